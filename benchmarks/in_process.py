@@ -6,12 +6,13 @@ import numpy as np
 
 from referee import registry
 from referee.game import NOBODY, Move
-from referee.table import Keys, Table
+from referee.records import Fixture
+from referee.service.referee import welcome
+from referee.table import Table
 from tournaments.house.in_process import HousePlayer
-from tournaments.play.arena import welcome_for
 from tournaments.ratings.standings import Ratings
 from tournaments.ratings.tally import Tally
-from tournaments.schedule.matches import Fixture, rotations
+from tournaments.schedule.matches import rotations
 from tournaments.setup import Setup
 
 Chooser = Callable[[Table], Move]
@@ -25,22 +26,20 @@ def play_match(
 ) -> list[tuple[int, ...]]:
     """Each game's places. `watch` sees each game just after its deal."""
     game, places = registry.load(setup.game), []
-    table = Table(
-        game, setup.rules, fixture.hands(game, 1), Keys(fixture.secret, fixture.match, fixture.deal)
-    )
+    table = Table(game, setup.rules, fixture)
     for number in range(1, setup.games + 1):
         if number > 1:
-            table.deal(fixture.hands(game, number))
+            table.next_game()
         if watch:
             watch(table)
         while (seat := table.state.to_move) != NOBODY:
             table.play(choosers[seat](table))
-        places.append(table.end_game())
+        places.append(table.end_game().places)
     return places
 
 
 def house_chooser(setup: Setup, name: str) -> Chooser:
-    return HousePlayer(name, welcome_for(setup)).choose
+    return HousePlayer(name, welcome(setup.terms())).choose
 
 
 def ledge_false_alarms(trials: int, blocks: int = 20) -> float:

@@ -6,15 +6,18 @@ from itertools import count, cycle
 
 import trio
 
+from croupier.v1 import referee_pb2 as pb
 from referee import registry, wire
 from referee.deals import shuffled
 from referee.game import NOBODY, Move
 from referee.match import Match
-from referee.table import Keys, Table
+from referee.records import Fixture
+from referee.service.referee import welcome
+from referee.service.server import Connection, serve
+from referee.table import Table
 from tournaments.bots.process import processors
 from tournaments.bots.spec import Bot
-from tournaments.play.arena import Arena, Venue, open_arena
-from tournaments.play.session import Session
+from tournaments.play.launcher import Launcher
 from tournaments.setup import Setup
 
 GAME = registry.load("thirteen")
@@ -41,8 +44,7 @@ def rules_alone(seconds: float) -> float:
 def _recorded_batches() -> list[bytes]:
     turns: list[bytes] = []
     while len(turns) < 20 * TURNS:
-        hands = GAME.deal(shuffled(b"bench", str(len(turns))), 4)
-        table = Table(GAME, GAME.rules(), hands, Keys(b"bench", len(turns), ""))
+        table = Table(GAME, GAME.rules(), Fixture.friendly("abcd", b"%d" % len(turns)))
         while table.state.to_move != NOBODY:
             turns.append(table.turn(len(turns) + 1))
             table.play(_lowest(table.legal))
@@ -53,25 +55,38 @@ def wire_alone(bot: Bot, processes: int, seconds: float) -> tuple[float, float]:
     """Moves a second and start-up time, with real turns that were encoded beforehand."""
     batches, moves = cycle(_recorded_batches()), 0
 
-    async def ask(arena: Arena, session: Session, until: float) -> None:
+    async def ask(connection: Connection, jobs: trio.Semaphore, until: float) -> None:
         nonlocal moves
         while time.monotonic() < until:
-            async with arena.slots:
-                session.connection.send(next(batches))
+            async with jobs:
+                connection.send(next(batches))
                 heard: dict[int, int] = {}
                 while len(heard) < TURNS:
-                    heard |= {answer.turn: answer.move for answer in (await session.answers(10))[0]}
+                    request = pb.PlayRequest.FromString((await connection.receive())[0])
+                    heard |= {answer.turn: answer.move for answer in request.answers.answers}
                 moves += TURNS
 
     async def main() -> tuple[float, float]:
-        setup = Setup(GAME.name, 4, 4, GAME.rules(), ())
-        async with open_arena(setup, [], Venue(processors(), 4), lambda _: None) as arena:
+        terms = Setup(GAME.name, 4, 4, GAME.rules(), ()).terms()
+        offer, offered = trio.open_memory_channel[Connection](1)
+        async with serve() as server, trio.open_nursery() as running:
+            launch, connections = Launcher(running, 0, None), []
+            launch.bots[bot.name] = bot
             started = time.monotonic()
-            sessions = [await arena.launcher.session(bot) for _ in range(processes)]
-            began = time.monotonic()
+            for _ in range(processes):
+                token = server.expect(offer.send_nowait)
+                await launch(
+                    bot.name, {"CROUPIER_ADDRESS": server.address, "CROUPIER_TOKEN": token}
+                )
+                connections.append(await offered.receive())
+                await connections[-1].receive()
+                connections[-1].send(welcome(terms))
+            began, jobs = time.monotonic(), trio.Semaphore(processors())
             async with trio.open_nursery() as nursery:
-                for session in sessions:
-                    nursery.start_soon(ask, arena, session, began + seconds)
-            return moves / (time.monotonic() - began), (began - started) / processes
+                for connection in connections:
+                    nursery.start_soon(ask, connection, jobs, began + seconds)
+            rate = moves / (time.monotonic() - began)
+            running.cancel_scope.cancel()
+        return rate, (began - started) / processes
 
     return trio.run(main)

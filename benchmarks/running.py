@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from tournaments.ratings.stored import tally_store
 from tournaments.store.reader import open_store
 
 CROUPIER = [str(Path(sys.executable).parent / "croupier")]
@@ -65,9 +66,7 @@ def moves_in(out: Path) -> int:
     with open_store(out) as store:
         if next(store.faults(), None):
             sys.exit(f"a bot faulted in {out}, so the timing means nothing")
-        return sum(
-            sum(map(int, turns.split())) for (turns,) in store.db.execute("SELECT turns FROM games")
-        )
+        return int(tally_store(store).turns.sum())
 
 
 def whole_run(

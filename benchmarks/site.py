@@ -17,11 +17,11 @@ import numpy as np
 import trio
 
 from benchmarks.running import CROUPIER, LOWEST, scratch, timed, write_file
+from tournaments.contest.keeping import open_to_serve
 from tournaments.contest.settings import read_contest
-from tournaments.contest.store import LadderWriter, begin_serving, reading
-from tournaments.store.database import FILE_NAME
+from tournaments.store.contest import reading
 from tournaments.store.reader import open_store
-from tournaments.store.writer import open_writer
+from tournaments.store.writer import Reveal
 from tournaments.stretches import Stretch
 
 READERS = 50
@@ -36,15 +36,14 @@ def fill(folder: Path) -> Path:
     file.write_text(file.read_text() + "\n[contest]\ngames_per_minute = 1000000\n")
     tournament, rng = read_contest(file)[0], random.Random(0)
     (folder / "out").mkdir()
-    begin_serving(tournament, folder / "out")
-    with open_writer(folder / "out" / FILE_NAME, LadderWriter) as store:
+    with open_to_serve(tournament, folder / "out") as store:
         for block in range(1, 12_501):
-            store.open_block(Stretch(block, block, "", b""))
+            store.add(Stretch(block, block, "", b""))
             group = rng.sample(tournament.setup.bots, 4)
             for each in records:
                 bots, match = tuple(rng.sample(group, 4)), each.match + 4 * (block - 1)
                 store.add(replace(each, block=block, match=match, bots=bots))
-            store.close_block(block)
+            store.add(Reveal(block))
             if block % 500 == 0:
                 store.flush()
     return file

@@ -7,7 +7,7 @@ import hashlib
 import hmac
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice
 
 from referee.cards import DECK, Cards
 
@@ -27,14 +27,18 @@ def _bytes(secret: bytes, label: str) -> Iterator[int]:
 
 
 @lru_cache(maxsize=2048)
-def shuffled(secret: bytes, label: str) -> Cards:
-    """A Fisher-Yates shuffle. Bytes that would favour some cards are thrown away."""
-    deck = list(DECK)
+def shuffled(secret: bytes, label: str, cards: Cards = DECK) -> Cards:
+    """A Fisher-Yates shuffle. Draws that would favour some cards are thrown away.
+
+    A draw is as few bytes as can name every card that is left.
+    """
+    deck = list(cards)
     stream = _bytes(secret, label)
     for size in range(len(deck), 1, -1):
-        byte = next(stream)
-        while byte >= 256 - 256 % size:
-            byte = next(stream)
-        pick = byte % size
+        width = ((size - 1).bit_length() + 7) // 8
+        draw = fair = 256**width // size * size
+        while draw >= fair:
+            draw = next(stream) if width == 1 else int.from_bytes(islice(stream, width))
+        pick = draw % size
         deck[size - 1], deck[pick] = deck[pick], deck[size - 1]
     return tuple(deck)

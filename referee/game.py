@@ -5,12 +5,13 @@ the referee hashes several of them on every move to find their encoded form.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from referee.cards import Cards, Hands, parse_card
+from referee.cards import DECK, Card, Cards, Hands, parse_card
+from referee.errors import Misdeal
 
 NOBODY = -1
 
@@ -106,6 +107,8 @@ class Game(ABC):
     seats: range
     games: int = 1
     """The default length of a match."""
+    max_moves: int = 100_000
+    """A game that is not over after this many moves stops the run, as a fault of the rules."""
     stocks: int = 0
     """How many further lists of cards `deal` gives after the seats' hands, such as a draw pile."""
     options: Sequence[Option] = ()
@@ -130,3 +133,17 @@ class Game(ABC):
         """Every option's value under a preset."""
         chosen = self.presets[preset] if preset else next(iter(self.presets.values()), {})
         return {option.name: option.choices[0] for option in self.options} | dict(chosen)
+
+
+SOUND_CARDS: set[Card] = set(DECK)
+"""Those that `check_cards` has passed."""
+
+
+def check_cards(cards: Iterable[Card]) -> None:
+    """The protocol and the store need a card to be two plain characters."""
+    for card in cards:
+        if card not in SOUND_CARDS:
+            plain = isinstance(card, str) and all("!" <= c <= "~" and c != "/" for c in card)
+            if not plain or len(card) != 2:
+                raise Misdeal(f"{card!r:.40} is not a card: write two characters, such as Ts")
+            SOUND_CARDS.add(card)

@@ -3,13 +3,10 @@
 from functools import cache
 from importlib.metadata import entry_points
 
+from referee.errors import GameError
 from referee.game import Game
 
 GROUP = "croupier.games"
-
-
-class GameError(Exception):
-    """A game is not installed, or its plug-in is broken."""
 
 
 def installed() -> list[str]:

@@ -1,61 +1,112 @@
-"""A match as its seats hear it. Every byte that a bot learns about play comes from here."""
+"""A match as its seats hear it, from its fixture to its records.
+
+Every byte that a bot learns about play comes from here.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from referee import wire
 from referee.cards import Hands
-from referee.deals import derive
-from referee.game import Event, Game, Move, Rules
-from referee.match import Match
+from referee.deals import derive, shuffled
+from referee.errors import DamagedRecord
+from referee.game import NOBODY, Event, Game, Move, Rules
+from referee.match import ANYTHING, Match, dealt
+from referee.records import Fixture, Record
 
 
-@dataclass(frozen=True)
-class Keys:
-    """Where a table's ids and seeds come from. No card goes into them."""
-
-    secret: bytes
-    match: int
-    deals: str
-    """Names the match's deals. Rotations that share deals share seeds, which lowers noise."""
-
-    def table(self, seat: int) -> str:
-        return derive(self.secret, f"table/{self.match}/{seat}")[:8].hex()
-
-    def seed(self, number: int, seat: int) -> int:
-        return int.from_bytes(derive(self.secret, f"seed/{self.deals}/{number}/{seat}")[:8])
+def hands_for(game: Game, fixture: Fixture, number: int) -> Hands:
+    if fixture.fixed:
+        return fixture.fixed[number - 1]
+    deck = shuffled(fixture.secret, f"deal/{fixture.deal}/{number}")
+    return dealt(game, deck, len(fixture.bots))
 
 
 class Table(Match):
-    def __init__(self, game: Game, rules: Rules, hands: Hands, keys: Keys) -> None:
-        self._keys = keys
-        self._seats = range(len(hands) - game.stocks)
-        self._ids = [keys.table(seat) for seat in self._seats]
+    def __init__(self, game: Game, rules: Rules, fixture: Fixture) -> None:
+        self.fixture = fixture
+        seats = range(len(fixture.bots))
+        # No card goes into an id or a seed.
+        self._ids = [self._derive(f"table/{fixture.match}/{seat}").hex() for seat in seats]
         self._ended: list[tuple[Sequence[Event], Sequence[int]]] = []
+        self.listeners = [0 for _ in seats]
+        """The process that each seat's news has gone to."""
         # How far each seat has heard: whole games, then events of the game after those.
-        self._games_heard = [0 for _ in self._seats]
-        self._events_heard = [0 for _ in self._seats]
+        self._games_heard = [0 for _ in seats]
+        self._events_heard = [0 for _ in seats]
         self.legal: Sequence[Move] = ()
         """The moves offered by the latest turn."""
-        super().__init__(game, rules, hands)
+        super().__init__(game, rules, hands_for(game, fixture, 1))
+
+    def _derive(self, label: str) -> bytes:
+        return derive(self.fixture.secret, label)[:8]
 
     def deal(self, hands: Hands) -> None:
         super().deal(hands)
-        self._seeds = [self._keys.seed(self.number, seat) for seat in self._seats]
+        seats, number, done = range(self.seats), self.number, self.fixture.done
+        # Rotations that share deals share seeds, which lowers noise.
+        label = f"seed/{self.fixture.deal}/{number}"
+        self._seeds = [int.from_bytes(self._derive(f"{label}/{seat}")) for seat in seats]
         self._headings = [
-            wire.heading(self._ids[seat], seat, self.number, self._game.name, self.seats)
-            for seat in self._seats
+            wire.heading(self._ids[seat], seat, number, self.game.name, self.seats)
+            for seat in seats
         ]
+        self.thinking = [0.0] * self.seats
+        self.script = done[number - 1] if number <= len(done) else None
+        """The stored game, when an interrupted match is being played back.
 
-    def end_game(self) -> tuple[int, ...]:
-        """Close the finished game, and return its places."""
-        places = self.places()
+        Its bots are asked again, so that they come to remember just what they would have. But
+        it is the stored moves and forfeits that count.
+        """
+
+    def next_game(self) -> None:
+        self.deal(hands_for(self.game, self.fixture, self.number + 1))
+
+    def answer(self, move: Move) -> None:
+        """The seat that was asked has chosen."""
+        self.play(self._scripted_move() if self.script else move)
+
+    def follow_script(self) -> bool:
+        """Play the stored move without asking, if the seat to move has forfeited either time."""
+        assert self.script
+        seat = self.to_move
+        stored = any(f.seat == seat and f.move <= len(self.moves) for f in self.script.faults)
+        if stored or seat in self.faults:
+            self.play(self._scripted_move())
+            return True
+        return False
+
+    def _scripted_move(self) -> Move:
+        assert self.script
+        played = len(self.moves)
+        move = self.find(self.script.moves[played]) if played < len(self.script.moves) else None
+        if move is None:
+            raise DamagedRecord(f"the stored {self.script.name} breaks the rules: it is damaged")
+        return move
+
+    def end_game(self) -> Record:
+        if self.script:
+            self.faults = {fault.seat: fault for fault in self.script.faults}
+        fixture, places = self.fixture, self.places()
         self._ended.append((self.events, places))
-        return places
+        return Record(
+            fixture.match,
+            self.number,
+            fixture.block,
+            fixture.deal,
+            fixture.bots,
+            self.hands,
+            self.movers,
+            self.moves,
+            places,
+            tuple(self.faults.values()),
+            self.thinking,
+        )
 
-    def retell(self, seat: int) -> None:
-        """A new process holds this seat, so it must hear the match from the start."""
-        self._games_heard[seat] = self._events_heard[seat] = 0
+    def hand_to(self, seat: int, process: int) -> None:
+        """A process that is new to this seat must hear the match from the start."""
+        if self.listeners[seat] != process:
+            self.listeners[seat] = process
+            self._games_heard[seat] = self._events_heard[seat] = 0
 
     def has_news(self, seat: int) -> bool:
         return self._games_heard[seat] < len(self._ended)
@@ -67,19 +118,53 @@ class Table(Match):
             events, places = self._ended[number - 1]
             unheard = events[self._events_heard[seat] :]
             last = closing and number == len(self._ended)
-            parts.append(wire.game_end(self._ids[seat], seat, number, unheard, places, last))
+            try:
+                parts.append(wire.game_end(self._ids[seat], seat, number, unheard, places, last))
+            except ANYTHING as error:
+                raise self.blame(error) from None
             self._games_heard[seat], self._events_heard[seat] = number, 0
         return parts
 
     def turn(self, turn_id: int) -> bytes:
         """The question for the seat that is to move. Asked again, it has the same seed."""
-        state = self.state
-        seat = state.to_move
+        seat = self.to_move
         unheard = self.events[self._events_heard[seat] :]
         self._events_heard[seat] = len(self.events)
-        self.legal = state.moves()
+        self.legal = self.legal_moves()
         # Squaring mixes the count of moves into the middle bits.
         mixed = self._seeds[seat] + len(self.moves) * 0x9E3779B97F4A7C15
         seed = mixed * mixed >> 48 & 0xFFFFFFFF
-        shared = self._headings[seat]
-        return wire.turn(turn_id, seed, shared, seat, unheard, state.view(seat), self.legal)
+        try:
+            view = self.state.view(seat)
+            return wire.turn(turn_id, seed, self._headings[seat], seat, unheard, view, self.legal)
+        except ANYTHING as error:
+            raise self.blame(error) from None
+
+
+class Rehearsal(Table):
+    """One seat is asked its turns as far as a given one, and nothing counts.
+
+    The moves before that turn are the fixture's stored ones.
+    """
+
+    def __init__(self, game: Game, rules: Rules, fixture: Fixture, move: int) -> None:
+        self._until = max(len(fixture.done), 1), move
+        self.chosen: Move | None = None
+        super().__init__(game, rules, fixture)
+
+    def _is_due(self) -> bool:
+        return (self.number, len(self.moves)) == self._until
+
+    def follow_script(self) -> bool:
+        if self._is_due():
+            return False
+        if self.to_move == self.fixture.done[-1].movers[self._until[1]]:
+            return super().follow_script()
+        self.play(self._scripted_move())
+        return True
+
+    def answer(self, move: Move) -> None:
+        if self._is_due():
+            self.chosen, self.to_move = move, NOBODY
+        else:
+            super().answer(move)

@@ -7,18 +7,18 @@ class TestHearts(GameChecks):
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 
 from referee import wire
 from referee.cards import DECK, Card, Hands
 from referee.deals import shuffled
+from referee.errors import GameError
 from referee.game import NOBODY, Event, Game, Move, Rules
-from referee.table import Keys, Table
-
-MAX_MOVES = 100_000
-
-_KEYS = Keys(b"checks", 1, "1")
+from referee.match import dealt
+from referee.records import Fixture
+from referee.table import Table
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Knowledge:
     """Kinds of event whose cards everyone may know."""
     private: Sequence[str] = ()
     """Kinds of event whose cards only the event's seat and target may know."""
+    telling: Sequence[str] = ()
+    """Kinds of event after which the rules let hidden cards decide who moves next."""
 
     def cards(self, seat: int, hands: Hands, events: Sequence[Event]) -> set[Card]:
         known = set(hands[seat]) if self.own_hand and seat != NOBODY else set()
@@ -46,6 +48,27 @@ class _Played:
     moves: Sequence[tuple[int, Move]]
 
 
+@dataclass(frozen=True)
+class _Moment:
+    """A position, as one viewer meets it."""
+
+    known: object
+    """What the rules let the viewer learn since the moment before."""
+    to_move: int
+    may_tell: bool
+    """Whether the rules let hidden cards decide whose turn it is."""
+    heard: Sequence[bytes]
+
+
+@contextmanager
+def _as_failure() -> Iterator[None]:
+    """What would stop a run fails a check."""
+    try:
+        yield
+    except GameError as error:
+        raise AssertionError(str(error)) from None
+
+
 class GameChecks:
     game: Game
     knowledge = Knowledge()
@@ -57,28 +80,32 @@ class GameChecks:
         return rng.choice(moves)
 
     def deal(self, seats: int, rng: random.Random) -> Hands:
-        return self.game.deal(shuffled(rng.randbytes(8), "checks"), seats)
+        return dealt(self.game, shuffled(rng.randbytes(8), "checks"), seats)
+
+    def _table(self, rules: Rules, hands: Hands) -> Table:
+        seats = ("",) * (len(hands) - self.game.stocks)
+        return Table(self.game, rules, Fixture.friendly(seats, b"checks", hands))
 
     def _matches(self) -> Iterator[tuple[Rules, list[_Played], random.Random]]:
         game = self.game
         for seats, preset, index in product(game.seats, game.presets or [""], range(self.matches)):
             rng, rules = random.Random(f"{seats}/{preset}/{index}"), game.rules(preset)
-            table, played = Table(game, rules, self.deal(seats, rng), _KEYS), []
-            for number in range(min(game.games, 3)):
-                if number:
-                    table.deal(self.deal(seats, rng))
-                moves: list[tuple[int, Move]] = []
-                while table.state.to_move != NOBODY:
-                    assert len(moves) < MAX_MOVES, f"a game was not over after {MAX_MOVES:,} moves"
-                    assert table.state.moves(), "a seat is to move, but has no legal move"
-                    moves.append((table.state.to_move, self.choose(table.state.moves(), rng)))
-                    table.play(moves[-1][1])
-                played.append(_Played(table.hands, moves))
+            with _as_failure():
+                table, played = self._table(rules, self.deal(seats, rng)), []
+                for number in range(min(game.games, 3)):
+                    if number:
+                        table.deal(self.deal(seats, rng))
+                    moves: list[tuple[int, Move]] = []
+                    while table.to_move != NOBODY:
+                        table.turn(1)
+                        moves.append((table.to_move, self.choose(table.legal, rng)))
+                        table.play(moves[-1][1])
+                    played.append(_Played(table.hands, moves))
             yield rules, played, rng
 
     def _positions(self, rules: Rules, played: Sequence[_Played]) -> Iterator[Table]:
         """The table before each move, and at each game's end."""
-        table = Table(self.game, rules, played[0].hands, _KEYS)
+        table = self._table(rules, played[0].hands)
         for number, game in enumerate(played):
             if number:
                 table.end_game()
@@ -88,6 +115,18 @@ class GameChecks:
                 table.play(move)
             yield table
 
+    @_as_failure()
+    def test_the_referee_can_finish_any_game(self) -> None:
+        """For seats that have forfeited it plays the first move. That must end within the cap."""
+        for rules, played, rng in self._matches():
+            for start in (0, rng.randint(0, len(played[-1].moves))):
+                cut = _Played(played[-1].hands, played[-1].moves[:start])
+                *_, table = self._positions(rules, [*played[:-1], cut])
+                while table.to_move != NOBODY:
+                    table.stand_in()
+                table.end_game()
+
+    @_as_failure()
     def test_random_play_ends_with_places_for_all(self) -> None:
         for rules, played, _ in self._matches():
             for table in self._positions(rules, played):
@@ -119,19 +158,23 @@ class GameChecks:
 
     def test_replays_repeat(self) -> None:
         for rules, played, _ in self._matches():
-            first, second = (self._heard(rules, played, 0) for _ in range(2))
-            assert first is not None, "the same deals and moves did not give the same game"
+            first, second = (list(self._moments(rules, played, 0)) for _ in range(2))
+            whole = len(first) == sum(len(game.moves) + 1 for game in played)
+            assert whole, "the same deals and moves did not give the same game"
             assert first == second, "the same deals and moves gave a seat different bytes"
 
     def test_hidden_cards_stay_hidden(self) -> None:
-        """Exchange cards that a viewer may not know, and it must be sent the very same bytes."""
+        """Exchange cards that a viewer may not know, and it must be sent the very same bytes.
+
+        Whose turn it is tells the table something too, so that must not change either.
+        """
         compared = 0
         for rules, played, rng in self._matches():
             for viewer in (NOBODY, rng.randrange(len(played[0].hands) - self.game.stocks)):
                 for _ in range(4):
                     *earlier, last = played[: rng.randint(1, len(played))]
                     length = int(rng.random() ** 3 * (len(last.moves) + 1))  # Mostly early.
-                    cut = _Played(last.hands, last.moves[: rng.choice([length] * 3 + [MAX_MOVES])])
+                    cut = _Played(last.hands, last.moves[: rng.choice([length] * 3 + [None])])
                     compared += self._compare_exchanges(rules, earlier, cut, viewer, rng)
         assert compared, "no hidden cards could be exchanged, so nothing was checked"
 
@@ -147,46 +190,51 @@ class GameChecks:
         pairs = [(card, rng.choice(hidden)) for card in [*moved[:4], *rng.sample(hidden, 2)]]
         exchanges = [dict(zip(hidden, rng.sample(hidden, len(hidden)), strict=True))]
         exchanges += [{one: other, other: one} for one, other in pairs if one != other]
-        expected, compared = self._heard(rules, [*earlier, last], viewer), 0
+        expected, compared = list(self._moments(rules, [*earlier, last], viewer)), 0
+        before = sum(len(game.moves) + 1 for game in earlier)
+        who = "a spectator" if viewer == NOBODY else f"seat {viewer}"
         for exchange in exchanges:
-            heard = self._heard(rules, [*earlier, _exchanged(last, exchange)], viewer)
-            if heard is None or expected is None or heard[0] != expected[0]:
-                continue  # It changed what the viewer may know, such as who leads.
-            compared += 1
-            who = "a spectator" if viewer == NOBODY else f"seat {viewer}"
-            assert heard == expected, f"{who} can tell that hidden cards were exchanged: {exchange}"
+            found = list(self._moments(rules, [*earlier, _exchanged(last, exchange)], viewer))
+            failure = f"{who} can tell that hidden cards were exchanged"
+            for one, other in zip(expected[before:], found[before:], strict=False):
+                excused = one.to_move != other.to_move and one.may_tell and other.may_tell
+                if one.known != other.known or excused:
+                    break
+                assert one.to_move == other.to_move, (
+                    f"{failure}, since seat {other.to_move} is then to move, and not seat "
+                    f"{one.to_move}. Ask every seat, even one with a single move: {exchange}"
+                )
+                assert one.heard == other.heard, f"{failure}: {exchange}"
+                compared += 1
         return compared
 
-    def _heard(
-        self, rules: Rules, played: Sequence[_Played], viewer: int
-    ) -> tuple[list[object], list[bytes]] | None:
-        """What a viewer may know at each step, and its bytes. None if a move is not legal."""
-        table = Table(self.game, rules, played[0].hands, _KEYS)
-        course: list[object] = []
-        heard: list[bytes] = []
-        for game in played:
-            if course:
+    def _moments(self, rules: Rules, played: Sequence[_Played], viewer: int) -> Iterator[_Moment]:
+        """Before each move, and at each game's end. They stop at a move that is not legal."""
+        table = self._table(rules, played[0].hands)
+        for number, game in enumerate(played):
+            if number:
                 table.deal(game.hands)
             told = 0
             for step in (*game.moves, None):
-                state = table.state
-                course += [
-                    state.to_move,
-                    self.knowledge.cards(viewer, table.hands, table.events[told:]),
-                ]
-                heard.append(
-                    wire.turn(1, 0, b"", viewer, table.events[told:], state.view(viewer), ())
-                )
-                told = len(table.events)
-                if viewer == state.to_move != NOBODY:
-                    heard += [*table.ends(viewer), table.turn(1)]
+                news, told, seat = table.events[told:], len(table.events), table.to_move
+                heard = [wire.turn(1, 0, b"", viewer, news, table.view(viewer), ())]
+                places = table.end_game().places if seat == NOBODY else None
+                if viewer != NOBODY and seat in (viewer, NOBODY):
+                    heard += [*table.ends(viewer), *([table.turn(1)] if seat == viewer else [])]
+                known = self.knowledge.cards(viewer, table.hands, news), places
+                yield _Moment(known, seat, self._may_tell(table, news), heard)
                 if step:
-                    if step[0] != state.to_move or not (move := _like(step[1], state.moves())):
-                        return None
+                    if step[0] != seat or not (move := _like(step[1], table.legal_moves())):
+                        return
                     table.play(move)
-            if table.state.to_move == NOBODY:
-                course.append(table.end_game())
-        return course, heard + (table.ends(viewer, closing=True) if viewer != NOBODY else [])
+
+    def _may_tell(self, table: Table, news: Sequence[Event]) -> bool:
+        """The deal can decide who begins, and a seat can be called on for a card that it holds."""
+        if not table.moves or any(event.kind in self.knowledge.telling for event in news):
+            return True
+        if table.to_move == NOBODY:
+            return False
+        return bool(set.intersection(*(set(move.cards) for move in table.legal_moves())))
 
 
 def _exchanged(played: _Played, exchange: dict[Card, Card]) -> _Played:

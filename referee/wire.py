@@ -8,8 +8,11 @@ import struct
 from collections.abc import Iterable, Sequence
 
 from croupier.v1 import referee_pb2 as pb
-from referee.game import Counter, Event, Game, Move, Rules, View
+from referee.errors import Misdeal
+from referee.game import SOUND_CARDS, Counter, Event, Game, Move, Rules, View, check_cards
 from referee.memo import Memo
+
+MAX_TURN = 4 * 1024 * 1024
 
 
 def _varint(number: int) -> bytes:
@@ -61,6 +64,9 @@ def _event_head(key: tuple[str, int, int, int, int]) -> bytes:
 
 
 def _move(move: Move) -> bytes:
+    check_cards(move.cards)
+    if not move.text or "\n" in move.text:
+        raise Misdeal(f"a move's text is {move.text!r:.60}, which is not one line")
     body = pb.Move(text=move.text, cards=move.cards, kind=move.kind).SerializeToString()
     return _MOVES_TAG + _LENGTH[len(body)] + body
 
@@ -73,6 +79,7 @@ def _events_for(seat: int) -> Memo[Event, bytes]:
     """The one place where an event's hidden cards are left out."""
 
     def encode(event: Event) -> bytes:
+        check_cards(event.cards)
         head = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards), event.value]
         body = head + _BEFORE_EVENT_CARD.join(("", *event.cards_for(seat))).encode()
         return _EVENTS_TAG + _LENGTH[len(body)] + body
@@ -109,10 +116,14 @@ def turn(
     for name, owner, size, cards in view.piles:
         parts.append(_PILE_HEAD[name, owner, size, len(cards)])
         if cards:
+            if not SOUND_CARDS.issuperset(cards):
+                check_cards(cards)
             parts.append(_BEFORE_PILE_CARD.join(cards).encode())
     parts += map(_encode_counter, view.counters)
     parts += map(_encode_move, moves)
     body = b"".join(parts)
+    if len(body) > MAX_TURN:
+        raise Misdeal(f"a turn takes {len(body):,} bytes; the limit is {MAX_TURN:,}")
     return _TURNS_TAG + _LENGTH[len(body)] + body
 
 

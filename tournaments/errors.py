@@ -1,7 +1,13 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Self, TypeVar
+
+T = TypeVar("T")
+
+SAFE_TO_RESUME = "The games stored so far are safe: run the same command to resume."
 
 
 class Failure(Exception):
@@ -14,6 +20,56 @@ class InputError(Failure):
     """A file, folder or argument that cannot be used."""
 
     exit_code = 2
+
+
+class Problems:
+    """Gathers input errors, and raises them as one at the end of its block."""
+
+    MOST = 100
+
+    def __init__(self) -> None:
+        self.found: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, InputError):
+            self.add(error)
+        elif error:
+            return
+        if self.found:
+            raise SeveralProblems(self.found) from None
+
+    def add(self, error: InputError) -> None:
+        self.found += error.messages if isinstance(error, SeveralProblems) else [str(error)]
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """Go on after an error in this block."""
+        try:
+            yield
+        except InputError as error:
+            self.add(error)
+
+    def read(self, reader: Callable[..., T], *arguments: object) -> T | None:
+        with self.noted():
+            return reader(*arguments)
+        return None
+
+
+class SeveralProblems(InputError):
+    def __init__(self, messages: list[str]) -> None:
+        super().__init__(messages)
+        self.messages = list(dict.fromkeys(messages))
+
+    def __str__(self) -> str:
+        count = len(self.messages)
+        if count == 1:
+            return self.messages[0]
+        shown = ["- " + each.replace("\n", "\n  ") for each in self.messages[: Problems.MOST]]
+        more = f" The first {Problems.MOST}:" if count > Problems.MOST else ""
+        return "\n".join([f"there are {count:,} problems.{more}", *shown])
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -7,12 +7,11 @@ from itertools import pairwise
 from referee import registry
 from referee.game import NOBODY, Counter, Event, Move, Pile
 from referee.match import Match
-from referee.table import Keys, Table
+from referee.records import Fixture, Record
+from referee.table import Table
 from tournaments.errors import InputError
-from tournaments.records import Record
 from tournaments.setup import Setup
 from tournaments.store.reader import Store
-from tournaments.stretches import stretch_of
 
 EVERYONE = -2
 """A viewer who sees whatever any seat sees. `NOBODY` is a spectator."""
@@ -30,20 +29,20 @@ def steps(match: Match, record: Record) -> Iterator[Move]:
     faults = {fault.move: fault for fault in record.faults}
     for index, (seat, text) in enumerate(zip(record.movers, record.moves, strict=True)):
         where = f"move {index + 1} ({text!r} by seat {seat})"
-        if match.state.to_move == NOBODY:
+        if match.to_move == NOBODY:
             raise Broken(record, f"{where} comes after the game's end")
-        if seat != match.state.to_move:
+        if seat != match.to_move:
             raise Broken(record, f"{where} is out of turn")
         if index in faults:
             match.forfeit(faults[index].kind)
         move = match.find(text)
         if move is None:
             raise Broken(record, f"{where} is not legal")
-        if seat in match.faults and move != match.state.moves()[0]:
+        if seat in match.faults and move != match.legal_moves()[0]:
             raise Broken(record, f"{where} is not the referee's move for a forfeited seat")
         yield move
         match.play(move)
-    if match.state.to_move != NOBODY:
+    if match.to_move != NOBODY:
         raise Broken(record, "its moves stop before the game's end")
     if tuple(match.faults.values()) != record.faults:
         raise Broken(record, "its faults do not fit its moves")
@@ -62,19 +61,13 @@ def games_up_to(store: Store, match: int, number: int) -> list[Record]:
 
 def table_before(setup: Setup, records: Sequence[Record], secret: bytes = b"") -> Table:
     """The table at the start of the last of these games."""
-    first = records[0]
-    keys = Keys(secret, first.match, first.deal)
-    table = Table(registry.load(setup.game), setup.rules, first.hands, keys)
+    table = Table(registry.load(setup.game), setup.rules, Fixture.of(records, secret))
     for record, following in pairwise(records):
         for _ in steps(table, record):
             pass
         table.end_game()
         table.deal(following.hands)
     return table
-
-
-def secret_of(store: Store, record: Record) -> bytes:
-    return stretch_of(store.stretches(), record.block).secret
 
 
 @dataclass(frozen=True)
@@ -95,15 +88,14 @@ def seen_by(viewer: int, event: Event) -> tuple[str, ...]:
 
 def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
     """Each event keeps only the cards that the viewer may see, and `?` for the others."""
-    state = match.state
-    views = [state.view(s) for s in (range(match.seats) if viewer == EVERYONE else [viewer])]
+    views = [match.view(s) for s in (range(match.seats) if viewer == EVERYONE else [viewer])]
     piles: dict[tuple[str, int], Pile] = {}
     for pile in (pile for view in views for pile in view.piles):
         if len(pile.cards) >= len(piles.get(pile[:2], pile).cards):
             piles[pile[:2]] = pile
     counters = dict.fromkeys(counter for view in views for counter in view.counters)
     shown = [e._replace(cards=seen_by(viewer, e) or ("?",) * len(e.cards)) for e in events]
-    return Frame(state.to_move, shown, list(piles.values()), list(counters))
+    return Frame(match.to_move, shown, list(piles.values()), list(counters))
 
 
 def frames(setup: Setup, records: Sequence[Record], viewer: int) -> Iterator[Frame]:

@@ -1,7 +1,7 @@
 """Runs a tournament from its file to its last stored game."""
 
 import signal
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,21 +9,24 @@ from typing import Any, Protocol, TypeVar
 
 import trio
 
-from referee.server import LOOPBACK
+from referee.floor.terms import Capacity
+from referee.records import Notice, Record, Report
+from referee.service.server import LOOPBACK
 from tournaments.bots.build import build
 from tournaments.bots.process import processors
 from tournaments.bots.spec import Bot
-from tournaments.errors import Failure, InputError, first_cause
-from tournaments.play.arena import Arena, Venue, open_arena, process_budget
-from tournaments.records import Notice, Record, Report
+from tournaments.errors import Failure, InputError, Problems, first_cause
+from tournaments.play.venue import Venue, open_venue, process_budget
+from tournaments.resuming import check_same, open_for_play, unplayed
 from tournaments.sandbox import bubblewrap, cgroups, dependencies
 from tournaments.sandbox.jail import check_exposure
 from tournaments.schedule.groups import total_games
-from tournaments.schedule.matches import Fixture, playing_order
+from tournaments.schedule.order import Stage, playing_order, stages
 from tournaments.setup import Setup, Tournament
 from tournaments.store.database import sole_runner
-from tournaments.store.resuming import check_same, open_for_play, unplayed
+from tournaments.store.editor import Editor
 from tournaments.store.writer import Writer
+from tournaments.stretches import SECRET_ONLY
 from tournaments.text import plural
 
 T = TypeVar("T")
@@ -57,10 +60,10 @@ class Options:
     referees: int | None = None
     listen: str = LOOPBACK
     cluster: str | None = None
-    tables: int = Venue.tables
+    tables: int = Capacity.tables
     longest_shift: int = 1024
     """In blocks. Whoever needs whole blocks soon lowers it."""
-    on_arena: Callable[[Arena], Awaitable[None]] | None = None
+    on_venue: Callable[[Venue], Awaitable[None]] | None = None
     """Called once the referee is listening. It keeps the run to one referee."""
 
 
@@ -97,10 +100,13 @@ async def build_all(
     setup: Setup, bots: Sequence[Bot], say: Callable[[str], None]
 ) -> tuple[Bot, ...]:
     folders: dict[Path | None, Path | None] = {}
-    for bot in bots:
-        if bot.build and bot.folder not in folders:
-            say(f"Building {bot.name}")
-            folders[bot.folder] = (await build(bot, setup.sandbox, setup.limits)).folder
+    with Problems() as problems:
+        for bot in bots:
+            if bot.build and bot.folder not in folders:
+                say(f"Building {bot.name}")
+                folders[bot.folder] = None
+                with problems.noted():
+                    folders[bot.folder] = (await build(bot, setup.sandbox, setup.limits)).folder
     return tuple(replace(bot, folder=folders[bot.folder]) if bot.build else bot for bot in bots)
 
 
@@ -116,28 +122,28 @@ def run(tournament: Tournament, folder: Path, options: Options, listener: Listen
             stack.enter_context(_cluster().connect(options.cluster)) if options.cluster else None
         )
         stack.enter_context(sole_runner(folder))
-        check_same(tournament, folder, listener.say)
+        check_same(tournament, folder)
         if not client:
             bots = run_until_signalled(lambda: build_all(setup, tournament.bots, listener.say))
-        store = stack.enter_context(open_for_play(tournament, folder))
+        writer = stack.enter_context(open_for_play(tournament, folder, listener.say))
+        store = writer.store
         stored, total = store.count(), total_games(setup)
         if stored < total:
-            for stretch in store.stretches():
-                if not stretch.revealed and not setup.deals:
-                    listener.say(f"Commitment (SHA-256 of the secret): {stretch.commitment}")
+            for stretch in (each for each in store.stretches() if not each.revealed):
+                also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
+                listener.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
             listener.begin(stored, total)
-            play = _Play(store, setup, bots, options, listener, total - stored)
+            play = _Play(writer, setup, bots, options, listener, total - stored)
             try:
                 run_until_signalled(lambda: play.run(client))
             except Interrupted as stop:
-                store.flush()
+                writer.flush()
                 kept = f"{store.count():,} of {plural(total, 'game')} are stored in {folder}"
                 advice = "Run the same command to resume."
                 raise Interrupted(stop.number, f"Stopped: {kept}. {advice}") from None
-            finally:
-                store.flush()
+            writer.flush()
         if store.count() >= total:
-            store.reveal()
+            writer.change_now(Editor.reveal)
 
 
 def _cluster() -> Any:
@@ -152,7 +158,7 @@ def _cluster() -> Any:
 
 @dataclass
 class _Play:
-    store: Writer
+    writer: Writer[Editor]
     setup: Setup
     bots: tuple[Bot, ...]
     options: Options
@@ -169,23 +175,33 @@ class _Play:
                 self.told.add(key)
                 self.listener.say(f"{report.bot} {report.text}")
         elif not (self.scope.cancel_called and isinstance(report, Record)):
-            self.store.add(report)
+            self.writer.add(report)
             if isinstance(report, Record) and self.listener.game(report):
                 self.scope.cancel()
 
     async def run(self, client: object) -> None:
-        blocks = unplayed(self.store)
+        count = 1 if client else self._referees()
+        processes = max(2 * self.setup.seats, process_budget() // count)
+        shifts, blocks = (
+            self._shifts(processes),
+            self.games // (self.setup.seats * self.setup.games),
+        )
+        to_play = stages(self.setup, unplayed(self.writer.store), blocks, shifts)
+
+        def waiting(busy: Exception) -> None:
+            self.report(Notice("Warning:", "busy", f"{busy}. Games are kept until it lets go."))
+
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self.store.keep_flushing)
+            nursery.start_soon(self.writer.keep_flushing, waiting)
             with self.scope:
-                if client or self._referees() > 1:
-                    await self._spread(blocks, client)
+                if client or count > 1:
+                    await self._spread(to_play, shifts, count, processes, client)
                 else:
-                    await self._here(blocks)
+                    await self._here(to_play, shifts, processes)
             nursery.cancel_scope.cancel()
 
     def _referees(self) -> int:
-        if self.options.on_arena or self.options.listen != LOOPBACK:
+        if self.options.on_venue or self.options.listen != LOOPBACK:
             return 1
         worthwhile = min(self.options.jobs // JOBS_PER_REFEREE, self.games // GAMES_PER_REFEREE)
         fitting = process_budget() // (len(self.bots) * self.setup.seats)
@@ -199,28 +215,32 @@ class _Play:
         longest = self.options.longest_shift
         return range(min(16, longest), longest + 1)
 
-    async def _here(self, blocks: Iterable[Sequence[Fixture]]) -> None:
+    async def _here(self, to_play: Iterator[Stage], shifts: range, processes: int) -> None:
         options = self.options
-        venue = Venue(options.jobs, process_budget(), options.listen, tables=options.tables)
-        async with open_arena(self.setup, self.bots, venue, self.report) as arena:
-            if options.on_arena:
-                await options.on_arena(arena)
-            await arena.try_out(bot.name for bot in self.bots if not bot.is_guest)
-            await arena.play(playing_order(blocks, self._shifts(venue.processes)))
+        capacity = Capacity(options.jobs, processes, options.tables)
+        async with open_venue(
+            self.setup, self.bots, capacity, self.report, options.listen
+        ) as venue:
+            if options.on_venue:
+                await options.on_venue(venue)
+            await venue.try_out(bot.name for bot in self.bots if not bot.is_guest)
+            for stage in to_play:
+                await venue.referee.play(playing_order(stage.blocks, shifts))
+                await venue.clear()
 
-    async def _spread(self, blocks: Iterable[Sequence[Fixture]], client: object) -> None:
+    async def _spread(
+        self, to_play: Iterator[Stage], shifts: range, count: int, processes: int, client: object
+    ) -> None:
         from tournaments.spread.local import play_locally
         from tournaments.spread.portions import Portions
         from tournaments.spread.referee_process import Brief
 
-        count = 1 if client else self._referees()
-        processes = max(2 * self.setup.seats, process_budget() // count)
-        left = self.games // (self.setup.seats * self.setup.games)
-        portions = Portions(blocks, left, count, self._shifts(processes))
-        setup = replace(self.setup, deals=())  # Each fixture carries its own.
+        portions = Portions(count, shifts)
+        setup = replace(self.setup, deals=self.setup.deals[:1])  # Each fixture carries its own.
         if client:
-            await _cluster().play_on_cluster(client, setup, self.bots, portions, self.report)
+            cluster = _cluster()
+            await cluster.play_on_cluster(client, setup, self.bots, to_play, portions, self.report)
             return
         shares = [(self.options.jobs + index) // count for index in range(count)]
-        briefs = [Brief(setup, self.bots, Venue(jobs, processes)) for jobs in shares]
-        await play_locally(briefs, portions, self.report)
+        briefs = [Brief(setup, self.bots, Capacity(jobs, processes)) for jobs in shares]
+        await play_locally(briefs, to_play, portions, self.report)

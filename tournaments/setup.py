@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from sys import intern
 from typing import Any, Self
 
+from referee import registry
 from referee.cards import Hands
+from referee.floor.terms import Terms
 from referee.game import Rules
 from tournaments.bots.spec import Bot
 
 MB = 1024 * 1024
+MAX_BOTS = 1_000
+MAX_MATCH = 100
 
 
 @dataclass(frozen=True)
@@ -45,15 +50,21 @@ class Setup:
     sandbox: bool = False
     limits: Limits = field(default_factory=Limits)
 
+    def terms(self) -> Terms:
+        game = registry.load(self.game)
+        return Terms(game, self.rules, self.seats, self.games, self.move_time, self.start_time)
+
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"rules": dict(self.rules), "limits": asdict(self.limits)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         converted: dict[str, Any] = {
             "bots": tuple(data["bots"]),
             "challengers": tuple(data["challengers"]),
-            "deals": tuple(tuple(map(tuple, deal)) for deal in data["deals"]),
+            "deals": tuple(
+                tuple(tuple(map(intern, hand)) for hand in deal) for deal in data["deals"]
+            ),
             "limits": Limits(**data["limits"]),
         }
         return cls(**{**data, **converted})

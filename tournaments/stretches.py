@@ -5,7 +5,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.deals import commitment, derive
+from referee.deals import derive
+
+SECRET_BYTES = 32
+
+# The forms of a commitment: what it covers.
+SECRET_ONLY = 1
+SECRET_SETUP_AND_BOTS = 2
 
 
 @dataclass(frozen=True)
@@ -16,18 +22,15 @@ class Stretch:
     last_block: int
     commitment: str
     secret: bytes
+    form: int = SECRET_ONLY
     revealed: bool = False
 
 
 def new_secret(seed: str | None, index: int) -> bytes:
     """The secret for a tournament's stretch number `index`, from 0."""
-    return secrets.token_bytes(32) if seed is None else derive(seed.encode(), f"secret/{index}")
-
-
-def next_stretch(earlier: Sequence[Stretch], last_block: int, seed: str | None) -> Stretch:
-    secret = new_secret(seed, len(earlier))
-    first_block = earlier[-1].last_block + 1 if earlier else 1
-    return Stretch(first_block, last_block, commitment(secret), secret)
+    if seed is None:
+        return secrets.token_bytes(SECRET_BYTES)
+    return derive(seed.encode(), f"secret/{index}")
 
 
 def stretch_of(stretches: Sequence[Stretch], block: int) -> Stretch:

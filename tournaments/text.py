@@ -6,8 +6,15 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
-# Control characters but for tab and newline, marks that reorder text, and lone surrogates.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters but for tab and newline, marks that reorder text, and what XML cannot hold.
+_ACTIVE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+# Beside Unicode's format characters, these are drawn as nothing or as a blank.
+_UNSEEN = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\ufff0-\ufff8\U000e0000-\U000e0fff]"
+)
 
 
 def harmless(text: str) -> str:
@@ -17,6 +24,12 @@ def harmless(text: str) -> str:
 
 def is_plain(text: str) -> bool:
     return not (_ACTIVE.search(text) or "\n" in text or "\t" in text)
+
+
+def as_seen(text: str) -> str:
+    """The same for two texts that differ only in what cannot be seen."""
+    kept = "".join(c for c in _UNSEEN.sub("", text) if unicodedata.category(c) != "Cf")
+    return " ".join(unicodedata.normalize("NFC", kept).split())
 
 
 def width(text: str) -> int:

@@ -1,23 +1,24 @@
 """Checks that every deal follows from the secret, and every record from the rules."""
 
-import hashlib
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from referee import registry
-from referee.deals import commitment
+from referee.cards import DECK
+from referee.errors import GameError
 from referee.game import Game
-from referee.match import Match
+from referee.match import Match, dealt
+from referee.records import Fixture, Record
+from referee.table import hands_for
+from tournaments import proof
 from tournaments.errors import Failure
-from tournaments.files.tournament import MAX_BOTS, MAX_MATCH
 from tournaments.publishing import Evidence
-from tournaments.records import Record
 from tournaments.replaying import Broken, steps
-from tournaments.schedule.groups import SCHEDULES, total_blocks
-from tournaments.schedule.matches import Fixture, blocks
-from tournaments.setup import Setup
+from tournaments.schedule.groups import SCHEDULES, total_blocks, total_games
+from tournaments.schedule.matches import blocks
+from tournaments.setup import MAX_BOTS, MAX_MATCH, Setup
 from tournaments.store.reader import DamagedGame
+from tournaments.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS
 
 
 class Unsound(Failure):
@@ -37,22 +38,24 @@ def verify(evidence: Evidence) -> Verdict:
         game = registry.load(str(setup.game))
         _check_setup(setup, game)
         _check_secrets(evidence)
-    except registry.GameError as error:
+        _check_amendments(evidence)
+    except GameError as error:
         raise Unsound(str(error)) from None
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
-    digest, games = hashlib.sha256(json.dumps(setup.to_json(), sort_keys=True).encode()), 0
+    checksums = (
+        record.check
+        for block in blocks(setup, evidence.stretches)
+        for fixture in block
+        for record in _check_match(setup, game, fixture, evidence.records)
+    )
     try:
-        for block in blocks(setup, evidence.stretches):
-            for fixture in block:
-                for record in _check_match(setup, game, fixture, evidence.records):
-                    digest.update(record.check.encode())
-                    games += 1
+        fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
         if extra := next(evidence.records, None):
             raise Unsound(f"{extra.name} is not in the schedule")
-    except (Broken, DamagedGame) as error:
+    except (Broken, DamagedGame, GameError) as error:
         raise Unsound(str(error)) from None
-    return Verdict(games, digest.hexdigest())
+    return Verdict(total_games(setup), fingerprint)
 
 
 def _check_setup(setup: Setup, game: Game) -> None:
@@ -72,13 +75,16 @@ def _check_setup(setup: Setup, game: Game) -> None:
     )
     if not sound:
         raise ValueError("no tournament file gives it")
+    sizes, deck = list(map(len, dealt(game, DECK, setup.seats))), set(DECK)
     for number, deal in enumerate(setup.deals, 1):
-        cards = [card for hand in deal for card in hand]
-        whole = (
-            len(deal) == setup.seats + game.stocks and all(deal) and len(set(cards)) == len(cards)
-        )
-        if not whole or game.parse_deal([" ".join(hand) for hand in deal]) != deal:
+        if list(map(len, deal)) != sizes or len(deck & set().union(*deal)) != sum(sizes):
             raise ValueError(f"fixed deal {number} is not a deal")
+
+
+def _check_amendments(evidence: Evidence) -> None:
+    for amendment in evidence.amendments:
+        if tuple(map(type, astuple(amendment))) != (int, str, str, str):
+            raise ValueError("an amendment is not a count of games and three texts")
 
 
 def _check_secrets(evidence: Evidence) -> None:
@@ -87,10 +93,15 @@ def _check_secrets(evidence: Evidence) -> None:
         blocks_named = f"blocks {stretch.first_block} to {stretch.last_block}"
         if not stretch.revealed:
             raise Unsound(f"the tournament is unfinished: the secret of {blocks_named} is not out")
-        if commitment(stretch.secret) != stretch.commitment:
-            raise Unsound(f"the secret of {blocks_named} does not match its commitment")
         if not stretch.first_block == covered + 1 <= stretch.last_block:
             raise Unsound(f"the secret of {blocks_named} does not follow on from the one before")
+        # With a longer secret, a commitment that covers the setup could pass for one that does not.
+        forms = (SECRET_ONLY, SECRET_SETUP_AND_BOTS)
+        if stretch.form not in forms or len(stretch.secret) != SECRET_BYTES:
+            raise ValueError(f"the secret of {blocks_named} is not of a known form")
+        if proof.commitment(stretch, evidence.setup, evidence.bots) != stretch.commitment:
+            also = "" if stretch.form == SECRET_ONLY else ", the setup or a bot"
+            raise Unsound(f"the secret of {blocks_named}{also} does not match its commitment")
         covered = stretch.last_block
     if covered != total_blocks(evidence.setup):
         raise Unsound(f"the secrets cover {covered} blocks, not the schedule's")
@@ -99,7 +110,7 @@ def _check_secrets(evidence: Evidence) -> None:
 def _check_match(
     setup: Setup, game: Game, fixture: Fixture, records: Iterator[Record]
 ) -> Iterator[Record]:
-    match = Match(game, setup.rules, fixture.hands(game, 1))
+    match = Match(game, setup.rules, hands_for(game, fixture, 1))
     for number in range(1, setup.games + 1):
         record = next(records, None)
         if record is None or (record.match, record.number) != (fixture.match, number):
@@ -108,7 +119,7 @@ def _check_match(
         if (record.block, record.deal, record.bots) != (fixture.block, fixture.deal, fixture.bots):
             raise Broken(record, "its block or its seating is not the schedule's")
         if number > 1:
-            match.deal(fixture.hands(game, number))
+            match.deal(hands_for(game, fixture, number))
         if record.hands != match.hands:
             source = "the fixed deal" if fixture.fixed else "what the secret deals"
             raise Broken(record, f"its hands are not {source}")

@@ -12,7 +12,7 @@ import pytest
 import trio
 
 from croupier.v1 import referee_pb2 as pb
-from referee.server import serve
+from referee.service.server import serve
 from tests.support import (
     croupier,
     export,
@@ -98,7 +98,7 @@ class Dialogue:
 @asynccontextmanager
 async def dialogue(bot, address="127.0.0.1:0", **variables):
     offer, connections = trio.open_memory_channel(1)
-    async with serve(address) as (server, _):
+    async with serve(address) as server:
         variables |= {
             "CROUPIER_ADDRESS": server.address,
             "CROUPIER_TOKEN": server.expect(offer.send_nowait),

@@ -1,30 +1,20 @@
 import pytest
-import trio
-from trio.testing import MockClock
 
-from referee.clock import PATIENCE, Silence, Usage, within
+from referee.floor.clock import PATIENCE, Clock, Usage
 
 
 def wait(answer_at, usage=lambda now: Usage(), stall=0):
     """When an answer is accepted, or minus when the clock gives up, on a limit of 1 s."""
-    clock = MockClock(autojump_threshold=0)
-
-    async def stall_referee():
-        await trio.sleep(0.2)
-        clock.jump(stall)
-
-    async def main():
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(stall_referee)
-            try:
-                await within(
-                    1, lambda: trio.sleep_until(answer_at), lambda: usage(trio.current_time())
-                )
-            except Silence:
-                return -trio.current_time()
-            return trio.current_time()
-
-    return trio.run(main, clock=clock)
+    clock, now = Clock(1, 0), 0
+    while not clock.ran_out:
+        now += clock.next_tick()
+        if now > 0.2:
+            now, stall = now + stall, 0
+        if now >= answer_at:
+            return answer_at
+        if clock.tick(now):
+            clock.measure(usage(now))
+    return -now
 
 
 def test_an_answer_just_in_time_is_taken():

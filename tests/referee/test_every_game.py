@@ -4,7 +4,7 @@ from referee.cards import DECK
 from referee.game import NOBODY, Counter, Event, Game, Move, Pile, State, View
 from referee.games.ledge import Ledge, LedgeState
 from referee.games.thirteen import Thirteen
-from referee.games.thirteen.state import ThirteenState
+from referee.games.thirteen.state import PASS, ThirteenState
 from referee.testing import GameChecks, Knowledge
 
 
@@ -154,3 +154,40 @@ class HighCard(Game):
 class TestAGameWithAStock(GameChecks):
     game = HighCard()
     knowledge = Knowledge(private=("take",))
+
+
+def test_the_kit_catches_a_game_that_passing_never_ends():
+    class PassingGoesOn(ThirteenState):
+        def moves(self):
+            return [PASS, *(move for move in super().moves() if move != PASS)]
+
+        def play(self, move):
+            return [] if move == PASS and not self._pile else super().play(move)
+
+    checks = variant(TestThirteen, PassingGoesOn)
+    checks.game.max_moves = 5000
+    checks.test_random_play_ends_with_places_for_all()
+    with pytest.raises(AssertionError, match="not over after 5,000 moves, its cap"):
+        checks.test_the_referee_can_finish_any_game()
+
+
+@pytest.mark.parametrize("announced", [False, True])
+def test_the_kit_catches_a_game_that_skips_a_seat_which_cannot_play(announced):
+    class Skips(ThirteenState):
+        def play(self, move):
+            events = list(super().play(move))
+            while self.to_move != NOBODY and list(self.moves()) == [PASS]:
+                events += [e for e in super().play(PASS) if announced or e.kind != "pass"]
+            return events
+
+    with pytest.raises(AssertionError, match="Ask every seat"):
+        variant(TestThirteen, Skips).test_hidden_cards_stay_hidden()
+
+
+def test_the_kit_catches_a_card_that_would_corrupt_a_turn():
+    class Tens(ThirteenState):
+        def view(self, seat):
+            return View([*super().view(seat).piles, Pile("trump", NOBODY, 0, ("10s",))])
+
+    with pytest.raises(AssertionError, match="'10s' is not a card"):
+        variant(TestThirteen, Tens).test_random_play_ends_with_places_for_all()

@@ -10,8 +10,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from croupier.v1 import PLAY, SERVICE
-from referee import server as module
-from referee.server import ListenError, serve
+from referee.errors import ListenError
+from referee.service import server as module
+from referee.service.server import serve
 
 
 class Caller:
@@ -33,7 +34,7 @@ class Caller:
 
 def with_server(test):
     async def main():
-        async with serve() as (server, _):
+        async with serve() as server:
             await test(server)
 
     trio.run(main)

@@ -4,6 +4,7 @@ import json
 import random
 from collections import Counter
 
+import pytest
 from google.protobuf.json_format import MessageToDict
 
 from croupier.v1 import referee_pb2 as pb
@@ -14,7 +15,8 @@ from referee.deals import commitment, shuffled
 from referee.game import NOBODY
 from referee.games.thirteen import Thirteen
 from referee.match import after_forfeits
-from referee.table import Keys, Table
+from referee.records import Fixture
+from referee.table import Table
 from tests.support import ROOT
 
 GAME = Thirteen()
@@ -22,7 +24,8 @@ SECRET = bytes(range(32))
 
 
 def table(deal="1", match=1):
-    return Table(GAME, GAME.rules(), GAME.deal(shuffled(SECRET, deal), 3), Keys(SECRET, match, "1"))
+    hands = GAME.deal(shuffled(SECRET, deal), 3)
+    return Table(GAME, GAME.rules(), Fixture(match, 1, 0, ("a", "b", "c"), "1", SECRET, (hands,)))
 
 
 def decode(parts):
@@ -36,10 +39,10 @@ def test_a_forfeit_is_last_and_the_others_keep_their_order():
 
 
 def test_the_next_lead_follows_the_play_and_not_the_forfeit():
-    played = Table(GAME, GAME.rules(), (("3s",), ("4s",)), Keys(SECRET, 1, "1"))
+    played = Table(GAME, GAME.rules(), Fixture.friendly("ab", SECRET, (("3s",), ("4s",))))
     played.forfeit("crash")
     played.stand_in()
-    assert played.end_game() == (2, 1)
+    assert played.end_game().places == (2, 1)
     played.deal((("9s",), ("3s",)))
     assert (played.state.to_move, played.faults) == (0, {})
 
@@ -70,20 +73,20 @@ def test_a_seat_hears_each_event_once_and_a_new_process_hears_them_all_again():
     heard += decode(played.ends(1)).ends[0].events
     assert [event.kind for event in heard] == [event.kind for event in played.events]
     assert not played.ends(1)
-    played.retell(1)
+    played.hand_to(1, 7)
     assert list(decode(played.ends(1)).ends[0].events) == heard
 
 
 def test_ids_and_seeds_do_not_depend_on_the_deal_or_link_tables():
     def first_turn(played):
-        played.state.to_move = 0
+        played.to_move = played.state.to_move = 0
         played.state._must_lead = 0
         return decode([played.turn(1)]).turns[0]
 
     one, other_deal, other_match = map(first_turn, (table(), table("2"), table(match=2)))
     assert (one.table, one.seed) == (other_deal.table, other_deal.seed)
     assert one.table != other_match.table
-    assert len({Keys(SECRET, 1, "1").table(seat) for seat in range(4)}) == 4
+    assert len(set(table()._ids)) == 3
 
 
 def test_the_shuffle_is_what_the_manual_says_and_matches_its_test_vector():
@@ -103,3 +106,16 @@ def test_the_shuffle_favours_no_card_in_any_position():
     seen = Counter(pair for n in range(decks) for pair in enumerate(shuffled(SECRET, str(n))))
     chi_square = sum((seen[place, card] - 100) ** 2 / 100 for place in range(52) for card in DECK)
     assert 2400 < chi_square < 2900  # Its mean is 2,652 and its deviation 73.
+
+
+@pytest.mark.parametrize("size", [256, 257, 312, 70_000])
+def test_the_shuffle_takes_any_number_of_cards(size):
+    cards = tuple(map(str, range(size)))
+    deck = shuffled(SECRET, "large", cards)
+    assert deck != cards and sorted(deck) == sorted(cards)
+
+
+def test_the_shuffle_of_a_large_deck_favours_no_card():
+    cards = tuple(map(str, range(300)))
+    last = Counter(shuffled(SECRET, str(n), cards)[-1] for n in range(3000))
+    assert 230 < sum((last[card] - 10) ** 2 / 10 for card in cards) < 380  # 299, give or take 24.

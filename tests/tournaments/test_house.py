@@ -8,7 +8,8 @@ from referee import registry, wire
 from referee.deals import shuffled
 from referee.game import NOBODY
 from referee.games.thirteen.combinations import mask_of
-from referee.table import Keys, Table
+from referee.records import Fixture
+from referee.table import Table
 from tournaments.house import tactics
 from tournaments.house.guessing import Observer
 
@@ -19,7 +20,7 @@ def turns(seats, preset, seed):
     """Every turn of a match of random play."""
     rng, secret = random.Random(seed), str(seed).encode()
     deals = [GAME.deal(shuffled(secret, str(number)), seats) for number in range(2)]
-    table = Table(GAME, GAME.rules(preset), deals[0], Keys(secret, 1, "1"))
+    table = Table(GAME, GAME.rules(preset), Fixture.friendly("x" * seats, secret, *deals))
     for number, hands in enumerate(deals):
         if number:
             table.end_game()

@@ -217,6 +217,13 @@ def test_a_delegated_cgroup_is_given_the_limits_and_asked_about_kills(tmp_path, 
     monkeypatch.setattr(cgroups, "delegated", lambda: tmp_path)
     with cgroups.limited(5_000_000) as cgroup:
         assert (cgroup / "memory.max").read_text() == "5000000"
-        assert cgroups.count(cgroup, "memory.events", "oom_kill") == 0
+        assert not cgroups.was_killed_for_memory(cgroup)
+        (cgroup / "memory.events").write_text("max 0\noom 0\noom_kill 3\n")
+        assert cgroups.was_killed_for_memory(cgroup) and not cgroups.hit_memory_max(cgroup)
         (cgroup / "memory.events").write_text("max 12\noom 1\noom_kill 3\n")
-        assert cgroups.count(cgroup, "memory.events", "oom_kill") == 3
+        assert cgroups.hit_memory_max(cgroup)
+        (cgroup / "pids.events").write_text("max 1\n")
+        (cgroup / "pids.peak").write_text("30\n")
+        assert not cgroups.hit_pids_max(cgroup)
+        (cgroup / "pids.peak").write_text((cgroup / "pids.max").read_text())
+        assert cgroups.hit_pids_max(cgroup)

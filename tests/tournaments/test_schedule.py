@@ -7,14 +7,15 @@ import pytest
 from tests.support import croupier, export, house, play
 from tournaments.schedule.balanced import balanced_rounds
 from tournaments.schedule.groups import total_blocks, total_games
-from tournaments.schedule.matches import blocks, playing_order
+from tournaments.schedule.matches import blocks
+from tournaments.schedule.order import playing_order, stages
 from tournaments.setup import Setup
-from tournaments.stretches import next_stretch
+from tournaments.stretches import Stretch
 
 
 def schedule(bots, seats, **more):
     setup = Setup("thirteen", seats, 1, {}, tuple("abcdefghij"[:bots]), **more)
-    found = list(blocks(setup, [next_stretch([], total_blocks(setup), "")]))
+    found = list(blocks(setup, [Stretch(1, total_blocks(setup), "", b"")]))
     assert [fixture.match for block in found for fixture in block] == list(
         range(1, total_games(setup) + 1)
     )
@@ -77,21 +78,11 @@ def test_the_other_schedules_play_and_verify(tmp_path, keys, games):
     croupier("verify", tmp_path / "out")
 
 
-def test_a_field_with_more_bots_than_processes_takes_turns(tmp_path):
-    import trio
-
-    from tournaments.bots.spec import house as house_bot
-    from tournaments.play.arena import Venue, open_arena
-
-    setup = Setup("ledge", 2, 1, {}, tuple("abcd"))
-    records = []
-
-    async def main():
-        bots = [house_bot(name, "random") for name in setup.bots]
-        async with open_arena(setup, bots, Venue(jobs=2, processes=3), records.append) as arena:
-            await arena.try_out(setup.bots)
-            await arena.play(playing_order(schedule(4, 2), range(99, 100)))
-            assert len(arena._players) <= 3
-
-    trio.run(main)
-    assert sorted(record.match for record in records) == list(range(1, 13))
+def test_in_the_sandbox_a_stage_never_holds_two_rotations_of_a_deal():
+    setup, found = Setup("", 4, 1, {}, (), sandbox=True), schedule(6, 4, rounds=9)
+    played = [
+        [f for block in s.blocks for f in block] for s in stages(setup, found, 0, range(2, 50))
+    ]
+    assert all(len({fixture.deal for fixture in stage}) == len(stage) for stage in played)
+    assert sorted(f.match for stage in played for f in stage) == list(range(1, 541))
+    assert len(list(stages(Setup("", 4, 1, {}, ()), found, 0, range(2, 50)))) == 1

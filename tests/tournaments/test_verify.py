@@ -6,10 +6,10 @@ import sqlite3
 
 import pytest
 
+from referee.records import Record
 from tests.support import ROOT, croupier, export, standings
 from tournaments.errors import Failure
 from tournaments.publishing import open_evidence
-from tournaments.records import Record
 from tournaments.verifying import verify
 
 

@@ -29,7 +29,7 @@ from tests.support import (
 )
 from tests.web.serving import HOUSE, MANIFEST, bot_zip, served, source, zipped
 from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool
-from tournaments.contest.store import reading
+from tournaments.store.contest import reading
 
 
 @pytest.fixture(scope="module")

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from referee import registry
-from referee.game import NOBODY, Game
-from referee.match import Match
+from referee.floor.conduct import Trouble
+from referee.floor.terms import Capacity
+from referee.game import NOBODY
+from referee.records import Fixture, Output, Record, Report
+from referee.table import Table
 from tournaments.bots.spec import Bot, house
-from tournaments.play.arena import Arena, Venue, open_arena
-from tournaments.records import Output, Record, Report
+from tournaments.play.venue import open_venue, practice
 from tournaments.replaying import steps, table_before
-from tournaments.schedule.matches import Fixture
 from tournaments.setup import Setup
 from tournaments.text import plural
 
@@ -37,6 +38,16 @@ class Outcome:
         return f"{'ok  ' if self.passed else 'FAIL'}  {self.name}: {self.detail}"
 
 
+@dataclass(frozen=True)
+class Scene:
+    """Where a fault happened: a match as far as that game, and the number of the move."""
+
+    setup: Setup
+    records: Sequence[Record]
+    secret: bytes
+    move: int
+
+
 class Checker:
     """`base` gives the time limits and the sandbox."""
 
@@ -47,6 +58,7 @@ class Checker:
         self.output = b""
         self.start_up = self.slowest = 0.0
         self.passed = True
+        self.scene: Scene | None = None
 
     async def check(self, setups: Sequence[Setup]) -> None:
         """Stops at the first failure, since the rest would only repeat it."""
@@ -74,22 +86,38 @@ class Checker:
             self.output = (self.output + report.data)[-65536:]
 
     async def _check_game(self, setup: Setup, first: bool) -> None:
-        venue = Venue(self._jobs, 20, first_tables=MOST_TABLES)
-        async with open_arena(setup, [self._bot, self._rival], venue, self._collect) as arena:
-            conduct = arena.conduct[self._bot.name]
+        capacity = Capacity(self._jobs, 20, first_tables=MOST_TABLES)
+        async with open_venue(setup, [self._bot, self._rival], capacity, self._collect) as venue:
+            conduct = venue.referee.conduct[self._bot.name]
             if first:
-                await arena.try_out([self._bot.name])
-                self._judge(arena, "starts and answers", f"started in {conduct.start_up:.2f} s")
+                trial = practice(self._bot.name, setup.seats)
+                await venue.referee.rehearse(trial)
+                started = f"started in {conduct.start_up:.2f} s"
+                self._judge(conduct.last_trouble, "starts and answers", started)
+                if conduct.last_trouble and conduct.start_up:
+                    record = _played_out(setup, trial, trouble=conduct.last_trouble)
+                    self.scene = Scene(setup, [record], trial.secret, 1)
             for name, fixtures, describe in self._situations(setup, first):
                 if self.passed:
                     self._records = []
-                    await arena.play(fixtures)
-                    self._judge(arena, name, "" if conduct.last_trouble else describe())
+                    await venue.referee.play(fixtures)
+                    trouble = self._first_fault(setup, fixtures) or conduct.last_trouble
+                    self._judge(trouble, name, "" if trouble else describe())
             self.start_up = max(self.start_up, conduct.start_up)
             self.slowest = max(self.slowest, conduct.slowest)
 
-    def _judge(self, arena: Arena, name: str, detail: str) -> None:
-        trouble = arena.conduct[self._bot.name].last_trouble
+    def _first_fault(self, setup: Setup, fixtures: Sequence[Fixture]) -> Trouble | None:
+        for record in self._records:
+            for fault in record.faults:
+                if record.bots[fault.seat] == self._bot.name and not fault.from_bench:
+                    fixture = next(each for each in fixtures if each.match == record.match)
+                    played = [each for each in self._records if each.match == record.match]
+                    records = [*fixture.done, *played][: record.number]
+                    self.scene = Scene(setup, records, fixture.secret, fault.move + 1)
+                    return Trouble(fault.kind, fault.detail)
+        return None
+
+    def _judge(self, trouble: Trouble | None, name: str, detail: str) -> None:
         self.passed = trouble is None
         self._tell(
             Outcome(name, self.passed, f"{trouble.kind}: {trouble.detail}" if trouble else detail)
@@ -131,30 +159,29 @@ class Checker:
         """The first game's moves are fixed, so that the debt arises whatever the bot chooses."""
         game = registry.load("thirteen")
         deals = tuple(game.parse_deal(line.split("/")) for line in _TRIBUTE_DEALS)
-        match = _scripted(game, setup, deals[0])
-        fixtures = []
-        for seat in range(2):
-            bots = self._seated(2, seat)
-            first = Record(
-                seat, 1, 0, "", bots, deals[0], match.movers, match.moves, match.places()
-            )
-            fixtures.append(Fixture(seat, 0, 0, bots, "tribute", b"tribute", deals, (first,)))
-        return fixtures
+        fixtures = [
+            Fixture(seat + 1, 1, 0, self._seated(2, seat), "tribute", b"tribute", deals)
+            for seat in range(2)
+        ]
+        return [replace(f, done=(_played_out(setup, f, _TRIBUTE_OPENING),)) for f in fixtures]
 
 
-def _scripted(game: Game, setup: Setup, hands: tuple[tuple[str, ...], ...]) -> Match:
-    match = Match(game, setup.rules, hands)
-    for text in _TRIBUTE_OPENING:
-        move = match.find(text)
+def _played_out(
+    setup: Setup, fixture: Fixture, opening: Sequence[str] = (), trouble: Trouble | None = None
+) -> Record:
+    """A fixture's first game: these moves, perhaps a forfeit, and then the most passive moves."""
+    table = Table(registry.load(setup.game), setup.rules, fixture)
+    for text in opening:
+        move = table.find(text)
         assert move
-        match.play(move)
-    while match.state.to_move != NOBODY:
-        match.stand_in()
-    return match
+        table.play(move)
+    if trouble:
+        table.forfeit(trouble.kind, trouble.detail)
+    while table.to_move != NOBODY:
+        table.stand_in()
+    return table.end_game()
 
 
 def _longest_list(setup: Setup, fixture: Fixture, records: Sequence[Record]) -> int:
     table = table_before(setup, [*fixture.done, *records])
-    return max(
-        len(table.state.moves()) for _ in steps(table, records[-1]) if table.state.to_move == 0
-    )
+    return max(len(table.legal_moves()) for _ in steps(table, records[-1]) if table.to_move == 0)

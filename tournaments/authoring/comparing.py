@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from referee.records import Record
 from tournaments.ratings.breakdowns import score_interval
 from tournaments.ratings.sequential import SequentialTest, elo_of
-from tournaments.records import Record
 
 
 class Comparison:

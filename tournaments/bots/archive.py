@@ -11,9 +11,11 @@ from pathlib import Path, PurePosixPath
 from tournaments import text
 from tournaments.bots.source import MAX_BYTES, MAX_FILES, source_files
 from tournaments.bots.spec import Bot
+from tournaments.bots.windows import MANIFEST, is_manifest, mended
 from tournaments.errors import InputError
 
 _MAX_DEPTH = 32
+_LONGEST_SCRIPT = 1024 * 1024
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
@@ -32,19 +34,23 @@ def pack(bot: Bot) -> bytes:
     return out.getvalue()
 
 
-def unpack(data: bytes, destination: Path, marker: str | None = None) -> None:
-    """Unpack into a new folder. With a `marker`, the folder that holds that file is the root."""
+def unpack(data: bytes, destination: Path, submitted: bool = False) -> None:
+    """Unpack into a new folder.
+
+    If someone has `submitted` it, the folder that holds `bot.toml` is the root, and scripts lose
+    their Windows line ends.
+    """
     try:
         # Reading a directory costs far more memory than it takes in the file, so count first.
         if data.count(b"PK\x01\x02") > 4 * MAX_FILES:
             raise InputError(f"the zip file holds more than {MAX_FILES:,} files")
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = _members(archive)
-            root = _root(members, marker) if marker else PurePosixPath()
+            root = _root(members) if submitted else PurePosixPath()
             destination.mkdir(parents=True)
             for path, member in members.items():
                 if path.is_relative_to(root):
-                    _extract(archive, member, destination / path.relative_to(root))
+                    _extract(archive, member, destination / path.relative_to(root), submitted)
     except _BROKEN as error:
         raise InputError(f"this is not a zip file that can be read ({error})") from None
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
@@ -93,19 +99,25 @@ def _is_clutter(path: PurePosixPath) -> bool:
     return bool(unwanted & set(path.parts)) or path.name.startswith("._") or in_npm_links
 
 
-def _root(members: dict[PurePosixPath, zipfile.ZipInfo], marker: str) -> PurePosixPath:
-    found = sorted((len(path.parts), path) for path in members if path.name == marker)
+def _root(members: dict[PurePosixPath, zipfile.ZipInfo]) -> PurePosixPath:
+    found = sorted((len(path.parts), path) for path in members if is_manifest(path.name))
     if not found:
-        raise InputError(f"the zip file has no {marker}. Zip the folder that `croupier new` wrote.")
-    if len(found) > 1 and found[0][0] == found[1][0]:
-        raise InputError(f"the zip file holds several bots: {found[0][1]} and {found[1][1]}")
+        raise InputError(
+            f"the zip file has no {MANIFEST}. Zip the folder that `croupier new` wrote."
+        )
+    for depth, path in found:
+        if depth == found[0][0] and path.parent != found[0][1].parent:
+            raise InputError(f"the zip file holds several bots: {found[0][1]} and {path}")
     return found[0][1].parent
 
 
-def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path) -> None:
+def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path, mend: bool) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with archive.open(member) as source, target.open("w+b") as copy:
-        shutil.copyfileobj(source, copy)
+        if mend and member.file_size <= _LONGEST_SCRIPT:
+            copy.write(mended(target.name, source.read()))
+        else:
+            shutil.copyfileobj(source, copy)
         copy.seek(0)
         # Windows keeps no mark for programs, so go by their first bytes too.
         program = member.external_attr >> 16 & stat.S_IXUSR or copy.read(2) in (b"#!", b"\x7fE")

@@ -14,10 +14,10 @@ import trio
 from tournaments import text
 from tournaments.bots import toolchains
 from tournaments.bots.process import Command, Process
-from tournaments.bots.source import copy_source, fingerprint
+from tournaments.bots.source import copy_source, hash_of_files
 from tournaments.bots.spec import Bot
 from tournaments.errors import InputError
-from tournaments.sandbox import dependencies, runtime
+from tournaments.sandbox import dependencies, runtime, seccomp
 from tournaments.sandbox.bubblewrap import BOT_FOLDER, wrap
 from tournaments.sandbox.watch import run_watched
 from tournaments.setup import Limits
@@ -65,7 +65,7 @@ async def build(
 
 
 async def _build_copy(bot: Bot, limits: Limits, on_output: OnOutput, builds: Path) -> Path:
-    finished = builds / await trio.to_thread.run_sync(fingerprint, bot)
+    finished = builds / await trio.to_thread.run_sync(hash_of_files, bot)
     if finished.is_dir():
         return finished
     builds.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -82,15 +82,16 @@ async def _build_copy(bot: Bot, limits: Limits, on_output: OnOutput, builds: Pat
             mounts += ["--ro-bind-try", str(dependencies.folder()), dependencies.INSIDE]
             environment |= dependencies.offline_environment()
             argv = dependencies.offline_command(argv)
-        argv = wrap(argv, mounts, limits.build_size, limits.build_network)
         allowed = replace(
             limits,
             memory=limits.build_memory,
             processes=_BUILD_PROCESSES,
             scratch=limits.build_size,
         )
-        start = partial(run_watched, Command(argv, None, environment), allowed, 1, on_output)
-        await _run(bot, start, limits, copy)
+        with seccomp.opened(building=True) as calls:
+            argv = wrap(argv, mounts, limits.build_size, calls, limits.build_network)
+            command = Command(argv, None, environment, handles=[calls])
+            await _run(bot, partial(run_watched, command, allowed, 1, on_output), limits, copy)
         with suppress(OSError):  # Another run may have finished the same source first.
             copy.rename(finished)
     finally:
@@ -121,7 +122,7 @@ async def _run(
             elif trio.current_time() > deadline and not process.ended.is_set():
                 problem = f"it took more than {limits.build_time:g} s"
         await process.stop()
-    problem = problem or (process.breach[1] if process.breach else "")
+    problem = problem or (process.breach.detail if process.breach else "")
     if problem or process.code:
         words = text.indent(process.last_output(60))
         raise BuildError(
@@ -131,6 +132,8 @@ async def _run(
 
 
 def _advice(bot: Bot, copy: Path | None, limits: Limits) -> str:
+    if bot.caution:
+        return f"\n{bot.caution}"
     if not copy or limits.build_network:
         return ""
     for language in dependencies.FETCHED:

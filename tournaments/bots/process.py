@@ -5,15 +5,17 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import trio
 
-from referee.clock import STEP, Usage
+from referee.floor.clock import STEP, Usage
+from referee.floor.conduct import Trouble
 from tournaments.bots import keeper
 from tournaments.bots.output import last_lines
 from tournaments.errors import Failure
+from tournaments.text import harmless, indent
 
 _CHUNK = 64 * 1024
 _KEPT = 16 * 1024
@@ -25,6 +27,8 @@ class Command:
     folder: Path | None
     environment: Mapping[str, str]
     cgroup: str = ""
+    handles: Sequence[int] = ()
+    """File descriptors that it inherits."""
 
 
 class Process:
@@ -32,16 +36,18 @@ class Process:
         self._inner = inner
         self.ended = trio.Event()
         """Set once the whole tree is gone and its output has been read."""
-        self.on_end: Callable[[], None] = lambda: None
+        self.advise: Callable[[Trouble], Trouble] = lambda trouble: trouble
+        """Adds what is known of the bot to an account of its fault."""
         self.inspect: Callable[[], None] = lambda: None
         """Checks its limits, each time that it has answered."""
         self.inquest: Callable[[], None] = lambda: None
         """Checks them once more when it has ended, in case they are why."""
         self.recent = b""
         self.printed = 0
-        """Bytes of output since its owner last reset this."""
-        self.breach: tuple[str, str] | None = None
-        """The kind of limit that it went over, and an explanation."""
+        """Bytes of output since it last finished a game."""
+        self.breach: Trouble | None = None
+        """The limit that it went over."""
+        self._unfinished_line = b""
         self.idle = False
         self.restless = False
         """Whether it uses a processor out of turn, and so is frozen while idle."""
@@ -64,6 +70,7 @@ class Process:
                 stderr=subprocess.STDOUT,
                 cwd=command.folder if command.folder and command.folder.is_dir() else "/",
                 env=command.environment,
+                pass_fds=command.handles,
                 start_new_session=True,  # Ctrl-C is for the runner, which then stops the bots.
             )
         except OSError as error:
@@ -77,26 +84,34 @@ class Process:
                 nursery.cancel_scope.deadline = trio.current_time() + 0.5
         finally:
             with trio.CancelScope(shield=True):
-                await process._clean_up()
+                await process._clean_up(on_output)
             process.inquest()
             process.ended.set()
-            process.on_end()
 
     async def _drain(self, on_output: Callable[[bytes], None]) -> None:
         assert self._inner.stdout
         while data := bytes(await self._inner.stdout.receive_some(_CHUNK)):
             self.recent = (self.recent + data)[-_KEPT:]
             self.printed += len(data)
-            on_output(data)
+            # Whole lines, so that those of a bot's several processes do not run into each other.
+            data = self._unfinished_line + data
+            cut = len(data) if len(data) > _KEPT else data.rfind(b"\n") + 1
+            self._unfinished_line = data[cut:]
+            if cut:
+                on_output(data[:cut])
             await trio.sleep(0.002)  # A flood costs the referee a little, and the bot the rest.
 
-    async def _clean_up(self) -> None:
+    async def _clean_up(self, on_output: Callable[[bytes], None]) -> None:
         assert self._inner.stdin and self._inner.stdout
         self.kill()
         await self._inner.stdin.aclose()
         with trio.move_on_after(10):
             await self._inner.wait()
         self._inner.kill()
+        with trio.move_on_after(0.1):
+            await self._drain(on_output)
+        if self._unfinished_line:
+            on_output(self._unfinished_line + b"\n")
         await self._inner.stdout.aclose()
 
     def kill(self) -> None:
@@ -114,12 +129,18 @@ class Process:
 
     def rest(self) -> None:
         self.idle = True
-        if self.restless and not self._frozen:
+        self.freeze()
+        self.inspect()
+
+    def freeze(self) -> None:
+        if self.idle and self.restless and not self._frozen:
             keeper.send(self.tree(), signal.SIGSTOP)
             self._frozen = True
 
-    def wake(self) -> None:
+    def wake(self, afresh: bool = False) -> None:
         self.idle = False
+        if afresh:
+            self.printed = 0
         if self._frozen:
             keeper.send(self.tree(), signal.SIGCONT)
             self._frozen = False
@@ -152,6 +173,14 @@ class Process:
         if number in signal.valid_signals() and 0 < number < 32:
             return f"ended with exit code {128 + number} ({signal.Signals(number).name})"
         return f"ended with exit code {code}"
+
+    def explain(self, trouble: Trouble) -> Trouble:
+        """With any limit that it broke, and its last output."""
+        trouble = self.breach or self.advise(trouble)
+        detail = harmless(trouble.detail)
+        if output := self.last_output():
+            detail += f". Its last output:\n{indent(output)}"
+        return replace(trouble, detail=detail)
 
     def last_output(self, lines: int = 8) -> str:
         return last_lines(self.recent, lines)

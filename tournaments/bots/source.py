@@ -49,7 +49,7 @@ def _walk(root: Path, skipped_at_top: set[str]) -> Iterator[tuple[Path, int]]:
                 yield Path(entry), status.st_size
 
 
-def fingerprint(bot: Bot) -> str:
+def hash_of_files(bot: Bot) -> str:
     """Changes when the bot's source does. For a loose command, that is the files it names."""
     if not bot.folder:
         return ""

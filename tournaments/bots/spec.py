@@ -19,11 +19,19 @@ class Bot:
     """A house bot's name and arguments."""
     packaged: bool = False
     """Whether its folder is its own, with a `bot.toml`."""
+    source: str = ""
+    """The SHA-256 of the zip file that it came in, if it did."""
+    caution: str = ""
+    """Something about its files that would explain a crash or a failed build."""
 
     @property
     def is_guest(self) -> bool:
         """Whether someone else starts it, so that the runner cannot restart it."""
         return not self.command and not self.house
+
+    def variables(self) -> dict[str, str]:
+        """Into a pipe, Python keeps what is printed until it has 8 kB, or for good if killed."""
+        return {} if self.protocol == "stdio" else {"PYTHONUNBUFFERED": "1"}
 
     def argv(self) -> list[str]:
         # -P keeps the bot's folder off the import path, where its files could shadow ours.

@@ -52,6 +52,10 @@ def missing_program(program: str, folder: Path) -> str:
     """Why `find_program` found nothing, and what to do."""
     if program in _SOURCES:
         return f"`{program}` is not installed. It needs {_SOURCES[program]}."
+    if program.lower() in ("py", "py.exe", "python.exe"):
+        return f"`{program}` is Python's name on Windows. Write python3."
+    if program.lower().endswith((".exe", ".bat", ".cmd", ".ps1")):
+        return f"{program[:100]} is a Windows program. Give a `build` that makes the bot here."
     if os.path.isfile(folder / program):
         if os.access(folder / program, os.X_OK):
             return f"there is no command {program!r}. Did you mean './{program}'?"

@@ -4,26 +4,29 @@ import secrets
 import shlex
 import time
 from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import replace
 
 from croupier_bot.stdio.lines import turn_line
 from referee import registry
+from referee.floor.conduct import Trouble
+from referee.floor.terms import Capacity
 from referee.game import Game
-from referee.server import token_hash
+from referee.records import Fixture, Output, Report
+from referee.service.server import token_hash
 from tournaments import replaying, runner, text
-from tournaments.authoring import asking
-from tournaments.authoring.checking import Checker, Outcome
+from tournaments.authoring import asking, keeping
+from tournaments.authoring.checking import Checker, Outcome, Scene
+from tournaments.authoring.footprints import Footprints
 from tournaments.bots import toolchains
 from tournaments.bots.build import BuildError, build
+from tournaments.bots.output import last_lines
 from tournaments.bots.process import processors
 from tournaments.bots.spec import Bot
 from tournaments.bots.starters import write_starter
 from tournaments.cli.progress import say
 from tournaments.errors import Failure, InputError, suggest
 from tournaments.files.bots import read_argument
-from tournaments.play.arena import Arena, Venue, open_arena
-from tournaments.play.session import Trouble
+from tournaments.play.venue import Venue, open_venue
 from tournaments.setup import Setup
 from tournaments.store.reader import open_store
 
@@ -71,7 +74,17 @@ def check(arguments: Namespace) -> int:
             return 1
         _print_outcome(Outcome("builds", True, f"in {time.monotonic() - began:.1f} s"))
     checker = Checker(bot, base, processors(), _print_outcome)
+    footprints = Footprints(bot.folder) if bot.folder and not base.sandbox else None
     runner.run_until_signalled(lambda: checker.check(checker.standard_setups(games)))
+    if written := footprints and footprints.written():
+        print(
+            text.harmless(
+                f"warn  its folder changed while it played: {', '.join(written[:5])}. In the "
+                "sandbox, and so in a contest, the folder is read-only. Write to $TMPDIR."
+            )
+        )
+    if checker.scene:
+        _show_scene(arguments.bot, checker.scene)
     if not checker.passed:
         print(text.harmless(f"\n{bot.name} is not sound."))
         return 1
@@ -85,18 +98,28 @@ def check(arguments: Namespace) -> int:
     return 0
 
 
-async def wait_for_author(arena: Arena, bot: Bot) -> None:
+def _show_scene(bot: str, scene: Scene) -> None:
+    last = scene.records[-1]
+    turn = asking.turn_at(scene.setup, scene.records, scene.secret, scene.move)
+    folder = keeping.keep_match(scene.setup, scene.records, scene.secret)
+    command = shlex.join(map(str, ["ask", bot, folder, last.match, last.number, scene.move]))
+    print(text.harmless(f"\nThe turn, for seat {turn.seat}:"))
+    print(text.harmless(text.indent(asking.turn_text(turn), "  ")))
+    print(text.harmless(f"To ask it again: croupier {command}"))
+
+
+async def wait_for_author(venue: Venue, bot: Bot) -> None:
     """Tell the author how to start the bot, and wait until it has connected."""
     token = secrets.token_hex(16)
-    door = arena.launcher.open_door(bot.name, token_hash(token))
+    venue.referee.open_door(bot.name, token_hash(token))
     folder = f"cd {shlex.quote(str(bot.folder))}\n" if bot.folder else ""
     argv = bot.argv()
     if argv[0] == "python3":
         argv[0] = toolchains.find_program("python3") or argv[0]
-    variables = f"export CROUPIER_ADDRESS={arena.address} CROUPIER_TOKEN={token}"
+    variables = " ".join(f"{k}={v}" for k, v in venue.referee.variables(token).items())
     say("Waiting, with no clock. Start the bot elsewhere, under a debugger if you like:")
-    say(text.indent(f"{variables}\n{folder}{shlex.join(argv)}"))
-    await door.wait()
+    say(text.indent(f"export {variables}\n{folder}{shlex.join(argv)}"))
+    await venue.referee.wait_for(bot.name)
     say(f"{bot.name} has connected.")
 
 
@@ -104,9 +127,8 @@ def ask(arguments: Namespace) -> None:
     bot = read_argument(arguments.bot)
     with open_store(arguments.folder) as store:
         records = replaying.games_up_to(store, arguments.match, arguments.number)
-        setup, secret = store.setup, replaying.secret_of(store, records[-1])
-    batches = asking.batches_up_to(setup, records, secret, arguments.move)
-    turn = asking.turn_in(batches[-1])
+        setup, secret = store.setup, store.stretch_of(records[-1].block).secret
+    turn = asking.turn_at(setup, records, secret, arguments.move)
     if arguments.json:
         print(turn_line(turn))
         return
@@ -114,11 +136,12 @@ def ask(arguments: Namespace) -> None:
         setup = replace(setup, move_time=0, start_time=0, sandbox=False)
     elif setup.sandbox:
         runner.prepare_sandbox([bot], [arguments.folder])
-    piles = [f"{pile.name}: {' '.join(pile.cards)}" for pile in turn.piles if pile.cards]
-    moves = "moves: " + ", ".join(move.text for move in turn.moves)
     print(text.harmless(f"Seat {turn.seat} in {records[-1].name}, move {arguments.move}"))
-    print(text.indent("\n".join([*piles, moves]), "  "), flush=True)
-    answer = runner.run_until_signalled(lambda: _ask(bot, setup, batches, arguments.wait))
+    print(text.harmless(text.indent(asking.turn_text(turn), "  ")), flush=True)
+    fixture = asking.rehearsal(bot.name, records, secret)
+    answer = runner.run_until_signalled(
+        lambda: _ask(bot, setup, fixture, arguments.move - 1, arguments.wait)
+    )
     print(
         text.harmless(
             f"Recorded: {records[-1].moves[arguments.move - 1]}\n{bot.name} answers: {answer}"
@@ -126,20 +149,16 @@ def ask(arguments: Namespace) -> None:
     )
 
 
-async def _ask(bot: Bot, setup: Setup, batches: Sequence[bytes], wait: bool) -> str:
-    """The earlier turns of the match go first, so that a bot with memory remembers them."""
+async def _ask(bot: Bot, setup: Setup, fixture: Fixture, move: int, wait: bool) -> str:
     (bot,) = await runner.build_all(setup, [bot], say)
-    async with open_arena(setup, [], Venue(1, 1), lambda _: None) as arena:
+    reports: list[Report] = []
+    entered = Bot(bot.name) if wait else bot
+    async with open_venue(setup, [entered], Capacity(1, 1), reports.append) as venue:
         if wait:
-            await wait_for_author(arena, bot)
-        session = None
-        try:
-            session = await arena.launcher.session(Bot(bot.name) if wait else bot)
-            answers = [await asking.answer_to(session, each, setup.move_time) for each in batches]
-            await session.close()
-        except Trouble as trouble:
-            found = await session.drop(trouble) if session else trouble
-            raise Failure(f"{bot.name} faults ({found.kind}): {found.detail}") from None
-        if session.process and (output := session.process.last_output(20)):
-            say(f"Its last output:\n{text.indent(output)}")
-    return answers[-1]
+            await wait_for_author(venue, bot)
+        outcome = await venue.referee.rehearse(fixture, move)
+    if isinstance(outcome, Trouble):
+        raise Failure(f"{bot.name} faults ({outcome.kind}): {outcome.detail}")
+    if output := b"".join(each.data for each in reports if isinstance(each, Output)):
+        say(f"Its last output:\n{text.indent(last_lines(output, 20))}")
+    return outcome

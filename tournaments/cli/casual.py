@@ -1,9 +1,7 @@
 """`play` and `compare`: tournaments that need no file."""
 
+import os
 import shlex
-import shutil
-import tempfile
-import time
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +9,9 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+from referee.records import Record
 from tournaments import replaying, runner, text
+from tournaments.authoring import keeping
 from tournaments.authoring.comparing import Comparison
 from tournaments.bots.process import processors
 from tournaments.bots.spec import Bot
@@ -24,13 +24,10 @@ from tournaments.errors import InputError, suggest
 from tournaments.files.bots import read_argument
 from tournaments.files.tournament import usual_seats
 from tournaments.ratings.sequential import SequentialTest
-from tournaments.records import Record
-from tournaments.sandbox.dependencies import cache_folder
 from tournaments.setup import Setup, Tournament
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import Store, open_store
 
-KEPT_RUNS = 20
 _RIVALS = ("planner", "shedder", "random")
 
 
@@ -48,16 +45,7 @@ def _tournament(
         raise InputError(
             f"there is no preset {arguments.preset!r}. {suggest(arguments.preset, game.presets)}"
         )
-    bots: dict[str, Bot] = {}
-    for given in (*named, *islice(cycle(others), max(0, seats - len(named)))):
-        bot = read_argument(given)
-        names = (
-            bot.name,
-            Path(given).name,
-            *(f"{bot.name} ({n})" for n in range(2, len(bots) + 3)),
-        )
-        name = next(name for name in names if name and name not in bots)
-        bots[name] = replace(bot, name=name)
+    bots = _named_apart([*named, *islice(cycle(others), max(0, seats - len(named)))])
     setup = Setup(
         game.name,
         seats,
@@ -70,18 +58,36 @@ def _tournament(
     return Tournament(setup, tuple(bots.values()), arguments.seed)
 
 
+def _named_apart(typed: Sequence[str]) -> dict[str, Bot]:
+    """Wherever two bots would share a name, each is called what the user typed for it."""
+    found = [read_argument(each) for each in typed]
+    plain = [
+        bot.name if bot.house else os.path.normpath(t) for bot, t in zip(found, typed, strict=True)
+    ]
+    names = [bot.name for bot in found]
+    # One bot's new name can be another's old one.
+    while clashing := [
+        index
+        for index, name in enumerate(names)
+        if name != plain[index]
+        and any(
+            other == name and its != plain[index] for other, its in zip(names, plain, strict=True)
+        )
+    ]:
+        for index in clashing:
+            names[index] = plain[index]
+    bots: dict[str, Bot] = {}
+    for bot, name in zip(found, names, strict=True):
+        numbered = (name, *(f"{name} ({n})" for n in range(2, len(found) + 2)))
+        free = next(each for each in numbered if each not in bots)
+        bots[free] = replace(bot, name=free)
+    return bots
+
+
 def _folder(chosen: Path | None) -> Path:
-    """A new folder in the cache, where the latest runs are kept for replays."""
-    if chosen:
-        if (chosen / FILE_NAME).exists():
-            raise InputError(f"{chosen} already holds a tournament. Choose a new --out folder.")
-        return chosen
-    runs = cache_folder() / "runs"
-    runs.mkdir(parents=True, exist_ok=True)
-    for old in sorted(runs.iterdir())[:-KEPT_RUNS]:
-        if time.time() - old.stat().st_mtime > 86_400:  # A newer one may still be running.
-            shutil.rmtree(old, ignore_errors=True)
-    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
+    if chosen and (chosen / FILE_NAME).exists():
+        raise InputError(f"{chosen} already holds a tournament. Choose a new --out folder.")
+    return chosen or keeping.new_folder()
 
 
 def _run(tournament: Tournament, folder: Path, options: runner.Options, progress: Progress) -> None:
@@ -106,7 +112,7 @@ def play(arguments: Namespace) -> None:
         runner.run_until_signalled(lambda: runner.build_all(setup, [mine], say))
         tournament = replace(tournament, bots=(Bot(mine.name), *tournament.bots[1:]))
         options = replace(
-            options, tables=1, longest_shift=1, on_arena=partial(wait_for_author, bot=mine)
+            options, tables=1, longest_shift=1, on_venue=partial(wait_for_author, bot=mine)
         )
     folder = _folder(arguments.out)
     say(summary(setup))

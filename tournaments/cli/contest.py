@@ -3,18 +3,20 @@
 import logging
 import shlex
 from argparse import Namespace
+from typing import Any
 
 from tournaments import runner, text
 from tournaments.bots.process import processors
 from tournaments.cli.host import run_and_print
 from tournaments.cli.progress import say
 from tournaments.contest import entrants as people
-from tournaments.contest import submissions
-from tournaments.contest.final import final_tournament
+from tournaments.contest import recess
+from tournaments.contest.containing import in_a_line
+from tournaments.contest.final import check_ready, final_tournament, note_place
+from tournaments.contest.keeping import back_up
 from tournaments.contest.settings import read_contest
-from tournaments.contest.store import back_up, changing, reading
 from tournaments.errors import InputError, suggest
-from tournaments.store.writer import set_fact
+from tournaments.store.contest import changing, reading
 
 
 def _print(line: str) -> None:
@@ -25,13 +27,16 @@ class _HarmlessLog(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         return text.harmless(super().formatMessage(record)).replace("\n", "\n    ")
 
+    def formatException(self, ei: Any) -> str:
+        return text.harmless(f"    {in_a_line(ei[1])}")
+
 
 def serve(arguments: Namespace) -> None:
     tournament, settings = read_contest(arguments.file)
     if bool(arguments.tls_cert) != bool(arguments.tls_key):
         raise InputError("--tls-cert and --tls-key go together")
     try:
-        from tournaments.contest import serving
+        from tournaments.web import serving
     except ImportError:
         raise InputError(
             "`serve` needs the web extra. In Croupier's folder: pip install '.[web]'"
@@ -49,9 +54,9 @@ def serve(arguments: Namespace) -> None:
         arguments.host,
         arguments.port,
         arguments.bots_port,
-        arguments.tls_cert,
-        arguments.tls_key,
+        (arguments.tls_cert, arguments.tls_key) if arguments.tls_cert else None,
         arguments.behind_proxy,
+        arguments.public_url,
     )
     serving.serve(
         tournament, settings, arguments.out, network, arguments.jobs or processors(), announce
@@ -87,8 +92,8 @@ def enable(arguments: Namespace) -> None:
 
 def entrants(arguments: Namespace) -> None:
     with reading(arguments.folder) as store:
-        latest = {each.entrant: each.name for each in submissions.latest_good(store)}
-        off, tokens = people.disabled(store), people.tokens(store)
+        latest = {each.entrant: each.name for each in store.latest_good()}
+        off, tokens = store.disabled(), store.tokens()
         rows = [
             (
                 name,
@@ -104,35 +109,42 @@ def entrants(arguments: Namespace) -> None:
 
 def close(arguments: Namespace) -> None:
     with changing(arguments.folder) as store:
-        set_fact(store.db, "closed", True)
+        store.set_fact("closed", True)
     print("Submissions are closed. The ladder plays on.")
 
 
 def reopen(arguments: Namespace) -> None:
     with changing(arguments.folder) as store:
-        set_fact(store.db, "closed", False)
+        store.set_fact("closed", False)
     print("Submissions are open.")
 
 
 def source(arguments: Namespace) -> None:
     with reading(arguments.folder) as store:
-        known = {each.name: each.id for each in submissions.find(store)}
+        known = {each.name: each for each in store.submissions()}
         if arguments.name not in known:
             raise InputError(
                 f"there is no version {arguments.name!r}. {suggest(arguments.name, known)}"
             )
         with arguments.out.open("xb") as file:
-            file.write(submissions.archive_of(store, known[arguments.name]))
+            file.write(store.archive_of(known[arguments.name]))
 
 
 def backup(arguments: Namespace) -> None:
-    back_up(arguments.folder, arguments.out)
-    _print(f"{arguments.out} now holds the whole contest. To restore it, serve with that --out.")
+    held = ", ".join(["its store", *back_up(arguments.folder, arguments.out)])
+    _print(
+        f"{arguments.out} now holds the whole contest: {held}. To restore it, serve with that "
+        "--out. The folders of any bots that its file names are yours to copy."
+    )
 
 
 def final(arguments: Namespace) -> None:
-    tournament = final_tournament(
-        arguments.folder, arguments.rounds, arguments.balanced, arguments.with_house, say
-    )
-    options = runner.Options(arguments.jobs or processors())
-    run_and_print(tournament, arguments.out or arguments.folder / "final", options)
+    folder, out = arguments.folder, arguments.out or arguments.folder / "final"
+    check_ready(folder)
+    runner.prepare_sandbox([], [folder])
+    with recess.call(folder, say):
+        tournament = final_tournament(
+            folder, arguments.rounds, arguments.balanced, arguments.with_house, say
+        )
+        note_place(folder, out)
+        run_and_print(tournament, out, runner.Options(arguments.jobs or processors()))

@@ -7,10 +7,13 @@ from pathlib import Path
 from tournaments import runner, text
 from tournaments.bots.archive import pack
 from tournaments.bots.build import build
+from tournaments.bots.source import MAX_BYTES
+from tournaments.bots.windows import MANIFEST, find_manifest
 from tournaments.cli.progress import say
 from tournaments.contest.client import Contest, play_remotely
 from tournaments.errors import InputError
-from tournaments.files.bots import MANIFEST, read_argument, read_folder
+from tournaments.files.bots import read_argument, read_folder
+from tournaments.files.reading import read_bytes
 from tournaments.setup import Limits
 
 
@@ -23,9 +26,13 @@ def _contest(arguments: Namespace) -> Contest:
 
 def submit(arguments: Namespace) -> int:
     folder = Path(arguments.bot)
-    if not (folder / MANIFEST).is_file():
+    if folder.suffix.lower() == ".zip" and folder.is_file():
+        archive = read_bytes(folder, MAX_BYTES)
+    elif find_manifest(folder):
+        archive = pack(read_folder(folder, uploaded=True))
+    else:
         raise InputError(f"{folder} is not a folder with a {MANIFEST}. `croupier new` writes one.")
-    contest, archive = _contest(arguments), pack(read_folder(folder, uploaded=True))
+    contest = _contest(arguments)
     # A server that refuses in mid-upload can only hang up, so ask first.
     if refusal := contest.call("me")["refusal"]:
         raise InputError(f"{contest.url} refused: {refusal}")

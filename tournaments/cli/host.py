@@ -56,4 +56,5 @@ def run_and_print(tournament: Tournament, folder: Path, options: runner.Options)
         if not store.setup.deals:
             say(f"Secret: {store.stretches()[-1].secret.hex()}")
         results.print_standings(store)
+        results.print_amendments(store)
         results.print_faults(store, folder)

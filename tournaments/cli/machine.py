@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from referee import registry
+from referee.errors import GameError
 from referee.wire import rule_text
 from tournaments import text
 from tournaments.bots import toolchains
@@ -19,14 +20,15 @@ def games(_: Namespace) -> None:
     for name in registry.installed():
         try:
             game = registry.load(name)
-        except registry.GameError as error:
+        except GameError as error:
             print(text.harmless(f"{name}: {error}\n"))
             continue
         low, high = game.seats[0], game.seats[-1]
         seats = f"{low} seats" if low == high else f"{low} to {high} seats"
         print(
             f"{name}: {game.summary}\n"
-            f"  {seats}; {text.plural(game.games, 'game')} in a match by default"
+            f"  {seats}; {text.plural(game.games, 'game')} in a match by default; "
+            f"at most {game.max_moves:,} moves in a game"
         )
         rows = [
             (f"{o.name} = {' | '.join(map(rule_text, o.choices))}", o.help) for o in game.options
@@ -51,7 +53,9 @@ def doctor(_: Namespace) -> None:
         ("Clock", "gives back time spent waiting for a core" if fair else "wall time only"),
         (
             "Sandbox",
-            f"no: {problem}" if problem else "yes: files, network and processes are cut off",
+            f"no: {problem}"
+            if problem
+            else "yes: files, network and processes are cut off, and system calls filtered",
         ),
     ]
     if not problem:

@@ -1,6 +1,7 @@
 """Every command and option. It imports little, so that `--help` is quick."""
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from tournaments.bots.toolchains import LANGUAGES
 Parser = argparse.ArgumentParser
 Number = TypeVar("Number", int, float)
 
-_BOT = "a bot's folder, a .py file or a house bot"
+_BOT = "a bot's folder, a zip of one, a .py file or a house bot"
 _EXAMPLES = """\
 examples:
   croupier new python mybot                  write a first bot
@@ -33,6 +34,12 @@ def _between(kind: type[Number], low: float, high: float) -> Callable[[str], Num
         raise argparse.ArgumentTypeError(f"{text[:40]!r} is not {sort} from {low:,} to {high:,}")
 
     return parse
+
+
+def _url(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#]+/?", text):
+        raise argparse.ArgumentTypeError(f"{text[:60]!r} is not like https://club.example")
+    return text.rstrip("/")
 
 
 _COUNT = _between(int, 1, 10**12)
@@ -298,6 +305,7 @@ def _records(commands: _Commands) -> None:
         action="append",
         help="as announced before play; repeat it for an extended tournament",
     )
+    verify.add_argument("--fingerprint", metavar="HASH", help="as announced after play")
 
 
 def _contests(commands: _Commands) -> None:
@@ -313,7 +321,8 @@ def _contests(commands: _Commands) -> None:
     add("--bots-port", metavar="N", type=port, default=0, help="for remote bots (default: any)")
     add("--tls-cert", metavar="FILE", type=Path, help="a PEM certificate, for both ports")
     add("--tls-key", metavar="FILE", type=Path, help="its private key")
-    add("--behind-proxy", action="store_true", help="trust X-Forwarded-For and -Proto")
+    add("--behind-proxy", action="store_true", help="trust X-Forwarded-For, -Host and -Proto")
+    add("--public-url", metavar="URL", type=_url, help="the site's address, as entrants know it")
     _jobs(serve)
 
     for name, summary in (

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-from tournaments.records import Record
+from referee.records import Record
 from tournaments.text import harmless
 
 

@@ -3,13 +3,16 @@
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from itertools import takewhile
 
 from referee.game import NOBODY
+from referee.records import Record
 from tournaments import publishing, replaying, text, verifying
+from tournaments.cli.streams import has_reader
 from tournaments.errors import InputError, suggest
-from tournaments.records import Record
 from tournaments.setup import Setup
 from tournaments.store.reader import open_store
+from tournaments.stretches import SECRET_ONLY
 
 
 def replay(arguments: Namespace) -> None:
@@ -67,7 +70,8 @@ def logs(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     with open_store(arguments.folder) as store:
-        sys.stdout.writelines(record.to_line(store.setup.game) + "\n" for record in store.records())
+        for record in takewhile(lambda _: has_reader(), store.records()):
+            print(record.to_line(store.setup.game))
 
 
 def publish(arguments: Namespace) -> None:
@@ -80,8 +84,7 @@ def publish(arguments: Namespace) -> None:
 def report(arguments: Namespace) -> None:
     from tournaments.web.report import write_report  # It loads numpy and Jinja.
 
-    with open_store(arguments.folder) as store:
-        write_report(store, arguments.out, arguments.replays)
+    write_report(arguments.folder, arguments.out, arguments.replays)
     print(f"Open {(arguments.out / 'index.html').resolve().as_uri()}")
 
 
@@ -95,13 +98,26 @@ def verify(arguments: Namespace) -> None:
             ):
                 raise verifying.Unsound(f"its commitments are not those given: {pledges}")
             verdict = verifying.verify(evidence)
+        announced = arguments.fingerprint
+        if announced is not None and announced.strip().lower() != verdict.fingerprint:
+            raise verifying.Unsound(f"its fingerprint is not the one given: {verdict.fingerprint}")
     except (verifying.Unsound, InputError) as error:
         raise verifying.Unsound(f"{arguments.place} does not verify: {error}") from None
     source = "the fixed deals" if evidence.setup.deals else "the secret"
+    weak = any(stretch.form == SECRET_ONLY for stretch in evidence.stretches)
     print(
         f"Verified {text.plural(verdict.games, 'game')}: every deal follows from {source}, every "
-        "move and place from the rules, and no game is missing or added."
+        "move and place from the rules, and no game "
+        f"{'of the schedule that it states ' * weak}is missing or added."
     )
     for pledge in pledges:
         print(f"Commitment:  {pledge}")
     print(f"Fingerprint: {verdict.fingerprint}")
+    if weak:
+        print(
+            "Note: this tournament has an old commitment, which covers only the secret. It does "
+            "not prove the number of rounds, the rules, or which bot played under which name. "
+            "An announced fingerprint shows that they have not been changed since it was announced."
+        )
+    for amendment in evidence.amendments:
+        print(text.harmless(f"Note: {amendment}"))

@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
@@ -22,18 +22,29 @@ from tournaments.store.reader import Store, open_store
 
 def standings(arguments: Namespace) -> None:
     with open_store(arguments.folder) as store:
-        _show(list(store.names().values()), tally_store(store), arguments)
-        if not (arguments.json or arguments.csv):
+        amendments = [asdict(each) | {"text": str(each)} for each in store.amendments()]
+        more = {"amendments": amendments} if amendments else {}
+        _show(list(store.names().values()), tally_store(store), arguments, more)
+        if arguments.json or arguments.csv:
+            for amendment in store.amendments():
+                say(f"Note: {amendment}")
+        else:
+            print_amendments(store)
             print_faults(store, arguments.folder)
 
 
 def rate(arguments: Namespace) -> None:
-    _show(*read_results(arguments.file, say), arguments)
+    _show(*read_results(arguments.file, say), arguments, {})
 
 
 def print_standings(store: Store) -> None:
     rows = Ratings(tally_store(store)).standings(list(store.names().values()))
     print(f"\n{tables.standings_table(rows)}")
+
+
+def print_amendments(store: Store) -> None:
+    if amendments := store.amendments():
+        print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
 
 
 def print_faults(store: Store, folder: Path) -> None:
@@ -56,7 +67,9 @@ def _anchor(given: str | None, names: Sequence[str]) -> tuple[int, float] | None
     return names.index(name), elo
 
 
-def _show(names: Sequence[str], tally: Tally, arguments: Namespace) -> None:
+def _show(
+    names: Sequence[str], tally: Tally, arguments: Namespace, more: Mapping[str, object]
+) -> None:
     anchor = _anchor(arguments.anchor, names)
     rows = Ratings(tally).standings(names, anchor)
     if arguments.plot:
@@ -71,7 +84,7 @@ def _show(names: Sequence[str], tally: Tally, arguments: Namespace) -> None:
                 asdict(cell) for cell in breakdowns.cross_table(tally.pairs(), names)
             ]
             lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
-        print(json.dumps(lists, indent=2))
+        print(json.dumps({**lists, **more}, indent=2))
     else:
         print(tables.standings_table(rows))
         if not tally.games.any():

@@ -1,6 +1,5 @@
 """The contest's ratings, refitted as blocks finish, and kept ready for readers."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,12 +9,11 @@ from pathlib import Path
 
 import trio
 
-from tournaments.contest.store import changing, reading
 from tournaments.ratings.standings import Ratings, Standing
 from tournaments.ratings.stored import tally_store
 from tournaments.ratings.tally import Pairs, Tally
-from tournaments.store.reader import Store
-from tournaments.store.rows import game_id
+from tournaments.store.contest import ContestStore, Point, reading
+from tournaments.store.writer import Writer
 
 _HISTORY_SECONDS = 3600
 
@@ -51,15 +49,18 @@ class Snapshot:
 
 
 class Board:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, writer: Writer[ContestStore]) -> None:
+        self._folder, self._writer = folder, writer
         self._noted: dict[str, tuple[float, int]] = {}  # Each bot's latest point of history.
-        with reading(folder) as store:
-            self._tally: Tally = tally_store(store)
-            query = "SELECT coalesce(max(first_block), 0) FROM stretches"
-            self._last_seen: int = store.db.execute(query).fetchone()[0]
-            self._awaited: list[int] = []  # Blocks that were open when last looked at.
-            self.snapshot = self._fit(store)
+        self._forget()
+        first = self._refresh()
+        assert first
+        self.snapshot = first
+
+    def _forget(self) -> None:
+        self._tally: Tally | None = None
+        self._last_seen = 0
+        self._awaited: list[int] = []  # Blocks that were open when last looked at.
 
     def set_playing(self, names: frozenset[str]) -> None:
         if names != self.snapshot.playing:
@@ -68,52 +69,40 @@ class Board:
     async def run(self) -> None:
         while True:
             began = trio.current_time()
-            if fresh := await trio.to_thread.run_sync(self._refresh):
+            try:
+                fresh = await trio.to_thread.run_sync(self._refresh)
+            except Exception:
+                self._forget()  # The tally may hold part of a block.
+                raise
+            pause = max(1, 10 * (trio.current_time() - began))
+            if fresh:
                 self.snapshot = replace(fresh, playing=self.snapshot.playing)
-            await trio.sleep(max(1, 10 * (trio.current_time() - began)))
+                await self._note_history(fresh)
+            await trio.sleep(pause)
 
     def _refresh(self) -> Snapshot | None:
         with reading(self._folder) as store:
-            query = """SELECT first_block, revealed FROM stretches
-                WHERE first_block > ? OR first_block IN (SELECT value FROM json_each(?))"""
-            blocks = dict(store.db.execute(query, (self._last_seen, json.dumps(self._awaited))))
+            blocks = store.blocks(self._last_seen, self._awaited)
             self._last_seen = max([self._last_seen, *blocks])
-            self._awaited = [block for block, revealed in blocks.items() if not revealed]
-            seats, games = store.setup.seats, store.setup.games
-            ids = [
-                game_id(match, number)
-                for block, revealed in blocks.items()
-                if revealed
-                for match in range((block - 1) * seats + 1, block * seats + 1)
-                for number in range(1, games + 1)
-            ]
-            if not ids and len(store.names()) == self._tally.players:
+            self._awaited = [block for block, public in blocks.items() if not public]
+            finished = [block for block, public in blocks.items() if public]
+            names = list(store.names().values())
+            if self._tally and not finished and len(names) == self._tally.players:
                 return None
-            tally_store(
-                store, self._tally, "id IN (SELECT value FROM json_each(?))", [json.dumps(ids)]
-            )
-            snapshot = self._fit(store)
-        self._note_history(snapshot)
-        return snapshot
-
-    def _fit(self, store: Store) -> Snapshot:
-        names, tally = list(store.names().values()), self._tally
-        games = int(tally.games.sum()) // store.setup.seats
+            self._tally = tally = tally_store(store, self._tally, finished)
+            games = int(tally.games.sum()) // store.setup.seats
         ratings = Ratings(tally)
         return Snapshot(
             ratings.standings(names), names, tally.pairs(), games, ratings.chance_better
         )
 
-    def _note_history(self, snapshot: Snapshot) -> None:
+    async def _note_history(self, snapshot: Snapshot) -> None:
         """A point whenever a bot has a tenth more games, or has played on for an hour."""
-        now, points = time.time(), []
+        now, points = time.time(), {}
         for row in snapshot.standings:
             then, games = self._noted.get(row.bot, (0, 0))
             if row.games > games and (row.games > 1.1 * games or now - then > _HISTORY_SECONDS):
                 self._noted[row.bot] = now, row.games
-                points.append((snapshot.ids[row.bot], now, row.games, row.elo, row.low, row.high))
+                points[snapshot.ids[row.bot]] = Point(now, row.games, row.elo, row.low, row.high)
         if points:
-            with changing(self._folder) as store:
-                store.db.executemany(
-                    "INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?)", points
-                )
+            await self._writer.change(lambda store: store.add_history(points))

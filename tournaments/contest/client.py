@@ -9,7 +9,7 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,6 +23,8 @@ from tournaments.errors import Failure, InputError
 
 _LOCAL = ("localhost", "127.0.0.1", "::1")
 _MAX_REPLY = 1024 * 1024
+_EARLIER_PING = 60
+"""Seconds between the pings of a referee that does not say."""
 
 
 class Contest:
@@ -64,40 +66,68 @@ class Contest:
             reason = f"it answered {error.code} {error.reason}"
             with suppress(ValueError, KeyError, TypeError):
                 reason = json.loads(error.read(_MAX_REPLY))["error"]
-            raise InputError(f"{self.url} refused: {reason}") from None
+            # A proxy answers 502 while the contest restarts, which is worth waiting out.
+            kind = Failure if error.code >= 500 else InputError
+            raise kind(f"{self.url} refused: {reason}") from None
         except (OSError, http.client.HTTPException) as error:
             raise Failure(f"cannot reach {self.url}: {getattr(error, 'reason', error)}") from None
         except ValueError:
             raise InputError(f"{self.url} does not answer as a Croupier contest does") from None
 
 
-async def _pump(source: trio.abc.Stream, target: trio.abc.Stream, scope: trio.CancelScope) -> None:
+async def _pump(
+    source: trio.abc.Stream, target: trio.abc.Stream, heard: Callable[[], None] = lambda: None
+) -> None:
     with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
         async for data in source:
+            heard()
             await target.send_all(data)
-    scope.cancel()
 
 
-async def _relay(
-    contest: Contest, referee: Any, say: Callable[[str], None], local: trio.abc.Stream
-) -> None:
-    """Any client can then reach the referee over TLS, by speaking plainly to loopback."""
-    try:
-        remote: trio.abc.Stream = await trio.open_tcp_stream(contest.host, referee["port"])
-        if referee["tls"]:
-            context = contest.tls()
-            context.set_alpn_protocols(["h2"])
+@dataclass(frozen=True)
+class Tunnel:
+    """Any client can reach the referee over TLS, by speaking plainly to loopback."""
+
+    host: str
+    port: int
+    tls: ssl.SSLContext | None
+    silence: float
+    """The referee pings. So after this many seconds of nothing, the connection is dead."""
+    say: Callable[[str], None]
+
+    async def relay(self, local: trio.abc.Stream) -> bool:
+        """Until either end closes. False if the referee fell silent."""
+        with trio.move_on_after(self.silence) as patience:
+
+            def heard() -> None:
+                patience.deadline = trio.current_time() + self.silence
+
+            async def pump(*arguments: Any) -> None:
+                await _pump(*arguments)
+                nursery.cancel_scope.cancel()
+
+            if remote := await self._open():
+                async with remote, trio.open_nursery() as nursery:
+                    nursery.start_soon(pump, local, remote)
+                    nursery.start_soon(pump, remote, local, heard)
+        if patience.cancelled_caught:
+            self.say(f"The referee has been silent for {self.silence:g} s: the connection is lost.")
+        return not patience.cancelled_caught
+
+    async def _open(self) -> trio.abc.Stream | None:
+        try:
+            plain = await trio.open_tcp_stream(self.host, self.port)
+            if not self.tls:
+                return plain
+            self.tls.set_alpn_protocols(["h2"])
             secure = trio.SSLStream(
-                remote, context, server_hostname=contest.host, https_compatible=True
+                plain, self.tls, server_hostname=self.host, https_compatible=True
             )
             await secure.do_handshake()
-            remote = secure
-    except (OSError, trio.BrokenResourceError) as error:
-        say(f"Cannot reach the referee on port {referee['port']}: {error.__cause__ or error}")
-        return
-    async with remote, trio.open_nursery() as nursery:
-        nursery.start_soon(_pump, local, remote, nursery.cancel_scope)
-        nursery.start_soon(_pump, remote, local, nursery.cancel_scope)
+            return secure
+        except (OSError, trio.BrokenResourceError) as error:
+            self.say(f"Cannot reach the referee on port {self.port}: {error.__cause__ or error}")
+            return None
 
 
 async def play_remotely(contest: Contest, bot: Bot, say: Callable[[str], None]) -> None:
@@ -105,27 +135,41 @@ async def play_remotely(contest: Contest, bot: Bot, say: Callable[[str], None]) 
     connected_before = False
     while True:
         try:
-            entrant = (await trio.to_thread.run_sync(contest.call, "me"))["entrant"]
-            referee = (await trio.to_thread.run_sync(contest.call, "contest"))["referee"]
+            me, terms = [
+                await trio.to_thread.run_sync(contest.call, path, abandon_on_cancel=True)
+                for path in ("me", "contest")
+            ]
         except Failure as error:
             if isinstance(error, InputError) or not connected_before:
                 raise
             say(str(error))
             await trio.sleep(10)
             continue
-        if not referee:
+        if not (referee := terms["referee"]):
             raise InputError("this contest takes no remote bots. Use `croupier submit`.")
         connected_before = True
-        async with trio.open_nursery() as nursery:
-            listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
-            nursery.start_soon(
-                trio.serve_listeners, partial(_relay, contest, referee, say), listeners
-            )
-            address = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
-            own = {"CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": contest.token}
-            say(f"Playing as {entrant} (remote). Ctrl-C leaves, and forfeits any game in progress.")
-            command = Command(bot.argv(), bot.folder, toolchains.environment() | own)
-            await Process.run(command, lambda data: say(data.decode(errors="replace").rstrip()))
-            nursery.cancel_scope.cancel()
+        # A bot that is thinking may not answer a ping, and the next one waits for that.
+        silence = 3 * referee.get("ping", _EARLIER_PING) + terms["move_time"]
+        tls = contest.tls() if referee["tls"] else None
+        name = f"{me['entrant']} (remote)"
+        say(f"Playing as {name}. Ctrl-C leaves, and forfeits any game in progress.")
+        await _play_once(
+            bot, contest.token, Tunnel(contest.host, referee["port"], tls, silence, say)
+        )
         say("The bot has stopped. Starting it again in 3 s.")
         await trio.sleep(3)
+
+
+async def _play_once(bot: Bot, token: str, tunnel: Tunnel) -> None:
+    async def relay(local: trio.abc.Stream) -> None:
+        if not await tunnel.relay(local):
+            nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
+        nursery.start_soon(trio.serve_listeners, relay, listeners)
+        address = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
+        own = {**bot.variables(), "CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token}
+        command = Command(bot.argv(), bot.folder, toolchains.environment() | own)
+        await Process.run(command, lambda data: tunnel.say(data.decode(errors="replace").rstrip()))
+        nursery.cancel_scope.cancel()

@@ -6,31 +6,42 @@ from pathlib import Path
 
 from tournaments import runner
 from tournaments.bots.spec import Bot
-from tournaments.contest import entrants, submissions
+from tournaments.contest import submissions
+from tournaments.contest.keeping import file_of
 from tournaments.contest.settings import read_contest
-from tournaments.contest.store import reading
 from tournaments.errors import InputError
 from tournaments.files.tournament import MAX_GAMES
 from tournaments.schedule.groups import total_games
 from tournaments.setup import Tournament
+from tournaments.store.contest import changing, reading
 from tournaments.text import plural
+
+
+def check_ready(folder: Path) -> None:
+    with reading(folder) as store:
+        if not store.fact("closed"):
+            raise InputError(
+                f"submissions are still open. First run: croupier contest close {folder}"
+            )
+        if queued := store.queued():
+            raise InputError(
+                f"{queued[-1].name} is still to be built. Let `croupier serve` finish it."
+            )
+
+
+def note_place(folder: Path, out: Path) -> None:
+    """So that a backup finds a final that is not directly inside the contest's folder."""
+    if out.resolve().parent != folder.resolve():
+        with changing(folder) as store:
+            store.set_fact("finals", sorted({*(store.fact("finals") or ()), str(out.resolve())}))
 
 
 def final_tournament(
     folder: Path, rounds: int | None, balanced: bool, with_house: bool, say: Callable[[str], None]
 ) -> Tournament:
     with reading(folder) as store:
-        if not store.fact("closed"):
-            raise InputError(
-                f"submissions are still open. First run: croupier contest close {folder}"
-            )
-        if queued := submissions.find(store, "status = 'queued'"):
-            raise InputError(
-                f"{queued[-1].name} is still to be built. Let `croupier serve` finish it."
-            )
-        setup, file, off = store.setup, Path(store.fact("file")), entrants.disabled(store)
-        latest = [each for each in submissions.latest_good(store) if each.entrant not in off]
-    runner.prepare_sandbox([], [folder])
+        setup, file, off = store.setup, file_of(store), store.disabled()
+        latest = [each for each in store.latest_good() if each.entrant not in off]
 
     async def gather() -> list[Bot]:
         ordered = sorted(latest, key=lambda submission: submission.entrant)

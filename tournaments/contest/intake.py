@@ -1,6 +1,7 @@
 """Builds and checks queued submissions in the sandbox."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 import trio
@@ -10,10 +11,11 @@ from tournaments.bots.build import remove_tree
 from tournaments.bots.output import last_lines
 from tournaments.bots.spec import Bot
 from tournaments.contest import submissions
-from tournaments.contest.store import changing, enrol, reading
-from tournaments.contest.submissions import Submission
-from tournaments.errors import InputError, first_cause
+from tournaments.contest.containing import RETRY_SECONDS, contained
+from tournaments.errors import InputError
 from tournaments.setup import Setup
+from tournaments.store.contest import ContestStore, Submission, reading
+from tournaments.store.writer import Writer
 
 log = logging.getLogger("croupier")
 
@@ -24,47 +26,51 @@ CHECK_SECONDS = 600
 
 
 class Intake:
-    def __init__(self, folder: Path, setup: Setup) -> None:
-        self._folder, self._setup = folder, setup
+    def __init__(self, folder: Path, setup: Setup, writer: Writer[ContestStore]) -> None:
+        self._folder, self._setup, self._writer = folder, setup, writer
         self._busy: set[int] = set()
         self.ready: dict[str, tuple[Submission, Bot]] = {}
         """Each entrant's latest good version."""
 
+    async def _read(self, query: Callable[[ContestStore], list[Submission]]) -> list[Submission]:
+        def read() -> list[Submission]:
+            with reading(self._folder) as store:
+                return query(store)
+
+        return await trio.to_thread.run_sync(read)
+
     async def run(self) -> None:
-        with reading(self._folder) as store:
-            earlier = submissions.latest_good(store)
-        for submission in earlier:
-            try:
+        self._busy.clear()
+        for submission in await self._read(ContestStore.latest_good):
+            with contained(f"building {submission.name} again"):
                 bot = await submissions.made_ready(self._folder, submission, self._setup.limits)
                 self.ready[submission.entrant] = submission, bot
-            except InputError as error:
-                log.error("%s could not be built again: %s", submission.name, error)
         async with trio.open_nursery() as nursery:
             while True:
-                with reading(self._folder) as store:
-                    queued = submissions.find(store, "status = 'queued'")
-                for submission in reversed(queued):
-                    if submission.id not in self._busy and len(self._busy) < AT_ONCE:
+                # One that ends while the queue is being read may still be listed in it.
+                taken = self._busy.copy()
+                for submission in reversed(await self._read(ContestStore.queued)):
+                    if submission.id not in taken and len(self._busy) < AT_ONCE:
                         self._busy.add(submission.id)
                         nursery.start_soon(self._take, submission)
                 await trio.sleep(0.25)
 
     async def _take(self, submission: Submission) -> None:
         log.info("building %s", submission.name)
-        try:
+        bot, lines = None, [str(Outcome("can be tried", False, "the host's log says why"))]
+        with contained(f"trying {submission.name}"):
             bot, lines = await self._build_and_check(submission)
-        except Exception as error:  # Whatever an upload provokes must not end the contest.
-            log.error("%s could not be tried: %r", submission.name, first_cause(error))
-            bot, lines = None, [str(Outcome("can be tried", False, "the host's log says why"))]
 
-        def record() -> None:
-            with changing(self._folder) as store:
-                row = ("ready" if bot else "failed", "\n".join(lines), submission.id)
-                store.db.execute("UPDATE submissions SET status = ?, output = ? WHERE id = ?", row)
-                if bot:
-                    enrol(store.db, bot.name, submission.entrant, bot.entry)
+        def record(store: ContestStore) -> None:
+            store.set_outcome(submission, "ready" if bot else "failed", "\n".join(lines))
+            if bot:
+                store.enrol(bot.name, submission.entrant, bot.entry)
 
-        await trio.to_thread.run_sync(record)
+        while True:
+            with contained(f"recording the outcome of {submission.name}"):
+                await self._writer.change(record)
+                break
+            await trio.sleep(RETRY_SECONDS)
         if bot:
             self.ready[submission.entrant] = submission, bot
         else:

@@ -1,9 +1,14 @@
-"""Keeps dealing blocks to the bots that are in play."""
+"""Keeps dealing blocks to the bots that are in play.
+
+Every rotation gets fresh deals. Bots here live long and play many blocks at once, beside their
+authors' builds and newer versions, so a deal that came round again could be handed on.
+"""
 
 import logging
 import random
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -11,15 +16,17 @@ import trio
 from referee.deals import commitment
 from tournaments.bots.build import remove_tree
 from tournaments.bots.spec import Bot
-from tournaments.contest import entrants
+from tournaments.contest import entrants, recess
 from tournaments.contest.board import Board
+from tournaments.contest.embargo import Embargo
 from tournaments.contest.intake import Intake
-from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool
+from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool, count_families
 from tournaments.contest.settings import Settings
-from tournaments.contest.store import LadderWriter, changing, enrol, reading
 from tournaments.contest.submissions import workspace
-from tournaments.play.arena import Arena
-from tournaments.schedule.matches import Fixture, rotations
+from tournaments.play.venue import Venue
+from tournaments.schedule.matches import rotations
+from tournaments.store.contest import ContestStore, reading
+from tournaments.store.writer import Writer
 from tournaments.stretches import Stretch, new_secret
 
 log = logging.getLogger("croupier")
@@ -27,147 +34,162 @@ log = logging.getLogger("croupier")
 OPEN_BLOCKS = 24
 POOL_SECONDS = 30
 BENCH_SECONDS = 300
+ROLL_SECONDS = 0.5
+
+
+@dataclass
+class Contest:
+    """The parts of a contest that outlast any one referee."""
+
+    folder: Path
+    settings: Settings
+    seed: str | None
+    own: Sequence[Bot]
+    """The bots of its file."""
+    writer: Writer[ContestStore]
+    embargo: Embargo
+    board: Board
+    intake: Intake
+    last_block: int
 
 
 class Ladder:
-    def __init__(
-        self,
-        arena: Arena,
-        store: LadderWriter,
-        board: Board,
-        intake: Intake,
-        own: Sequence[Bot],
-        settings: Settings,
-        seed: str | None,
-    ) -> None:
-        self._arena, self._store, self._board, self._intake = arena, store, board, intake
-        self._own, self._settings, self._seed = own, settings, seed
-        self._folder = store.path.parent
+    def __init__(self, contest: Contest, venue: Venue) -> None:
+        self._contest, self._venue, self._referee = contest, venue, venue.referee
+        self._open = contest.embargo
         self._rng = random.Random()
-        self._playing: dict[str, Bot] = {}
+        self._playing: dict[str, str] = {}  # Each bot's family.
         self._doors: dict[str, str] = {}  # Token hashes, by the remote bot's name.
         self._workspaces: dict[str, Path] = {}
         self._back_at: dict[str, float] = {}
-        self._open: dict[int, int] = {}  # How many matches each block still has.
-        self._tables: Counter[str] = Counter()
         self._pool: set[str] = set()
         self._pool_until = 0.0
-        arena.on_close = self._closed
+        self._dealt_at = -1e9
 
     async def run(self) -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._keep_dealing)
-            while True:
-                await self._call_roll()
-                await trio.sleep(0.5)
+        while True:
+            with recess.ladder_in_play(self._contest.folder) as held:
+                if held:
+                    await self._play_until_recess()
+                    await self._venue.clear()
+            await trio.sleep(ROLL_SECONDS)
 
-    async def _call_roll(self) -> None:
+    async def _play_until_recess(self) -> None:
+        async with trio.open_nursery() as blocks:
+            while not recess.is_called(self._contest.folder):
+                await self.call_roll()
+                with trio.move_on_after(ROLL_SECONDS):
+                    while True:
+                        await trio.sleep(0 if self._deal(blocks) else 0.1)
+
+    async def call_roll(self) -> None:
         """Follow the host's commands, which reach this process through the store."""
-        with reading(self._folder) as store:
-            off, tokens = entrants.disabled(store), entrants.tokens(store)
-        bots = [bot for bot in self._own if bot.name not in off]
-        for entrant, (submission, bot) in self._intake.ready.items():
-            self._workspaces[bot.name] = workspace(self._folder, submission)
-            bots += [bot] * (entrant not in off)
+        contest = self._contest
+
+        def read() -> tuple[set[str], dict[str, str | None]]:
+            with reading(contest.folder) as store:
+                return store.disabled(), store.tokens()
+
+        off, tokens = await trio.to_thread.run_sync(read)
+        bots = {bot: bot.name for bot in contest.own if bot.name not in off}
         for entrant, hashed in tokens.items():
-            bots += await self._remote(entrant, None if entrant in off else hashed)
+            if remote := await self._remote(entrant, None if entrant in off else hashed):
+                bots[remote] = entrant
+        ready = dict(contest.intake.ready)
+        for entrant, (submission, bot) in ready.items():
+            self._workspaces[bot.name] = workspace(contest.folder, submission)
+            if entrant not in off:
+                bots[bot] = entrant
         for bot in bots:
             if bot.name not in self._playing:
-                self._arena.enter(bot)
+                self._venue.enter(bot)
                 self._pool_until = 0
-        self._playing = {bot.name: bot for bot in bots}
-        self._board.set_playing(frozenset(self._playing))
+        self._playing = {bot.name: family for bot, family in bots.items()}
+        contest.board.set_playing(frozenset(self._playing))
 
-        idle = {name for name in self._arena.conduct if not self._tables[name]}
-        await self._arena.dismiss(keep=lambda name: name in self._playing or name not in idle)
-        current = {bot.name for _, bot in self._intake.ready.values()}
-        for name in self._workspaces.keys() - current:
-            if not self._tables[name]:
+        # Nothing deals to these again, as they are not among those playing.
+        gone = self._referee.conduct.keys() - self._playing.keys()
+        await self._referee.dismiss(gone)
+        for name in self._workspaces.keys() - {bot.name for _, bot in ready.values()}:
+            if not self._open.blocks_of(name) and not self._referee.has_process(name):
                 await remove_tree(self._workspaces.pop(name))
 
-    async def _remote(self, entrant: str, hashed: str | None) -> list[Bot]:
+    async def _remote(self, entrant: str, hashed: str | None) -> Bot | None:
         """The entrant's remote bot, if it is connected."""
-        name, launcher = entrants.remote_name(entrant), self._arena.launcher
+        name = entrants.remote_name(entrant)
         if self._doors.get(name) != hashed:
             if name in self._doors:
-                launcher.close_door(name, self._doors.pop(name))
+                self._referee.close_door(name, self._doors.pop(name))
             if hashed:
                 self._doors[name] = hashed
-                launcher.open_door(name, hashed)
-        if not (hashed and launcher.doors[name].session):
-            return []
-
-        def add() -> None:
-            with changing(self._folder) as store:
-                enrol(store.db, name, entrant, "remote")
-
+                self._referee.open_door(name, hashed)
+        if not (hashed and self._referee.is_present(name)):
+            return None
         if name not in self._playing:
             log.info("%s has connected", name)
-            await trio.to_thread.run_sync(add)
-        return [Bot(name)]
+        if name not in self._referee.conduct:
+            await self._contest.writer.change(lambda store: store.enrol(name, entrant, "remote"))
+        return Bot(name)
 
     def _candidate(self, name: str) -> Candidate:
-        row, slow = self._board.snapshot.by_name.get(name), self._arena.conduct[name].slow
+        row = self._contest.board.snapshot.by_name.get(name)
+        known = Candidate(name, slow=self._referee.conduct[name].slow, family=self._playing[name])
         if not row or not row.games:
-            return Candidate(name, slow=slow)
-        return Candidate(name, row.elo, row.high - row.elo, row.games, slow)
+            return known
+        return replace(known, elo=row.elo, margin=row.high - row.elo, games=row.games)
 
     def _is_available(self, name: str) -> bool:
         """A benched bot sits out for a while, and is then given another chance."""
-        conduct = self._arena.conduct[name]
-        if conduct.benched and not self._tables[name]:
+        conduct = self._referee.conduct[name]
+        if not conduct.benched:
+            self._back_at.pop(name, None)
+        elif not self._open.blocks_of(name):
             back_at = self._back_at.setdefault(name, trio.current_time() + BENCH_SECONDS)
             if trio.current_time() >= back_at:
-                del self._back_at[name]
-                self._arena.enter(conduct.bot)
-        return name in self._playing and not conduct.benched
+                self._referee.enter(name)
+        return not conduct.benched and (not conduct.guest or self._referee.is_present(name))
 
     def _has_room(self, name: str) -> bool:
         """A slow, untried or remote bot gets one block at a time."""
-        conduct = self._arena.conduct[name]
-        wary = conduct.slow or conduct.bot.is_guest or conduct.streak or not conduct.start_up
-        return not (wary and self._tables[name])
+        conduct = self._referee.conduct[name]
+        wary = conduct.slow or conduct.guest or conduct.streak or not conduct.start_up
+        return not (wary and self._open.blocks_of(name))
 
     def _draw_from(self, free: Sequence[Candidate], new: set[str]) -> list[Candidate]:
         """The free bots of the pool. It is drawn again when it is old, spent, or has no new bot."""
+        seats = self._venue.setup.seats
         waiting = [each.name for each in free if each.name in new]
         neglected = waiting and not new & self._pool
-        spent = not self._open and sum(e.name in self._pool for e in free) < self._store.setup.seats
+        spent = not self._open and count_families(e for e in free if e.name in self._pool) < seats
         if free and (trio.current_time() >= self._pool_until or neglected or spent):
-            self._pool = {*choose_pool(self._rng, free, self._store.setup.seats), *waiting[:1]}
+            self._pool = {*choose_pool(self._rng, free, seats), *waiting[:1]}
             self._pool_until = trio.current_time() + POOL_SECONDS
         return [each for each in free if each.name in self._pool]
 
-    async def _keep_dealing(self) -> None:
-        setup, settings = self._store.setup, self._settings
-        dealt_at = -1e9
-        while True:
-            everyone = [self._candidate(name) for name in self._playing if self._is_available(name)]
-            new = {each.name for each in everyone if each.games < settings.settle_games}
-            pooled = self._draw_from([each for each in everyone if self._has_room(each.name)], new)
-            earned = (trio.current_time() - dealt_at) * settings.games_per_minute / 60
-            due = any(each.name in new for each in pooled) or earned >= setup.seats * setup.games
-            if due and len(pooled) >= setup.seats and len(self._open) < OPEN_BLOCKS:
-                dealt_at = trio.current_time()
-                await self._deal(choose_group(self._rng, pooled, setup.seats))
-                await trio.lowlevel.checkpoint()
-            else:
-                await trio.sleep(0.1)
+    def _deal(self, blocks: trio.Nursery) -> bool:
+        """One block, if one is due and can be seated."""
+        contest, setup = self._contest, self._venue.setup
+        if len(self._open) >= OPEN_BLOCKS or contest.writer.is_behind:
+            return False
+        everyone = [self._candidate(name) for name in self._playing if self._is_available(name)]
+        new = {each.name for each in everyone if each.games < contest.settings.settle_games}
+        pooled = self._draw_from([each for each in everyone if self._has_room(each.name)], new)
+        earned = (trio.current_time() - self._dealt_at) * contest.settings.games_per_minute / 60
+        due = any(each.name in new for each in pooled) or earned >= setup.seats * setup.games
+        if not due or count_families(pooled) < setup.seats:
+            return False
+        self._dealt_at = trio.current_time()
+        contest.last_block = block = contest.last_block + 1
+        group, secret = (
+            choose_group(self._rng, pooled, setup.seats),
+            new_secret(contest.seed, block - 1),
+        )
+        self._open.begin(Stretch(block, block, commitment(secret), secret), group)
+        blocks.start_soon(self._play, block, group, secret)
+        return True
 
-    async def _deal(self, group: Sequence[str]) -> None:
-        block = self._store.last_block + 1
-        secret = new_secret(self._seed, block - 1)
-        self._store.open_block(Stretch(block, block, commitment(secret), secret))
-        # One process plays all of a remote bot's tables, so it must never meet a deal again.
-        duplicate = not any(self._playing[name].is_guest for name in group)
-        self._open[block] = len(group)
-        self._tables.update(dict.fromkeys(group, len(group)))
-        for fixture in rotations(block, group, secret, duplicate):
-            await self._arena.open_table(fixture)
-
-    def _closed(self, fixture: Fixture) -> None:
-        self._tables.subtract(fixture.bots)
-        self._open[fixture.block] -= 1
-        if not self._open[fixture.block]:
-            del self._open[fixture.block]
-            self._store.close_block(fixture.block)
+    async def _play(self, block: int, group: Sequence[str], secret: bytes) -> None:
+        # With fresh deals, one process of a bot can play every rotation.
+        fixtures = [replace(each, rotation=0) for each in rotations(block, group, secret, False)]
+        await self._referee.play(fixtures, partial(log.error, "block %d lost a match: %s", block))
+        self._open.end(block)

@@ -1,11 +1,11 @@
 """Chooses who plays next on the ladder. Most games go to bots whose ratings are least sure."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 POOL = 8
-"""Tables are drawn from a few bots at a time, since each needs a process for every rotation."""
+"""Tables are drawn from a few bots at a time, since each needs a process."""
 
 _UNKNOWN = 400.0
 
@@ -17,6 +17,8 @@ class Candidate:
     margin: float = _UNKNOWN
     games: int = 0
     slow: bool = False
+    family: str = ""
+    """Its entrant. Two bots of one entrant could show each other their hands."""
 
     @property
     def need(self) -> float:
@@ -24,12 +26,19 @@ class Candidate:
         return min(self.margin, _UNKNOWN, 2 * _UNKNOWN / max(self.games, 1) ** 0.5) ** 2 + 1
 
 
+def count_families(candidates: Iterable[Candidate]) -> int:
+    return len({each.family or each.name for each in candidates})
+
+
 def _draw(
     rng: random.Random, among: Sequence[Candidate], weights: Sequence[float], count: int
 ) -> list[Candidate]:
-    """A weighted sample without replacement."""
+    """A weighted sample without replacement, and with no two of one family."""
     keys = [rng.expovariate(weight) for weight in weights]
-    return [among[index] for index in sorted(range(len(among)), key=keys.__getitem__)[:count]]
+    drawn: dict[str, Candidate] = {}
+    for index in sorted(range(len(among)), key=keys.__getitem__):
+        drawn.setdefault(among[index].family or among[index].name, among[index])
+    return list(drawn.values())[:count]
 
 
 def choose_pool(rng: random.Random, candidates: Sequence[Candidate], seats: int) -> list[str]:

@@ -1,11 +1,13 @@
 """Reads a contest's file: a tournament file, with an optional `[contest]` section."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from referee import registry
+from tournaments.errors import Problems
 from tournaments.files.section import Section
-from tournaments.files.tournament import KEYS, read_top, usual_seats
+from tournaments.files.tournament import KEYS, read_keys, read_top, usual_seats
 from tournaments.setup import MB, Tournament
 
 
@@ -22,23 +24,25 @@ class Settings:
 
 def read_contest(path: Path) -> tuple[Tournament, Settings]:
     top = Section.read(path)
-    tournament = read_top(top)
-    for key in ("deals", "schedule", "challengers", "duplicate"):
-        if key in top:
-            raise top.error(key, "a contest has no use for this: its ladder makes its own schedule")
-    section = top.section("contest")
-    section.allow(
-        ("title", "upload", "submissions_per_hour", "settle_games", "games_per_minute"), KEYS
-    )
-    settings = Settings(
-        title=(section.text("title") or f"{tournament.setup.game.capitalize()} contest")[:100],
-        upload=min(section.size("upload", Settings.upload), 256 * MB),
-        submissions_per_hour=section.whole(
-            "submissions_per_hour", Settings.submissions_per_hour, 1, 10_000
-        ),
-        settle_games=section.whole("settle_games", Settings.settle_games, 0, 10**6),
-        games_per_minute=section.whole("games_per_minute", Settings.games_per_minute, 0, 10**6),
-    )
+    with Problems() as problems:
+        tournament = read_top(top, problems)
+        for key in ("deals", "schedule", "challengers", "duplicate"):
+            if key in top:
+                reason = "a contest has no use for this: its ladder makes its own schedule"
+                problems.add(top.error(key, reason))
+        section = top.section("contest")
+        readers: dict[str, Callable[[str], object]] = {
+            "title": lambda key: (section.text(key) or "")[:100],
+            "upload": lambda key: min(section.size(key, Settings.upload), 256 * MB),
+            "submissions_per_hour": lambda k: section.whole(k, getattr(Settings, k), 1, 10_000),
+            "settle_games": lambda key: section.whole(key, Settings.settle_games, 0, 10**6),
+            "games_per_minute": lambda key: section.whole(key, Settings.games_per_minute, 0, 10**6),
+        }
+        problems.read(section.allow, readers, KEYS)
+        given = read_keys(problems, readers)
+    assert tournament
+    given["title"] = given["title"] or f"{tournament.setup.game.capitalize()} contest"
+    settings = Settings(**given)
     # Entrants are still to come, so the file's own bots do not limit the seats.
     seats = (
         tournament.setup.seats

@@ -1,19 +1,28 @@
-"""Reads a bot's entry in a tournament file, and a bot folder's `bot.toml`."""
+"""Reads a bot's entry in a tournament file, a bot folder's `bot.toml`, and a zip of a folder."""
 
+import hashlib
 import re
 import shlex
+import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 
 from tournaments import text
+from tournaments.bots import windows
+from tournaments.bots.archive import unpack
+from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.spec import Bot, house
 from tournaments.bots.toolchains import find_program, missing_program
-from tournaments.errors import InputError
+from tournaments.bots.windows import MANIFEST, find_manifest
+from tournaments.errors import InputError, Problems
+from tournaments.files.reading import read_bytes
 from tournaments.files.section import Section
 from tournaments.house import HOUSE_BOTS
+from tournaments.sandbox.dependencies import cache_folder
 
-MANIFEST = "bot.toml"
 MAX_NAME = 100
 PROTOCOLS = ("grpc", "stdio")
 
@@ -26,8 +35,8 @@ _SCRIPTS = (".py", ".js", ".mjs", ".sh", ".rb", ".pl", ".jar", ".lua", ".php")
 
 
 def name_problem(name: str) -> str | None:
-    if not name.strip() or len(name) > MAX_NAME:
-        return f"a name must have 1 to {MAX_NAME} characters"
+    if not text.as_seen(name) or len(name) > MAX_NAME:
+        return f"a name must have 1 to {MAX_NAME} characters, and some must be visible"
     return None if text.is_plain(name) else "a name cannot hold control characters"
 
 
@@ -39,72 +48,133 @@ def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> Bot:
     kinds = [kind for kind in _KEYS if kind in entry]
     if len(kinds) != 1:
         raise entry.error("", "give exactly one of `house`, `command` and `path`")
-    for kind, keys in _KEYS.items():
-        for key in keys:
-            if key in entry and kind != kinds[0]:
-                raise entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
+    with Problems() as problems:
+        for kind, keys in _KEYS.items():
+            for key in keys:
+                if key in entry and kind != kinds[0]:
+                    problems.add(
+                        entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
+                    )
+        return {"house": _house, "path": _packaged, "command": _loose}[kinds[0]](name, entry)
 
-    if "house" in entry:
-        which = entry.choice("house", HOUSE_BOTS)
-        if "samples" in entry and which != "searcher":
-            raise entry.error("samples", "only the house bot `searcher` takes samples")
-        return house(name, which, entry.whole("samples", 0, 0, 100_000))
-    if "path" in entry:
-        folder = _folder(entry, "path")
-        if not (folder / MANIFEST).is_file():
-            raise entry.error("path", f"{folder} has no {MANIFEST}. `croupier new` writes one.")
-        return replace(
-            read_folder(folder), name=name, entry=f"path {Path(entry.text('path') or '')}"
-        )
-    folder = _folder(entry, "folder") if "folder" in entry else entry.path.parent
-    command = entry.command("command")
-    _check_command(entry, command, folder)
-    protocol = entry.choice("protocol", PROTOCOLS, "grpc")
+
+def _house(name: str, entry: Section) -> Bot:
+    which = entry.choice("house", HOUSE_BOTS)
+    if "samples" in entry and which != "searcher":
+        raise entry.error("samples", "only the house bot `searcher` takes samples")
+    return house(name, which, entry.whole("samples", 0, 0, 100_000))
+
+
+def _packaged(name: str, entry: Section) -> Bot:
+    if entry.file("path").is_file():
+        bot = read_zip(entry.file("path"))
+    elif find_manifest(folder := _folder(entry, "path", "folder or zip file")):
+        bot = read_folder(folder)
+    else:
+        raise entry.error("path", f"{folder} {_no_manifest(folder)}")
+    return replace(bot, name=name, entry=f"path {Path(entry.text('path') or '')}")
+
+
+def _loose(name: str, entry: Section) -> Bot:
+    with Problems() as problems:
+        protocol = problems.read(entry.choice, "protocol", PROTOCOLS, "grpc") or ""
+        folder = _folder(entry, "folder", "folder") if "folder" in entry else entry.path.parent
+        command = windows.with_slashes(entry.command("command"), folder)
+        _check_command(entry, command, folder)
     where = f" in {entry.text('folder')}" if "folder" in entry else ""
-    return Bot(name, command, folder.resolve(), protocol, entry=f"{shlex.join(command)}{where}")
+    return Bot(
+        name,
+        command,
+        folder.resolve(),
+        protocol,
+        entry=f"{shlex.join(command)}{where}",
+        caution=windows.caution(folder, [command], own_folder=False),
+    )
 
 
-def read_folder(folder: Path, uploaded: bool = False) -> Bot:
+def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> Bot:
     """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
-    manifest = Section.read(folder / MANIFEST)
+    manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
     manifest.allow(("name", "command", "build", "protocol"))
-    name = manifest.text("name") or folder.resolve().name
-    if problem := name_problem(name):
-        raise manifest.error("name", problem)
-    if "command" not in manifest:
-        raise manifest.error("", '`command` is missing, such as command = ["python3", "bot.py"]')
-    command = manifest.command("command")
-    build = _build(manifest)
-    if uploaded:
-        for key, words in (("command", command), ("build", build)):
-            program = words[0] if words else ""
-            if ".." in program or re.match("/(?!usr/|bin/)", program):
-                raise manifest.error(
-                    key, "the program must be a system one, or in the bot's folder"
-                )
-    elif not build:
-        _check_command(manifest, command, folder)
-    protocol = manifest.choice("protocol", PROTOCOLS, "grpc")
-    return Bot(name, command, folder.resolve(), protocol, build, f"path {folder}", packaged=True)
+    with Problems() as problems:
+        name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
+        if problem := name_problem(name):
+            problems.add(manifest.error("name", problem))
+        protocol = problems.read(manifest.choice, "protocol", PROTOCOLS, "grpc") or ""
+        if "command" not in manifest:
+            example = 'such as command = ["python3", "bot.py"]'
+            raise manifest.error("", f"`command` is missing, {example}")
+        command, build = (
+            windows.with_slashes(words, folder)
+            for words in (manifest.command("command"), _build(manifest))
+        )
+        for key, words in (("command", command), ("build", build)) if uploaded else ():
+            if words and (".." in words[0] or re.match("/(?!usr/|bin/)", words[0])):
+                problem = "the program must be a system one, or in the bot's folder"
+                problems.add(manifest.error(key, problem))
+        if not (uploaded or build):
+            _check_command(manifest, command, folder)
+    return Bot(
+        name,
+        command,
+        folder.resolve(),
+        protocol,
+        build,
+        f"path {folder}",
+        packaged=True,
+        caution=windows.caution(folder, [command, build], own_folder=True),
+    )
+
+
+def read_zip(path: Path) -> Bot:
+    """It is unpacked into the cache, once for each content."""
+    data = read_bytes(path, MAX_BYTES)
+    source = hashlib.sha256(data).hexdigest()
+    folder = cache_folder() / "unpacked" / source[:32]
+    try:
+        if not folder.is_dir():
+            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
+                unpack(data, Path(scratch, "bot"), submitted=True)
+                with suppress(OSError):  # Another run may have finished first.
+                    Path(scratch, "bot").rename(folder)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    try:
+        bot = read_folder(folder, default_name=path.stem)
+    except InputError as error:
+        raise InputError(str(error).replace(str(folder), str(path))) from None
+    return replace(bot, entry=f"path {path}", source=source)
 
 
 def read_argument(argument: str) -> Bot:
-    """A bot named on the command line: a folder, a Python file or a house bot."""
+    """A bot named on the command line: a folder, a zip file, a Python file or a house bot."""
     path = Path(argument)
-    if (path / MANIFEST).is_file():
+    if find_manifest(path):
         return read_folder(path)
     if argument.lower() in HOUSE_BOTS:
         return house(argument.lower(), argument.lower())
-    if path.name == MANIFEST and path.is_file():
+    if windows.is_manifest(path.name) and path.is_file():
         return read_folder(path.parent)
+    if path.suffix.lower() == ".zip" and path.is_file():
+        return read_zip(path)
     if path.suffix == ".py" and path.is_file():
-        command = ("python3", f"./{path.name}")
-        return Bot(path.stem, command, path.resolve().parent, entry=f"python3 {path}")
-    problem = f"has no {MANIFEST}" if path.is_dir() else "is not a bot"
+        command, folder = ("python3", f"./{path.name}"), path.resolve().parent
+        caution = windows.caution(folder, [command], own_folder=False)
+        return Bot(path.stem, command, folder, entry=f"python3 {path}", caution=caution)
+    problem = _no_manifest(path) if path.is_dir() else "is not a bot."
     raise InputError(
-        f"{argument} {problem}. Give a folder with a {MANIFEST} (see `croupier new`), a .py file "
+        f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "
         f"or a house bot: {', '.join(HOUSE_BOTS)}."
     )
+
+
+def _no_manifest(folder: Path) -> str:
+    """Unpacking a zip file often gives a folder within a folder."""
+    inner = [each for each in islice(folder.glob("*/"), 100) if find_manifest(each)]
+    advice = f"Did you mean {inner[0]}?" if len(inner) == 1 else "`croupier new` writes one."
+    return f"has no {MANIFEST}. {advice}"
 
 
 def _build(manifest: Section) -> tuple[str, ...]:
@@ -117,10 +187,12 @@ def _build(manifest: Section) -> tuple[str, ...]:
     return words
 
 
-def _folder(entry: Section, key: str) -> Path:
+def _folder(entry: Section, key: str, wanted: str) -> Path:
     folder = entry.file(key)
+    if folder.is_file():
+        raise entry.error(key, f"{folder} is a file. A zip file goes under `path`.")
     if not folder.is_dir():
-        raise entry.error(key, f"there is no folder {folder}.{nearest_file(folder)}")
+        raise entry.error(key, f"there is no {wanted} {folder}.{nearest_file(folder)}")
     return folder
 
 

@@ -5,27 +5,35 @@ from pathlib import Path
 
 from referee.cards import DECK, Hands
 from referee.game import Game
-from tournaments.errors import InputError
+from referee.match import dealt
+from tournaments.errors import InputError, Problems
 from tournaments.files.reading import read_text
 from tournaments.text import plural
 
 MAX_BYTES = 32 * 1024 * 1024
 
+_MOST_PROBLEMS = 20
+_LINE = re.compile("(?m)^.*$")
 _SEPARATORS = str.maketrans(',;\t"|', "    /", "\u200b\ufeff")
 _CARD_OR_PATTERN = re.compile(r"(?i)(?<!\w)(10|[2-9tjqka])[scdh♠♣♦♥](?!\w)|[-jqka]{20}")
 
 
-def read_deals(path: Path, game: Game, seats: int) -> list[Hands]:
+def read_deals(path: Path, game: Game, seats: int, most: int | None = None) -> list[Hands]:
+    """The first `most` deals. The lines after those are not looked at."""
     deals: list[Hands] = []
-    sizes = [len(hand) for hand in game.deal(DECK, seats)]
-    for number, raw in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
-        line = raw.partition("#")[0].translate(_SEPARATORS).strip()
-        if not line or (not deals and _is_title(line)):
-            continue
-        try:
-            deals.append(_read_deal(line, game, sizes))
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
+    sizes, met = list(map(len, dealt(game, DECK, seats))), 0
+    with Problems() as problems:
+        for number, raw in enumerate(_LINE.finditer(read_text(path, MAX_BYTES)), 1):
+            line = raw[0].partition("#")[0].translate(_SEPARATORS).strip()
+            if not line or (not met and _is_title(line)):
+                continue
+            try:
+                deals.append(_read_deal(line, game, sizes))
+            except ValueError as error:
+                problems.add(InputError(f"{path}, line {number}: {error}"))
+            met += 1
+            if met == most or len(problems.found) == _MOST_PROBLEMS:
+                break
     return deals
 
 

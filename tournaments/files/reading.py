@@ -14,8 +14,7 @@ _MARKS = (
 )
 
 
-def read_text(path: Path, limit: int) -> str:
-    """The file's text, with `\\n` line endings."""
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -23,6 +22,12 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path}: it is over the limit of {text.size(limit)}")
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The file's text, with `\\n` line endings."""
+    data = read_bytes(path, limit)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise InputError(f"{path}: it is an office document. Save it as plain text or CSV.")
     try:

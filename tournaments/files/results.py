@@ -16,6 +16,7 @@ from referee.memo import Memo
 from tournaments.errors import InputError
 from tournaments.files.reading import read_text
 from tournaments.ratings.tally import Ints, Tally
+from tournaments.text import as_seen
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_PLAYERS = 5_000
@@ -40,7 +41,7 @@ def read_results(path: Path, warn: Callable[[str], None]) -> tuple[list[str], Ta
         raise InputError(f"{path}: there are no results under its header")
     spellings: dict[str, str] = {}
     for name in names:
-        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
+        plain = unicodedata.normalize("NFKC", as_seen(name)).casefold().rstrip(".,;")
         if (first := spellings.setdefault(plain, name)) != name:
             warn(f"Warning: {first!r} and {name!r} look like one player, but are rated apart.")
     return names, tally

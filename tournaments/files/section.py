@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from tournaments.errors import InputError, suggest
+from tournaments.errors import InputError, Problems, suggest
 from tournaments.files.reading import read_text
 
 MAX_BYTES = 1024 * 1024
@@ -54,14 +54,17 @@ class Section:
     def allow(self, keys: Collection[str], elsewhere: Collection[str] = ()) -> None:
         """Refuse any other key. Those in `elsewhere` belong at the top of the file."""
         seen = set()
-        for key in self.raw:
-            if _fold(key) in seen:
-                raise self.error(key, "this is given twice")
-            if _fold(key) not in keys:
-                misplaced = "It belongs at the top of the file, above every [section]."
-                advice = misplaced if _fold(key) in elsewhere else suggest(_fold(key), keys)
-                raise self.error(key, f"unknown key. {advice}")
-            seen.add(_fold(key))
+        with Problems() as problems:
+            for key in self.raw:
+                if len(problems.found) >= Problems.MOST:
+                    break
+                if _fold(key) not in keys:
+                    misplaced = "It belongs at the top of the file, above every [section]."
+                    advice = misplaced if _fold(key) in elsewhere else suggest(_fold(key), keys)
+                    problems.add(self.error(key, f"unknown key. {advice}"))
+                elif _fold(key) in seen:
+                    problems.add(self.error(key, "this is given twice"))
+                seen.add(_fold(key))
 
     def __contains__(self, key: str) -> bool:
         return key in self._values

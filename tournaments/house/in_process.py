@@ -19,7 +19,7 @@ class HousePlayer:
         self._welcome = pb.PlayResponse.FromString(welcome).welcome
 
     def choose(self, table: Table) -> Move:
-        parts = [*table.ends(table.state.to_move), table.turn(1)]
+        parts = [*table.ends(table.to_move), table.turn(1)]
         batch = pb.PlayResponse.FromString(wire.batch(parts)).batch
         turn = Turn(batch.turns[0], self._welcome)
         if self._memory:

@@ -8,21 +8,17 @@ from tournaments.ratings.tally import Tally, total
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
 
-_ROWS_AT_ONCE = 20_000
-
 
 def tally_store(
-    store: Store, tally: Tally | None = None, where: str = "1", values: Sequence[object] = ()
+    store: Store, tally: Tally | None = None, blocks: Sequence[int] | None = None
 ) -> Tally:
-    """A new tally, or more games added to an earlier one."""
+    """A new tally, or more blocks added to an earlier one."""
     seats, players = store.setup.seats, len(store.names())
     tally = tally or Tally(players, seats)
     tally.grow(players)
-    columns = " || ' ' || ".join(("block", "bots", "places", "faulted", "turns", "thinking"))
-    rows = store.db.execute(f"SELECT {columns} FROM games WHERE {where}", values)
-    while chunk := rows.fetchmany(_ROWS_AT_ONCE):
+    for chunk in store.results(blocks):
         try:
-            numbers = np.fromstring(" ".join([row[0] for row in chunk]), np.int64, sep=" ")
+            numbers = np.fromstring(" ".join(chunk), np.int64, sep=" ")
             table = numbers.reshape(len(chunk), 1 + 5 * seats)
             bots, places, faulted, turns, thinking = np.split(table[:, 1:], 5, axis=1)
             if bots.min() < 0 or bots.max() >= players:

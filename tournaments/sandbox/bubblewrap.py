@@ -1,14 +1,16 @@
 """Writes bubblewrap's command line."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 from tournaments.errors import InputError
-from tournaments.sandbox import runtime
+from tournaments.sandbox import runtime, seccomp
 
 BOT_FOLDER = "/bot"
 SCRATCH = ("/tmp", "/dev/shm")
@@ -17,9 +19,12 @@ _SLACK = 1024 * 1024  # Scratch holds a little more than its limit, so that goin
 
 
 def wrap(
-    argv: Sequence[str], mounts: Sequence[str], scratch: int, network: bool = False
+    argv: Sequence[str], mounts: Sequence[str], scratch: int, calls: int, network: bool = False
 ) -> list[str]:
-    """`argv` in a sandbox. `mounts` are further options, and must provide `BOT_FOLDER`."""
+    """`argv` in a sandbox. `mounts` are further options, and must provide `BOT_FOLDER`.
+
+    `calls` is from `seccomp.opened`, and the command must inherit it.
+    """
     words = [
         shutil.which("bwrap") or "bwrap",
         "--unshare-all",
@@ -28,6 +33,9 @@ def wrap(
     ]
     words += ["--uid", "65534", "--gid", "65534", "--cap-drop", "ALL", "--hostname", "table"]
     words += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
+    words += ["--seccomp", str(calls)]
+    for name in ("passwd", "group"):  # Runtimes look their user up, and fail if there is none.
+        words += ["--ro-bind", str(Path(__file__).parent / "etc" / name), f"/etc/{name}"]
     for folder in SCRATCH:
         words += ["--size", str(scratch + _SLACK), "--tmpfs", folder]
     for path in map(str, runtime.shared_paths()):
@@ -40,7 +48,9 @@ def wrap(
     words += [*mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", BOT_FOLDER, "--"]
     if os.path.exists("/usr/bin/prlimit"):
         # A ceiling that holds between two looks by the watch. The kernel exempts root from it.
-        words += ["/usr/bin/prlimit", f"--nproc={2 * MAX_THREADS}", "--core=0", "--"]
+        hard = resource.getrlimit(resource.RLIMIT_NPROC)[1]
+        most = 2 * MAX_THREADS if hard == resource.RLIM_INFINITY else min(2 * MAX_THREADS, hard)
+        words += ["/usr/bin/prlimit", f"--nproc={most}", "--core=0", "--"]
     return [*words, *argv]
 
 
@@ -51,15 +61,23 @@ def problem() -> str | None:
         return "the sandbox needs Linux. Run the tournament in a Linux virtual machine."
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed. On Debian or Ubuntu: apt install bubblewrap"
-    trial = wrap([sys.executable, "-P", "-c", "import croupier"], ["--dir", BOT_FOLDER], 4096)
-    done = subprocess.run(trial, capture_output=True, text=True, env=runtime.environment())
-    if done.returncode:
+    try:
+        with seccomp.opened() as calls:
+            python = [sys.executable, "-P", "-c", "import croupier"]
+            trial = wrap(python, ["--dir", BOT_FOLDER], 4096, calls)
+            done = subprocess.run(
+                trial, capture_output=True, text=True, env=runtime.environment(), pass_fds=[calls]
+            )
+    except OSError as error:
+        return f"it cannot filter system calls ({error}). On Debian: apt install libseccomp2"
+    said = done.stderr.strip()[-300:]
+    if done.returncode and said.startswith("bwrap:"):
         return (
-            f"bubblewrap cannot make a sandbox here: {done.stderr.strip()[-300:]}\n"
+            f"bubblewrap cannot make a sandbox here: {said}\n"
             "It needs version 0.8 or later, and user namespaces. Ubuntu 24.04 and later need an "
             "AppArmor profile for bwrap; a container needs to be allowed to create namespaces."
         )
-    return None
+    return f"bubblewrap works, but Python failed inside it: {said}" if done.returncode else None
 
 
 def require() -> None:

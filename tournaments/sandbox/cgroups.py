@@ -64,6 +64,23 @@ def limited(memory: int) -> Iterator[Path | None]:
             cgroup.rmdir()
 
 
-def count(cgroup: Path, file: str, event: str) -> int:
+def was_killed_for_memory(cgroup: Path) -> bool:
+    """By its own limit, or by the machine's."""
+    return _count(cgroup, "memory.events", "oom_kill") > 0
+
+
+def hit_memory_max(cgroup: Path) -> bool:
+    """`oom` counts only the times that this cgroup's own limit was the cause."""
+    return was_killed_for_memory(cgroup) and _count(cgroup, "memory.events", "oom") > 0
+
+
+def hit_pids_max(cgroup: Path) -> bool:
+    """A fork that a limit higher up refused can be counted here too, so the peak must agree."""
+    if not _count(cgroup, "pids.events", "max"):
+        return False
+    return int(read(str(cgroup / "pids.peak")) or 0) >= MAX_THREADS
+
+
+def _count(cgroup: Path, file: str, event: str) -> int:
     words = read(str(cgroup / file)).decode().split()
     return int(dict(zip(words[::2], words[1::2], strict=True)).get(event, 0))

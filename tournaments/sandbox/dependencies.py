@@ -42,6 +42,7 @@ def is_prepared(language: str) -> bool:
 def _locations(root: str) -> dict[str, str]:
     return {
         "GOMODCACHE": f"{root}/go",
+        "GOTOOLCHAIN": "local",  # Go would fetch a newer one for itself, which no sandbox can use.
         "CARGO_HOME": f"{root}/cargo",
         "MAVEN_OPTS": f"-Dmaven.repo.local={root}/maven",
         "npm_config_cache": f"{root}/npm",
@@ -53,7 +54,6 @@ def offline_environment() -> dict[str, str]:
     variables = _locations(INSIDE)
     return variables | {
         "GOPROXY": "off",
-        "GOTOOLCHAIN": "local",
         "CARGO_NET_OFFLINE": "true",
         "MAVEN_OPTS": f"{variables['MAVEN_OPTS']} -Duser.home={INSIDE}",
         "npm_config_offline": "true",
@@ -88,6 +88,8 @@ def prepare(language: str) -> None:
         )
     if done.returncode:
         words = indent(last_lines(done.stdout, 20))
+        if b"GOTOOLCHAIN=local" in done.stdout:
+            words += "\nSandboxed builds use the Go that is installed, so install a newer one."
         raise Failure(f"could not fetch the dependencies for {language}:\n{words}")
     # Maven notes which mirror each file came from, and offline it distrusts any other.
     for note in (root / "maven").rglob("_remote.repositories"):

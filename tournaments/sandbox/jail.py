@@ -9,8 +9,8 @@ import trio
 
 from tournaments.bots.process import Command, Process
 from tournaments.bots.spec import Bot
-from tournaments.errors import InputError
-from tournaments.sandbox import runtime
+from tournaments.errors import InputError, Problems
+from tournaments.sandbox import runtime, seccomp
 from tournaments.sandbox.bubblewrap import BOT_FOLDER, wrap
 from tournaments.sandbox.watch import run_watched
 from tournaments.setup import Limits
@@ -34,9 +34,11 @@ class Jail:
         folder = ["--ro-bind", str(bot.folder), BOT_FOLDER] if bot.folder else ["--dir", BOT_FOLDER]
         mounts = [*folder, "--ro-bind", str(self._socket), _SOCKET]
         environment = {**runtime.environment(), **variables, "CROUPIER_ADDRESS": f"unix:{_SOCKET}"}
-        command = Command(wrap(bot.argv(), mounts, self._limits.scratch), None, environment)
         own = 2 if bot.protocol == "stdio" else 1  # bubblewrap's init, and the bridge.
-        await run_watched(command, self._limits, own, on_output, task_status)
+        with seccomp.opened() as calls:
+            argv = wrap(bot.argv(), mounts, self._limits.scratch, calls)
+            command = Command(argv, None, environment, handles=[calls])
+            await run_watched(command, self._limits, own, on_output, task_status)
 
 
 @contextmanager
@@ -50,24 +52,31 @@ def open_jail(limits: Limits) -> Iterator[Jail]:
 def check_exposure(bots: Sequence[Bot], private: Iterable[Path]) -> None:
     """Refuse a layout in which a bot could read a private file or a rival's folder."""
     secrets = [path.resolve() for path in private]
-    for path in [*secrets, *(bot.folder for bot in bots if bot.folder)]:
-        for shared in runtime.shared_paths():
-            if path.is_relative_to(shared.resolve()):
-                raise InputError(
-                    f"{path} is inside {shared}, which every sandbox can read. Move it elsewhere."
-                )
-    for bot in bots:
-        if not bot.folder:
-            continue
-        rivals = [
-            (other.folder, f"the folder of its rival {other.name!r}")
-            for other in bots
-            if other.folder and (other.folder, other.command) != (bot.folder, bot.command)
-        ]
-        for path, what in [*((path, str(path)) for path in secrets), *rivals]:
-            if path.is_relative_to(bot.folder):
-                raise InputError(
-                    f"bot {bot.name!r} runs in {bot.folder}, where it could read {what}. "
-                    "Move the bot into a folder that holds nothing else, and name that folder "
-                    'in its entry: path = "DIR" if it has a bot.toml, or else folder = "DIR".'
-                )
+    with Problems() as problems:
+        for path in [*secrets, *(bot.folder for bot in bots if bot.folder)]:
+            problems.read(_check_unshared, path)
+        for bot in bots:
+            problems.read(_check_folder, bot, bots, secrets)
+
+
+def _check_unshared(path: Path) -> None:
+    for shared in runtime.shared_paths():
+        if path.is_relative_to(shared.resolve()):
+            raise InputError(
+                f"{path} is inside {shared}, which every sandbox can read. Move it elsewhere."
+            )
+
+
+def _check_folder(bot: Bot, bots: Sequence[Bot], secrets: Sequence[Path]) -> None:
+    rivals = [
+        (other.folder, f"the folder of its rival {other.name!r}")
+        for other in bots
+        if other.folder and (other.folder, other.command) != (bot.folder, bot.command)
+    ]
+    for path, what in [*((path, str(path)) for path in secrets), *rivals]:
+        if bot.folder and path.is_relative_to(bot.folder):
+            raise InputError(
+                f"bot {bot.name!r} runs in {bot.folder}, where it could read {what}. "
+                "Move the bot into a folder that holds nothing else, and name that folder "
+                'in its entry: path = "DIR" if it has a bot.toml, or else folder = "DIR".'
+            )

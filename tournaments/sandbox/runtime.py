@@ -67,6 +67,8 @@ def environment() -> dict[str, str]:
     user_sites = [path for path in shared_paths() if _is_site(path)]
     return {
         "PATH": os.pathsep.join(map(str, folders)),
+        "USER": "bot",
+        "LOGNAME": "bot",
         "HOME": "/tmp",
         "TMPDIR": "/tmp",
         "LANG": "C.UTF-8",

@@ -3,10 +3,13 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import trio
 
+from referee.floor.conduct import Trouble
 from tournaments import text
 from tournaments.bots.keeper import listdir, read
 from tournaments.bots.process import Command, Process
@@ -48,25 +51,24 @@ class Watch:
         cpu = _TICK * sum(int(ticks) for stat in stats for ticks in stat[11:15])
         if self._idle_cpu is not None and cpu - self._idle_cpu > 0.025 + (now - before) / 10:
             self._process.restless = True
-            if self._process.idle:
-                self._process.rest()
+            self._process.freeze()
         self._idle_cpu = cpu if self._process.idle else None
 
-    def _breach(self, folders: list[str], stats: list[list[bytes]]) -> tuple[str, str] | None:
+    def _breach(self, folders: list[str], stats: list[list[bytes]]) -> Trouble | None:
         limits, cgroup = self._limits, self._cgroup
-        resident = _PAGE * sum(int(stat[21]) for stat in stats)
-        over = resident > limits.memory and _proportional(folders, stats) > limits.memory
-        if over or (cgroup and cgroups.count(cgroup, "memory.events", "oom_kill")):
-            return "memory", f"it used more than {text.size(limits.memory)} of memory"
+        if _is_over(limits.memory, folders, stats) or (cgroup and cgroups.hit_memory_max(cgroup)):
+            return Trouble("memory", f"it used more than {text.size(limits.memory)} of memory")
         if len(stats) - self._own > limits.processes:
-            return "processes", f"it ran more than {limits.processes} processes"
+            return Trouble("processes", f"it ran more than {limits.processes} processes")
         threads = sum(int(stat[17]) for stat in stats)
-        if threads > MAX_THREADS or (cgroup and cgroups.count(cgroup, "pids.events", "max")):
-            return "processes", f"it ran more than {MAX_THREADS} threads"
+        if threads > MAX_THREADS or (cgroup and cgroups.hit_pids_max(cgroup)):
+            return Trouble("processes", f"it ran more than {MAX_THREADS} threads")
         if self.scratch_used() > limits.scratch:
-            return "scratch", f"it kept more than {text.size(limits.scratch)} in scratch"
+            return Trouble("scratch", f"it kept more than {text.size(limits.scratch)} in scratch")
         if self._process.printed > limits.output:
-            return "output", f"it printed more than {text.size(limits.output)} in one game"
+            return Trouble("output", f"it printed more than {text.size(limits.output)} in one game")
+        if cgroup and cgroups.was_killed_for_memory(cgroup):
+            return Trouble("crash", "the machine ran out of memory, and ended it", excused=True)
         return None
 
     def scratch_used(self) -> int:
@@ -102,14 +104,40 @@ class Watch:
             os.close(self._handles.pop())
 
 
-def _proportional(folders: list[str], stats: list[list[bytes]]) -> int:
-    """Resident memory, with pages that processes share counted once."""
-    total = 0
+def _kilobytes(table: bytes, name: bytes) -> int | None:
+    words = table.split()
+    return 1024 * int(words[words.index(name) + 1]) if name in words else None
+
+
+def _is_over(limit: int, folders: list[str], stats: list[list[bytes]]) -> bool:
+    """The cheap bound comes first: all that is resident, and all of the machine's shared memory."""
+    resident = _PAGE * sum(int(stat[21]) for stat in stats)
+    shared = _kilobytes(read("/proc/meminfo"), b"Shmem:")
+    if shared is not None and resident + shared <= limit:
+        return False
+    in_files = _in_memory_files(folders)
+    if resident + in_files <= limit:
+        return False
+    # Count once the pages that processes share, and those of a memfd that are mapped too.
+    private = mapped = 0
     for folder, stat in zip(folders, stats, strict=False):
-        words = read(f"{folder}/smaps_rollup").split()
-        hidden = b"Pss:" not in words
-        total += _PAGE * int(stat[21]) if hidden else 1024 * int(words[words.index(b"Pss:") + 1])
-    return total
+        table = read(f"{folder}/smaps_rollup")
+        of_files = _kilobytes(table, b"Pss_Shmem:") or 0
+        private += (_kilobytes(table, b"Pss:") or _PAGE * int(stat[21])) - of_files
+        mapped += of_files
+    return private + max(mapped, in_files) > limit
+
+
+def _in_memory_files(folders: list[str]) -> int:
+    """What the processes' open memfds hold. No process's resident size includes that."""
+    sizes = {}
+    for folder in folders:
+        for handle in listdir(f"{folder}/fd"):
+            with suppress(OSError):
+                if os.readlink(path := f"{folder}/fd/{handle}").startswith("/memfd:"):
+                    status = os.stat(path)
+                    sizes[status.st_ino] = 512 * status.st_blocks
+    return sum(sizes.values())
 
 
 async def run_watched(
@@ -121,7 +149,7 @@ async def run_watched(
 ) -> None:
     """Like `Process.run`, for a command that `bubblewrap.wrap` has made."""
     with cgroups.limited(limits.memory) as cgroup:
-        confined = Command(command.argv, None, command.environment, str(cgroup or ""))
+        confined = replace(command, cgroup=str(cgroup or ""))
         async with trio.open_nursery() as nursery:
             process = await nursery.start(Process.run, confined, on_output)
             assert isinstance(process, Process)

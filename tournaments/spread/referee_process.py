@@ -1,97 +1,96 @@
-"""A referee in a process of its own, which plays whole blocks on request.
+"""A referee in a process of its own, which plays fixtures on request.
 
-Both ends of the pipe are this module, so they speak pickle. Bots never hold either end.
+Both ends of the two pipes are this module, so they speak pickle. The pipes are not stdin and
+stdout, which a game's own code can reach, and bots never hold either end.
 """
 
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import BinaryIO
 
 import trio
 
+from referee.errors import RefereeError
+from referee.floor.terms import Capacity
+from referee.records import Fixture, Report
 from tournaments.bots.spec import Bot
-from tournaments.errors import Failure, first_cause
-from tournaments.play.arena import Venue, open_arena
-from tournaments.records import Report
-from tournaments.schedule.matches import Fixture
+from tournaments.errors import SAFE_TO_RESUME, Failure, first_cause
+from tournaments.play.venue import open_venue
 from tournaments.setup import Setup
 
 
 @dataclass(frozen=True)
 class Brief:
-    """What a referee needs before its first block."""
+    """What a referee needs before its first fixture."""
 
     setup: Setup
     bots: tuple[Bot, ...]
-    venue: Venue
+    capacity: Capacity
 
 
 class RefereeProcess:
     """Blocking, for use from a thread. Its bots live from one request to the next."""
 
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, environment: Mapping[str, str] | None = None) -> None:
+        (inbox, requests), (replies, outbox) = os.pipe(), os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            [sys.executable, "-P", "-c", f"from {__name__} import main; main({inbox}, {outbox})"],
+            stdin=subprocess.DEVNULL,
+            pass_fds=(inbox, outbox),
+            env=environment,
             start_new_session=True,
         )
-        self._send(brief)
+        os.close(inbox)
+        os.close(outbox)
+        self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        _send(self._requests, brief)
 
-    def play(self, fixtures: Sequence[Fixture] | None) -> Iterator[list[Report]]:
-        """Reports as they come, until these fixtures are played. None dismisses the bots."""
-        assert self._process.stdout
-        self._send(fixtures)
+    def play(self, fixtures: Sequence[Fixture]) -> Iterator[list[Report]]:
+        """Reports as they come, until these fixtures are played. None at all ends its bots."""
+        _send(self._requests, fixtures)
         while True:
             try:
-                message = pickle.load(self._process.stdout)
+                message = pickle.load(self._replies)
             except (EOFError, pickle.UnpicklingError):
+                code = self._process.wait()
                 raise Failure(
-                    f"a referee process ended with code {self._process.wait()}. The games stored "
-                    "so far are safe: run the same command to resume."
+                    f"a referee process ended with code {code}. {SAFE_TO_RESUME}"
                 ) from None
-            if isinstance(message, Failure):
+            if isinstance(message, Exception):
                 raise message
             if message is None:
                 return
             yield message
 
-    def _send(self, message: object) -> None:
-        assert self._process.stdin
-        with suppress(BrokenPipeError, ValueError):
-            pickle.dump(message, self._process.stdin)
-            self._process.stdin.flush()
-
     def stop(self) -> None:
         """It hands over the games that it has finished, ends its bots and exits."""
-        assert self._process.stdin
         with suppress(OSError):
-            self._process.stdin.close()
+            self._requests.close()
 
     def wait(self) -> None:
-        assert self._process.stdout
-        self._process.stdout.close()
+        self._replies.close()
         self._process.wait()
 
 
-def _reply(message: object) -> None:
-    data = memoryview(pickle.dumps(message))
-    with suppress(BrokenPipeError):
-        while data:
-            data = data[os.write(sys.stdout.fileno(), data) :]
+def _send(pipe: BinaryIO, message: object) -> None:
+    with suppress(BrokenPipeError, ValueError):
+        pickle.dump(message, pipe)
+        pipe.flush()
 
 
-async def _serve(brief: Brief) -> None:
+async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
+    brief: Brief = pickle.load(inbox)
     reports: list[Report] = []
-    offer, requests = trio.open_memory_channel[Sequence[Fixture] | None](1)
+    offer, requests = trio.open_memory_channel[Sequence[Fixture]](1)
 
     def flush() -> None:
         if reports:
-            _reply(reports)
+            _send(outbox, reports)
             reports.clear()
 
     async def keep_flushing() -> None:
@@ -99,37 +98,38 @@ async def _serve(brief: Brief) -> None:
             await trio.sleep(0.05)
             flush()
 
-    async def listen(scope: trio.CancelScope) -> None:
+    async def listen() -> None:
         with suppress(EOFError, pickle.UnpicklingError):
-            while request := await trio.to_thread.run_sync(
-                pickle.load, sys.stdin.buffer, abandon_on_cancel=True
-            ):
+            while True:
+                request = await trio.to_thread.run_sync(pickle.load, inbox, abandon_on_cancel=True)
                 await offer.send(request)
-            await offer.send(None)
-            return
-        scope.cancel()  # The runner has stopped, or died.
+        nursery.cancel_scope.cancel()  # The runner has finished, stopped or died.
 
     try:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(listen, nursery.cancel_scope)
+            nursery.start_soon(listen)
             nursery.start_soon(keep_flushing)
-            async with open_arena(brief.setup, brief.bots, brief.venue, reports.append) as arena:
-                await arena.try_out(brief.setup.bots)
-                while fixtures := await requests.receive():
-                    await arena.play(fixtures)
+            async with open_venue(brief.setup, brief.bots, brief.capacity, reports.append) as venue:
+                await venue.try_out(brief.setup.bots)
+                async for fixtures in requests:
+                    await (venue.referee.play(fixtures) if fixtures else venue.clear())
+                    venue.pass_on_output()
                     flush()
-                    _reply(None)
-            nursery.cancel_scope.cancel()
+                    _send(outbox, None)
     finally:
         flush()
 
 
-def main() -> None:
+def main(requests: int, replies: int) -> None:
+    for end in (requests, replies):
+        os.set_inheritable(end, False)
+    outbox = os.fdopen(replies, "wb")
     try:
-        trio.run(_serve, pickle.load(sys.stdin.buffer))
-        _reply(None)
+        trio.run(_serve, os.fdopen(requests, "rb"), outbox)
     except* EOFError:
         pass
-    except* Failure as group:
-        _reply(first_cause(group))
-    os._exit(0)  # A thread may still be blocked on stdin.
+    except* (Failure, RefereeError) as group:
+        _send(outbox, first_cause(group))
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(0)  # A thread may still be blocked on its pipe.

@@ -10,18 +10,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import dask.config
 import trio
 from distributed import WorkerPlugin, get_worker
 
 import croupier
+from referee.floor.terms import Capacity
+from referee.records import Fixture, Report
 from tournaments.bots.archive import unpack
 from tournaments.bots.build import build
 from tournaments.bots.spec import Bot
 from tournaments.errors import Failure, first_cause
-from tournaments.play.arena import Venue, process_budget
-from tournaments.records import Report
+from tournaments.play.venue import process_budget
 from tournaments.sandbox import bubblewrap
-from tournaments.schedule.matches import Fixture
+from tournaments.schedule.order import keeps_rotations_apart
 from tournaments.setup import Setup
 from tournaments.spread.referee_process import Brief, RefereeProcess
 
@@ -59,17 +61,19 @@ class Run(WorkerPlugin):
                 raise Failure("the run has ended")
             if self._timer:
                 self._timer.cancel()
-            # Dask repeats a task whose result was lost. No process may meet its deals again.
+            # A portion whose result was lost comes again. No process may meet its deals again.
             if self._met & {fixture.match for fixture in fixtures}:
                 self._stop_referee()
             if self._referee is None:
                 self._brief = self._brief or self._prepare()
-                self._referee = RefereeProcess(self._brief)
+                self._referee = RefereeProcess(self._brief, _without_dasks(os.environ))
             self._met.update(fixture.match for fixture in fixtures)
             began = time.monotonic()
             try:
                 reports = [each for some in self._referee.play(fixtures) for each in some]
-            except Failure:
+                if keeps_rotations_apart(self._setup):
+                    reports += [each for some in self._referee.play([]) for each in some]
+            except Exception:
                 self._stop_referee()
                 raise
             self._timer = threading.Timer(IDLE_SECONDS, self._rest)
@@ -104,7 +108,18 @@ class Run(WorkerPlugin):
                 bots.append(trio.run(build, bot, setup.sandbox, setup.limits))
             except BaseExceptionGroup as group:
                 raise first_cause(group) from None
-        return Brief(setup, tuple(bots), Venue(self._jobs, process_budget()))
+        return Brief(setup, tuple(bots), Capacity(self._jobs, process_budget()))
+
+
+def _without_dasks(environment: Mapping[str, str]) -> dict[str, str]:
+    """Dask sets variables for its workers, such as OMP_NUM_THREADS. Bots must not inherit them."""
+    settings = dask.config.get("distributed.nanny.pre-spawn-environ")
+    its_own = {name: str(value) for name, value in settings.items()} | {"PYTHONHASHSEED": "6640"}
+    return {
+        name: value
+        for name, value in environment.items()
+        if its_own.get(name) != value and not name.startswith("DASK_")
+    }
 
 
 def play(run: str, fixtures: Sequence[Fixture]) -> tuple[list[Report], float]:

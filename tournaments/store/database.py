@@ -1,50 +1,28 @@
-"""Creates and opens the SQLite file, and explains its errors."""
+"""Creates, opens and copies the SQLite file, and explains its errors."""
 
 import fcntl
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tournaments.errors import Failure, InputError
+from tournaments.store import schema
 
 FILE_NAME = "tournament.db"
-FORMAT = 1
-_APPLICATION = int.from_bytes(b"Crpr")
+PATIENCE = 30
+"""Seconds to wait for another program's lock."""
 
-SCHEMA = """
-CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE bots (
-    id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
-    entry TEXT NOT NULL,   -- how the tournament file entered it
-    source TEXT NOT NULL   -- a fingerprint of its files
-);
-CREATE TABLE stretches (
-    first_block INTEGER PRIMARY KEY,
-    last_block INTEGER NOT NULL,
-    commitment TEXT NOT NULL,
-    secret BLOB NOT NULL,
-    revealed INTEGER NOT NULL
-);
-CREATE TABLE games (
-    id INTEGER PRIMARY KEY,    -- 1000 * match + number
-    block INTEGER NOT NULL,
-    deal TEXT NOT NULL,
-    bots TEXT NOT NULL,        -- this and the next four: a number for each seat, with spaces
-    places TEXT NOT NULL,
-    faulted TEXT NOT NULL,
-    turns TEXT NOT NULL,
-    thinking TEXT NOT NULL,    -- microseconds
-    faults TEXT,               -- JSON: [seat, kind, move, detail] for each
-    hands TEXT NOT NULL,       -- as a line of a deals file
-    moves BLOB NOT NULL,       -- zlib: a line of the seats that moved, then a line for each move
-    checksum TEXT NOT NULL
-);
-CREATE INDEX games_with_faults ON games (id) WHERE faults IS NOT NULL;
-CREATE TABLE logs (bot INTEGER PRIMARY KEY, output BLOB NOT NULL);
-"""
+_APPLICATION = int.from_bytes(b"Crpr")
+_NETWORK_FILESYSTEMS = re.compile(
+    r"nfs4?|cifs|smb3|afs|ceph|lustre|gpfs|beegfs|9p|fuse\.(ssh|gluster)fs"
+)
+
+
+class Busy(Failure):
+    """Another program holds the store's lock."""
 
 
 def locate(place: Path) -> Path:
@@ -63,66 +41,150 @@ def damaged(path: Path, cause: object) -> InputError:
     )
 
 
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn SQLite's errors into messages."""
     try:
         yield
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        if _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise Failure(
                 f"cannot write to {path}: {error}. Is the disk full? The games stored so far are "
                 "safe: make room, and run the same command to resume."
             ) from None
-        if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY):
+        if _code(error) == sqlite3.SQLITE_BUSY:
+            raise Busy(f"cannot use {path}: another program keeps it locked") from None
+        if _code(error) in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             raise Failure(f"cannot use {path}: {error}") from None
         raise damaged(path, error) from None
 
 
-def connect(path: Path, write: bool = False) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode={'rw' if write else 'ro'}"
-    with explained(path):
-        database = sqlite3.connect(address, uri=True, timeout=30, check_same_thread=False)
-        try:
-            _check_format(path, database)
-            if write:
-                # Readers never wait for the writer, and a commit survives a power cut.
-                database.execute("PRAGMA journal_mode = WAL")
-                database.execute("PRAGMA synchronous = FULL")
-        except BaseException:
-            database.close()
-            raise
-    return database
+def _connect(path: Path, query: str) -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?{query}"
+    db = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+    try:
+        _check_format(path, db)
+        # A commit survives a power cut. On macOS a plain fsync does not reach the disk.
+        for pragma in ("synchronous = FULL", "fullfsync = ON", "temp_store = MEMORY"):
+            db.execute(f"PRAGMA {pragma}")
+    except BaseException:
+        db.close()
+        raise
+    db.row_factory = sqlite3.Row
+    return db
 
 
-def _check_format(path: Path, database: sqlite3.Connection) -> None:
-    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+def _check_format(path: Path, db: sqlite3.Connection) -> None:
+    version = schema.format_of(db)
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION or version < 1:
         raise damaged(path, "it lacks Croupier's mark")
-    version = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT:
+    if version > schema.FORMAT:
         raise InputError(
             f"{path} was written by a newer version of Croupier (format {version}; this one reads "
-            f"up to {FORMAT}). It has not been changed: upgrade Croupier to open it."
+            f"up to {schema.FORMAT}). It has not been changed: upgrade Croupier to open it."
         )
 
 
-def create(path: Path, fill: Callable[[sqlite3.Connection], None]) -> None:
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    try:
+        return _connect(path, "mode=ro")
+    except sqlite3.OperationalError as error:
+        if _code(error) not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            raise
+        if _beside(path, "-journal").exists():  # Only a writer can undo an interrupted change.
+            return _connect(path, "mode=rw")
+        if _beside(path, "-wal").exists():
+            raise
+        return _connect(path, "immutable=1")  # It was left in WAL mode, on read-only media.
+
+
+@contextmanager
+def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
+    """One moment of the store, in any format. A change here is safe beside a running writer."""
+    with explained(path):
+        db = _connect(path, "mode=rw") if write else _connect_to_read(path)
+        with closing(db), db:
+            db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            schema.read_as_current(db)
+            yield db
+
+
+@contextmanager
+def held_open(path: Path) -> Iterator[sqlite3.Connection]:
+    """For the one writer of a run or a contest, who holds `sole_runner`."""
+    with explained(path), closing(_connect(path, "mode=rw")) as db:
+        try:
+            # In WAL mode readers and the writer never wait for each other. But it works through
+            # shared memory, which two machines do not have.
+            db.execute(f"PRAGMA journal_mode = {'DELETE' if is_on_network(path) else 'WAL'}")
+            schema.migrate(db)
+            yield db
+        finally:
+            # Leave one file that opens anywhere. A reader can prevent this.
+            with suppress(sqlite3.Error):
+                db.execute("PRAGMA busy_timeout = 200")
+                db.execute("PRAGMA journal_mode = DELETE")
+
+
+def is_on_network(path: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
+    """False where there is no /proc to ask."""
+    kind, deepest, real = "", 0, path.resolve()
+    with suppress(OSError):
+        for line in mounts.read_text(errors="surrogateescape").splitlines():
+            _, escaped, its_kind, *_ = line.split(" ")
+            point = Path(re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), escaped))
+            if real.is_relative_to(point) and len(point.parts) >= deepest:
+                kind, deepest = its_kind, len(point.parts)
+    return bool(_NETWORK_FILESYSTEMS.fullmatch(kind))
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
     """The file appears whole or not at all. Only its owner can read it, as it holds the secret."""
-    draft = path.with_name(path.name + ".new")
+    draft = _beside(path, ".new")
     draft.unlink(missing_ok=True)
     draft.touch(0o600)
-    with explained(path), closing(sqlite3.connect(draft)) as database:
-        database.execute("PRAGMA journal_mode = MEMORY")
-        marks = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
-        database.executescript(f"BEGIN; {marks} {SCHEMA}")
-        fill(database)
-        database.commit()
-    for leftover in ("-wal", "-shm"):
-        path.with_name(path.name + leftover).unlink(missing_ok=True)
-    draft.rename(path)
+    try:
+        with explained(path), closing(sqlite3.connect(draft, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
+            db.execute("PRAGMA fullfsync = ON")
+            db.execute("PRAGMA journal_mode = MEMORY")
+            yield db
+        for leftover in ("-wal", "-shm", "-journal"):
+            _beside(path, leftover).unlink(missing_ok=True)
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
     with _opened(path.parent) as folder:
         os.fsync(folder)
+
+
+def create(path: Path, fill: Callable[[sqlite3.Connection], None]) -> None:
+    with _drafted(path) as db:
+        with db:
+            db.execute("BEGIN")
+            marks = (f"PRAGMA application_id = {_APPLICATION}", "PRAGMA user_version = 1")
+            for statement in (*marks, *schema.FIRST_FORMAT):
+                db.execute(statement)
+        schema.migrate(db)
+        with db:
+            db.execute("BEGIN")
+            fill(db)
+
+
+def copy(source: Path, destination: Path) -> None:
+    """Safe while the source is being written to."""
+    with transaction(source) as db, _drafted(destination) as target:
+        db.backup(target)
+        target.execute("PRAGMA journal_mode = DELETE")
 
 
 @contextmanager
@@ -135,18 +197,30 @@ def _opened(folder: Path) -> Iterator[int]:
 
 
 @contextmanager
+def locked(folder: Path, shared: bool = False) -> Iterator[bool]:
+    """Whether the folder's lock was had. A shared one is waited for.
+
+    The kernel drops it however this process ends.
+    """
+    with _opened(folder) as handle:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_SH if shared else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held = True
+        except BlockingIOError:
+            held = False
+        yield held
+
+
+@contextmanager
 def sole_runner(folder: Path) -> Iterator[None]:
-    """Lock the folder itself. The kernel drops the lock however the runner ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot use {folder} as the output folder: {error.strerror}") from None
-    with _opened(folder) as handle:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+    with locked(folder) as held:
+        if not held:
             raise InputError(
                 f"another croupier is already running in {folder}. `croupier standings` shows "
                 "its progress."
-            ) from None
+            )
         yield

@@ -4,19 +4,23 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from referee.match import Fault
+from referee.records import Record
 from tournaments.errors import InputError, suggest
-from tournaments.records import Record
+from tournaments.proof import Amendment, Entry
 from tournaments.setup import Setup
-from tournaments.store import database
-from tournaments.store.rows import PER_MATCH, game_id, to_faults, to_record
+from tournaments.store import database, rows
+from tournaments.store.rows import PER_MATCH, game_id
 from tournaments.stretches import Stretch
 
-_UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, zlib.error)
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, zlib.error)
+_ROWS_AT_ONCE = 20_000
+_STRETCHES = "SELECT first_block, last_block, commitment, secret, form, revealed FROM stretches"
 
 
 class DamagedGame(InputError):
@@ -26,64 +30,125 @@ class DamagedGame(InputError):
 class Store:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
-        self.db = connection
+        self._db = connection
         try:
             self.setup = Setup.from_json(self.fact("setup"))
         except _UNREADABLE as error:
             raise database.damaged(path, f"its setup cannot be read: {error}") from None
 
+    def _value(self, query: str, *values: object) -> Any:
+        """The one column of the first row, or None."""
+        row = self._db.execute(query, values).fetchone()
+        return row[0] if row else None
+
     def fact(self, name: str) -> Any:
-        row = self.db.execute("SELECT json FROM facts WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else None
+        return json.loads(self._value("SELECT json FROM facts WHERE name = ?", name) or "null")
 
     def names(self) -> dict[int, str]:
-        return dict(self.db.execute("SELECT id, name FROM bots ORDER BY id"))
+        return dict(self._db.execute("SELECT id, name FROM bots ORDER BY id"))
+
+    def ids(self) -> dict[str, int]:
+        return {name: bot for bot, name in self.names().items()}
 
     def bot_id(self, name: str) -> int:
-        ids = {known: bot for bot, known in self.names().items()}
-        if name not in ids:
+        if name not in (ids := self.ids()):
             raise InputError(f"{self.path.parent} has no bot {name!r}. {suggest(name, ids)}")
         return ids[name]
 
+    def entries(self) -> list[Entry]:
+        query = "SELECT name, entry, source FROM bots ORDER BY id"
+        return [Entry(**row) for row in self._db.execute(query)]
+
+    def amendments(self) -> list[Amendment]:
+        query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
+        return [Amendment(**row) for row in self._db.execute(query)]
+
     def stretches(self) -> list[Stretch]:
-        rows = self.db.execute("SELECT * FROM stretches ORDER BY first_block")
-        return [
-            Stretch(first, last, pledge, key, bool(out)) for first, last, pledge, key, out in rows
-        ]
+        return [Stretch(**row) for row in self._db.execute(f"{_STRETCHES} ORDER BY first_block")]
+
+    def stretch_of(self, block: int) -> Stretch:
+        query = f"{_STRETCHES} WHERE first_block <= ? ORDER BY first_block DESC LIMIT 1"
+        if not (row := self._db.execute(query, (block,)).fetchone()):
+            raise database.damaged(self.path, f"block {block} has no secret")
+        return Stretch(**row)
+
+    def is_finished(self) -> bool:
+        """Whether every secret is out."""
+        return not self._value("SELECT 1 FROM stretches WHERE NOT revealed")
 
     def count(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM games").fetchone()[0])
+        return int(self._value("SELECT count(*) FROM games"))
 
-    def records(self, where: str = "1", values: Sequence[object] = ()) -> Iterator[Record]:
-        """Games by match and number, read as they are needed."""
-        names = self.names()
-        for row in self.db.execute(f"SELECT * FROM games WHERE {where} ORDER BY id", values):
-            try:
-                yield to_record(row, names)
-            except _UNREADABLE as error:
-                match, number = divmod(row[0], PER_MATCH)
-                problem = f"match {match}, game {number} is damaged ({error!r})"
-                raise DamagedGame(f"{self.path}: {problem}") from None
+    def numbers(self) -> Iterator[tuple[int, int]]:
+        """Each game's match and number, in order."""
+        query = "SELECT id FROM games ORDER BY id"
+        return (divmod(row["id"], PER_MATCH) for row in self._db.execute(query))
+
+    def records(self, checked: bool = False) -> Iterator[Record]:
+        """Games by match and number, read as they are needed.
+
+        If `checked`, what ratings read of each must agree with the rest of it.
+        """
+        return self._records("1", (), checked)
+
+    def _records(
+        self, where: str, values: Sequence[object], checked: bool = False
+    ) -> Iterator[Record]:
+        names, ids = self.names(), self.ids()
+        query = f"SELECT {rows.COLUMNS} FROM games WHERE {where} ORDER BY id"
+        for row in self._db.execute(query, values):
+            with self._reading_game(row["id"]):
+                record = rows.to_record(row, names)
+                if checked:
+                    rows.check_results(row, record, ids)
+            yield record
+
+    @contextmanager
+    def _reading_game(self, key: int) -> Iterator[None]:
+        try:
+            yield
+        except _UNREADABLE as error:
+            match, number = divmod(key, PER_MATCH)
+            problem = f"match {match}, game {number} is damaged ({error!r})"
+            raise DamagedGame(f"{self.path}: {problem}") from None
 
     def match(self, match: int) -> list[Record]:
+        """Its games, as far as the first that is missing."""
         if not 0 < match < 10**15:
             return []
-        return list(self.records("id > ? AND id < ?", (game_id(match, 0), game_id(match + 1, 0))))
+        stored = self._records("id > ? AND id < ?", (game_id(match, 0), game_id(match + 1, 0)))
+        return [each for _, each in takewhile(lambda e: e[0] == e[1].number, enumerate(stored, 1))]
+
+    def results(self, blocks: Sequence[int] | None = None) -> Iterator[list[str]]:
+        """For ratings, in chunks: each game's block and `RESULT_COLUMNS`, as one line."""
+        line = " || ' ' || ".join(("block", *rows.RESULT_COLUMNS))
+        query, values = f"SELECT {line} FROM games", []
+        if blocks is not None:
+            span = self.setup.seats * PER_MATCH
+            query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id
+                BETWEEN (wanted.value - 1) * {span} + {PER_MATCH}
+                AND wanted.value * {span} + {PER_MATCH - 1}"""
+            values = [json.dumps(blocks)]
+        found = self._db.execute(query, values)
+        while chunk := found.fetchmany(_ROWS_AT_ONCE):
+            yield [row[0] for row in chunk]
 
     def faults(self) -> Iterator[tuple[str, int, int, Fault]]:
         """Each fault, with its bot, match and game number."""
         names = self.names()
         query = "SELECT id, bots, faults FROM games WHERE faults IS NOT NULL ORDER BY id"
-        for key, bots, faults in self.db.execute(query):
-            for fault in to_faults(faults):
-                yield names[int(bots.split()[fault.seat])], key // PER_MATCH, key % PER_MATCH, fault
+        for row in self._db.execute(query):
+            with self._reading_game(row["id"]):
+                bots, faults = row["bots"].split(), rows.to_faults(row["faults"])
+                named = [(names[int(bots[fault.seat])], fault) for fault in faults]
+            for name, fault in named:
+                yield name, row["id"] // PER_MATCH, row["id"] % PER_MATCH, fault
 
     def log(self, bot: int) -> bytes:
-        row = self.db.execute("SELECT output FROM logs WHERE bot = ?", (bot,)).fetchone()
-        return bytes(row[0]) if row else b""
+        return bytes(self._value("SELECT output FROM logs WHERE bot = ?", bot) or b"")
 
-    def check_soundness(self) -> None:
-        verdict = self.db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    def check_soundness(self, indexes: bool = False) -> None:
+        verdict = self._value(f"PRAGMA {'integrity' if indexes else 'quick'}_check(1)")
         if verdict != "ok":
             raise database.damaged(self.path, " ".join(verdict.split()))
 
@@ -92,6 +157,5 @@ class Store:
 def open_store(place: Path) -> Iterator[Store]:
     """Everything read inside the block comes from one moment of the tournament."""
     path = database.locate(place)
-    with database.explained(path), closing(database.connect(path)) as connection:
-        connection.execute("BEGIN")
+    with database.transaction(path) as connection:
         yield Store(path, connection)

@@ -1,14 +1,40 @@
 """A game's record as a row of the `games` table."""
 
 import json
+import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from referee.match import Fault
-from tournaments.records import Record
+from referee.records import Record
 
 PER_MATCH = 1000
+
+
+class Row(NamedTuple):
+    """Its fields are the table's columns. `bots` holds names until `numbered`."""
+
+    id: int
+    block: int
+    deal: str
+    bots: tuple[str, ...] | str
+    places: str
+    faulted: str
+    turns: str
+    thinking: str
+    faults: str | None
+    hands: str
+    moves: bytes
+    checksum: str
+
+    def numbered(self, ids: Mapping[str, int]) -> "Row":
+        return self._replace(bots=_spaced([ids[name] for name in self.bots]))
+
+
+COLUMNS = ", ".join(Row._fields)
+RESULT_COLUMNS = ("bots", "places", "faulted", "turns", "thinking")
+"""Those that ratings are read from, each with a number for each seat."""
 
 
 def game_id(match: int, number: int) -> int:
@@ -19,24 +45,26 @@ def _spaced(numbers: Iterable[int]) -> str:
     return " ".join(map(str, numbers))
 
 
-def to_row(record: Record, ids: Mapping[str, int]) -> tuple[object, ...]:
+def _results(record: Record) -> tuple[str, str, str, str]:
     seats = range(len(record.bots))
     turns = [record.movers.count(seat) for seat in seats]
     faulted = [0] * len(seats)
     for fault in record.faults:
         faulted[fault.seat] = 1
         turns[fault.seat] = record.movers[: fault.move].count(fault.seat)
+    thinking = [max(round(record.thinking[seat] * 1e6), 0) for seat in seats]
+    return _spaced(record.places), _spaced(faulted), _spaced(turns), _spaced(thinking)
+
+
+def to_row(record: Record) -> Row:
     faults = [[fault.seat, fault.kind, fault.move, fault.detail] for fault in record.faults]
     moves = "\n".join([_spaced(record.movers), *record.moves])
-    return (
+    return Row(
         game_id(record.match, record.number),
         record.block,
         record.deal,
-        _spaced([ids[name] for name in record.bots]),
-        _spaced(record.places),
-        _spaced(faulted),
-        _spaced(turns),
-        _spaced([round(seconds * 1e6) for seconds in record.thinking]),
+        record.bots,
+        *_results(record),
         json.dumps(faults) if faults else None,
         "/".join(map(" ".join, record.hands)),
         zlib.compress(moves.encode(), 1, 10),  # A small window is much quicker to set up.
@@ -45,26 +73,36 @@ def to_row(record: Record, ids: Mapping[str, int]) -> tuple[object, ...]:
 
 
 def to_faults(stored: str | None) -> tuple[Fault, ...]:
-    return tuple(Fault(*fault) for fault in json.loads(stored)) if stored else ()
+    faults = tuple(Fault(*fault) for fault in json.loads(stored)) if stored else ()
+    if any(tuple(map(type, vars(fault).values())) != (int, str, int, str) for fault in faults):
+        raise TypeError("a fault is not a seat, a kind, a move and a detail")
+    return faults
 
 
-def to_record(row: Sequence[Any], names: Mapping[int, str]) -> Record:
-    key, block, deal, bots, places, _, _, thinking, faults, hands, packed, check = row
-    movers, *moves = zlib.decompress(packed).decode().split("\n")
+def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
+    movers, *moves = zlib.decompress(row["moves"]).decode().split("\n")
     record = Record(
-        key // PER_MATCH,
-        key % PER_MATCH,
-        block,
-        deal,
-        tuple([names[int(bot)] for bot in bots.split()]),
-        tuple([tuple(hand.split()) for hand in hands.split("/")]),
+        row["id"] // PER_MATCH,
+        row["id"] % PER_MATCH,
+        row["block"],
+        row["deal"],
+        tuple([names[int(bot)] for bot in row["bots"].split()]),
+        tuple([tuple(hand.split()) for hand in row["hands"].split("/")]),
         list(map(int, movers.split())),
         moves,
-        tuple(map(int, places.split())),
-        to_faults(faults),
-        [int(microseconds) / 1e6 for microseconds in thinking.split()],
-        check,
+        tuple(map(int, row["places"].split())),
+        to_faults(row["faults"]),
+        [int(microseconds) / 1e6 for microseconds in row["thinking"].split()],
+        row["checksum"],
     )
     if len(record.movers) != len(moves):
         raise ValueError("its moves and their seats do not pair up")
     return record
+
+
+def check_results(row: sqlite3.Row, record: Record, ids: Mapping[str, int]) -> None:
+    """Ratings read these columns and not the moves, so they must be just what the moves give."""
+    expected = (_spaced([ids[name] for name in record.bots]), *_results(record))
+    for column, value in zip(RESULT_COLUMNS, expected, strict=True):
+        if row[column] != value:
+            raise ValueError(f"its `{column}` is {row[column]:.60}, but its record gives {value}")

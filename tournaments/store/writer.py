@@ -1,108 +1,104 @@
-"""Writes to a store."""
+"""A store's one writer. While play goes on, it works on a thread, a transaction at a time."""
 
-import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import trio
 
-from tournaments.bots.output import capped
-from tournaments.records import Output, Record
-from tournaments.setup import Setup
+from referee.records import Output, Record
 from tournaments.store import database
-from tournaments.store.reader import Store
-from tournaments.store.rows import to_row
+from tournaments.store.editor import Editor
+from tournaments.store.rows import Row, to_row
 from tournaments.stretches import Stretch
+
+E = TypeVar("E", bound=Editor)
+T = TypeVar("T")
 
 COMMIT_EVERY = 0.1
 """Seconds. Games that end together are written together."""
+_ONE_TRY = 0.5
 
 
-def set_fact(db: sqlite3.Connection, name: str, value: object) -> None:
-    db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+class Reveal(NamedTuple):
+    """A block that is a stretch by itself is over."""
+
+    block: int
 
 
-def add_bot(db: sqlite3.Connection, name: str, entry: str, source: str) -> int:
-    query = "INSERT INTO bots SELECT count(*), ?, ?, ? FROM bots"
-    return db.execute(query, (name, entry, source)).lastrowid or 0
+News: TypeAlias = Output | Stretch | Reveal
 
 
-def add_stretch(db: sqlite3.Connection, stretch: Stretch) -> None:
-    row = (stretch.first_block, stretch.last_block, stretch.commitment, stretch.secret)
-    db.execute("INSERT INTO stretches VALUES (?, ?, ?, ?, 0)", row)
+class Writer(Generic[E]):
+    def __init__(self, store: E, connection: sqlite3.Connection) -> None:
+        self.store, self._db = store, connection
+        """For reading, but not while a change may be under way."""
+        self._thread = trio.CapacityLimiter(1)
+        self._pending: list[Row | News] = []
+        self.is_behind = False
+        """Whether the latest commit of what was added failed."""
 
+    def add(self, news: Record | News) -> None:
+        """It is kept until a commit succeeds, and nothing later is written without it."""
+        self._pending.append(to_row(news) if isinstance(news, Record) else news)
 
-class Writer(Store):
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
-        super().__init__(path, connection)
-        self._ids: dict[str, int] = {}
-        self._records: list[Record] = []
-        self._outputs: list[Output] = []
+    def change_now(self, edit: Callable[[E], T], patience: float = database.PATIENCE) -> T:
+        """One transaction. It blocks, so it is for before and after the event loop."""
+        with database.explained(self.store.path), self._db:
+            self._db.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
+            self._db.execute("BEGIN IMMEDIATE")
+            return edit(self.store)
 
-    def extend(self, setup: Setup, stretch: Stretch) -> None:
-        with self.db:
-            set_fact(self.db, "setup", setup.to_json())
-            add_stretch(self.db, stretch)
-        self.setup = setup
+    async def change(self, edit: Callable[[E], T]) -> T:
+        return await self._off_the_loop(partial(self.change_now, edit))
 
-    def reveal(self) -> None:
-        with self.db:
-            self.db.execute("UPDATE stretches SET revealed = 1 WHERE NOT revealed")
+    def flush(self, patience: float = database.PATIENCE) -> None:
+        if batch := self._pending.copy():
+            try:
+                self.change_now(partial(_write, batch), patience)
+            except Exception:
+                self.is_behind = True
+                raise
+            del self._pending[: len(batch)]
+            self.is_behind = False
 
-    def add(self, report: Record | Output) -> None:
-        """Keep it for the next `flush`."""
-        if isinstance(report, Record):
-            self._records.append(report)
-        else:
-            self._outputs.append(report)
-
-    def flush(self) -> None:
-        with database.explained(self.path), self.db:
-            self._write()
-
-    async def keep_flushing(self) -> None:
+    async def keep_flushing(self, waiting: Callable[[database.Busy], None]) -> None:
+        """Another program's lock is outwaited. Any other failure is raised."""
         while True:
             await trio.sleep(COMMIT_EVERY)
-            if self._has_news():
-                with database.explained(self.path), self.db:
-                    self._write()
-                    await self._commit()
+            try:
+                if self._pending:
+                    await self._off_the_loop(self.flush)
+            except database.Busy as busy:
+                waiting(busy)
 
-    def _has_news(self) -> bool:
-        return bool(self._records or self._outputs)
-
-    async def _commit(self) -> None:
-        """Wait for the disk on another thread, so that play goes on."""
-        with trio.CancelScope(shield=True):
-            await trio.to_thread.run_sync(self.db.commit)
-
-    def _write(self) -> None:
-        records, self._records = self._records, []
-        outputs, self._outputs = self._outputs, []
-        if not all(name in self._ids for record in records for name in record.bots) or outputs:
-            self._ids = {name: bot for bot, name in self.names().items()}
-        self._insert(records)
-        for output in outputs:
-            bot = self._ids[output.bot]
-            row = (bot, capped(self.log(bot) + output.data))
-            self.db.execute("INSERT OR REPLACE INTO logs VALUES (?, ?)", row)
-
-    def _insert(self, records: Sequence[Record]) -> None:
-        rows = [to_row(record, self._ids) for record in records]
-        self.db.executemany(f"INSERT INTO games VALUES ({', '.join('?' * 12)})", rows)
+    async def _off_the_loop(self, work: Callable[[float], T]) -> T:
+        """A thread cannot be cancelled, so it waits for a lock only briefly at a time."""
+        deadline = trio.current_time() + database.PATIENCE
+        while True:
+            try:
+                return await trio.to_thread.run_sync(work, _ONE_TRY, limiter=self._thread)
+            except database.Busy:
+                if trio.current_time() > deadline:
+                    raise
 
 
-W = TypeVar("W", bound=Writer)
+def _write(batch: list[Row | News], store: Editor) -> None:
+    store.add_stretches([each for each in batch if isinstance(each, Stretch)])
+    store.add_games([each for each in batch if isinstance(each, Row)])
+    store.add_output([each for each in batch if isinstance(each, Output)])
+    store.reveal_blocks([each.block for each in batch if isinstance(each, Reveal)])
 
 
 @contextmanager
-def open_writer(path: Path, kind: type[W]) -> Iterator[W]:
-    with database.explained(path), closing(database.connect(path, write=True)) as connection:
-        yield kind(path, connection)
-        # Leave one file that opens anywhere, even read-only. A reader can prevent this.
-        with suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA busy_timeout = 200")
-            connection.execute("PRAGMA journal_mode = DELETE")
+def open_writer(path: Path, kind: type[E]) -> Iterator[Writer[E]]:
+    """It brings an older store up to date. Whatever is pending at the end is written."""
+    with database.held_open(path) as connection:
+        writer = Writer(kind(path, connection), connection)
+        try:
+            yield writer
+        finally:
+            writer.flush()

@@ -1,5 +1,7 @@
 """An entrant's own pages: signing in, uploading, and their source and logs."""
 
+import secrets
+
 import trio
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -7,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from tournaments.contest import entrants, submissions
-from tournaments.contest.store import changing, reading
+from referee.service.server import token_hash
+from tournaments.store.contest import reading
 from tournaments.web import queries
 from tournaments.web.site import COOKIE, own_form, site_of
 
@@ -21,8 +23,8 @@ def account(request: Request) -> Response:
     if entrant is None:
         return site.page(request, "sign_in")
     with reading(site.folder) as store:
-        own, closed = submissions.find(store, "entrant = ?", entrant), store.fact("closed")
-        disabled = entrant in entrants.disabled(store)
+        own, closed = store.submissions(entrant), store.fact("closed")
+        disabled = entrant in store.disabled()
     return site.page(
         request,
         "account",
@@ -38,25 +40,18 @@ def account(request: Request) -> Response:
 
 async def sign_in(request: Request) -> Response:
     site, token = site_of(request), str((await own_form(request)).get("token", ""))
-
-    def open_session() -> str:
-        entrant = site.entrant_by_token(request, token)
-        with changing(site.folder) as store:
-            return entrants.open_session(store, entrant)
-
+    entrant = await trio.to_thread.run_sync(site.entrant_by_token, request, token)
+    cookie = secrets.token_hex(20)
+    await site.writer.change(lambda store: store.open_session(entrant, token_hash(cookie)))
     response = RedirectResponse("/account", 303)
-    site.set_cookie(request, response, await trio.to_thread.run_sync(open_session))
+    site.set_cookie(request, response, cookie)
     return response
 
 
 async def sign_out(request: Request) -> Response:
     await own_form(request)
-
-    def close_session() -> None:
-        with changing(site_of(request).folder) as store:
-            entrants.close_session(store, request.cookies[COOKIE])
-
-    await trio.to_thread.run_sync(close_session)
+    hashed = token_hash(request.cookies[COOKIE])
+    await site_of(request).writer.change(lambda store: store.close_session(hashed))
     return RedirectResponse("/account", 303)
 
 
@@ -79,7 +74,7 @@ async def upload(request: Request) -> Response:
 def source_response(request: Request, entrant: str | None) -> Response:
     with reading(site_of(request).folder) as store:
         submission = queries.own_submission(store, request, entrant)
-        data = submissions.archive_of(store, submission.id)
+        data = store.archive_of(submission)
     saved_as = {"Content-Disposition": f'attachment; filename="bot-v{submission.version}.zip"'}
     return Response(data, headers=PRIVATE | saved_as, media_type="application/zip")
 

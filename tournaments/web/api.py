@@ -9,11 +9,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tournaments.contest import submissions
+from referee.service.server import PING
 from tournaments.contest.board import Snapshot
-from tournaments.contest.store import games_of, reading
-from tournaments.contest.submissions import Submission
 from tournaments.ratings.breakdowns import cross_table
+from tournaments.store.contest import Submission, reading
 from tournaments.store.rows import game_id
 from tournaments.web import account, queries
 from tournaments.web.site import site_of, whole_number
@@ -51,7 +50,9 @@ def contest(request: Request) -> Response:
             **{key: site.setup.to_json()[key] for key in shown},
             "open": not closed,
             "upload": site.settings.upload,
-            "referee": {"port": site.bots_port, "tls": site.tls} if site.bots_port else None,
+            "referee": {"port": site.bots_port, "tls": site.tls, "ping": PING}
+            if site.bots_port
+            else None,
         }
     )
 
@@ -67,16 +68,15 @@ async def bots(request: Request) -> Response:
 def bot(request: Request) -> Response:
     with reading(site_of(request).folder) as store:
         profile = queries.profile(store, request)
-        records = games_of(
-            store, profile.id, whole_number(request, "before", queries.NEWEST), queries.PAGE
+        records = store.games_of(
+            profile.id, whole_number(request, "before", queries.NEWEST), queries.PAGE
         )
-    columns = ("time", "games", "elo", "low", "high")
     return JSONResponse(
         {
             "id": profile.id,
             "bot": profile.name,
             "versions": [{"id": key, "bot": name} for key, name in profile.versions.items()],
-            "history": [dict(zip(columns, point, strict=True)) for point in profile.history],
+            "history": [point._asdict() for point in profile.history],
             "games": [
                 {"match": r.match, "number": r.number, "bots": r.bots, "places": r.places}
                 for r in records
@@ -89,10 +89,9 @@ def bot(request: Request) -> Response:
 def game(request: Request) -> Response:
     with reading(site_of(request).folder) as store:
         records, number = queries.public_match(store, request)
-        query = "SELECT commitment, secret FROM stretches WHERE first_block = ?"
-        commitment, secret = store.db.execute(query, (records[0].block,)).fetchone()
+        stretch = store.stretch_of(records[0].block)
         record = records[number - 1].to_json(store.setup.game)
-    return JSONResponse(record | {"commitment": commitment, "secret": secret.hex()})
+    return JSONResponse(record | {"commitment": stretch.commitment, "secret": stretch.secret.hex()})
 
 
 def _shown(submission: Submission) -> dict[str, Any]:
@@ -103,10 +102,7 @@ def me(request: Request) -> Response:
     site = site_of(request)
     entrant = site.entrant_by_header(request)
     with reading(site.folder) as store:
-        own = [
-            _shown(each) | {"output": None}
-            for each in submissions.find(store, "entrant = ?", entrant)
-        ]
+        own = [_shown(each) | {"output": None} for each in store.submissions(entrant)]
     refusal = queries.refusal(site, entrant)
     body = {"entrant": entrant, "refusal": refusal and str(refusal), "submissions": own}
     return JSONResponse(body, headers=account.PRIVATE)

@@ -10,9 +10,11 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from tournaments.contest.store import reading
+from referee.errors import RefereeError
+from tournaments.contest.containing import in_a_line
 from tournaments.contest.submissions import Refused
 from tournaments.errors import Failure
+from tournaments.store.contest import reading
 from tournaments.web import account, api, pages, seat
 from tournaments.web.guards import Guards
 from tournaments.web.rendering import STATIC
@@ -28,8 +30,10 @@ async def _error(request: Request, error: Exception) -> Response:
     elif isinstance(error, Refused | ClientDisconnect):
         status, message = getattr(error, "status", 400), str(error)
     else:
-        log.error("%s %s: %s", request.method, request.url.path, error)
-        status, message = 503, "The contest's store cannot be used just now. Tell the host."
+        log.error("%s %s: %s", request.method, request.url.path, in_a_line(error))
+        status, message = 500, "Something went wrong with this page. The host's log says what."
+        if isinstance(error, Failure | OSError):
+            status, message = 503, "The contest's store cannot be used just now. Tell the host."
     if request.url.path.startswith("/api/") or "json" in request.headers.get("content-type", ""):
         return JSONResponse({"error": message}, status, headers)
     page = site_of(request).html("error", status=status, message=message)
@@ -50,7 +54,7 @@ def make_app(site: Site) -> Starlette:
         Route("/healthz", _health),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]
-    handled = (HTTPException, Failure, ClientDisconnect, OSError)
+    handled = (HTTPException, Failure, ClientDisconnect, OSError, RefereeError, Exception)
     app = Starlette(
         routes=routes,
         middleware=[Middleware(Guards, upload=site.settings.upload)],

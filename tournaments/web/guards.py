@@ -1,5 +1,7 @@
 """What stands around every request: a limit on its body, and the security headers."""
 
+from urllib.parse import urlsplit, urlunsplit
+
 import trio
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -50,7 +52,13 @@ class Guards:
 
         async def guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                sent = MutableHeaders(scope=message)
+                sent.update(_HEADERS)
+                if "location" in sent:  # Behind a proxy, only the path is sure to be right.
+                    target = urlsplit(sent["location"])
+                    sent["location"] = urlunsplit(
+                        ("", "", f"/{target.path.lstrip('/')}", *target[3:])
+                    )
                 if unread:
                     # A client hears a refusal only once it has finished sending. And Hypercorn
                     # cannot close a connection while a body is waiting to be read.

@@ -10,7 +10,7 @@ from starlette.routing import Route
 from referee import registry
 from referee.wire import rule_text
 from tournaments.contest.board import Snapshot
-from tournaments.contest.store import games_of, reading
+from tournaments.store.contest import Point, reading
 from tournaments.store.rows import game_id
 from tournaments.web import queries
 from tournaments.web.rendering import HEAT_BOTS, HeatMap, Scale
@@ -24,9 +24,7 @@ async def leaderboard(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
         rows = snapshot.current
         with reading(site.folder) as store:
-            newest = "SELECT max(first_block) FROM stretches WHERE revealed"
-            first = ((store.db.execute(newest).fetchone()[0] or 0) - 1) * site.setup.seats + 1
-            records = store.match(first)
+            records = store.match((store.last_block(public=True) - 1) * site.setup.seats + 1)
         return site.html(
             "leaderboard",
             rows=rows,
@@ -37,6 +35,7 @@ async def leaderboard(request: Request) -> Response:
             records=records[:6],
             seats=(),
             commitments=(),
+            amendments=(),
         )
 
     return HTMLResponse(await site.kept_ready("leaderboard", make))
@@ -55,7 +54,7 @@ async def cross(request: Request) -> Response:
     return HTMLResponse(await site.kept_ready(f"cross {start}", make))
 
 
-def _chart(history: Sequence[tuple[float, int, float, float, float]]) -> dict[str, object] | None:
+def _chart(history: Sequence[Point]) -> dict[str, object] | None:
     """Points for a 1000 by 100 drawing of the rating and its interval over time."""
     if len(history) < 2:
         return None
@@ -79,8 +78,8 @@ def bot(request: Request) -> Response:
     before = whole_number(request, "before", queries.NEWEST)
     with reading(site.folder) as store:
         profile = queries.profile(store, request)
-        records = games_of(store, profile.id, before, queries.PAGE)
-        forfeits = games_of(store, profile.id, queries.NEWEST, 10, faulted=True)
+        records = store.games_of(profile.id, before, queries.PAGE)
+        forfeits = store.games_of(profile.id, queries.NEWEST, 10, faulted=True)
     more = len(records) == queries.PAGE and game_id(records[-1].match, records[-1].number)
     return site.page(
         request,

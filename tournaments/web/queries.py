@@ -7,13 +7,12 @@ import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from referee.records import Record
 from tournaments import text
-from tournaments.contest import entrants, submissions
-from tournaments.contest.store import is_public, reading
-from tournaments.contest.submissions import Refused, Submission
+from tournaments.contest import submissions
+from tournaments.contest.submissions import Refused
 from tournaments.errors import InputError
-from tournaments.records import Record
-from tournaments.store.reader import Store
+from tournaments.store.contest import ContestStore, Point, Submission, reading
 from tournaments.web.site import Site, whole_number
 
 log = logging.getLogger("croupier")
@@ -29,44 +28,38 @@ class Profile:
     family: str
     versions: dict[int, str]
     """The family's bots by id, newest first."""
-    history: list[tuple[float, int, float, float, float]]
-    """Time, games, rating, low and high."""
+    history: list[Point]
 
 
-def profile(store: Store, request: Request) -> Profile:
-    bot, names, families = whole_number(request, "bot"), store.names(), entrants.families(store)
+def profile(store: ContestStore, request: Request) -> Profile:
+    bot, names, families = whole_number(request, "bot"), store.names(), store.families()
     if bot not in names:
         raise HTTPException(404, "There is no such bot.")
     versions = {
         other: names[other] for other in reversed(names) if families[other] == families[bot]
     }
-    query = "SELECT time, games, elo, low, high FROM history WHERE bot = ? ORDER BY time"
-    return Profile(
-        bot, names[bot], families[bot], versions, store.db.execute(query, (bot,)).fetchall()
-    )
+    return Profile(bot, names[bot], families[bot], versions, store.history(bot))
 
 
-def public_match(store: Store, request: Request) -> tuple[list[Record], int]:
+def public_match(store: ContestStore, request: Request) -> tuple[list[Record], int]:
     """A match's games, and the number of the one asked for."""
     records, number = store.match(whole_number(request, "match")), whole_number(request, "game")
-    if not 1 <= number <= len(records) or not is_public(store, records[0].block):
+    if not 1 <= number <= len(records) or not store.stretch_of(records[0].block).revealed:
         raise HTTPException(404, "There is no such game, or its deal is still being played.")
     return records, number
 
 
-def own_submission(store: Store, request: Request, entrant: str | None) -> Submission:
+def own_submission(store: ContestStore, request: Request, entrant: str | None) -> Submission:
     """Another entrant's submission looks like one that does not exist."""
-    found = submissions.find(
-        store, "id = ? AND entrant = ?", whole_number(request, "submission"), entrant
-    )
-    if not found:
+    found = store.submission(whole_number(request, "submission"))
+    if not found or found.entrant != entrant:
         raise HTTPException(404, "You have no such submission.")
-    return found[0]
+    return found
 
 
-def own_log(store: Store, request: Request, entrant: str | None) -> str:
+def own_log(store: ContestStore, request: Request, entrant: str | None) -> str:
     bot = whole_number(request, "bot")
-    if entrant is None or entrants.families(store).get(bot) != entrant:
+    if entrant is None or store.families().get(bot) != entrant:
         raise HTTPException(404, "You have no such bot.")
     return text.harmless(store.log(bot).decode(errors="replace"))
 
@@ -94,9 +87,7 @@ async def take_upload(site: Site, entrant: str, data: bytes) -> Submission:
         raise HTTPException(413, f"That is over the limit of {text.size(site.settings.upload)}.")
     per_hour = site.settings.submissions_per_hour
     try:
-        submission = await trio.to_thread.run_sync(
-            submissions.accept, site.folder, entrant, data, per_hour
-        )
+        submission = await submissions.accept(site.writer, entrant, data, per_hour)
     except Refused:
         raise
     except InputError as error:

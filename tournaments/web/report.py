@@ -1,6 +1,8 @@
-"""Writes a finished tournament as static pages."""
+"""Writes a finished tournament, or a ladder so far, as static pages."""
 
 import shutil
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from tournaments.errors import InputError
@@ -8,46 +10,67 @@ from tournaments.ratings.breakdowns import by_seat
 from tournaments.ratings.standings import Ratings
 from tournaments.ratings.stored import tally_store
 from tournaments.replaying import games_up_to
-from tournaments.store.reader import Store
-from tournaments.store.rows import PER_MATCH
+from tournaments.store.contest import is_contest, reading
+from tournaments.store.reader import Store, open_store
 from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, Scale, render
 from tournaments.web.scenes import replay_data
 
 _MARK = ".croupier-report"
 
 
-def write_report(store: Store, folder: Path, replays: int) -> None:
-    stretches = store.stretches()
-    if not all(stretch.revealed for stretch in stretches):
-        raise InputError(
-            f"the tournament in {store.path.parent} is not finished, and a replay could give "
-            "away a deal that is still to be played. Run it to its end first."
-        )
+def write_report(place: Path, folder: Path, replays: int) -> None:
+    """Nothing is put in the folder until every page has been made."""
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
         raise InputError(
             f"{folder} holds other files, and has been left as it is. Choose a new one."
         )
-    (folder / "static").mkdir(parents=True, exist_ok=True)
-    (folder / _MARK).touch()
-    for asset in STATIC.iterdir():
-        shutil.copyfile(asset, folder / "static" / asset.name)
-    for old in (*folder.glob("game-*.html"), *folder.glob("cross-*.html")):
-        old.unlink()
+    with tempfile.TemporaryDirectory(prefix="croupier-") as scratch:
+        draft = Path(scratch)
+        _draft(place, draft, replays)
+        (folder / "static").mkdir(parents=True, exist_ok=True)
+        (folder / _MARK).touch()
+        for old in (*folder.glob("game-*.html"), *folder.glob("cross-*.html")):
+            old.unlink()
+        for source, target in ((STATIC, folder / "static"), (draft, folder)):
+            for file in source.iterdir():
+                shutil.copyfile(file, target / file.name)
 
-    setup, names, tally = store.setup, list(store.names().values()), tally_store(store)
+
+def _draft(place: Path, folder: Path, replays: int) -> None:
+    with open_store(place) as store:
+        if not is_contest(store):
+            if not store.is_finished():
+                raise InputError(
+                    f"the tournament in {store.path.parent} is not finished, and a replay could "
+                    "give away a deal that is still to be played. Run it to its end first."
+                )
+            return _write_pages(store, folder, list(store.numbers()), replays, None)
+    with reading(place) as contest:
+        public = [block for block, over in contest.blocks(0).items() if over]
+        return _write_pages(contest, folder, contest.public_games(), replays, public)
+
+
+def _write_pages(
+    store: Store,
+    folder: Path,
+    games: Sequence[tuple[int, int]],
+    replays: int,
+    ladder_blocks: Sequence[int] | None,
+) -> None:
+    """A ladder never ends, so its report is of the blocks that are over."""
+    setup, names = store.setup, list(store.names().values())
+    tally = tally_store(store, blocks=ladder_blocks)
     rows = Ratings(tally).standings(names)
 
     def write(name: str, template: str, **values: object) -> None:
-        title = f"{setup.game.capitalize()} tournament"
+        title = f"{setup.game.capitalize()} {'tournament' if ladder_blocks is None else 'ladder'}"
         page = render(template, live=False, title=title, setup=setup, **values)
         (folder / name).write_text(page, encoding="utf-8")
 
-    shown, total = [], store.count()
+    shown, total = [], len(games)
     count = min(replays, total)
-    chosen = {index * total // count for index in range(count)}  # Spread over the tournament.
-    ids = store.db.execute("SELECT id FROM games ORDER BY id")
-    for key in [key for index, (key,) in enumerate(ids) if index in chosen]:
-        records = games_up_to(store, *divmod(key, PER_MATCH))
+    for index in range(count):  # Spread over the tournament.
+        records = games_up_to(store, *games[index * total // count])
         shown.append(record := records[-1])
         data = replay_data(setup, records)
         write(
@@ -71,5 +94,6 @@ def write_report(store: Store, folder: Path, replays: int) -> None:
         heat=HeatMap.of(rows, tally.pairs(), names, 0, 10),
         records=shown,
         seats=by_seat(tally),
-        commitments=[] if setup.deals else [stretch.commitment for stretch in stretches[:10]],
+        commitments=[e.commitment for e in store.stretches()[:10]] if ladder_blocks is None else [],
+        amendments=store.amendments(),
     )

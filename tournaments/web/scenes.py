@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from referee.game import NOBODY, Pile
+from referee.records import Record
 from tournaments import replaying
-from tournaments.records import Record
 from tournaments.replaying import EVERYONE, Frame
 from tournaments.setup import Setup
 

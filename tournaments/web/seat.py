@@ -11,12 +11,12 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from referee import registry
-from referee.deals import shuffled
 from referee.game import NOBODY, Move
-from referee.table import Keys, Table
+from referee.records import Fixture
+from referee.service.referee import welcome
+from referee.table import Table
 from tournaments.house import HOUSE_BOTS
 from tournaments.house.in_process import HousePlayer
-from tournaments.play.arena import welcome_for
 from tournaments.replaying import frame
 from tournaments.setup import Setup
 from tournaments.web.scenes import scene
@@ -32,13 +32,12 @@ class Practice:
     """One game. All that leaves it is built from the person's own view."""
 
     def __init__(self, setup: Setup, rival: str) -> None:
-        game, secret = registry.load(setup.game), secrets.token_bytes(32)
-        hands = game.deal(shuffled(secret, "practice"), setup.seats)
-        self._table = Table(game, setup.rules, hands, Keys(secret, 1, "practice"))
-        self._rivals = [
-            HousePlayer(rival, welcome_for(setup), _SAMPLES) for _ in range(setup.seats)
-        ]
         self.names = ["Guest", *(f"{rival} {seat}" for seat in range(1, setup.seats))]
+        fixture = Fixture.friendly(self.names, secrets.token_bytes(32))
+        self._table = Table(registry.load(setup.game), setup.rules, fixture)
+        self._rivals = [
+            HousePlayer(rival, welcome(setup.terms()), _SAMPLES) for _ in range(setup.seats)
+        ]
         self._scenes = [self._scene(0)]
         self._let_rivals_play()
 
@@ -51,13 +50,13 @@ class Practice:
         self._scenes.append(self._scene(told))
 
     def _let_rivals_play(self) -> None:
-        while (seat := self._table.state.to_move) not in (YOU, NOBODY):
+        while (seat := self._table.to_move) not in (YOU, NOBODY):
             self._play(self._rivals[seat].choose(self._table))
 
     def move(self, text: object, step: object) -> None:
         """`step` says which position the move was chosen in, so a second click does nothing."""
         table = self._table
-        move = table.find(str(text)) if table.state.to_move == YOU else None
+        move = table.find(str(text)) if table.to_move == YOU else None
         if move is None or step != len(table.moves):
             raise HTTPException(409, "That move cannot be played now. Reload the page.")
         self._scenes = []
@@ -65,13 +64,12 @@ class Practice:
         self._let_rivals_play()
 
     def shown(self) -> dict[str, Any]:
-        state = self._table.state
-        over = state.to_move == NOBODY
+        over = self._table.to_move == NOBODY
         return {
             "bots": self.names,
             "scenes": self._scenes,
             "step": len(self._table.moves),
-            "moves": [] if over else [move._asdict() for move in state.moves()],
+            "moves": [] if over else [move._asdict() for move in self._table.legal_moves()],
             "places": self._table.places() if over else None,
         }
 

@@ -7,7 +7,6 @@ import time
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Lock
 
 import trio
@@ -16,12 +15,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from referee.server import token_hash
-from tournaments.contest import entrants
-from tournaments.contest.board import Board, Snapshot
-from tournaments.contest.settings import Settings
-from tournaments.contest.store import reading
+from referee.service.server import token_hash
+from tournaments.contest.board import Snapshot
+from tournaments.contest.ladder import Contest
 from tournaments.setup import Setup
+from tournaments.store.contest import SESSION_SECONDS, reading
 from tournaments.web.rendering import render
 
 log = logging.getLogger("croupier")
@@ -58,18 +56,22 @@ class RateLimit:
 
 @dataclass
 class Site:
-    folder: Path
+    contest: Contest
     setup: Setup
-    settings: Settings
-    board: Board
     bots_port: int
     tls: bool
-    behind_proxy: bool
+    proxied_to: str | None
+    """Behind a proxy, the `host:port` that the proxy calls. Only then are its headers trusted."""
+    public_url: str | None
+    _warned: bool = False
     _logins: RateLimit = field(default_factory=lambda: RateLimit(FAILED_LOGINS_A_MINUTE, 60))
     _ready: dict[str, tuple[Snapshot, bytes]] = field(default_factory=dict)
     _making: dict[str, trio.Lock] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        contest = self.contest
+        self.folder, self.settings = contest.folder, contest.settings
+        self.board, self.writer = contest.board, contest.writer
         # Refused uploads count here too, since unpacking them is work.
         self.uploads = RateLimit(3 * self.settings.submissions_per_hour, 3600)
 
@@ -89,7 +91,7 @@ class Site:
 
     def set_cookie(self, request: Request, response: Response, value: str) -> None:
         secure = self.url(request).startswith("https")
-        response.set_cookie(COOKIE, value, entrants.SESSION_SECONDS, secure=secure, httponly=True)
+        response.set_cookie(COOKIE, value, SESSION_SECONDS, secure=secure, httponly=True)
 
     async def kept_ready(self, key: str, make: Callable[[Snapshot], str]) -> bytes:
         """Made once for each snapshot. While it is being made, others get the one before."""
@@ -107,15 +109,25 @@ class Site:
         return self._ready[key][1]
 
     def url(self, request: Request) -> str:
-        secure = self.tls or (
-            self.behind_proxy and request.headers.get("x-forwarded-proto") == "https"
-        )
-        return f"http{'s' if secure else ''}://{request.headers.get('host', '')}"
+        """The site's address, as this visitor knows it."""
+        if self.public_url:
+            return self.public_url
+        scheme, host = "https" if self.tls else "http", request.headers.get("host", "")
+        if self.proxied_to:
+            given = [request.headers.get(f"x-forwarded-{part}", "") for part in ("proto", "host")]
+            first_scheme, first_host = (each.partition(",")[0].strip() for each in given)
+            scheme, host = "https" if first_scheme == "https" else scheme, first_host or host
+            if host in (self.proxied_to, f"localhost:{self.proxied_to.rpartition(':')[2]}"):
+                host = "THIS-SITE"  # Better than an address that no entrant can reach.
+                if not self._warned:
+                    log.warning(
+                        "the proxy does not pass on `Host`: mend that, or give --public-url"
+                    )
+                self._warned = True
+        return f"{scheme}://{host}"
 
     def address(self, request: Request) -> str:
-        forwarded = (
-            ",".join(request.headers.getlist("x-forwarded-for")) if self.behind_proxy else ""
-        )
+        forwarded = ",".join(request.headers.getlist("x-forwarded-for")) if self.proxied_to else ""
         return forwarded.rpartition(",")[2].strip()[:60] or (
             request.client.host if request.client else ""
         )
@@ -124,7 +136,7 @@ class Site:
         address = self.address(request)
         self._logins.check(address, "wrong tokens")
         with reading(self.folder) as store:
-            entrant = entrants.by_token(store, token)
+            entrant = store.entrant_with_token(token_hash(token.strip()))
         if entrant is None:
             self._logins.count(address)
             log.warning("a wrong token from %s", address)
@@ -140,7 +152,7 @@ class Site:
 
     def entrant_by_cookie(self, request: Request) -> str | None:
         with reading(self.folder) as store:
-            return entrants.by_session(store, request.cookies.get(COOKIE, ""))
+            return store.entrant_with_session(token_hash(request.cookies.get(COOKIE, "")))
 
 
 def site_of(request: Request) -> Site:

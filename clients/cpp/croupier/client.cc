@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <iostream>
 #include <unordered_map>
@@ -18,6 +19,9 @@ using Stream = grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>;
 
 // How long a ready answer may wait for others to share its message.
 constexpr std::chrono::milliseconds kSendEvery{25};
+
+// Into a pipe, what a bot prints would wait for a full buffer, and be lost if it were killed.
+[[maybe_unused]] const int kUnbuffered = std::setvbuf(stdout, nullptr, _IONBF, 0);
 
 class Function : public Bot {
  public:
@@ -82,9 +86,18 @@ int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot) 
   if (!address || !token) {
     return Fail("CROUPIER_ADDRESS and CROUPIER_TOKEN are not set: try `croupier play`");
   }
+  std::cout << std::flush << std::unitbuf;  // In case it no longer goes through stdout.
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetMaxReceiveMessageSize(64 << 20);
+  // Pings notice a connection that has died in silence, as when a laptop sleeps.
+  const char* keepalive = std::getenv("CROUPIER_KEEPALIVE");
+  if (!keepalive || std::string(keepalive) != "0") {
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+    arguments.SetInt("grpc.http2.ping_timeout_ms", 20'000);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
   const auto stub = v1::Referee::NewStub(
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
   grpc::ClientContext context;

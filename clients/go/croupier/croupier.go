@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 )
 
@@ -79,11 +80,18 @@ func join() (grpc.ClientStream, *Welcome, error) {
 	if address == "" || token == "" {
 		return nil, nil, errors.New("CROUPIER_ADDRESS and CROUPIER_TOKEN are not set: try `croupier play`")
 	}
-	connection, err := grpc.NewClient(address,
+	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithNoProxy(),
 		grpc.WithDisableServiceConfig(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)))
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20)),
+	}
+	// Pings notice a connection that has died in silence, as when a laptop sleeps.
+	if os.Getenv("CROUPIER_KEEPALIVE") != "0" {
+		pings := keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 20 * time.Second}
+		options = append(options, grpc.WithKeepaliveParams(pings))
+	}
+	connection, err := grpc.NewClient(address, options...)
 	if err != nil {
 		return nil, nil, err
 	}

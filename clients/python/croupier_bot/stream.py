@@ -20,6 +20,13 @@ SEND_EVERY = 0.025
 """Seconds that a ready answer may wait for others to share its message."""
 
 _OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", 64 << 20)]
+# Pings notice a connection that has died in silence, as when a laptop sleeps.
+_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
 
 
 class Stream:
@@ -75,7 +82,8 @@ def connect(client: str) -> Iterator[Stream]:
             "CROUPIER_ADDRESS and CROUPIER_TOKEN are not set. A referee starts this bot: "
             "try `croupier play` on its folder or file."
         )
-    with grpc.insecure_channel(address, _OPTIONS) as channel:
+    options = _OPTIONS + _KEEPALIVE * (os.environ.get("CROUPIER_KEEPALIVE") != "0")
+    with grpc.insecure_channel(address, options) as channel:
         try:
             stream = Stream(channel, token, client)
         except grpc.RpcError as error:

@@ -97,7 +97,10 @@ function connect() {
   if (!address || !token) {
     fail("CROUPIER_ADDRESS and CROUPIER_TOKEN are not set: try `croupier play`");
   }
+  // Pings notice a connection that has died in silence, as when a laptop sleeps.
+  const pings = { "grpc.keepalive_time_ms": 10_000, "grpc.keepalive_timeout_ms": 20_000 };
   const client = new Client(address, credentials.createInsecure(), {
+    ...(process.env.CROUPIER_KEEPALIVE === "0" ? {} : pings),
     "grpc.enable_http_proxy": 0,
     "grpc.enable_retries": 0,
     "grpc.max_receive_message_length": 64 << 20,

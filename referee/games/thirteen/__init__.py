@@ -29,6 +29,7 @@ class Thirteen(Game):
     summary = "Tiến lên: climb with singles, pairs, runs and chops, and shed your cards first"
     seats = range(2, 5)
     games = 4
+    max_moves = 250  # 52 plays with three passes after each, and a few cards given back.
     guide = GUIDE
     options = (
         Option("lockout", (False, True), "who passes is skipped until the pile is scratched"),

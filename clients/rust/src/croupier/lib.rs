@@ -96,7 +96,15 @@ async fn join() -> Result<Joined, Box<dyn Error>> {
     if !address.starts_with("unix:") {
         address.insert_str(0, "http://");
     }
-    let channel = Endpoint::from_shared(address)?.connect().await?;
+    let mut endpoint = Endpoint::from_shared(address)?;
+    // Pings notice a connection that has died in silence, as when a laptop sleeps.
+    if std::env::var("CROUPIER_KEEPALIVE").as_deref() != Ok("0") {
+        endpoint = endpoint
+            .http2_keep_alive_interval(Duration::from_secs(10))
+            .keep_alive_timeout(Duration::from_secs(20))
+            .keep_alive_while_idle(true);
+    }
+    let channel = endpoint.connect().await?;
     let mut grpc = Grpc::new(channel).max_decoding_message_size(64 << 20);
     grpc.ready().await?;
 

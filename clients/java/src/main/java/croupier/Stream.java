@@ -26,6 +26,7 @@ import java.net.UnixDomainSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /** The stream to the referee, as blocking calls. */
 final class Stream extends ClientCall.Listener<PlayResponse> {
@@ -90,6 +91,10 @@ final class Stream extends ClientCall.Listener<PlayResponse> {
       builder =
           NettyChannelBuilder.forAddress(new InetSocketAddress(uri.getHost(), uri.getPort()))
               .channelType(NioSocketChannel.class);
+    }
+    // Pings notice a connection that has died in silence, as when a laptop sleeps.
+    if (!"0".equals(System.getenv("CROUPIER_KEEPALIVE"))) {
+      builder.keepAliveTime(10, TimeUnit.SECONDS).keepAliveTimeout(20, TimeUnit.SECONDS);
     }
     return builder
         .eventLoopGroup(

@@ -1,13 +1,15 @@
-"""What comes out of play."""
+"""What goes into play, and what comes out of it."""
 
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from referee.cards import Hands
 from referee.match import Fault
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -68,19 +70,61 @@ class Record:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Raises `KeyError` or `TypeError` unless every field is there, with the right type."""
+        moves, faults = (_all(dict, data[name]) for name in ("moves", "faults"))
+        match, number, block = _all(int, [data["match"], data["number"], data["block"]])
         return cls(
-            data["match"],
-            data["number"],
-            data["block"],
-            data["deal"],
-            tuple(data["bots"]),
-            tuple(map(tuple, data["hands"])),
-            [move["seat"] for move in data["moves"]],
-            [move["move"] for move in data["moves"]],
-            tuple(data["places"]),
-            tuple(Fault(fault["seat"], fault["kind"], fault["move"]) for fault in data["faults"]),
-            check=data["check"],
+            match,
+            number,
+            block,
+            _one(str, data["deal"]),
+            _all(str, data["bots"]),
+            tuple(_all(str, hand) for hand in _all(list, data["hands"])),
+            _all(int, [move["seat"] for move in moves]),
+            _all(str, [move["move"] for move in moves]),
+            _all(int, data["places"]),
+            tuple(
+                Fault(_one(int, each["seat"]), _one(str, each["kind"]), _one(int, each["move"]))
+                for each in faults
+            ),
+            check=_one(str, data["check"]),
         )
+
+
+def _all(kind: type[T], values: object) -> tuple[T, ...]:
+    if not isinstance(values, list) or not set(map(type, values)) <= {kind}:
+        raise TypeError(f"{values!r:.60} should hold only values of type {kind.__name__}")
+    return tuple(values)
+
+
+def _one(kind: type[T], value: object) -> T:
+    return _all(kind, [value])[0]
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """One match to be played: all that a referee needs to know of the schedule."""
+
+    match: int
+    block: int
+    rotation: int
+    bots: tuple[str, ...]
+    deal: str
+    secret: bytes
+    fixed: tuple[Hands, ...] = ()
+    done: tuple[Record, ...] = ()
+    """Its games that an interrupted run had finished."""
+
+    @classmethod
+    def of(cls, records: Sequence[Record], secret: bytes = b"") -> Self:
+        """For dealing a match's stored games again."""
+        first, deals = records[0], tuple(record.hands for record in records)
+        return cls(first.match, first.block, 0, first.bots, first.deal, secret, deals)
+
+    @classmethod
+    def friendly(cls, bots: Sequence[str], secret: bytes, *fixed: Hands) -> Self:
+        """A match outside any schedule."""
+        return cls(1, 1, 0, tuple(bots), "friendly", secret, fixed)
 
 
 @dataclass(frozen=True)

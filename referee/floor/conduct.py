@@ -1,12 +1,21 @@
-"""Decides when a bot has faulted so often that it is benched."""
+"""A bot's faults, and when they put it on probation or on the bench."""
 
 from dataclasses import dataclass
 
-from tournaments.bots.spec import Bot
-from tournaments.play.session import Trouble
-
 FAULTS_TO_BENCH = 5
 FAILED_STARTS_TO_BENCH = 2
+EXCUSES = 3
+"""How often a bot is let off for the machine's doing, before it next finishes a game."""
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A fault that has not been charged to a game yet."""
+
+    kind: str
+    detail: str
+    excused: bool = False
+    """Whether it was the machine that ended the process."""
 
 
 @dataclass
@@ -18,9 +27,12 @@ class Conduct:
     streak. Finishing a game clears the streak.
     """
 
-    bot: Bot
+    bot: str
+    guest: bool
+    """Whether someone else starts it, so that the referee can only wait for it."""
     streak: int = 0
     failed_starts: int = 0
+    excuses: int = 0
     benched: str = ""
     """The kind of fault for which it was benched. Its remaining games are forfeited as that."""
     last_trouble: Trouble | None = None
@@ -30,5 +42,17 @@ class Conduct:
     slowest: float = 0.0
     """Its longest start-up and its longest silence, in seconds."""
 
+    @property
+    def on_probation(self) -> bool:
+        return self.streak > 0 and not self.benched
+
     def should_be_benched(self) -> bool:
         return self.streak >= FAULTS_TO_BENCH or self.failed_starts >= FAILED_STARTS_TO_BENCH
+
+    def is_let_off(self, trouble: Trouble) -> bool:
+        self.excuses += trouble.excused
+        return trouble.excused and self.excuses <= EXCUSES
+
+    def clear(self) -> None:
+        self.streak = self.failed_starts = self.excuses = 0
+        self.benched = ""

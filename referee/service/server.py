@@ -23,11 +23,12 @@ from grpc_reflection.v1alpha import reflection
 
 from croupier.v1 import SERVICE
 from croupier.v1 import referee_pb2 as _registered_for_reflection  # noqa: F401
+from referee.errors import ListenError
 
 LOOPBACK = "127.0.0.1:0"
 MAX_STREAMS = 1024
-MAX_MESSAGE = 64 * 1024
-"""The longest message that a bot may send."""
+PING = 10
+"""Seconds. An idle stream is pinged this often, so a longer silence shows that it is broken."""
 
 _TRANSPORT_LIMIT = 4 * 1024 * 1024  # Past this grpcio drops the stream without saying why.
 _UNREAD_MESSAGES = 16
@@ -39,16 +40,12 @@ _OPTIONS = [
     ("grpc.max_concurrent_streams", 16),
     # Pings keep a remote bot's idle connection open. It is the clock that ends a silence, so the
     # wait for their reply is long: a bot stopped in a debugger sends none.
-    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_time_ms", 1000 * PING),
     ("grpc.keepalive_timeout_ms", 3_600_000),
     ("grpc.http2.ping_timeout_ms", 3_600_000),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.http2.max_ping_strikes", 0),
 ]
-
-
-class ListenError(Exception):
-    """The address cannot be listened on."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +119,7 @@ class Server:
     """Hands each stream with a known token to whoever expects it."""
 
     def __init__(self) -> None:
-        self.address = ""
+        self.address = self.public_address = ""
         self._loop = trio.lowlevel.current_trio_token()
         self._once: dict[str, Admit] = {}
         self.standing: dict[str, Admit] = {}
@@ -185,10 +182,10 @@ _KINDS = ("unary_unary", "unary_stream", "stream_unary", "stream_stream")
 @asynccontextmanager
 async def serve(
     address: str = LOOPBACK, public: tuple[str, Tls | None] | None = None
-) -> AsyncIterator[tuple[Server, str]]:
+) -> AsyncIterator[Server]:
     """Listen on `host:port` or `unix:PATH`, and perhaps on a second, public address.
 
-    Gives the server and the public address. Port 0 picks a free one.
+    Port 0 picks a free one.
     """
     server = Server()
     # Each open stream holds a thread. The spare ones refuse streams that are over the limit.
@@ -207,10 +204,10 @@ async def serve(
     names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
     reflection.enable_server_reflection(names, inner)
     server.address = _listen(inner, address, None)
-    public_address = _listen(inner, *public) if public else ""
+    server.public_address = _listen(inner, *public) if public else ""
     inner.start()
     try:
-        yield server, public_address
+        yield server
     finally:
         for connection in list(server._connections):
             connection.abort()

@@ -1,0 +1,36 @@
+"""What can stop a referee. None of these is a bot's doing."""
+
+from pathlib import Path
+from traceback import extract_tb
+
+
+class RefereeError(Exception):
+    """Its message is meant for the user."""
+
+
+class ListenError(RefereeError):
+    """The address cannot be listened on."""
+
+
+class DamagedRecord(RefereeError):
+    """A stored game that the rules do not allow."""
+
+
+class GameError(RefereeError):
+    """A game is not installed, or has done something that no game may."""
+
+
+class Misdeal(Exception):
+    """What a game did wrong, in words that follow its name."""
+
+
+def blame(game: str, error: BaseException) -> GameError:
+    """For whatever came out of a game's own code, or of reading what that code gave."""
+    if isinstance(error, GameError):
+        return error
+    cause = str(error)
+    if not isinstance(error, Misdeal):
+        frame = extract_tb(error.__traceback__)[-1]
+        where = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
+        cause = f"it raised {type(error).__name__}: {cause[:300]} ({where})"
+    return GameError(f"the game {game!r} is at fault, and no bot is: {cause}")

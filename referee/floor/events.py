@@ -1,0 +1,70 @@
+"""What the floor is told. A process is known by a number: the floor's own are positive."""
+
+from collections.abc import Collection
+from typing import NamedTuple, TypeAlias
+
+from referee.floor.clock import Usage
+from referee.floor.conduct import Trouble
+from referee.records import Fixture
+
+
+class Enter(NamedTuple):
+    """Let a bot be seated, with a clean record."""
+
+    bot: str
+    guest: bool = False
+
+
+class Seat(NamedTuple):
+    """Play a match, as soon as there is room for its bots' processes."""
+
+    fixture: Fixture
+    rehearse: int | None = None
+    """A move's index, to make it a `Rehearsal` as far as that move."""
+
+
+class Dismiss(NamedTuple):
+    """End those of these bots' processes that have no table."""
+
+    bots: Collection[str]
+
+
+class Joined(NamedTuple):
+    """A process has said hello, and been welcomed."""
+
+    process: int
+    bot: str
+
+
+class Heard(NamedTuple):
+    process: int
+    message: bytes
+    arrived: float
+
+
+class Broke(NamedTuple):
+    """A process has exited, hung up or botched its hello."""
+
+    process: int
+    trouble: Trouble
+
+
+class Ended(NamedTuple):
+    """The reply to `Drop`: the process is gone, and this is the full account of why."""
+
+    process: int
+    trouble: Trouble
+
+
+class Measured(NamedTuple):
+    """The reply to `Measure`."""
+
+    process: int
+    usage: Usage
+
+
+class Tick(NamedTuple):
+    """Time has passed. `Floor.next_tick` says how soon one is needed."""
+
+
+Event: TypeAlias = Enter | Seat | Dismiss | Joined | Heard | Broke | Ended | Measured | Tick

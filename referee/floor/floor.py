@@ -1,0 +1,303 @@
+"""The state machine: who is started, who is asked, and who is to blame.
+
+Nothing here waits to be woken. After every event the floor looks at each lane afresh, so no order
+of events can leave a turn unasked.
+"""
+
+from collections import deque
+from itertools import count
+from operator import attrgetter
+
+from referee.floor import events, orders
+from referee.floor.clock import MARGIN, STEP, Clock, Usage
+from referee.floor.conduct import Conduct, Trouble
+from referee.floor.lane import Illegal, Lane, Phase, Search
+from referee.floor.orders import Order
+from referee.floor.tables import Tables
+from referee.floor.terms import Capacity, Terms
+from referee.table import Table
+
+_TABLES_FOR_A_GAME = 16
+_REPLACED = Trouble("crash", "it connected again, which ended its earlier stream")
+_FREE = (Phase.VACANT, Phase.IDLE)
+_by_service = attrgetter("served")
+
+
+class Floor:
+    def __init__(self, terms: Terms, capacity: Capacity) -> None:
+        self._terms, self._capacity = terms, capacity
+        self._orders: list[Order] = []
+        self._give = self._orders.append
+        self.conduct: dict[str, Conduct] = {}
+        self.tables = Tables(terms, self._give, self._is_absent)
+        self._unseated: deque[events.Seat] = deque()
+        self._lanes: dict[tuple[str, int], Lane] = {}  # Least recently seated first.
+        self._lane_of: dict[int, Lane] = {}  # By process.
+        self._guests: dict[str, int] = {}  # The process of each that is here.
+        self._numbers, self._turns = count(1), count(1)
+        self._now = 0.0
+
+    def handle(self, event: events.Event, now: float) -> list[Order]:
+        self._now = now
+        match event:
+            case events.Heard(process, message, arrived):
+                self._hear(process, message, arrived)
+            case events.Tick():
+                self._tick()
+            case events.Seat():
+                self._unseated.append(event)
+            case events.Joined(process, bot):
+                self._join(process, bot)
+            case events.Broke(process, trouble):
+                self._drop(process, trouble)
+            case events.Ended(process, trouble):
+                if lane := self._lane_of.pop(process, None):
+                    self._settle(lane, trouble)
+            case events.Measured(process, usage):
+                if (lane := self._lane_of.get(process)) and lane.clock:
+                    lane.clock.measure(usage)
+            case events.Enter(bot, guest):
+                self.conduct.setdefault(bot, Conduct(bot, guest)).clear()
+            case events.Dismiss(bots):
+                for key in [k for k, v in self._lanes.items() if k[0] in bots and not v.seats]:
+                    self._release(self._lanes.pop(key))
+        self._sit_out()
+        self._seat_the_waiting()
+        while self._put_lanes_to_work():
+            self._seat_the_waiting()
+        given = self._orders.copy()
+        self._orders.clear()
+        return given
+
+    def has_room(self) -> bool:
+        """Whether it is time for another `Seat`."""
+        window = self._capacity.first_tables + _TABLES_FOR_A_GAME * self.tables.games_ended
+        return not self._unseated and len(self.tables) < min(window, self._capacity.tables)
+
+    def is_present(self, guest: str) -> bool:
+        return guest in self._guests
+
+    def next_tick(self) -> float:
+        """Seconds within which the next `Tick` is due."""
+        clocks = (lane.clock.next_tick() for lane in self._lanes.values() if lane.clock)
+        return 0 if self._to_sit_out() else min(clocks, default=STEP)
+
+    # Seating.
+
+    def _is_absent(self, bot: str) -> bool:
+        """A guest is dealt in only while it is here. With no clock, it is waited for."""
+        return self.conduct[bot].guest and bool(self._terms.start_time) and bot not in self._guests
+
+    def _seat_the_waiting(self) -> None:
+        while self._unseated:
+            fixture = self._unseated[0].fixture
+            if any(map(self._is_absent, fixture.bots)):
+                self._give(orders.Closed(self._unseated.popleft().fixture))
+                continue
+            keys = [(n, 0 if self.conduct[n].guest else fixture.rotation) for n in fixture.bots]
+            while len(self._lanes) + len(keys - self._lanes.keys()) > self._capacity.processes:
+                idle = (k for k, lane in self._lanes.items() if not lane.seats and k not in keys)
+                if not (key := next(idle, None)):
+                    return
+                self._release(self._lanes.pop(key))
+            for key in keys:
+                known = key in self._lanes
+                self._lanes[key] = self._lanes.pop(key) if known else Lane(self.conduct[key[0]])
+            self.tables.open(self._unseated.popleft(), [self._lanes[key] for key in keys])
+
+    def _release(self, lane: Lane) -> None:
+        """A guest stays connected, and is only told how its games ended."""
+        if lane.phase is Phase.IDLE:
+            if farewell := lane.farewell():
+                self._give(orders.Send(lane.process, farewell))
+            if not lane.conduct.guest:
+                self._give(orders.Release(lane.process))
+        self._lane_of.pop(lane.process, None)
+        lane.vacate()
+        lane.owed = None
+
+    # Asking.
+
+    def _put_lanes_to_work(self) -> bool:
+        """Those that have waited longest go first. True if this has changed whose turn it is."""
+        jobs, probation = self._capacity.jobs, False
+        slow_jobs = max(1, jobs - self._capacity.reserved)
+        free = []
+        for lane in self._lanes.values():
+            conduct = lane.conduct
+            probation |= conduct.on_probation
+            if lane.phase not in _FREE:
+                if not conduct.guest:
+                    jobs, slow_jobs = jobs - 1, slow_jobs - conduct.slow
+            elif lane.waiting or lane.search:
+                free.append(lane)
+        free.sort(key=_by_service)
+        focus = self.tables.focus() if probation else None
+        for lane in free:
+            conduct = lane.conduct
+            if conduct.benched or not lane.has_work(focus):
+                continue
+            if lane.owed:
+                owed, lane.owed = lane.owed, None
+                self._blame(lane, lane.take(focus, self.tables.age, 1), owed)
+                return True
+            if not conduct.guest:
+                if jobs <= 0 or (conduct.slow and slow_jobs <= 0):
+                    continue
+                jobs, slow_jobs = jobs - 1, slow_jobs - conduct.slow
+            if lane.phase is Phase.VACANT:
+                self._start(lane)
+            if lane.phase is Phase.IDLE and not self._ask(lane, focus):
+                return True
+        return False
+
+    def _to_sit_out(self) -> Lane | None:
+        for lane in self._lanes.values():
+            busy = lane.conduct.benched and (lane.waiting or lane.search or lane.process)
+            if busy and lane.phase in _FREE:
+                return lane
+        return None
+
+    def _sit_out(self) -> None:
+        """Forfeit one table for each event: the referee's own play must not shut all else out."""
+        if lane := self._to_sit_out():
+            self._release(lane)
+            if search := lane.search:
+                lane.search = None
+                lane.waiting += [*search.suspects, *([search.held[0]] if search.held else [])]
+            if lane.waiting:
+                self.tables.advance(lane.waiting.pop(0))
+
+    def _start(self, lane: Lane) -> None:
+        bot = lane.conduct.bot
+        lane.enter(Phase.STARTING, self._now, self._terms.start_time)
+        if not lane.conduct.guest:
+            lane.process = next(self._numbers)
+            self._lane_of[lane.process] = lane
+            self._give(orders.Start(lane.process, bot))
+        elif bot in self._guests:
+            self._take_up(lane, self._guests[bot])
+
+    def _join(self, process: int, bot: str) -> None:
+        if process < 0:
+            if bot in self._guests:
+                self._drop(self._guests[bot], _REPLACED)
+            self._guests[bot] = process
+        lane = self._lanes.get((bot, 0)) if process < 0 else self._lane_of.get(process)
+        if lane and lane.phase is Phase.STARTING:
+            self._take_up(lane, process)
+
+    def _take_up(self, lane: Lane, process: int) -> None:
+        conduct, lane.process, self._lane_of[process] = lane.conduct, process, lane
+        conduct.failed_starts = 0
+        conduct.start_up = max(conduct.start_up, self._now - lane.began)
+        lane.enter(Phase.IDLE, self._now)
+
+    def _ask(self, lane: Lane, focus: Table | None) -> bool:
+        """False if a table had to be closed, because its game could not give the turn."""
+        open_before = len(self.tables)
+        message = lane.batch(lane.take(focus, self.tables.age), self.tables.close)
+        self._give(orders.Send(lane.process, message, lane.afresh))
+        lane.served, lane.afresh = next(self._turns), False
+        if lane.asked:
+            lane.enter(Phase.THINKING, self._now, self._silence_allowed())
+        else:
+            self._end_search(lane)
+        return len(self.tables) == open_before
+
+    def _silence_allowed(self) -> float:
+        return self._terms.move_time and self._terms.move_time + MARGIN
+
+    def _hear(self, process: int, message: bytes, arrived: float) -> None:
+        lane = self._lane_of.get(process)
+        if lane is None or lane.phase is Phase.ENDING:
+            return self._drop(process, Trouble("illegal", "it spoke when it had not been asked"))
+        advance, search = self.tables.advance, lane.search
+        try:
+            for table, move in lane.read(message, arrived):
+                if search and not search.held:
+                    search.held = table, move
+                else:
+                    advance(table, move)
+        except Illegal as problem:
+            return self._drop(process, Trouble("illegal", str(problem)))
+        if lane.asked:
+            lane.clock = lane.clock and Clock(self._silence_allowed(), self._now)
+            return None
+        lane.learn_pace()
+        lane.enter(Phase.IDLE, self._now)
+        self._give(orders.Rest(process))
+        return self._end_search(lane)
+
+    # Blame.
+
+    def _tick(self) -> None:
+        for lane in [lane for lane in self._lanes.values() if lane.clock]:
+            assert lane.clock
+            if lane.clock.tick(self._now):
+                if lane.process:
+                    self._give(orders.Measure(lane.process))
+                else:
+                    lane.clock.measure(Usage())
+            elif lane.clock.ran_out:
+                self._time_out(lane)
+
+    def _time_out(self, lane: Lane) -> None:
+        terms = self._terms
+        if lane.phase is Phase.THINKING:
+            trouble = Trouble("timeout", f"it gave no answer within {terms.move_time:g} s")
+        else:
+            trouble = Trouble("connect", f"it did not connect within {terms.start_time:g} s")
+        if lane.process:
+            self._drop(lane.process, trouble)
+        else:
+            lane.conduct.failed_starts += 1
+            self._settle(lane, trouble)
+
+    def _drop(self, process: int, trouble: Trouble) -> None:
+        """The charge waits for `Ended`, which can tell more."""
+        lane = self._lane_of.get(process)
+        guest = next((bot for bot, own in self._guests.items() if own == process), None)
+        if guest is not None:
+            del self._guests[guest]
+        if lane and guest is not None and lane.phase is Phase.IDLE and trouble.kind == "crash":
+            del self._lane_of[process]  # A guest may come and go between its turns.
+            lane.vacate()
+        elif lane and lane.phase is not Phase.ENDING:
+            lane.conduct.failed_starts += lane.phase is Phase.STARTING
+            lane.enter(Phase.ENDING, self._now)
+        elif guest is None:
+            return
+        self._give(orders.Drop(process, trouble))
+
+    def _settle(self, lane: Lane, trouble: Trouble) -> None:
+        tables, lane.asked = list(lane.asked.values()), {}
+        lane.vacate()
+        if lane.conduct.is_let_off(trouble):
+            lane.conduct.failed_starts = 0
+            if lane.search:
+                lane.search.suspects.extendleft(tables)
+            else:
+                lane.waiting += tables
+        elif len(tables) > 1 and trouble.kind != "illegal":
+            lane.search = Search(tables, trouble)
+        elif tables:
+            self._blame(lane, tables, trouble)
+        else:
+            lane.owed = trouble
+        self._end_search(lane)
+
+    def _blame(self, lane: Lane, tables: list[Table], trouble: Trouble) -> None:
+        """The first takes the forfeit. That explains the fault behind any search, too."""
+        search, lane.search = lane.search, None
+        lane.waiting += [*tables[1:], *(search.suspects if search else ())]
+        self.tables.charge(tables[0], trouble)
+        if search and search.held:
+            self.tables.advance(*search.held)
+
+    def _end_search(self, lane: Lane) -> None:
+        """If every suspect has been asked again, and none has failed."""
+        if (search := lane.search) and not search.suspects:
+            lane.search = None
+            if search.held:
+                self.tables.charge(search.held[0], search.trouble)

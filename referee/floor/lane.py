@@ -1,0 +1,178 @@
+"""A bot in one rotation: the turns that wait for it, and the process that answers them."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+
+from google.protobuf.message import DecodeError
+
+from croupier.v1 import referee_pb2 as pb
+from referee import wire
+from referee.errors import GameError
+from referee.floor.clock import Clock
+from referee.floor.conduct import Conduct, Trouble
+from referee.game import Move
+from referee.table import Table
+
+BATCH_SECONDS = 0.1
+"""Batches are sized to take about this long, so slow bots get small ones."""
+MAX_TURNS = 512
+MAX_ENDS = 32
+"""A bot handles a batch's ends before its first answer, on that answer's clock."""
+MAX_BYTES = 1024 * 1024
+MAX_MESSAGE = 64 * 1024
+"""The longest message that a bot may send."""
+
+
+class Phase(Enum):
+    """Any phase but `VACANT` leads to `ENDING` on a fault, and that leads back to `VACANT`."""
+
+    VACANT = auto()  # To STARTING, when there is work.
+    STARTING = auto()  # To IDLE, when the process has joined.
+    IDLE = auto()  # To THINKING, when it is sent turns.
+    THINKING = auto()  # To IDLE, when it has answered them all.
+    ENDING = auto()
+
+
+class Illegal(Exception):
+    """A message that is not one legal answer to each of some open turns."""
+
+
+def parse(message: bytes) -> pb.PlayRequest:
+    if len(message) > MAX_MESSAGE:
+        raise Illegal(f"it sent {len(message):,} bytes; the limit is {MAX_MESSAGE:,}")
+    try:
+        return pb.PlayRequest.FromString(message)
+    except DecodeError:
+        raise Illegal("it sent bytes that are not a PlayRequest") from None
+
+
+class Search:
+    """For the guilty turn, after a fault with several turns open. Each is asked again, alone.
+
+    The first answer is held back: if no turn fails again, that one takes the forfeit, so that a
+    crash buys no second try.
+    """
+
+    def __init__(self, suspects: Sequence[Table], trouble: Trouble) -> None:
+        self.suspects = deque(suspects)
+        self.trouble = trouble
+        self.held: tuple[Table, Move] | None = None
+
+
+class Lane:
+    """Each rotation has its own lane and so its own process, which never meets a deal twice."""
+
+    def __init__(self, conduct: Conduct) -> None:
+        self.conduct = conduct
+        self.seats = 0
+        """How many it holds at open tables."""
+        self.phase = Phase.VACANT
+        self.process = 0
+        self.clock: Clock | None = None
+        self.served = 0
+        """When it last had a job, in turns of the floor's queue."""
+        self.afresh = False
+        # Each table at which it is to move is in one of these three.
+        self.waiting: list[Table] = []
+        self.asked: dict[int, Table] = {}
+        self.search: Search | None = None
+        self.owed: Trouble | None = None
+        """A fault with no turn open, for the next turn to pay."""
+        self._news: deque[list[bytes]] = deque()  # The last ends of tables that have closed.
+        self._last_id = 0
+        self._batch_size = 1
+        self._count = 0
+        self.began = self._since = 0.0
+
+    def enter(self, phase: Phase, now: float, limit: float = 0) -> None:
+        self.phase, self.began = phase, now
+        self.clock = Clock(limit, now) if limit else None
+
+    def vacate(self) -> None:
+        self.phase, self.process, self.clock, self._batch_size = Phase.VACANT, 0, None, 1
+        self._news.clear()
+
+    def has_work(self, focus: Table | None) -> bool:
+        if self.search:
+            return True
+        return focus in self.waiting if self.conduct.on_probation else bool(self.waiting)
+
+    def take(self, focus: Table | None, age: Callable[[Table], int], most: int = 0) -> list[Table]:
+        """The next tables to ask. Older ones go first, so that games finish steadily."""
+        if self.search:
+            return [self.search.suspects.popleft()]
+        if self.conduct.on_probation and focus and focus in self.waiting:
+            self.waiting.remove(focus)
+            return [focus]
+        # Short matches can close faster than full batches carry their ends. Small ones catch up.
+        most = most or min(self._batch_size, MAX_TURNS if len(self._news) < MAX_TURNS else 16)
+        self.waiting.sort(key=age)
+        taken, self.waiting = self.waiting[:most], self.waiting[most:]
+        return taken
+
+    def batch(self, tables: list[Table], broken: Callable[[Table, GameError], None]) -> bytes:
+        """Open a turn at each table."""
+        parts: list[bytes] = []
+        while self._news and len(parts) < MAX_ENDS:
+            parts += self._news.popleft()
+        ends, size, turn_id, process, asked = len(parts), 0, self._last_id, self.process, self.asked
+        for table in tables:
+            seat = table.to_move
+            if table.listeners[seat] != process:
+                table.hand_to(seat, process)
+            try:
+                if table.has_news(seat):
+                    if asked and (ends >= MAX_ENDS or size > MAX_BYTES):
+                        self.waiting.append(table)
+                        continue
+                    news = table.ends(seat)
+                    parts += news
+                    ends, size = ends + len(news), size + sum(map(len, news))
+                turn_id = turn_id % 0x7FFFFFFF + 1
+                parts.append(table.turn(turn_id))
+                asked[turn_id] = table
+            except GameError as error:
+                broken(table, error)
+        self._last_id, self._count, self._since = turn_id, len(asked), 0
+        return wire.batch(parts)
+
+    def read(self, message: bytes, arrived: float) -> Iterator[tuple[Table, Move]]:
+        """Each answer's table and move. After `Illegal`, the turn at fault is first in `asked`."""
+        answers, asked = parse(message).answers.answers, self.asked
+        if not answers:
+            raise Illegal("it sent a message with no answers in it")
+        since = self._since or self.began
+        silence, self._since = max(arrived - since, 0), max(arrived, since)
+        if asked:
+            self.conduct.slowest = max(self.conduct.slowest, silence)
+        each = silence / len(answers)
+        for answer in answers:
+            table = asked.pop(answer.turn, None)
+            if table is None:
+                problem = "it was not asked that, or had answered it already"
+                raise Illegal(f"it answered turn {answer.turn}, but {problem}")
+            index = answer.move
+            if index >= len(table.legal) or not (index or answer.HasField("move")):
+                self.asked = {answer.turn: table, **asked}
+                if answer.HasField("move"):
+                    last = len(table.legal) - 1
+                    raise Illegal(f"it answered {index}, but the moves are 0 to {last}")
+                raise Illegal(answer.problem[:300] or "its answer held no move")
+            table.thinking[table.to_move] += each
+            yield table, table.legal[index]
+
+    def learn_pace(self) -> None:
+        """From a batch that has been answered in full."""
+        affordable = int(BATCH_SECONDS * self._count / max(self._since - self.began, 1e-6))
+        self.conduct.slow = not affordable
+        self._batch_size = max(1, min(affordable, 4 * self._batch_size, MAX_TURNS))
+
+    def note_closing(self, table: Table, seat: int) -> None:
+        if self.phase in (Phase.IDLE, Phase.THINKING):
+            table.hand_to(seat, self.process)
+            self._news.append(table.ends(seat, closing=True))
+
+    def farewell(self) -> bytes | None:
+        """The ends that the process has still to hear."""
+        return wire.batch(part for ends in self._news for part in ends) if self._news else None

@@ -1,0 +1,31 @@
+"""What a floor is set up with."""
+
+from dataclasses import dataclass
+
+from referee.game import Game, Rules
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What holds at every table. A time of 0 is no clock."""
+
+    game: Game
+    rules: Rules
+    seats: int
+    games: int
+    move_time: float
+    start_time: float
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """How much of its machine one referee uses."""
+
+    jobs: int
+    """Processes that may be starting or thinking at once. Guests do not count."""
+    processes: int
+    tables: int = 1024
+    first_tables: int = 16
+    """Tables open at the start. More open as games end, so the first results come quickly."""
+    reserved: int = 0
+    """Jobs that slow bots may not take, so that they cannot hold up the quick ones' games."""

@@ -1,0 +1,205 @@
+"""The referee: a floor, the gRPC server, and the driver that carries out the floor's orders."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import count
+
+import trio
+
+from referee import wire
+from referee.errors import RefereeError
+from referee.floor import events, orders
+from referee.floor.clock import MARGIN, Usage
+from referee.floor.conduct import Conduct, Trouble
+from referee.floor.floor import Floor
+from referee.floor.terms import Capacity, Terms
+from referee.records import Fixture, Notice, Record
+from referee.service.links import Launch, Link
+from referee.service.server import Connection, Server
+
+_BREATH = 0.01
+"""Seconds of seating tables, after which other tasks get a turn."""
+
+
+def welcome(terms: Terms) -> bytes:
+    times = (terms.move_time, MARGIN, terms.start_time)
+    return wire.welcome(terms.game, terms.rules, terms.seats, terms.games, times)
+
+
+def _raise(error: RefereeError) -> None:
+    raise error
+
+
+class Referee:
+    """Its tasks and its processes last as long as `nursery`."""
+
+    def __init__(
+        self,
+        terms: Terms,
+        capacity: Capacity,
+        server: Server,
+        nursery: trio.Nursery,
+        launch: Launch,
+        report: Callable[[Record | Notice], None],
+    ) -> None:
+        self.server = server
+        self._floor, self._terms, self._welcome = Floor(terms, capacity), terms, welcome(terms)
+        self._nursery, self._launch, self._report = nursery, launch, report
+        self._links: dict[int, Link] = {}
+        self._guest_numbers = count(-1, -1)
+        self._awaited: dict[int, Callable[[orders.Closed], None]] = {}  # By the fixture's id.
+        self._changed = trio.lowlevel.ParkingLot()
+        nursery.start_soon(self._keep_time)
+
+    @property
+    def conduct(self) -> Mapping[str, Conduct]:
+        return self._floor.conduct
+
+    def enter(self, bot: str, guest: bool = False) -> None:
+        """Let a bot be seated, with a clean record."""
+        self._tell(events.Enter(bot, guest))
+
+    async def play(
+        self, fixtures: Iterable[Fixture], on_error: Callable[[RefereeError], None] = _raise
+    ) -> None:
+        """Seat each as soon as there is room, and return when they are all over."""
+        closed: deque[orders.Closed] = deque()
+        unfinished, breathed = 0, time.monotonic()
+
+        async def until(condition: Callable[[], bool]) -> None:
+            nonlocal unfinished
+            while True:
+                while closed:
+                    unfinished -= 1
+                    if error := closed.popleft().error:
+                        on_error(error)
+                if condition():
+                    return
+                await self._changed.park()
+
+        for fixture in fixtures:
+            if time.monotonic() - breathed > _BREATH:
+                await trio.lowlevel.checkpoint()
+                breathed = time.monotonic()
+            await until(self._floor.has_room)
+            unfinished += 1
+            self._awaited[id(fixture)] = closed.append
+            self._tell(events.Seat(fixture))
+        await until(lambda: not unfinished)
+
+    async def rehearse(self, fixture: Fixture, move: int = 0) -> str | Trouble:
+        """What the fixture's one bot answers to a turn of its last stored game, or its first."""
+        closed: list[orders.Closed] = []
+        self._awaited[id(fixture)] = closed.append
+        self._tell(events.Seat(fixture, move))
+        while not closed:
+            await self._changed.park()
+        if closed[0].error:
+            raise closed[0].error
+        return closed[0].outcome or ""
+
+    async def dismiss(self, bots: Collection[str]) -> None:
+        """End these bots' idle processes politely, and wait until they are gone."""
+        self._tell(events.Dismiss(bots))
+        leaving = {n for n, e in self._links.items() if e.bot in bots and e.scope.cancel_called}
+        while not leaving.isdisjoint(self._links):
+            await self._changed.park()
+
+    def variables(self, token: str) -> dict[str, str]:
+        """For a bot on this machine. It needs no pings, which a paused referee would not answer."""
+        address = self.server.address
+        return {"CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token, "CROUPIER_KEEPALIVE": "0"}
+
+    def has_process(self, bot: str) -> bool:
+        return any(link.bot == bot for link in self._links.values())
+
+    # Guests: bots that someone else starts.
+
+    def open_door(self, bot: str, token_hash: str) -> None:
+        self.server.standing[token_hash] = lambda connection: self.admit(bot, connection)
+
+    def close_door(self, bot: str, token_hash: str) -> None:
+        self.server.standing.pop(token_hash, None)
+        for link in self._links.values():
+            if link.bot == bot and link.connection:
+                link.connection.abort()
+
+    def admit(self, bot: str, connection: Connection) -> None:
+        """The newest stream to say hello wins, and only the newest may be still to say it."""
+        for other in self._links.values():
+            if other.bot == bot and not other.joined:
+                other.scope.cancel()
+        link = Link(next(self._guest_numbers), bot)
+        link.connect(connection)
+        self._links[link.number] = link
+        link.scope.deadline = trio.current_time() + (self._terms.start_time or math.inf)
+        self._nursery.start_soon(self._run, link)
+
+    def is_present(self, guest: str) -> bool:
+        return self._floor.is_present(guest)
+
+    async def wait_for(self, guest: str) -> None:
+        while not self.is_present(guest):
+            await self._changed.park()
+
+    # The driver.
+
+    def _tell(self, event: events.Event) -> None:
+        if isinstance(event, events.Joined):
+            self._links[event.process].scope.deadline = math.inf
+            self._changed.unpark_all()
+        measured = []
+        for order in self._floor.handle(event, time.monotonic()):
+            if isinstance(order, orders.Measure):
+                process = self._links[order.process].process
+                measured.append((order.process, process.usage() if process else Usage()))
+            else:
+                self._carry_out(order)
+        for each in measured:
+            self._tell(events.Measured(*each))
+
+    def _carry_out(self, order: orders.Order) -> None:
+        match order:
+            case orders.Send(number, message, afresh):
+                link = self._links[number]
+                assert link.connection
+                if link.process:
+                    link.process.wake(afresh)
+                link.connection.send(message)
+            case orders.Rest(number):
+                if process := self._links[number].process:
+                    process.rest()
+            case Record() | Notice():
+                self._report(order)
+                self._changed.unpark_all()
+            case orders.Closed(fixture):
+                self._awaited.pop(id(fixture))(order)
+                self._changed.unpark_all()
+            case orders.Start(number, bot):
+                self._links[number] = Link(number, bot)
+                self._nursery.start_soon(self._run, self._links[number])
+            case orders.Drop(number, trouble):
+                self._links[number].trouble = trouble
+                self._links[number].scope.cancel()
+            case orders.Release(number):
+                self._links[number].scope.cancel()
+
+    async def _run(self, link: Link) -> None:
+        token = ""
+        if not link.connection:
+            token = self.server.expect(link.connect)
+            link.process = await self._launch(link.bot, self.variables(token))
+        await link.listen(self._welcome, self._tell)
+        self.server.forget(token)
+        trouble = await link.end()
+        del self._links[link.number]
+        if trouble:
+            self._tell(events.Ended(link.number, trouble))
+        self._changed.unpark_all()
+
+    async def _keep_time(self) -> None:
+        while True:
+            await trio.sleep(self._floor.next_tick())
+            self._tell(events.Tick())

@@ -1,0 +1,45 @@
+"""Where an author's runs are kept, so that their games can be replayed and asked again."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from referee.deals import commitment
+from referee.records import Record
+from tournaments.proof import Entry
+from tournaments.sandbox.dependencies import cache_folder
+from tournaments.setup import Setup
+from tournaments.store.database import FILE_NAME
+from tournaments.store.editor import Editor
+from tournaments.store.rows import to_row
+from tournaments.stretches import Stretch
+
+KEPT_RUNS = 20
+
+
+def new_folder() -> Path:
+    """In the cache, where the latest runs are kept."""
+    runs = cache_folder() / "runs"
+    runs.mkdir(parents=True, exist_ok=True)
+    for old in sorted(runs.iterdir())[:-KEPT_RUNS]:
+        if time.time() - old.stat().st_mtime > 86_400:  # A newer one may still be running.
+            shutil.rmtree(old, ignore_errors=True)
+    return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
+
+
+def keep_match(setup: Setup, records: Sequence[Record], secret: bytes) -> Path:
+    """A folder whose store holds this match alone."""
+    folder, block = new_folder(), records[0].block
+    names = tuple(dict.fromkeys(records[0].bots))
+
+    def fill(store: Editor) -> None:
+        for name in names:
+            store.add_bot(Entry(name, "", ""))
+        store.add_stretches([Stretch(block, block, commitment(secret), secret, revealed=True)])
+        store.add_games([to_row(record) for record in records])
+
+    Editor.create(folder / FILE_NAME, replace(setup, bots=names), fill)
+    return folder

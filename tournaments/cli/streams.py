@@ -1,0 +1,44 @@
+"""Stdout and stderr that a command can rely on, whatever the shell has done with them."""
+
+import io
+import os
+import sys
+from typing import Any
+
+
+class _Outlet(io.FileIO):
+    """When its reader goes, as `head` does, the command goes on to its real end and exit code."""
+
+    gone = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if not isinstance(error, BrokenPipeError) and self.fileno() != 2:
+                raise
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), self.fileno())
+        self.gone = True
+        return len(data)
+
+
+def make_safe() -> None:
+    # The next file to be opened, perhaps the store, would take the place of a closed one.
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+    for name, number in (("stdout", 1), ("stderr", 2)):
+        if (stream := getattr(sys, name)) is getattr(sys, f"__{name}__"):
+            outlet = _Outlet(number, "w", closefd=False)
+            eager = number == 2 or outlet.isatty() or getattr(stream, "write_through", False)
+            encoding = stream.encoding if stream else "utf-8"
+            buffered = io.BufferedWriter(outlet)
+            setattr(
+                sys, name, io.TextIOWrapper(buffered, encoding, "backslashreplace", None, eager)
+            )
+
+
+def has_reader() -> bool:
+    """False once it is known that nobody reads stdout."""
+    return not getattr(getattr(getattr(sys.stdout, "buffer", None), "raw", None), "gone", False)

@@ -1,0 +1,89 @@
+"""The changes that can be made to a store, inside a transaction that someone else has opened."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Self
+
+from referee.records import Output
+from tournaments.bots.output import capped
+from tournaments.proof import Amendment, Entry
+from tournaments.setup import Setup
+from tournaments.store import database
+from tournaments.store.reader import Store
+from tournaments.store.rows import COLUMNS, Row, game_id
+from tournaments.stretches import Stretch
+
+_VALUES_AT_ONCE = 30_000
+
+
+def _set_fact(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO facts (name, json) VALUES (?, ?)", (name, json.dumps(value)))
+
+
+class Editor(Store):
+    @classmethod
+    def create(cls, path: Path, setup: Setup, fill: Callable[[Self], None]) -> None:
+        def begin(db: sqlite3.Connection) -> None:
+            _set_fact(db, "setup", setup.to_json())
+            fill(cls(path, db))
+
+        database.create(path, begin)
+
+    def set_fact(self, name: str, value: object) -> None:
+        _set_fact(self._db, name, value)
+
+    def set_setup(self, setup: Setup) -> None:
+        self.set_fact("setup", setup.to_json())
+        self.setup = setup
+
+    def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        """Many rows to a statement: each one gives up Python's lock, and waits to get it back."""
+        width = columns.count(",") + 1
+        blank, step = f"({', '.join('?' * width)})", _VALUES_AT_ONCE // width
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            query = f"INSERT INTO {table} ({columns}) VALUES {', '.join([blank] * len(some))}"
+            self._db.execute(query, [value for row in some for value in row])
+
+    def add_bot(self, entry: Entry) -> int:
+        query = "INSERT INTO bots (id, name, entry, source) SELECT count(*), ?, ?, ? FROM bots"
+        return self._db.execute(query, astuple(entry)).lastrowid or 0
+
+    def add_stretches(self, stretches: Iterable[Stretch]) -> None:
+        columns = "first_block, last_block, commitment, secret, form, revealed"
+        self._insert("stretches", columns, [astuple(each) for each in stretches])
+
+    def amend(self, amendments: Iterable[Amendment]) -> None:
+        self._insert("amendments", "after, what, bot, value", [astuple(e) for e in amendments])
+
+    def reveal(self) -> None:
+        """Every secret."""
+        self._db.execute("UPDATE stretches SET revealed = 1 WHERE NOT revealed")
+
+    def reveal_blocks(self, blocks: Iterable[int]) -> None:
+        query = "UPDATE stretches SET revealed = 1 WHERE first_block = ?"
+        self._db.executemany(query, [(block,) for block in blocks])
+
+    def add_games(self, rows: Sequence[Row]) -> None:
+        ids = self.ids() if rows else {}
+        self._insert("games", COLUMNS, [row.numbered(ids) for row in rows])
+
+    def add_output(self, outputs: Sequence[Output]) -> None:
+        ids = self.ids() if outputs else {}
+        for output in outputs:
+            row = (ids[output.bot], capped(self.log(ids[output.bot]) + output.data))
+            self._db.execute("INSERT OR REPLACE INTO logs (bot, output) VALUES (?, ?)", row)
+
+    def drop_games_after_gaps(self) -> int:
+        """A game follows from those before it in its match. Returns how many had to go."""
+        stranded, kept = [], (0, 0)
+        for match, number in self.numbers():
+            if number == 1 or (match, number - 1) == kept:
+                kept = match, number
+            else:
+                stranded.append((game_id(match, number),))
+        self._db.executemany("DELETE FROM games WHERE id = ?", stranded)
+        return len(stranded)

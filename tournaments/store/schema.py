@@ -1,0 +1,105 @@
+"""The tables, and the steps from each format to the next.
+
+A new store is format 1 taken through every step, so it cannot differ from an upgraded one.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+FIRST_FORMAT = (
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
+    """CREATE TABLE bots (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        entry TEXT NOT NULL,   -- how the tournament file entered it
+        source TEXT NOT NULL   -- a hash of its files, when the tournament began
+    )""",
+    """CREATE TABLE stretches (
+        first_block INTEGER PRIMARY KEY,
+        last_block INTEGER NOT NULL,
+        commitment TEXT NOT NULL,
+        secret BLOB NOT NULL,
+        revealed INTEGER NOT NULL
+    )""",
+    """CREATE TABLE games (
+        id INTEGER PRIMARY KEY,    -- 1000 * match + number
+        block INTEGER NOT NULL,
+        deal TEXT NOT NULL,
+        bots TEXT NOT NULL,        -- this and the next four: a number for each seat, with spaces
+        places TEXT NOT NULL,
+        faulted TEXT NOT NULL,
+        turns TEXT NOT NULL,
+        thinking TEXT NOT NULL,    -- microseconds
+        faults TEXT,               -- JSON: [seat, kind, move, detail] for each
+        hands TEXT NOT NULL,       -- as a line of a deals file
+        moves BLOB NOT NULL,       -- zlib: a line of the seats that moved, then one for each move
+        checksum TEXT NOT NULL
+    )""",
+    "CREATE INDEX games_with_faults ON games (id) WHERE faults IS NOT NULL",
+    "CREATE TABLE logs (bot INTEGER PRIMARY KEY, output BLOB NOT NULL)",
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    table: str
+    name: str
+    kind: str
+    default: str
+    """As SQL. It is what the rows of an older store mean."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """It only adds, so an older store can be read as a newer one without being written to."""
+
+    tables: Sequence[tuple[str, str]] = ()
+    columns: Sequence[Column] = ()
+
+
+STEPS = (
+    Step(
+        tables=[
+            (
+                "amendments",
+                "after INT NOT NULL, what TEXT NOT NULL, bot TEXT NOT NULL, value TEXT NOT NULL",
+            )
+        ],
+        columns=[Column("stretches", "form", "INTEGER NOT NULL", "1")],
+    ),
+)
+FORMAT = 1 + len(STEPS)
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Each step is one transaction with its version number, so a kill leaves a whole format."""
+    while (version := format_of(db)) < FORMAT:
+        step = STEPS[version - 1]
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for name, columns in step.tables:
+                db.execute(f"CREATE TABLE {name} ({columns})")
+            for c in step.columns:
+                db.execute(f"ALTER TABLE {c.table} ADD {c.name} {c.kind} DEFAULT {c.default}")
+            db.execute(f"PRAGMA user_version = {version + 1}")
+
+
+def read_as_current(db: sqlite3.Connection) -> None:
+    """Stand temporary tables and views in for what an older store lacks."""
+    steps = STEPS[format_of(db) - 1 :]
+    new = dict(table for step in steps for table in step.tables)
+    added: dict[str, list[Column]] = {name: [] for name in new}
+    for column in (column for step in steps for column in step.columns):
+        added.setdefault(column.table, []).append(column)
+    for table, columns in added.items():
+        if table in new:
+            more = "".join(f", {column.name}" for column in columns)
+            db.execute(f"CREATE TEMP TABLE {table} ({new[table]}{more})")
+        else:
+            more = "".join(f", {column.default} AS {column.name}" for column in columns)
+            db.execute(f"CREATE TEMP VIEW {table} AS SELECT *{more} FROM main.{table}")

@@ -1,0 +1,185 @@
+"""Starts a contest's parts, and keeps them running together."""
+
+import ipaddress
+import logging
+import os
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from referee.floor.terms import Capacity
+from referee.records import Notice, Report
+from referee.service.server import Tls
+from tournaments import runner
+from tournaments.contest.board import Board
+from tournaments.contest.containing import RETRY_SECONDS, in_a_line, keep_going
+from tournaments.contest.embargo import Embargo
+from tournaments.contest.intake import Intake
+from tournaments.contest.keeping import open_to_serve
+from tournaments.contest.ladder import OPEN_BLOCKS, Contest, Ladder
+from tournaments.contest.settings import Settings
+from tournaments.errors import InputError
+from tournaments.play.venue import open_venue, process_budget
+from tournaments.setup import Setup, Tournament
+from tournaments.store.contest import ContestStore
+from tournaments.store.database import sole_runner
+from tournaments.store.writer import Writer
+from tournaments.web.app import make_app
+from tournaments.web.http import serve_http
+from tournaments.web.site import Site
+
+log = logging.getLogger("croupier")
+
+_LADDER_PROCESSES = 64
+
+
+@dataclass(frozen=True)
+class Network:
+    host: str
+    port: int
+    bots_port: int
+    tls: tuple[Path, Path] | None
+    """A certificate and its key."""
+    behind_proxy: bool
+    public_url: str | None
+
+    @property
+    def bracketed(self) -> str:
+        return f"[{self.host}]" if ":" in self.host else self.host
+
+
+def _listen(network: Network) -> socket.socket:
+    family = socket.AF_INET6 if ":" in network.host else socket.AF_INET
+    try:
+        return socket.create_server((network.host, network.port), family=family, backlog=512)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise InputError(
+            f"cannot listen on {network.bracketed}:{network.port}: {reason}. Try another --port."
+        ) from None
+
+
+def serve(
+    tournament: Tournament,
+    settings: Settings,
+    folder: Path,
+    network: Network,
+    jobs: int,
+    announce: Callable[[str], None],
+) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    key = network.tls[1:] if network.tls else ()
+    runner.prepare_sandbox(tournament.bots, [*tournament.private, folder, *key])
+    with (
+        sole_runner(folder),
+        _listen(network) as listener,
+        open_to_serve(tournament, folder) as writer,
+        suppress(runner.Interrupted),
+    ):
+        hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
+        runner.run_until_signalled(partial(hosting.run, announce))
+    log.info("stopped; the same command carries on")
+
+
+@dataclass
+class _Hosting:
+    tournament: Tournament
+    settings: Settings
+    network: Network
+    jobs: int
+    listener: socket.socket
+    writer: Writer[ContestStore]
+
+    async def run(self, announce: Callable[[str], None]) -> None:
+        network, writer, setup = self.network, self.writer, self.tournament.setup
+        folder, public = writer.store.path.parent, self._for_remote_bots()
+        contest = Contest(
+            folder,
+            self.settings,
+            self.tournament.seed,
+            await runner.build_all(setup, self.tournament.bots, log.info),
+            writer,
+            Embargo(writer.add),
+            Board(folder, writer),
+            Intake(folder, setup, writer),
+            writer.store.last_block(),
+        )
+        address = f"{network.bracketed}:{self.listener.getsockname()[1]}"
+        async with trio.open_nursery() as nursery:
+            bots_port = await nursery.start(self._keep_a_ladder, contest, setup, public)
+            site = Site(
+                contest,
+                setup,
+                bots_port,
+                bool(network.tls),
+                address if network.behind_proxy else None,
+                network.public_url,
+            )
+            tasks: dict[str, Callable[[], Awaitable[None]]] = {
+                "the site": partial(serve_http, make_app(site), self.listener, network.tls),
+                "writing games": partial(writer.keep_flushing, partial(log.warning, "%s")),
+                "rating": contest.board.run,
+                "the queue of submissions": contest.intake.run,
+            }
+            for what, task in tasks.items():
+                nursery.start_soon(keep_going, what, task)
+            announce(f"http{'s' if network.tls else ''}://{address}")
+
+    def _for_remote_bots(self) -> tuple[str, Tls | None] | None:
+        """A remote bot sends its entrant's token, so beyond this machine it needs TLS."""
+        network = self.network
+        tls = Tls(*(path.read_bytes() for path in network.tls)) if network.tls else None
+        loopback = ipaddress.ip_address(self.listener.getsockname()[0]).is_loopback
+        if network.behind_proxy and (loopback or not tls):
+            return None  # The proxy passes on the site alone.
+        if not (tls or loopback):
+            log.warning(
+                "without --tls-cert, tokens cross the network in clear and remote bots are off"
+            )
+            return None
+        return f"{network.bracketed}:{network.bots_port}", tls
+
+    async def _keep_a_ladder(
+        self,
+        contest: Contest,
+        setup: Setup,
+        public: tuple[str, Tls | None] | None,
+        task_status: trio.TaskStatus[int],
+    ) -> None:
+        """Gives the port for remote bots. After an error, a new referee takes over that port."""
+        tables = OPEN_BLOCKS * setup.seats
+        processes = max(min(process_budget(), _LADDER_PROCESSES), 2 * setup.seats)
+        capacity, started = Capacity(self.jobs, processes, tables, tables, reserved=1), False
+
+        def report(news: Report) -> None:
+            if isinstance(news, Notice):
+                log.warning("%s %s", news.bot, news.text.partition(". Its last output")[0])
+            else:
+                contest.embargo.add(news)
+
+        async def play() -> None:
+            nonlocal public, started
+            try:
+                async with open_venue(setup, [], capacity, report, public=public) as venue:
+                    address = venue.referee.server.public_address
+                    public = public and (address, public[1])
+                    if not started:
+                        started = True
+                        task_status.started(int(address.rpartition(":")[2] or 0))
+                    await Ladder(contest, venue).run()
+            finally:
+                contest.embargo.lift()
+
+        try:
+            await play()
+        except* Exception as errors:
+            if not started:
+                raise
+            log.error("the ladder failed: %s", in_a_line(errors))
+        await trio.sleep(RETRY_SECONDS)
+        await keep_going("the ladder", play)
