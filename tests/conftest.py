@@ -1,8 +1,17 @@
+import compileall
 import os
 
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
+
+
+def pytest_configure(config):
+    """Run as on a user's machine: output is buffered, and no start compiles the source again."""
+    for name in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
+    for package in ("proto", "clients/python/croupier_bot", "referee", "tournaments"):
+        compileall.compile_dir(config.rootpath / package, quiet=2)
 
 
 @pytest.fixture(autouse=True, scope="session")

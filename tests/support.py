@@ -1,11 +1,15 @@
 """Runs the real command on real files."""
 
+import io
 import json
 import os
+import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+import zipfile
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -141,3 +145,32 @@ def need_sandbox():
     from tournaments.sandbox import bubblewrap
 
     need("a working bubblewrap", not bubblewrap.problem())
+
+
+def with_plug_in(folder, source):
+    """An environment in which `source`, which defines `Mine`, is installed as the game `mine`."""
+    about = folder / "plug-ins" / "mine-1.dist-info"
+    about.mkdir(parents=True)
+    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[croupier.games]\nmine = mine:Mine\n")
+    (about.parent / "mine.py").write_text(source)
+    return os.environ | {"PYTHONPATH": str(about.parent)}
+
+
+def sql(out, *statements):
+    """Behind Croupier's back. Gives the last statement's rows."""
+    with closing(sqlite3.connect(out / "tournament.db", timeout=60)) as database, database:
+        return [database.execute(statement).fetchall() for statement in statements][-1]
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

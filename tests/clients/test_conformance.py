@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -57,19 +57,31 @@ def language(request):
 
 
 @pytest.fixture(scope="module")
-def bot(language, starter, tmp_path_factory):
-    folder = shutil.copytree(
-        starter(language), tmp_path_factory.mktemp(language) / "bot", symlinks=True
-    )
-    source, target = MAIN_FILES[language]
-    shutil.copyfile(Path(__file__).parent / "conformance" / source, folder / target)
-    (folder / "src" / "bot.ts").unlink(missing_ok=True)
-    if language == "stdio":
-        (folder / "bot.sh").write_text("exec python3 stdio_bot.py")
-    found = read_folder(folder)
-    if found.build:
-        subprocess.run(found.build, cwd=folder, check=True)
-    return found
+def conforming(starter, tmp_path_factory):
+    @cache
+    def built(language):
+        folder = tmp_path_factory.mktemp(language) / "bot"
+        shutil.copytree(starter(language), folder, symlinks=True)
+        source, target = MAIN_FILES[language]
+        shutil.copyfile(Path(__file__).parent / "conformance" / source, folder / target)
+        (folder / "src" / "bot.ts").unlink(missing_ok=True)
+        if language == "stdio":
+            (folder / "bot.sh").write_text("exec python3 stdio_bot.py")
+        found = read_folder(folder)
+        if found.build:
+            subprocess.run(found.build, cwd=folder, check=True)
+        return found
+
+    return built
+
+
+@pytest.fixture(scope="module")
+def bot(language, conforming):
+    return conforming(language)
+
+
+def installed():
+    return [each for each in LANGUAGES if os.environ.get("CI") or has_toolchain(each)]
 
 
 class Dialogue:
@@ -96,14 +108,16 @@ class Dialogue:
 
 
 @asynccontextmanager
-async def dialogue(bot, address="127.0.0.1:0", **variables):
+async def dialogue(bot, address="127.0.0.1:0", through=None, **variables):
     offer, connections = trio.open_memory_channel(1)
     async with serve(address) as server:
         variables |= {
-            "CROUPIER_ADDRESS": server.address,
+            **bot.variables(),
+            "CROUPIER_ADDRESS": await through(server.address) if through else server.address,
             "CROUPIER_TOKEN": server.expect(offer.send_nowait),
         }
-        options = {"cwd": bot.folder, "env": environment() | variables, "stderr": subprocess.PIPE}
+        options = {"cwd": bot.folder, "env": environment() | variables}
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(bot.argv(), **options) as process, trio.fail_after(120):
             try:
                 connection = await connections.receive()
@@ -174,6 +188,58 @@ def test_a_batch_over_grpcs_default_size_and_an_unknown_message_are_fine(bot):
     trio.run(main)
 
 
+def test_what_it_prints_without_flushing_is_out_before_it_is_killed(bot):
+    async def main():
+        async with dialogue(bot) as talk:
+            await talk.moves([turn(1, seed=2)])
+            talk.process.kill()
+            assert talk.process.stdout.readline() == b"thinking\n"
+
+    trio.run(main)
+
+
+def test_every_client_leaves_a_connection_that_has_died_in_silence(conforming):
+    """All at once, as each takes half a minute to be sure."""
+
+    async def one(bot):
+        carrying = trio.CancelScope()
+
+        async def pump(source, target):
+            async for data in source:
+                await target.send_all(data)
+
+        async def relay(address, near):
+            async with await trio.open_tcp_stream("127.0.0.1", int(address.split(":")[1])) as far:
+                with carrying:
+                    async with trio.open_nursery() as pumps:
+                        pumps.start_soon(pump, near, far)
+                        pumps.start_soon(pump, far, near)
+                await trio.sleep_forever()
+
+        async def through(address):
+            listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
+            nursery.start_soon(trio.serve_listeners, partial(relay, address), listeners)
+            return f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
+
+        async with trio.open_nursery() as nursery:
+            async with dialogue(bot, through=through) as talk:
+                await talk.moves([turn(1)])
+                carrying.cancel()
+                while talk.process.poll() is None:
+                    await trio.sleep(0.2)
+                left.append((bot.name, talk.process.returncode))
+            nursery.cancel_scope.cancel()
+
+    async def main():
+        async with trio.open_nursery() as nursery:
+            for bot in bots:
+                nursery.start_soon(one, bot)
+
+    bots, left = [conforming(language) for language in installed()], []
+    trio.run(main)
+    assert sorted(left) == sorted((language, 0) for language in installed())
+
+
 def test_it_connects_over_a_unix_socket(bot, tmp_path_factory):
     async def main():
         async with dialogue(bot, f"unix:{tmp_path_factory.mktemp('s')}/s") as talk:
@@ -206,7 +272,7 @@ def test_it_exits_cleanly_when_the_referee_goes_away(bot, leave):
         async with dialogue(bot) as talk:
             await talk.moves([turn(1)])
             getattr(talk.connection, leave)()
-            complaints = (await trio.to_thread.run_sync(talk.process.communicate, None, 60))[1]
+            complaints = (await trio.to_thread.run_sync(talk.process.communicate, None, 60))[0]
             assert (talk.process.returncode, complaints) == (0, b"")
 
     trio.run(main)
@@ -235,7 +301,7 @@ def test_every_starter_plays_the_same_games_and_beats_random(
 
 
 def test_all_the_starters_meet_in_one_tournament(starter, tmp_path):
-    present = [each for each in LANGUAGES if os.environ.get("CI") or has_toolchain(each)]
+    present = installed()
     bots = {each: {"path": str(starter(each))} for each in present}
     play(
         tmp_path,

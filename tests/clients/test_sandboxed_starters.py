@@ -11,6 +11,8 @@ from tests.support import (
     play,
 )
 from tournaments.bots.toolchains import LANGUAGES
+from tournaments.errors import Failure
+from tournaments.sandbox import dependencies
 
 
 @pytest.mark.timeout(900)
@@ -23,3 +25,16 @@ def test_a_starter_builds_offline_and_plays_in_the_sandbox(tmp_path, language):
     play(tmp_path, {"mine": {"path": "bot"}, "random": house("random")}, sandbox=True, rounds=5)
     games = export(tmp_path / "out")
     assert len(games) == 40 and not faults_by_bot(games)
+
+
+def test_prepare_refuses_a_go_that_is_too_old_for_the_sandbox(tmp_path, monkeypatch):
+    need("the toolchain for go", has_toolchain("go"))
+
+    def from_the_future(_, folder):
+        folder.mkdir()
+        (folder / "go.mod").write_text("module bot\n\ngo 1.999.0\n")
+
+    monkeypatch.setattr(dependencies, "write_starter", from_the_future)
+    monkeypatch.setenv("CROUPIER_CACHE", str(tmp_path))
+    with pytest.raises(Failure, match="install a newer one"):
+        dependencies.prepare("go")

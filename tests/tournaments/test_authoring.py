@@ -1,10 +1,21 @@
 import json
 import re
 import subprocess
+import zipfile
 
 import pytest
 
-from tests.support import ROOT, croupier, export, house, play, start, write_bot, write_tournament
+from tests.support import (
+    ROOT,
+    croupier,
+    export,
+    house,
+    play,
+    start,
+    write_bot,
+    write_tournament,
+    zipped,
+)
 
 BOT = "from croupier_bot import run\nimport time\nrun(lambda turn: {})\n"
 COUNTER = (ROOT / "tests" / "clients" / "conformance" / "bot.py").read_text()
@@ -41,6 +52,37 @@ def test_check_reports_each_situation_and_the_times():
 def test_any_fault_fails_the_check(tmp_path, choice, failed):
     said = croupier("check", write_bot(tmp_path / "bot", BOT.format(choice)), code=1).stdout
     assert re.search(f"FAIL .*{failed}", said) and "is not sound" in said
+    assert "The turn, for seat" in said and "moves: " in said
+    again = croupier(*re.search("To ask it again: croupier (.*)", said)[1].split(), code=1)
+    assert "bot faults" in again.stderr and re.search("  moves: .*", said)[0] in again.stdout
+
+
+def test_check_warns_of_a_bot_that_writes_to_its_own_folder(tmp_path):
+    folder = write_bot(tmp_path / "bot", "open('notes', 'w')\nimport helper\n" + BOT.format(0))
+    (folder / "helper.py").touch()
+    said = croupier("check", folder, "--game", "ledge", "--move-time", 5).stdout
+    assert "changed while it played: notes." in said and "is sound" in said
+
+
+def test_a_script_with_windows_line_ends_is_named_in_a_folder_and_works_in_a_zip(tmp_path):
+    files = {
+        "Bot.toml.txt": '\ufeffcommand = ["sh", "src\\\\go.sh"]\r\n',
+        "src/go.sh": "cd src\r\nexec python3 bot.py\r\n",
+        "src/bot.py": BOT.format(0).replace("\n", "\r\n"),
+    }
+    (tmp_path / "x.zip").write_bytes(zipped({f"My Bot/{name}": v for name, v in files.items()}))
+    zipfile.ZipFile(tmp_path / "x.zip").extractall(tmp_path / "unzipped")
+    assert "Did you mean" in croupier("check", tmp_path / "unzipped", code=2).stderr
+    said = croupier("check", tmp_path / "unzipped" / "My Bot", code=1).stdout
+    assert "src/go.sh has Windows line ends" in said
+    play(tmp_path, {"zipped": {"path": "x.zip"}, "random": house("random")}, rounds=1)
+    assert not any(game["faults"] for game in export(tmp_path / "out"))
+
+
+def test_bots_whose_names_collide_are_called_what_was_typed(tmp_path):
+    write_bot(tmp_path / "v1", BOT.format(0))
+    write_bot(tmp_path / "v2", BOT.format("max(turn.moves, key=lambda m: len(m.cards))"), name="v1")
+    assert croupier("compare", "v2/", "v1", cwd=tmp_path).stdout.startswith("v2 is better than v1:")
 
 
 def test_a_folder_is_built_once_before_play(tmp_path):

@@ -1,15 +1,16 @@
 import json
-import socket
+import re
+import signal
 import subprocess
 import sys
 
 import pytest
-from distributed import Client
 
 from tests.support import (
     croupier,
     export,
     faults_by_bot,
+    free_port,
     house,
     marked,
     start,
@@ -21,83 +22,94 @@ from tests.support import (
 )
 
 SLOW = """
-import time
+import os, time
 from croupier_bot import run
+print("threads", os.getenv("OMP_NUM_THREADS"))
 run(lambda turn: time.sleep(0.001) or len(turn.moves) - 1)
 """
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+
+    def dask(self, *words):
+        command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        # As Dask's nanny sets it.
+        env = marked(self.folder) | {"OMP_NUM_THREADS": "1"}
+        self.processes.append(subprocess.Popen(command, cwd=self.folder, env=env))
+        return self.processes[-1]
+
+    def add_worker(self):
+        place = self.folder / "dask" / str(len(self.processes))
+        options = ["--nthreads", "1", "--no-nanny", "--local-directory", place]
+        return self.dask("worker", self.address, *options)
+
+    def run(self, file):
+        return start("run", file, "--out", self.folder / "out", "--cluster", self.address)
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    def dask(*words):
-        command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
-        command += ["--dashboard-address", "127.0.0.1:0"]
-        return subprocess.Popen(command, cwd=tmp_path, env=marked(tmp_path))
-
     # The scheduler picks its own port. One chosen here could be taken before it listens.
-    file = tmp_path / "scheduler.json"
-    processes = [dask("scheduler", "--port", "0", "--scheduler-file", str(file))]
+    made, file = Cluster(tmp_path), tmp_path / "scheduler.json"
     try:
+        made.scheduler = made.dask("scheduler", "--port", "0", "--scheduler-file", str(file))
         wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        for name in "ab":
-            options = [
-                "--nthreads",
-                "1",
-                "--no-nanny",
-                "--local-directory",
-                tmp_path / "dask" / name,
-            ]
-            processes.append(dask("worker", address, *options))
-        with Client(address, timeout=120, set_as_default=False) as client:
-            client.wait_for_workers(2, 120)
-        yield address, processes
+        made.address = json.loads(file.read_text())["address"]
+        yield made
     finally:
-        for process in processes:
+        for process in made.processes:
             process.kill()
             process.wait()
     wait_for(lambda: not survivors(tmp_path), 30)
 
 
-def test_a_cluster_gives_a_local_runs_games_even_when_a_worker_is_killed(tmp_path, cluster):
-    address, (_, worker, _) = cluster
+def test_a_cluster_gives_a_local_runs_games_even_when_every_worker_is_replaced(tmp_path, cluster):
+    workers, out = [cluster.add_worker(), cluster.add_worker()], tmp_path / "out"
     write_bot(tmp_path / "bot", SLOW, build=f"pwd >> {tmp_path}/builds && true")
     file = write_tournament(
-        tmp_path, {"mine": {"path": "bot"}, "random": house("random")}, rounds=100
+        tmp_path, {"mine": {"path": "bot"}, "random": house("random")}, rounds=30
     )
-    with start("run", file, "--out", tmp_path / "out", "--cluster", address) as runner:
-        wait_for(lambda: stored_games(tmp_path / "out") >= 64 or runner.poll() is not None)
-        worker.kill()
-        assert stored_games(tmp_path / "out") < 800
+    with cluster.run(file) as runner:
+        wait_for(lambda: stored_games(out) or runner.poll() is not None)
+        for worker in workers:
+            worker.kill()
+        assert stored_games(out) < 240
+        cluster.add_worker()
         said = runner.communicate()[0]
     assert runner.returncode == 0 and "Traceback" not in said, said
     builds = (tmp_path / "builds").read_text().split()
-    assert len(set(builds)) == len(builds) == 2 and all("/dask/" in place for place in builds)
+    assert len(set(builds)) == len(builds) >= 2 and all("/dask/" in place for place in builds)
+    assert set(croupier("logs", out, "mine").stdout.splitlines()) == {"threads None"}
 
     croupier("run", file, "--out", tmp_path / "local")
-    games = export(tmp_path / "out")
+    games = export(out)
     assert games == export(tmp_path / "local") and not faults_by_bot(games)
 
 
-def test_a_scheduler_that_dies_gets_a_clear_error(tmp_path, cluster):
-    address, (scheduler, *_) = cluster
-    with start(
-        "run",
-        write_tournament(tmp_path, rounds=5000),
-        "--out",
-        tmp_path / "o",
-        "--cluster",
-        address,
-    ) as runner:
-        wait_for(lambda: stored_games(tmp_path / "o"))
-        scheduler.kill()
-        said = runner.communicate()[0]
-    assert runner.returncode == 1 and "same command to resume" in said and "Traceback" not in said
+def test_a_frozen_worker_holds_up_no_signal_and_a_lost_scheduler_gets_one_sentence(
+    tmp_path, cluster
+):
+    worker, out = cluster.add_worker(), tmp_path / "out"
+    file = write_tournament(tmp_path, rounds=5000)
+    with cluster.run(file) as runner:
+        wait_for(lambda: stored_games(out))
+        worker.send_signal(signal.SIGSTOP)
+        runner.terminate()
+        said = runner.communicate(timeout=60)[0]
+    assert runner.returncode == 143 and "same command to resume" in said, said
+
+    worker.send_signal(signal.SIGCONT)
+    before = stored_games(out)
+    with cluster.run(file) as runner:
+        wait_for(lambda: stored_games(out) > before)
+        cluster.scheduler.kill()
+        said = runner.communicate(timeout=60)[0]
+    *progress, last = said.splitlines()
+    assert runner.returncode == 1 and last.startswith("croupier: the connection to the Dask sch")
+    assert all(re.match(r"Thirteen|Commitment|Resuming|[\d,]+/", line) for line in progress), said
 
 
 def test_an_unreachable_scheduler_gets_a_clear_error(tmp_path):

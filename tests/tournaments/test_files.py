@@ -208,3 +208,32 @@ def test_fuzzed_files_are_read_or_refused_and_never_crash(tmp_path, clean, parse
         except InputError:
             refused += 1
     assert 0 < refused < 600
+
+
+def test_every_problem_in_a_file_is_reported_at_once(tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "broken.zip").write_text("not a zip")
+    (tmp_path / "deals").write_text("3s 4s 5s / 1x\n3s 4s 5s 6s\n")
+    bots = {
+        "a": {"path": "nowhere"},
+        "b": {"path": "empty"},
+        "c": {"path": "broken.zip"},
+        "d": house("planer"),
+        "d\u200b": {"command": "py bot.py", "protocol": "pipe"},
+    }
+    keys = {"move_time": -1, "colour": 1, "rules": {"chops": "all", "x": 1}, "deals": "deals"}
+    with pytest.raises(InputError) as caught:
+        read_tournament(write_tournament(tmp_path, bots, limits={"memory": 3}, **keys))
+    lines = str(caught.value).splitlines()
+    wanted = ["colour", "move_time", "limits.memory", "rules.x", "rules.chops", "looks just like"]
+    wanted += ["nowhere", "has no bot.toml", "not a zip", "'planner'", "'pipe'", "Write python3"]
+    wanted += ["deals, line 1", "deals, line 2"]
+    assert lines[0] == "there are 14 problems."
+    assert all(words in line for words, line in zip(wanted, lines[1:], strict=True)), lines
+
+
+def test_only_the_deals_that_are_needed_are_read(tmp_path):
+    deck = shuffled(b"", "")
+    line = f"{' '.join(deck[:13])} / {' '.join(deck[13:26])}\n"
+    (tmp_path / "deals").write_text(line * 8 + "3s 4s 5s, which is no deal\n")
+    assert len(read_tournament(write_tournament(tmp_path, deals="deals")).setup.deals) == 8

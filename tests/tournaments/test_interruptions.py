@@ -1,5 +1,6 @@
 import random
 import resource
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -16,6 +17,7 @@ from tests.support import (
     house,
     marked,
     play,
+    sql,
     start,
     stored_games,
     survivors,
@@ -134,12 +136,23 @@ def test_a_folder_with_another_tournament_is_refused_and_left_alone(
     ]
 
 
-def test_running_again_after_a_bot_has_changed_warns(tmp_path):
-    (tmp_path / "counter.py").write_text(COUNTER)
-    bots = {"counter": {"command": "python3 counter.py"}, "random": house("random")}
-    assert "have changed" not in play(tmp_path, bots).stderr + play(tmp_path, bots).stderr
-    (tmp_path / "counter.py").write_text(COUNTER + "# better now")
-    assert "the files of counter have changed" in play(tmp_path, bots).stderr
+def test_a_store_with_gaps_resumes_from_each_matchs_unbroken_start(tmp_path, finished):
+    out = shutil.copytree(finished, tmp_path / "out")
+    sql(out, "DELETE FROM games WHERE id IN (2002, 3001, 5003, 5004, 9004)")
+    said = croupier("run", finished.parent / "cup.toml", "--out", out).stderr
+    assert "5 later games will be played again" in said and export(out) == export(finished)
+    assert croupier("verify", out).stdout == croupier("verify", finished).stdout
+
+
+@pytest.mark.parametrize(
+    ("shell", "code"), [("2>&1 | head -1", 0), (">&-", 0), (">&- 2>&- <&-", 0), (">/dev/full", 1)]
+)
+def test_a_run_stores_every_game_whatever_becomes_of_its_output(tmp_path, shell, code):
+    words = shlex.join(map(str, [*CROUPIER, "run", write_tournament(tmp_path), "--out", "out"]))
+    command = ["bash", "-o", "pipefail", "-c", f"{words} {shell}"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, stored_games(tmp_path / "out")) == (code, 16)
+    assert "Traceback" not in done.stderr and "Exception" not in done.stderr
 
 
 def from_the_future(path):

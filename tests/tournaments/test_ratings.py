@@ -214,3 +214,9 @@ def test_plots_are_svg_or_png_and_names_stay_text(tmp_path):
     assert (
         ".svg or .png" in croupier("rate", tmp_path / "r.csv", "--plot", "elo.gif", code=2).stderr
     )
+
+
+def test_a_name_that_xml_cannot_hold_leaves_the_plot_whole(tmp_path):
+    (tmp_path / "r.csv").write_text("player1,player2,result\na\uffff,b\ufffe,1\n")
+    croupier("rate", tmp_path / "r.csv", "--plot", tmp_path / "elo.svg")
+    assert "a\\uffff" in "".join(ElementTree.parse(tmp_path / "elo.svg").getroot().itertext())

@@ -9,12 +9,14 @@ import pytest
 
 from tests.support import (
     BAD_BOTS,
+    CROUPIER,
     bad,
     croupier,
     export,
     faults_by_bot,
     house,
     need_sandbox,
+    play,
     start,
     stored_games,
     wait_for,
@@ -65,6 +67,9 @@ def test_every_probe_fails_in_the_sandbox_and_works_without_it(tmp_path, sandbox
             f"signal={rival.pid}",
             "inherit=PLANTED",
             "note=hello",
+            "keyring=probe",
+            "trace=itself",
+            "stamp=its-own",
         ]
         bots = {name: enter(tmp_path / name, "escaping", *probes) for name in ("spy", "partner")}
         file = write_tournament(tmp_path, bots | {"rival": {"path": "rival"}}, sandbox=sandboxed)
@@ -77,13 +82,26 @@ def test_every_probe_fails_in_the_sandbox_and_works_without_it(tmp_path, sandbox
     games = export(tmp_path / "out")
     assert len(games) == 48 and not faults_by_bot(games)
     if sandboxed:
-        assert lines == {f"held {probe}" for probe in probes} | {"powers 65534 0"}
+        assert lines == {f"held {probe}" for probe in probes} | {"powers bot 65534 0"}
     else:
         assert lines >= {f"ESCAPED {probe}" for probe in probes}
 
 
+@pytest.mark.parametrize(("sandboxed", "referees"), [(True, 1), (True, 2), (False, 1)])
+def test_two_rotations_of_a_deal_can_signal_only_without_the_sandbox(tmp_path, sandboxed, referees):
+    bots = {"spy": enter(tmp_path / "spy", "escaping", "locks"), "honest": house("lowest")}
+    play(tmp_path, bots, "--referees", referees, "--jobs", 2, sandbox=sandboxed, rounds=6, games=2)
+    lines = set(croupier("logs", tmp_path / "out", "spy").stdout.splitlines())
+    assert lines == {"held signal"} if sandboxed else "ESCAPED signal" in lines
+
+
+def test_a_low_limit_on_processes_still_allows_a_sandbox():
+    said = subprocess.check_output(["prlimit", "--nproc=3700", *CROUPIER, "doctor"], text=True)
+    assert "files, network and processes are cut off" in said
+
+
 @pytest.mark.parametrize("sandboxed", [True, False])
-@pytest.mark.parametrize("limit", ["memory", "processes", "scratch", "output"])
+@pytest.mark.parametrize("limit", ["memory", "memfd", "processes", "scratch", "output"])
 def test_going_over_a_limit_is_a_fault_of_that_kind(tmp_path, limit, sandboxed):
     limits = {"memory": "200 MB", "processes": 8, "scratch": "1 MB", "output": "1 MB"}
     bots = {
@@ -94,7 +112,8 @@ def test_going_over_a_limit_is_a_fault_of_that_kind(tmp_path, limit, sandboxed):
         tmp_path, bots, sandbox=sandboxed, limits=limits, rounds=1, games=1, move_time=30
     )
     croupier("run", file, "--out", tmp_path / "out", env=own_environment(tmp_path))
-    assert faults_by_bot(export(tmp_path / "out")) == ({"greedy": [limit] * 2} if sandboxed else {})
+    kinds = ["memory" if limit == "memfd" else limit] * 2
+    assert faults_by_bot(export(tmp_path / "out")) == ({"greedy": kinds} if sandboxed else {})
 
 
 def burners(runner):

@@ -1,14 +1,18 @@
 """A real `croupier serve`, for tests to talk to."""
 
-import io
+import datetime
+import ipaddress
 import re
 import signal
-import zipfile
+import ssl
 from contextlib import contextmanager
 
 import httpx
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.support import croupier, house, need_sandbox, start, wait_for, write_tournament
+from tests.support import croupier, house, need_sandbox, start, wait_for, write_tournament, zipped
 
 HOUSE = {name: house(name) for name in ("shedder", "lowest", "random")}
 MANIFEST = 'command = ["python3", "bot.py"]\n'
@@ -18,14 +22,6 @@ def source(choice="0", before=""):
     return f"from croupier_bot import run\n{before}\nrun(lambda turn: {choice})\n"
 
 
-def zipped(files):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return out.getvalue()
-
-
 def bot_zip(*arguments, **more):
     return zipped({"bot.toml": MANIFEST, "bot.py": source(*arguments, **more)})
 
@@ -33,6 +29,7 @@ def bot_zip(*arguments, **more):
 class Contest:
     def __init__(self, folder, process, url, verify):
         self.out, self.process, self.url = folder / "out", process, url
+        self.log, self.port = folder / "log", int(url.rpartition(":")[2])
         self.http = httpx.Client(base_url=url, trust_env=False, verify=verify, timeout=60)
 
     def host(self, command, *words, code=0):
@@ -67,12 +64,14 @@ class Contest:
 
 
 @contextmanager
-def served(folder, *options, bots=HOUSE, verify=True, **keys):
+def served(folder, *options, bots=HOUSE, verify=True, env=None, **keys):
     need_sandbox()
     settings = {"settle_games": 32, "games_per_minute": 240} | keys.pop("contest", {})
     file = write_tournament(folder, bots, contest=settings, **keys)
     with (folder / "log").open("a") as log:
-        process = start("serve", file, "--out", folder / "out", "--port", 0, *options, stderr=log)
+        process = start(
+            "serve", file, "--out", folder / "out", "--port", 0, *options, stderr=log, env=env
+        )
     try:
         found = re.search(r"https?://\S+", process.stdout.readline())
         assert found, (folder / "log").read_text()
@@ -82,3 +81,29 @@ def served(folder, *options, bots=HOUSE, verify=True, **keys):
         process.communicate()
     logged = (folder / "log").read_text()
     assert process.returncode in (0, -signal.SIGKILL) and "Traceback" not in logged, logged
+
+
+def signed_in(contest, token):
+    browser = httpx.Client(base_url=contest.url, trust_env=False, follow_redirects=True, timeout=60)
+    browser.post("/account/sign-in", data={"token": token, "csrf": csrf(browser)})
+    return browser
+
+
+def csrf(browser):
+    return re.search('name="csrf" value="(\\w+)"', browser.get("/account").text)[1]
+
+
+def self_signed(folder):
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    name = x509.Name.from_rfc4514_string("CN=test")
+    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    draft = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, now, now + datetime.timedelta(1)
+    )
+    signed = draft.add_extension(loopback, False).sign(key, hashes.SHA256())
+    pem = serialization.Encoding.PEM
+    (folder / "cert").write_bytes(signed.public_bytes(pem))
+    (folder / "key").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    )
+    return folder / "cert", folder / "key", ssl.create_default_context(cafile=folder / "cert")

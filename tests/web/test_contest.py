@@ -1,33 +1,30 @@
-import datetime
-import ipaddress
 import json
 import os
 import random
 import re
 import shutil
 import signal
-import ssl
+import sqlite3
 import stat
 import zipfile
 from collections import Counter
+from contextlib import closing
 
 import httpx
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support import (
     ROOT,
     croupier,
     export,
+    sql,
     standings,
     start,
-    stored_games,
     wait_for,
     write_bot,
+    zipped,
 )
-from tests.web.serving import HOUSE, MANIFEST, bot_zip, served, source, zipped
+from tests.web.serving import HOUSE, MANIFEST, bot_zip, csrf, self_signed, served, signed_in, source
 from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool
 from tournaments.store.contest import reading
 
@@ -36,16 +33,6 @@ from tournaments.store.contest import reading
 def contest(tmp_path_factory):
     with served(tmp_path_factory.mktemp("contest"), contest={"upload": "1 MB"}) as running:
         yield running
-
-
-def signed_in(contest, token):
-    browser = httpx.Client(base_url=contest.url, trust_env=False, follow_redirects=True)
-    browser.post("/account/sign-in", data={"token": token, "csrf": csrf(browser)})
-    return browser
-
-
-def csrf(browser):
-    return re.search('name="csrf" value="(\\w+)"', browser.get("/account").text)[1]
 
 
 def test_a_starter_is_submitted_and_rated_and_a_broken_version_leaves_it_playing(contest, tmp_path):
@@ -137,7 +124,7 @@ def test_an_upload_that_upsets_its_own_build_fails_alone(contest):
 def test_only_its_author_sees_a_bots_source_logs_and_fault_details(contest):
     name = "<img src=x onerror=alert(1)>"
     mine, theirs = contest.invite(name), contest.invite("Snoop")
-    archive = bot_zip(before="print('<b>my secret plan</b>', flush=True)")
+    archive = bot_zip(before="print('<b>my secret plan</b>')")
     key = contest.submit(mine, archive)["id"]
     wait_for(lambda: contest.games(f"{name} v1"))
     bot = contest.bots()[f"{name} v1"]["id"]
@@ -246,18 +233,30 @@ def test_submissions_and_failed_logins_are_rate_limited(tmp_path):
         assert [contest.api("me", "guess").status_code for _ in range(12)] == [401] * 10 + [429] * 2
 
 
-def test_no_game_is_shown_while_its_deal_is_still_being_played(tmp_path):
-    write_bot(tmp_path / "slow", source("time.sleep(0.05) or 0", "import time"))
+def test_no_game_and_no_log_is_shown_while_its_block_is_still_being_played(tmp_path):
+    talkative = source("print('my hand', *turn.hand) or time.sleep(0.03) or 0", "import time")
+    write_bot(tmp_path / "slow", talkative)
     with served(
-        tmp_path, bots={"slow": {"path": "slow"}, "random": HOUSE["random"]}, games=12
+        tmp_path,
+        bots={"slow": {"path": "slow"}, "random": HOUSE["random"]},
+        games=6,
+        contest={"settle_games": 0, "games_per_minute": 1},
     ) as contest:
-        wait_for(lambda: stored_games(contest.out))
+
+        def with_log():
+            with reading(contest.out) as store:
+                return store.count(), store.last_block(public=True), store.log(0)
+
+        _, over, log = wait_for(lambda: (found := with_log())[0] >= 4 and found)
         early = export(contest.out)[0]
         path = f"games/{early['match']}/{early['number']}"
         assert contest.api(path).status_code == contest.http.get(f"/{path}").status_code == 404
-        assert not contest.api("bots/0").json()["games"]
+        assert not contest.api("bots/0").json()["games"] and not over and not log
         wait_for(lambda: contest.api(path).status_code == 200)
         assert contest.api(path).json()["hands"] == early["hands"]
+        wait_for(lambda: b"my hand" in with_log()[2])
+    games = export(contest.out)
+    assert len({str(game["hands"]) for game in games}) == len(games)
 
 
 def test_after_kill_9_everything_is_there_and_a_backup_and_a_final_follow(tmp_path):
@@ -283,35 +282,39 @@ def test_after_kill_9_everything_is_there_and_a_backup_and_a_final_follow(tmp_pa
         assert "still open" in contest.host("final", code=2).stderr
         contest.host("close")
         assert "closed" in contest.api("submissions", ana, bot_zip()).json()["error"]
-        contest.host("backup", "--out", tmp_path / "saved")
-    croupier("contest", "final", tmp_path / "saved", "--rounds", 3)
-    final = tmp_path / "saved" / "final"
+        contest.host("final", "--rounds", 3)
+        contest.host("final", "--rounds", 1, "--out", tmp_path / "elsewhere" / "final")
+        assert "final-2" in contest.host("backup", "--out", tmp_path / "saved").stdout
+        croupier("report", contest.out, "--out", tmp_path / "site", "--replays", 1)
+        assert "Ana v1" in (tmp_path / "site" / "index.html").read_text()
+        assert (
+            "its final" in croupier("publish", contest.out, "--out", tmp_path / "p", code=2).stderr
+        )
+    final = contest.out / "final"
     assert list(standings(final)) == ["Ben v1", "Ana v1"]
     assert "Verified 24 games" in croupier("verify", final).stdout
     assert not {str(game["hands"]) for game in export(final)} & {
         str(game["hands"]) for game in after
     }
 
+    def dumped(folder):
+        with closing(sqlite3.connect(folder / "tournament.db")) as database:
+            return list(database.iterdump())
 
-def certificate(folder):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.Name.from_rfc4514_string("CN=test")
-    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    draft = x509.CertificateBuilder(
-        name, name, key.public_key(), 1, now, now + datetime.timedelta(1)
-    )
-    signed = draft.add_extension(loopback, False).sign(key, hashes.SHA256())
-    pem = serialization.Encoding.PEM
-    (folder / "cert").write_bytes(signed.public_bytes(pem))
-    (folder / "key").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    return "--tls-cert", folder / "cert", "--tls-key", folder / "key"
+    # Every answer is read from these, so a copy with the same rows gives the same answers.
+    (tmp_path / "cup.toml").unlink()
+    saved = tmp_path / "saved"
+    assert dumped(saved) == dumped(contest.out) and dumped(saved / "final") == dumped(final)
+    assert dumped(saved / "final-2") == dumped(tmp_path / "elsewhere" / "final")
+    assert "already holds every game" in croupier("contest", "final", saved, "--rounds", 3).stderr
+    assert "contest.toml" in {path.name for path in saved.iterdir()}
+    contest.host("invite", "Late")
+    assert sql(contest.out, "PRAGMA journal_mode") == [("delete",)]
 
 
 def test_a_remote_bot_plays_over_tls_on_fresh_deals_and_only_while_connected(tmp_path):
-    options = certificate(tmp_path)
-    trusting = ssl.create_default_context(cafile=tmp_path / "cert")
+    certificate, key, trusting = self_signed(tmp_path)
+    options = ("--tls-cert", certificate, "--tls-key", key)
     with served(
         tmp_path, *options, verify=trusting, start_time=2, contest={"games_per_minute": 6000}
     ) as contest:
@@ -349,6 +352,28 @@ def test_most_games_go_to_new_and_uncertain_bots():
         pool = choose_pool(rng, field, 4)
         seated.update(choose_group(rng, [each for each in field if each.name in pool], 4))
     assert seated["new"] > 290 and seated["unsure"] > 250 and len(seated) > 45
+
+
+def test_two_bots_of_one_entrant_are_never_seated_together():
+    rng = random.Random(0)
+    field = [Candidate(name, family=name[0]) for name in ("A v1", "A v2", "A (remote)", "B", "C")]
+    groups = [choose_group(rng, field, 3) for _ in range(100)]
+    assert all(sorted(name[0] for name in group) == ["A", "B", "C"] for group in groups)
+    assert len({name for group in groups for name in group}) == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("low\u200fest", "is taken"),
+        ("\u200b", "must be visible"),
+        ("\u3164", "must be visible"),
+        ("A\uffff", "control characters"),
+        ("Ana v\u200b2", "like a version"),
+    ],
+)
+def test_a_name_that_cannot_be_told_from_another_is_refused(contest, name, words):
+    assert words in contest.host("invite", name, code=2).stderr
 
 
 def test_a_contest_in_format_1_is_still_served_whole(tmp_path):

@@ -51,10 +51,11 @@ def _at_most(seconds: float, call: Callable[[], object]) -> None:
 
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
-    # Dask gives several of its loggers a level of their own, so it is their output that is cut.
-    for name in ("distributed", "tornado", "asyncio"):
-        logger = logging.getLogger(name)
-        logger.handlers, logger.propagate = [logging.NullHandler()], False
+    # Dask gives several of its loggers a level and a handler of their own.
+    for name in {"distributed", "tornado", "asyncio", *logging.root.manager.loggerDict}:
+        if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
+            logger = logging.getLogger(name)
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -66,6 +67,7 @@ def connect(address: str) -> Iterator[Any]:
         yield client
     finally:
         _at_most(_FAREWELL_SECONDS, partial(client.close, timeout=_FAREWELL_SECONDS))
+        client.status = "closed"  # Or it would try again, with no limit, as Python exits.
 
 
 async def _call(function: Callable[[], T]) -> T:

@@ -8,6 +8,9 @@ public final class Main implements Bot {
 
   @Override
   public int choose(Turn turn) {
+    if (turn.getSeed() == 2) {
+      System.out.println("thinking");
+    }
     long until = System.nanoTime() + (turn.getSeed() == 1 ? 300_000_000 : 0);
     while (System.nanoTime() < until) {
       Thread.onSpinWait();

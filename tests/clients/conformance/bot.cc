@@ -1,4 +1,5 @@
 #include <chrono>
+#include <iostream>
 #include <thread>
 
 #include "croupier/client.h"
@@ -7,6 +8,7 @@ struct Counter : croupier::Bot {
   int count = 0;
 
   int Choose(const croupier::Turn& turn) override {
+    if (turn.seed() == 2) std::cout << "thinking\n";
     if (turn.seed() == 1) std::this_thread::sleep_for(std::chrono::milliseconds(300));
     count += 1 + turn.events_size() + croupier::Hand(turn).size() + croupier::Pile(turn).size();
     return count % turn.moves_size();

@@ -7,6 +7,8 @@ class Counter(Bot):
     count = 0
 
     def choose(self, turn):
+        if turn.seed == 2:
+            print("thinking")
         until = time.monotonic() + (0.3 if turn.seed == 1 else 0)
         while time.monotonic() < until:
             pass

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"time"
 
 	"bot/croupier"
@@ -9,6 +10,9 @@ import (
 type counter struct{ count int }
 
 func (c *counter) Choose(turn *croupier.Turn) int {
+	if turn.Seed == 2 {
+		fmt.Println("thinking")
+	}
 	if turn.Seed == 1 {
 		time.Sleep(300 * time.Millisecond)
 	}

@@ -4,6 +4,9 @@ struct Counter(usize);
 
 impl Bot for Counter {
     fn choose(&mut self, turn: &Turn) -> usize {
+        if turn.seed == 2 {
+            println!("thinking");
+        }
         if turn.seed == 1 {
             std::thread::sleep(std::time::Duration::from_millis(300));
         }

@@ -12,6 +12,8 @@ for line in sys.stdin:
         if end["last"]:
             del counts[end["table"]]
         continue
+    if turn["seed"] == 2:
+        print("thinking", file=sys.stderr)
     time.sleep(0.3 if turn["seed"] == 1 else 0)
     seen = sum(len(pile["cards"]) for pile in turn["piles"] if pile["name"] in ("hand", "pile"))
     counts[turn["table"]] += 1 + len(turn["events"]) + seen
