@@ -12,14 +12,14 @@ import random
 import numpy as np
 
 from benchmarks.in_process import Chooser, house_chooser, play_match
-from referee import registry
 from referee.game import Move
+from referee.games import registry
 from referee.games.thirteen.combinations import mask_of
 from referee.table import Table
-from tournaments.house.plans import COST, PIECES, counts_of
-from tournaments.ratings.tally import Floats
-from tournaments.schedule.matches import rotations
-from tournaments.setup import Setup
+from tournaments.house.thirteen.plans import COST, PIECES, counts_of
+from tournaments.model.schedule.matches import rotations
+from tournaments.model.setup import Setup
+from tournaments.results.ratings.tally import Floats
 
 BLOCKS = 2000
 PAIRS = (

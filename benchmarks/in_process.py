@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from referee import registry
 from referee.game import NOBODY, Move
+from referee.games import registry
 from referee.records import Fixture
 from referee.service.referee import welcome
 from referee.table import Table
-from tournaments.house.in_process import HousePlayer
-from tournaments.ratings.standings import Ratings
-from tournaments.ratings.tally import Tally
-from tournaments.schedule.matches import rotations
-from tournaments.setup import Setup
+from tournaments.house.in_process import InProcessBot
+from tournaments.model.schedule.matches import rotations
+from tournaments.model.setup import Setup
+from tournaments.results.ratings.standings import Ratings
+from tournaments.results.ratings.tally import Tally
 
 Chooser = Callable[[Table], Move]
 
@@ -39,7 +39,7 @@ def play_match(
 
 
 def house_chooser(setup: Setup, name: str) -> Chooser:
-    return HousePlayer(name, welcome(setup.terms())).choose
+    return InProcessBot(name, welcome(setup.terms())).choose
 
 
 def ledge_false_alarms(trials: int, blocks: int = 20) -> float:

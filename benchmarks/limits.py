@@ -7,18 +7,19 @@ from itertools import count, cycle
 import trio
 
 from croupier.v1 import referee_pb2 as pb
-from referee import registry, wire
+from referee import wire
 from referee.deals import shuffled
 from referee.game import NOBODY, Move
+from referee.games import registry
 from referee.match import Match
 from referee.records import Fixture
 from referee.service.referee import welcome
 from referee.service.server import Connection, serve
 from referee.table import Table
-from tournaments.bots.process import processors
-from tournaments.bots.spec import Bot
-from tournaments.play.launcher import Launcher
-from tournaments.setup import Setup
+from tournaments.model.bots import BotSpec
+from tournaments.model.setup import Setup
+from tournaments.processes.launcher import Launcher
+from tournaments.processes.process import processors
 
 GAME = registry.load("thirteen")
 TURNS = 256
@@ -51,7 +52,7 @@ def _recorded_batches() -> list[bytes]:
     return [wire.batch(turns[start : start + TURNS]) for start in range(0, 20 * TURNS, TURNS)]
 
 
-def wire_alone(bot: Bot, processes: int, seconds: float) -> tuple[float, float]:
+def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, float]:
     """Moves a second and start-up time, with real turns that were encoded beforehand."""
     batches, moves = cycle(_recorded_batches()), 0
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tournaments.ratings.stored import tally_store
+from tournaments.results.ratings.stored import tally_store
 from tournaments.store.reader import open_store
 
 CROUPIER = [str(Path(sys.executable).parent / "croupier")]

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.running import LOWEST, moves_in, scratch, timed, write_file
-from tournaments.bots.process import processors
+from tournaments.processes.process import processors
 
 THINKER = """
 import time

@@ -4,10 +4,10 @@ from itertools import combinations, cycle, islice
 
 import numpy as np
 
-from tournaments.ratings.fit import ELO
-from tournaments.ratings.sequential import SequentialTest, score_of
-from tournaments.ratings.standings import MEAN, Ratings
-from tournaments.ratings.tally import Floats, Tally
+from tournaments.results.ratings.fit import ELO
+from tournaments.results.ratings.sequential import SequentialTest, score_of
+from tournaments.results.ratings.standings import MEAN, Ratings
+from tournaments.results.ratings.tally import Floats, Tally
 
 
 def play_blocks(

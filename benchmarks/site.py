@@ -18,11 +18,11 @@ import trio
 
 from benchmarks.running import CROUPIER, LOWEST, scratch, timed, write_file
 from tournaments.contest.keeping import open_to_serve
-from tournaments.contest.settings import read_contest
+from tournaments.files.contest import read_contest
+from tournaments.model.stretches import Stretch
 from tournaments.store.contest import reading
 from tournaments.store.reader import open_store
 from tournaments.store.writer import Reveal
-from tournaments.stretches import Stretch
 
 READERS = 50
 SECONDS = 30

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from benchmarks import limits
 from benchmarks.running import LOWEST, Timing, scratch, spread, timed, whole_run
-from tournaments.bots.spec import house
-from tournaments.bots.toolchains import missing_for
-from tournaments.ratings import plot
-from tournaments.sandbox import bubblewrap
+from tournaments.model.bots import house
+from tournaments.processes.sandbox import bubblewrap
+from tournaments.processes.toolchains import missing_for
+from tournaments.results.ratings import plot
 
 SECONDS = 5
 """For each measurement that is not a whole run."""

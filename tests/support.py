@@ -103,7 +103,7 @@ def wait_for(condition, seconds=120):
 
 
 def stored_games(out):
-    from tournaments.errors import Failure
+    from tournaments.model.errors import Failure
     from tournaments.store.reader import open_store
 
     with suppress(Failure), open_store(out) as store:
@@ -134,7 +134,7 @@ def need(what, present):
 
 
 def has_toolchain(language):
-    from tournaments.bots.toolchains import missing_for
+    from tournaments.processes.toolchains import missing_for
 
     if missing_for(language):
         return False
@@ -142,7 +142,7 @@ def has_toolchain(language):
 
 
 def need_sandbox():
-    from tournaments.sandbox import bubblewrap
+    from tournaments.processes.sandbox import bubblewrap
 
     need("a working bubblewrap", not bubblewrap.problem())
 

@@ -15,7 +15,7 @@ class Enter(NamedTuple):
     guest: bool = False
 
 
-class Seat(NamedTuple):
+class Open(NamedTuple):
     """Play a match, as soon as there is room for its bots' processes."""
 
     fixture: Fixture
@@ -67,4 +67,4 @@ class Tick(NamedTuple):
     """Time has passed. `Floor.next_tick` says how soon one is needed."""
 
 
-Event: TypeAlias = Enter | Seat | Dismiss | Joined | Heard | Broke | Ended | Measured | Tick
+FloorEvent: TypeAlias = Enter | Open | Dismiss | Joined | Heard | Broke | Ended | Measured | Tick

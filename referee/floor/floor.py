@@ -30,21 +30,21 @@ class Floor:
         self._give = self._orders.append
         self.conduct: dict[str, Conduct] = {}
         self.tables = Tables(terms, self._give, self._is_absent)
-        self._unseated: deque[events.Seat] = deque()
+        self._unseated: deque[events.Open] = deque()
         self._lanes: dict[tuple[str, int], Lane] = {}  # Least recently seated first.
         self._lane_of: dict[int, Lane] = {}  # By process.
         self._guests: dict[str, int] = {}  # The process of each that is here.
         self._numbers, self._turns = count(1), count(1)
         self._now = 0.0
 
-    def handle(self, event: events.Event, now: float) -> list[Order]:
+    def handle(self, event: events.FloorEvent, now: float) -> list[Order]:
         self._now = now
         match event:
             case events.Heard(process, message, arrived):
                 self._hear(process, message, arrived)
             case events.Tick():
                 self._tick()
-            case events.Seat():
+            case events.Open():
                 self._unseated.append(event)
             case events.Joined(process, bot):
                 self._join(process, bot)
@@ -70,7 +70,7 @@ class Floor:
         return given
 
     def has_room(self) -> bool:
-        """Whether it is time for another `Seat`."""
+        """Whether it is time for another `Open`."""
         window = self._capacity.first_tables + _TABLES_FOR_A_GAME * self.tables.games_ended
         return not self._unseated and len(self.tables) < min(window, self._capacity.tables)
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from referee.errors import RefereeError
 from referee.floor.conduct import Trouble
-from referee.floor.events import Seat
+from referee.floor.events import Open
 from referee.floor.lane import Lane
 from referee.floor.orders import Closed, Order
 from referee.floor.terms import Terms
@@ -35,7 +35,7 @@ class Tables:
     def seating(self) -> Mapping[Table, Sequence[Lane]]:
         return self._lanes
 
-    def open(self, request: Seat, lanes: Sequence[Lane]) -> None:
+    def open(self, request: Open, lanes: Sequence[Lane]) -> None:
         game, rules, fixture = self._terms.game, self._terms.rules, request.fixture
         try:
             if request.rehearse is None:

@@ -64,7 +64,7 @@ class Link:
         if self.scope.cancel_called:
             connection.abort()
 
-    async def listen(self, welcome: bytes, tell: Callable[[events.Event], None]) -> None:
+    async def listen(self, welcome: bytes, tell: Callable[[events.FloorEvent], None]) -> None:
         """Until `scope` is cancelled."""
         with self.scope:
             async with trio.open_nursery() as nursery:
@@ -79,7 +79,7 @@ class Link:
         if self.connection:
             self.connection.hang_up()
 
-    async def _relay(self, welcome: bytes, tell: Callable[[events.Event], None]) -> Trouble:
+    async def _relay(self, welcome: bytes, tell: Callable[[events.FloorEvent], None]) -> Trouble:
         await self._connected.wait()
         with suppress(trio.EndOfChannel):
             while self.connection:

@@ -86,14 +86,14 @@ class Referee:
             await until(self._floor.has_room)
             unfinished += 1
             self._awaited[id(fixture)] = closed.append
-            self._tell(events.Seat(fixture))
+            self._tell(events.Open(fixture))
         await until(lambda: not unfinished)
 
     async def rehearse(self, fixture: Fixture, move: int = 0) -> str | Trouble:
         """What the fixture's one bot answers to a turn of its last stored game, or its first."""
         closed: list[orders.Closed] = []
         self._awaited[id(fixture)] = closed.append
-        self._tell(events.Seat(fixture, move))
+        self._tell(events.Open(fixture, move))
         while not closed:
             await self._changed.park()
         if closed[0].error:
@@ -146,7 +146,7 @@ class Referee:
 
     # The driver.
 
-    def _tell(self, event: events.Event) -> None:
+    def _tell(self, event: events.FloorEvent) -> None:
         if isinstance(event, events.Joined):
             self._links[event.process].scope.deadline = math.inf
             self._changed.unpark_all()

@@ -23,8 +23,8 @@ from tests.support import (
     play,
     standings,
 )
-from tournaments.bots.toolchains import LANGUAGES, environment
 from tournaments.files.bots import read_folder
+from tournaments.processes.toolchains import LANGUAGES, environment
 
 MAIN_FILES = {
     "python": ("bot.py", "bot.py"),

@@ -10,9 +10,9 @@ from tests.support import (
     need_sandbox,
     play,
 )
-from tournaments.bots.toolchains import LANGUAGES
-from tournaments.errors import Failure
-from tournaments.sandbox import dependencies
+from tournaments.model.errors import Failure
+from tournaments.processes.sandbox import dependencies
+from tournaments.processes.toolchains import LANGUAGES
 
 
 @pytest.mark.timeout(900)

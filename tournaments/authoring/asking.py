@@ -6,9 +6,9 @@ from dataclasses import replace
 from croupier.v1 import referee_pb2 as pb
 from referee import wire
 from referee.records import Fixture, Record
-from tournaments.errors import InputError
-from tournaments.replaying import steps, table_before
-from tournaments.setup import Setup
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Setup
+from tournaments.results.replaying import steps, table_before
 
 
 def turn_at(setup: Setup, records: Sequence[Record], secret: bytes, move: int) -> pb.Turn:

@@ -4,17 +4,17 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from referee import registry
 from referee.floor.conduct import Trouble
 from referee.floor.terms import Capacity
 from referee.game import NOBODY
+from referee.games import registry
 from referee.records import Fixture, Output, Record, Report
 from referee.table import Table
-from tournaments.bots.spec import Bot, house
-from tournaments.play.venue import open_venue, practice
-from tournaments.replaying import steps, table_before
-from tournaments.setup import Setup
-from tournaments.text import plural
+from tournaments.model.bots import BotSpec, house
+from tournaments.model.setup import Setup
+from tournaments.model.text import plural
+from tournaments.results.replaying import steps, table_before
+from tournaments.running.venue import open_venue, practice
 
 MOST_TABLES = 200
 CROWD_SECONDS = 10
@@ -39,7 +39,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Incident:
     """Where a fault happened: a match as far as that game, and the number of the move."""
 
     setup: Setup
@@ -51,14 +51,16 @@ class Scene:
 class Checker:
     """`base` gives the time limits and the sandbox."""
 
-    def __init__(self, bot: Bot, base: Setup, jobs: int, tell: Callable[[Outcome], None]) -> None:
+    def __init__(
+        self, bot: BotSpec, base: Setup, jobs: int, tell: Callable[[Outcome], None]
+    ) -> None:
         self._bot, self._base, self._jobs, self._tell = bot, base, jobs, tell
         self._rival = house(f"rival of {bot.name}", "lowest")
         self._records: list[Record] = []
         self.output = b""
         self.start_up = self.slowest = 0.0
         self.passed = True
-        self.scene: Scene | None = None
+        self.incident: Incident | None = None
 
     async def check(self, setups: Sequence[Setup]) -> None:
         """Stops at the first failure, since the rest would only repeat it."""
@@ -96,7 +98,7 @@ class Checker:
                 self._judge(conduct.last_trouble, "starts and answers", started)
                 if conduct.last_trouble and conduct.start_up:
                     record = _played_out(setup, trial, trouble=conduct.last_trouble)
-                    self.scene = Scene(setup, [record], trial.secret, 1)
+                    self.incident = Incident(setup, [record], trial.secret, 1)
             for name, fixtures, describe in self._situations(setup, first):
                 if self.passed:
                     self._records = []
@@ -113,7 +115,7 @@ class Checker:
                     fixture = next(each for each in fixtures if each.match == record.match)
                     played = [each for each in self._records if each.match == record.match]
                     records = [*fixture.done, *played][: record.number]
-                    self.scene = Scene(setup, records, fixture.secret, fault.move + 1)
+                    self.incident = Incident(setup, records, fixture.secret, fault.move + 1)
                     return Trouble(fault.kind, fault.detail)
         return None
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from referee.records import Record
-from tournaments.ratings.breakdowns import score_interval
-from tournaments.ratings.sequential import SequentialTest, elo_of
+from tournaments.results.ratings.breakdowns import score_interval
+from tournaments.results.ratings.sequential import SequentialTest, elo_of
 
 
 class Comparison:

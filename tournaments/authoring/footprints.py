@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from tournaments.bots.source import MAX_FILES
+from tournaments.processes.source import MAX_FILES
 
 _IGNORED = {"__pycache__", ".git", ".hg", ".venv", "node_modules"}
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from referee.deals import commitment
 from referee.records import Record
-from tournaments.proof import Entry
-from tournaments.sandbox.dependencies import cache_folder
-from tournaments.setup import Setup
+from tournaments.model.proof import Entry
+from tournaments.model.setup import Setup
+from tournaments.model.stretches import Stretch
+from tournaments.processes.cache import cache_folder
 from tournaments.store.database import FILE_NAME
 from tournaments.store.editor import Editor
 from tournaments.store.rows import to_row
-from tournaments.stretches import Stretch
 
 KEPT_RUNS = 20
 

@@ -8,8 +8,8 @@ from importlib import import_module
 from referee.errors import RefereeError
 from tournaments.cli import streams
 from tournaments.cli.parser import make_parser
-from tournaments.errors import Failure, first_cause
-from tournaments.text import harmless
+from tournaments.model.errors import Failure, first_cause
+from tournaments.model.text import harmless
 
 
 def main(argv: Sequence[str] | None = None) -> int:

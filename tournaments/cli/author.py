@@ -7,27 +7,29 @@ from argparse import Namespace
 from dataclasses import replace
 
 from croupier_bot.stdio.lines import turn_line
-from referee import registry
 from referee.floor.conduct import Trouble
 from referee.floor.terms import Capacity
 from referee.game import Game
+from referee.games import registry
 from referee.records import Fixture, Output, Report
 from referee.service.server import token_hash
-from tournaments import replaying, runner, text
 from tournaments.authoring import asking, keeping
-from tournaments.authoring.checking import Checker, Outcome, Scene
+from tournaments.authoring.checking import Checker, Incident, Outcome
 from tournaments.authoring.footprints import Footprints
-from tournaments.bots import toolchains
-from tournaments.bots.build import BuildError, build
-from tournaments.bots.output import last_lines
-from tournaments.bots.process import processors
-from tournaments.bots.spec import Bot
-from tournaments.bots.starters import write_starter
 from tournaments.cli.progress import say
-from tournaments.errors import Failure, InputError, suggest
 from tournaments.files.bots import read_argument
-from tournaments.play.venue import Venue, open_venue
-from tournaments.setup import Setup
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Failure, InputError, suggest
+from tournaments.model.output import last_lines
+from tournaments.model.setup import Setup
+from tournaments.processes import toolchains
+from tournaments.processes.build import BuildError, build
+from tournaments.processes.process import processors
+from tournaments.processes.starters import write_starter
+from tournaments.results import replaying
+from tournaments.running import runner
+from tournaments.running.venue import Venue, open_venue
 from tournaments.store.reader import open_store
 
 
@@ -43,7 +45,7 @@ def new(arguments: Namespace) -> None:
             f"Wrote a {arguments.language} bot to {arguments.folder}. See its README, and then:"
         )
     )
-    print(text.indent(text.table(steps, left=(0, 1)), "  "))
+    print(text.indent(text.columns(steps, left=(0, 1)), "  "))
     for program in toolchains.missing_for(arguments.language)[:1]:
         say(f"Warning: {toolchains.missing_program(program, arguments.folder)}")
 
@@ -83,8 +85,8 @@ def check(arguments: Namespace) -> int:
                 "sandbox, and so in a contest, the folder is read-only. Write to $TMPDIR."
             )
         )
-    if checker.scene:
-        _show_scene(arguments.bot, checker.scene)
+    if checker.incident:
+        _show_scene(arguments.bot, checker.incident)
     if not checker.passed:
         print(text.harmless(f"\n{bot.name} is not sound."))
         return 1
@@ -98,7 +100,7 @@ def check(arguments: Namespace) -> int:
     return 0
 
 
-def _show_scene(bot: str, scene: Scene) -> None:
+def _show_scene(bot: str, scene: Incident) -> None:
     last = scene.records[-1]
     turn = asking.turn_at(scene.setup, scene.records, scene.secret, scene.move)
     folder = keeping.keep_match(scene.setup, scene.records, scene.secret)
@@ -108,7 +110,7 @@ def _show_scene(bot: str, scene: Scene) -> None:
     print(text.harmless(f"To ask it again: croupier {command}"))
 
 
-async def wait_for_author(venue: Venue, bot: Bot) -> None:
+async def wait_for_author(venue: Venue, bot: BotSpec) -> None:
     """Tell the author how to start the bot, and wait until it has connected."""
     token = secrets.token_hex(16)
     venue.referee.open_door(bot.name, token_hash(token))
@@ -149,10 +151,10 @@ def ask(arguments: Namespace) -> None:
     )
 
 
-async def _ask(bot: Bot, setup: Setup, fixture: Fixture, move: int, wait: bool) -> str:
+async def _ask(bot: BotSpec, setup: Setup, fixture: Fixture, move: int, wait: bool) -> str:
     (bot,) = await runner.build_all(setup, [bot], say)
     reports: list[Report] = []
-    entered = Bot(bot.name) if wait else bot
+    entered = BotSpec(bot.name) if wait else bot
     async with open_venue(setup, [entered], Capacity(1, 1), reports.append) as venue:
         if wait:
             await wait_for_author(venue, bot)

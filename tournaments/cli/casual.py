@@ -10,21 +10,23 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from referee.records import Record
-from tournaments import replaying, runner, text
 from tournaments.authoring import keeping
 from tournaments.authoring.comparing import Comparison
-from tournaments.bots.process import processors
-from tournaments.bots.spec import Bot
 from tournaments.cli import results
 from tournaments.cli.author import load_game, wait_for_author
 from tournaments.cli.host import summary
 from tournaments.cli.progress import Progress, say
 from tournaments.cli.records import replay_text
-from tournaments.errors import InputError, suggest
 from tournaments.files.bots import read_argument
 from tournaments.files.tournament import usual_seats
-from tournaments.ratings.sequential import SequentialTest
-from tournaments.setup import Setup, Tournament
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError, suggest
+from tournaments.model.setup import Setup, Tournament
+from tournaments.processes.process import processors
+from tournaments.results import replaying
+from tournaments.results.ratings.sequential import SequentialTest
+from tournaments.running import runner
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import Store, open_store
 
@@ -58,7 +60,7 @@ def _tournament(
     return Tournament(setup, tuple(bots.values()), arguments.seed)
 
 
-def _named_apart(typed: Sequence[str]) -> dict[str, Bot]:
+def _named_apart(typed: Sequence[str]) -> dict[str, BotSpec]:
     """Wherever two bots would share a name, each is called what the user typed for it."""
     found = [read_argument(each) for each in typed]
     plain = [
@@ -76,7 +78,7 @@ def _named_apart(typed: Sequence[str]) -> dict[str, Bot]:
     ]:
         for index in clashing:
             names[index] = plain[index]
-    bots: dict[str, Bot] = {}
+    bots: dict[str, BotSpec] = {}
     for bot, name in zip(found, names, strict=True):
         numbered = (name, *(f"{name} ({n})" for n in range(2, len(found) + 2)))
         free = next(each for each in numbered if each not in bots)
@@ -110,7 +112,7 @@ def play(arguments: Namespace) -> None:
         # One process plays every seat, so it gets fresh deals. One table is easier to follow.
         setup = replace(setup, move_time=0, start_time=0, duplicate=False, sandbox=False)
         runner.run_until_signalled(lambda: runner.build_all(setup, [mine], say))
-        tournament = replace(tournament, bots=(Bot(mine.name), *tournament.bots[1:]))
+        tournament = replace(tournament, bots=(BotSpec(mine.name), *tournament.bots[1:]))
         options = replace(
             options, tables=1, longest_shift=1, on_venue=partial(wait_for_author, bot=mine)
         )
@@ -128,7 +130,7 @@ def play(arguments: Namespace) -> None:
         ("Every hand in that game:", f"croupier replay {game} --all"),
         ("One of its turns again:", f"croupier ask {shlex.quote(arguments.bot)} {game} MOVE"),
     ]
-    print(f"\n{text.table(steps, left=(0, 1))}")
+    print(f"\n{text.columns(steps, left=(0, 1))}")
 
 
 def _worst_game(store: Store, name: str) -> list[Record]:

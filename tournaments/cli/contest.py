@@ -5,8 +5,6 @@ import shlex
 from argparse import Namespace
 from typing import Any
 
-from tournaments import runner, text
-from tournaments.bots.process import processors
 from tournaments.cli.host import run_and_print
 from tournaments.cli.progress import say
 from tournaments.contest import entrants as people
@@ -14,8 +12,11 @@ from tournaments.contest import recess
 from tournaments.contest.containing import in_a_line
 from tournaments.contest.final import check_ready, final_tournament, note_place
 from tournaments.contest.keeping import back_up
-from tournaments.contest.settings import read_contest
-from tournaments.errors import InputError, suggest
+from tournaments.files.contest import read_contest
+from tournaments.model import text
+from tournaments.model.errors import InputError, suggest
+from tournaments.processes.process import processors
+from tournaments.running import runner
 from tournaments.store.contest import changing, reading
 
 
@@ -103,7 +104,7 @@ def entrants(arguments: Namespace) -> None:
             )
             for name, hashed in tokens.items()
         ]
-        print(text.table([("Entrant", "Token", "Bot", ""), *rows], left=range(4)))
+        print(text.columns([("Entrant", "Token", "Bot", ""), *rows], left=range(4)))
         print(f"Submissions are {'closed' if store.fact('closed') else 'open'}.")
 
 

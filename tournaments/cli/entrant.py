@@ -4,21 +4,22 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from tournaments import runner, text
-from tournaments.bots.archive import pack
-from tournaments.bots.build import build
-from tournaments.bots.source import MAX_BYTES
-from tournaments.bots.windows import MANIFEST, find_manifest
 from tournaments.cli.progress import say
-from tournaments.contest.client import Contest, play_remotely
-from tournaments.errors import InputError
+from tournaments.contest.client import ContestClient, play_remotely
 from tournaments.files.bots import read_argument, read_folder
 from tournaments.files.reading import read_bytes
-from tournaments.setup import Limits
+from tournaments.model import text
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Limits
+from tournaments.processes.archive import pack
+from tournaments.processes.build import build
+from tournaments.processes.source import MAX_BYTES
+from tournaments.processes.windows import MANIFEST, find_manifest
+from tournaments.running import runner
 
 
-def _contest(arguments: Namespace) -> Contest:
-    contest = Contest(arguments.to, arguments.ca)
+def _contest(arguments: Namespace) -> ContestClient:
+    contest = ContestClient(arguments.to, arguments.ca)
     if contest.in_clear:
         say(f"Warning: {contest.url} has no TLS, so others on the network can read your token.")
     return contest

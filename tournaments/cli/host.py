@@ -3,15 +3,15 @@
 from argparse import Namespace
 from pathlib import Path
 
-from tournaments import runner
-from tournaments.bots.process import processors
 from tournaments.cli.progress import Progress, duration, say
-from tournaments.errors import InputError
 from tournaments.files.tournament import MAX_GAMES, read_tournament
-from tournaments.schedule.groups import groups_in_a_round, total_games
-from tournaments.setup import Setup, Tournament
+from tournaments.model.errors import InputError
+from tournaments.model.schedule.groups import groups_in_a_round, total_games
+from tournaments.model.setup import Setup, Tournament
+from tournaments.model.text import plural
+from tournaments.processes.process import processors
+from tournaments.running import runner
 from tournaments.store.reader import open_store
-from tournaments.text import plural
 
 
 def summary(setup: Setup) -> str:

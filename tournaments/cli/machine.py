@@ -5,15 +5,15 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from referee import registry
 from referee.errors import GameError
+from referee.games import registry
 from referee.wire import rule_text
-from tournaments import text
-from tournaments.bots import toolchains
-from tournaments.bots.process import processors
-from tournaments.errors import InputError, suggest
 from tournaments.house import HOUSE_BOTS
-from tournaments.sandbox import bubblewrap, cgroups, dependencies
+from tournaments.model import text
+from tournaments.model.errors import InputError, suggest
+from tournaments.processes import toolchains
+from tournaments.processes.process import processors
+from tournaments.processes.sandbox import bubblewrap, cgroups, dependencies
 
 
 def games(_: Namespace) -> None:
@@ -38,9 +38,9 @@ def games(_: Namespace) -> None:
                 (f"preset = {preset}", ", ".join(f"{k} = {rule_text(v)}" for k, v in rules.items()))
             )
         if rows:
-            print(text.indent(text.table(rows, left=(0, 1)), "  "))
+            print(text.indent(text.columns(rows, left=(0, 1)), "  "))
         print()
-    print(f"House bots:\n{text.indent(text.table(HOUSE_BOTS.items(), left=(0, 1)), '  ')}")
+    print(f"House bots:\n{text.indent(text.columns(HOUSE_BOTS.items(), left=(0, 1)), '  ')}")
 
 
 def doctor(_: Namespace) -> None:
@@ -65,9 +65,9 @@ def doctor(_: Namespace) -> None:
         ]
         if os.geteuid() == 0:
             rows.append(("User", "root: an ordinary account is safer for strangers' bots"))
-    print(text.table(rows, left=(0, 1)))
+    print(text.columns(rows, left=(0, 1)))
     print("\nToolchains:")
-    print(text.indent(text.table(map(_toolchain, toolchains.LANGUAGES), left=(0, 1)), "  "))
+    print(text.indent(text.columns(map(_toolchain, toolchains.LANGUAGES), left=(0, 1)), "  "))
 
 
 def _toolchain(language: str) -> tuple[str, str]:

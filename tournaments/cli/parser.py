@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from croupier import __version__
-from tournaments.bots.toolchains import LANGUAGES
+from tournaments.processes.toolchains import LANGUAGES
 
 Parser = argparse.ArgumentParser
 Number = TypeVar("Number", int, float)

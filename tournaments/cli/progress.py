@@ -5,7 +5,7 @@ import sys
 import time
 
 from referee.records import Record
-from tournaments.text import harmless
+from tournaments.model.text import harmless
 
 
 def say(line: str) -> None:

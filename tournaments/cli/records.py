@@ -7,12 +7,13 @@ from itertools import takewhile
 
 from referee.game import NOBODY
 from referee.records import Record
-from tournaments import publishing, replaying, text, verifying
 from tournaments.cli.streams import has_reader
-from tournaments.errors import InputError, suggest
-from tournaments.setup import Setup
+from tournaments.model import text
+from tournaments.model.errors import InputError, suggest
+from tournaments.model.setup import Setup
+from tournaments.model.stretches import SECRET_ONLY
+from tournaments.results import publishing, replaying, verifying
 from tournaments.store.reader import open_store
-from tournaments.stretches import SECRET_ONLY
 
 
 def replay(arguments: Namespace) -> None:

@@ -8,15 +8,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
-from tournaments import text
-from tournaments.cli import tables
+from tournaments.cli import printing
 from tournaments.cli.progress import say
-from tournaments.errors import InputError, suggest
 from tournaments.files.results import read_results
-from tournaments.ratings import breakdowns, plot
-from tournaments.ratings.standings import Ratings, Standing
-from tournaments.ratings.stored import tally_store
-from tournaments.ratings.tally import Tally
+from tournaments.model import text
+from tournaments.model.errors import InputError, suggest
+from tournaments.results.ratings import breakdowns, plot
+from tournaments.results.ratings.standings import Ratings, Standing
+from tournaments.results.ratings.stored import tally_store
+from tournaments.results.ratings.tally import Tally
 from tournaments.store.reader import Store, open_store
 
 
@@ -39,7 +39,7 @@ def rate(arguments: Namespace) -> None:
 
 def print_standings(store: Store) -> None:
     rows = Ratings(tally_store(store)).standings(list(store.names().values()))
-    print(f"\n{tables.standings_table(rows)}")
+    print(f"\n{printing.standings_table(rows)}")
 
 
 def print_amendments(store: Store) -> None:
@@ -48,7 +48,7 @@ def print_amendments(store: Store) -> None:
 
 
 def print_faults(store: Store, folder: Path) -> None:
-    if account := tables.fault_account(store, folder):
+    if account := printing.fault_account(store, folder):
         print(f"\n{account}")
 
 
@@ -86,12 +86,12 @@ def _show(
             lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
         print(json.dumps({**lists, **more}, indent=2))
     else:
-        print(tables.standings_table(rows))
+        print(printing.standings_table(rows))
         if not tally.games.any():
             return
-        if arguments.details or len(names) <= tables.GRID_BOTS:
-            print(f"\n{tables.cross_table(breakdowns.cross_table(tally.pairs(), names), rows)}")
+        if arguments.details or len(names) <= printing.GRID_BOTS:
+            print(f"\n{printing.cross_table(breakdowns.cross_table(tally.pairs(), names), rows)}")
         else:
             print("\n--details adds every pair's score.")
         if seats := breakdowns.by_seat(tally):
-            print(f"\n{tables.seat_table(seats)}")
+            print(f"\n{printing.seat_table(seats)}")

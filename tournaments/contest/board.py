@@ -9,9 +9,9 @@ from pathlib import Path
 
 import trio
 
-from tournaments.ratings.standings import Ratings, Standing
-from tournaments.ratings.stored import tally_store
-from tournaments.ratings.tally import Pairs, Tally
+from tournaments.results.ratings.standings import Ratings, Standing
+from tournaments.results.ratings.stored import tally_store
+from tournaments.results.ratings.tally import Pairs, Tally
 from tournaments.store.contest import ContestStore, Point, reading
 from tournaments.store.writer import Writer
 
@@ -87,7 +87,7 @@ class Board:
             self._awaited = [block for block, public in blocks.items() if not public]
             finished = [block for block, public in blocks.items() if public]
             names = list(store.names().values())
-            if self._tally and not finished and len(names) == self._tally.players:
+            if self._tally and not finished and len(names) == self._tally.bots:
                 return None
             self._tally = tally = tally_store(store, self._tally, finished)
             games = int(tally.games.sum()) // store.setup.seats

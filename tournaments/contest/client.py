@@ -16,10 +16,10 @@ from urllib.parse import urlsplit
 
 import trio
 
-from tournaments.bots import toolchains
-from tournaments.bots.process import Command, Process
-from tournaments.bots.spec import Bot
-from tournaments.errors import Failure, InputError
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Failure, InputError
+from tournaments.processes import toolchains
+from tournaments.processes.process import Command, Process
 
 _LOCAL = ("localhost", "127.0.0.1", "::1")
 _MAX_REPLY = 1024 * 1024
@@ -27,7 +27,7 @@ _EARLIER_PING = 60
 """Seconds between the pings of a referee that does not say."""
 
 
-class Contest:
+class ContestClient:
     def __init__(self, url: str, trusted: Path | None) -> None:
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
         try:
@@ -130,7 +130,7 @@ class Tunnel:
             return None
 
 
-async def play_remotely(contest: Contest, bot: Bot, say: Callable[[str], None]) -> None:
+async def play_remotely(contest: ContestClient, bot: BotSpec, say: Callable[[str], None]) -> None:
     """Keep the bot connected, starting it again after a fault or a break, until cancelled."""
     connected_before = False
     while True:
@@ -160,7 +160,7 @@ async def play_remotely(contest: Contest, bot: Bot, say: Callable[[str], None]) 
         await trio.sleep(3)
 
 
-async def _play_once(bot: Bot, token: str, tunnel: Tunnel) -> None:
+async def _play_once(bot: BotSpec, token: str, tunnel: Tunnel) -> None:
     async def relay(local: trio.abc.Stream) -> None:
         if not await tunnel.relay(local):
             nursery.cancel_scope.cancel()

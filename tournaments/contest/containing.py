@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import trio
 
 from referee.errors import RefereeError
-from tournaments.errors import Failure, first_cause
+from tournaments.model.errors import Failure, first_cause
 
 log = logging.getLogger("croupier")
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from referee.records import Output, Record
-from tournaments.bots.output import capped
+from tournaments.model.output import capped
+from tournaments.model.stretches import Stretch
 from tournaments.store.writer import News, Reveal
-from tournaments.stretches import Stretch
 
 
 @dataclass

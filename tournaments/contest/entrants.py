@@ -5,10 +5,10 @@ import secrets
 import unicodedata
 
 from referee.service.server import token_hash
-from tournaments.errors import InputError, suggest
 from tournaments.files.bots import name_problem
+from tournaments.model.errors import InputError, suggest
+from tournaments.model.text import as_seen
 from tournaments.store.contest import ContestStore
-from tournaments.text import as_seen
 
 MAX_ENTRANTS = 1_000
 MAX_NAME = 60

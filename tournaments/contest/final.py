@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from tournaments import runner
-from tournaments.bots.spec import Bot
 from tournaments.contest import submissions
 from tournaments.contest.keeping import file_of
-from tournaments.contest.settings import read_contest
-from tournaments.errors import InputError
+from tournaments.files.contest import read_contest
 from tournaments.files.tournament import MAX_GAMES
-from tournaments.schedule.groups import total_games
-from tournaments.setup import Tournament
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.schedule.groups import total_games
+from tournaments.model.setup import Tournament
+from tournaments.model.text import plural
+from tournaments.running import runner
 from tournaments.store.contest import changing, reading
-from tournaments.text import plural
 
 
 def check_ready(folder: Path) -> None:
@@ -43,7 +43,7 @@ def final_tournament(
         setup, file, off = store.setup, file_of(store), store.disabled()
         latest = [each for each in store.latest_good() if each.entrant not in off]
 
-    async def gather() -> list[Bot]:
+    async def gather() -> list[BotSpec]:
         ordered = sorted(latest, key=lambda submission: submission.entrant)
         return [await submissions.made_ready(folder, each, setup.limits) for each in ordered]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import trio
 
 from tournaments.authoring.checking import Checker, Outcome
-from tournaments.bots.build import remove_tree
-from tournaments.bots.output import last_lines
-from tournaments.bots.spec import Bot
 from tournaments.contest import submissions
 from tournaments.contest.containing import RETRY_SECONDS, contained
-from tournaments.errors import InputError
-from tournaments.setup import Setup
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.output import last_lines
+from tournaments.model.setup import Setup
+from tournaments.processes.build import remove_tree
 from tournaments.store.contest import ContestStore, Submission, reading
 from tournaments.store.writer import Writer
 
@@ -29,7 +29,7 @@ class Intake:
     def __init__(self, folder: Path, setup: Setup, writer: Writer[ContestStore]) -> None:
         self._folder, self._setup, self._writer = folder, setup, writer
         self._busy: set[int] = set()
-        self.ready: dict[str, tuple[Submission, Bot]] = {}
+        self.ready: dict[str, tuple[Submission, BotSpec]] = {}
         """Each entrant's latest good version."""
 
     async def _read(self, query: Callable[[ContestStore], list[Submission]]) -> list[Submission]:
@@ -80,7 +80,7 @@ class Intake:
             "%s %s", submission.name, "joins the ladder" if bot else "failed its build or check"
         )
 
-    async def _build_and_check(self, submission: Submission) -> tuple[Bot | None, list[str]]:
+    async def _build_and_check(self, submission: Submission) -> tuple[BotSpec | None, list[str]]:
         lines: list[str] = []
         printed = bytearray()
 

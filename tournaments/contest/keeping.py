@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tournaments.errors import InputError
-from tournaments.setup import Tournament
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Tournament
 from tournaments.store import database
 from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME

@@ -14,20 +14,20 @@ from pathlib import Path
 import trio
 
 from referee.deals import commitment
-from tournaments.bots.build import remove_tree
-from tournaments.bots.spec import Bot
 from tournaments.contest import entrants, recess
 from tournaments.contest.board import Board
 from tournaments.contest.embargo import Embargo
 from tournaments.contest.intake import Intake
 from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool, count_families
-from tournaments.contest.settings import Settings
 from tournaments.contest.submissions import workspace
-from tournaments.play.venue import Venue
-from tournaments.schedule.matches import rotations
+from tournaments.files.contest import Settings
+from tournaments.model.bots import BotSpec
+from tournaments.model.schedule.matches import rotations
+from tournaments.model.stretches import Stretch, new_secret
+from tournaments.processes.build import remove_tree
+from tournaments.running.venue import Venue
 from tournaments.store.contest import ContestStore, reading
 from tournaments.store.writer import Writer
-from tournaments.stretches import Stretch, new_secret
 
 log = logging.getLogger("croupier")
 
@@ -44,7 +44,7 @@ class Contest:
     folder: Path
     settings: Settings
     seed: str | None
-    own: Sequence[Bot]
+    own: Sequence[BotSpec]
     """The bots of its file."""
     writer: Writer[ContestStore]
     embargo: Embargo
@@ -114,7 +114,7 @@ class Ladder:
             if not self._open.blocks_of(name) and not self._referee.has_process(name):
                 await remove_tree(self._workspaces.pop(name))
 
-    async def _remote(self, entrant: str, hashed: str | None) -> Bot | None:
+    async def _remote(self, entrant: str, hashed: str | None) -> BotSpec | None:
         """The entrant's remote bot, if it is connected."""
         name = entrants.remote_name(entrant)
         if self._doors.get(name) != hashed:
@@ -129,7 +129,7 @@ class Ladder:
             log.info("%s has connected", name)
         if name not in self._referee.conduct:
             await self._contest.writer.change(lambda store: store.enrol(name, entrant, "remote"))
-        return Bot(name)
+        return BotSpec(name)
 
     def _candidate(self, name: str) -> Candidate:
         row = self._contest.board.snapshot.by_name.get(name)

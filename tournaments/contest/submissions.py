@@ -9,12 +9,12 @@ from pathlib import Path
 
 import trio
 
-from tournaments.bots.archive import unpack
-from tournaments.bots.build import OnOutput, build
-from tournaments.bots.spec import Bot
-from tournaments.errors import InputError
 from tournaments.files.bots import read_folder
-from tournaments.setup import Limits
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Limits
+from tournaments.processes.archive import unpack
+from tournaments.processes.build import OnOutput, build
 from tournaments.store.contest import ContestStore, Submission, reading
 from tournaments.store.writer import Writer
 
@@ -75,7 +75,7 @@ def workspace(folder: Path, submission: Submission) -> Path:
 
 async def made_ready(
     folder: Path, submission: Submission, limits: Limits, on_output: OnOutput = lambda _: None
-) -> Bot:
+) -> BotSpec:
     """Unpacked and built, unless that has been done."""
     place = workspace(folder, submission)
     source = await trio.to_thread.run_sync(_unpack, folder, submission, place / "source")

@@ -10,18 +10,18 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from tournaments import text
-from tournaments.bots import windows
-from tournaments.bots.archive import unpack
-from tournaments.bots.source import MAX_BYTES
-from tournaments.bots.spec import Bot, house
-from tournaments.bots.toolchains import find_program, missing_program
-from tournaments.bots.windows import MANIFEST, find_manifest
-from tournaments.errors import InputError, Problems
 from tournaments.files.reading import read_bytes
 from tournaments.files.section import Section
 from tournaments.house import HOUSE_BOTS
-from tournaments.sandbox.dependencies import cache_folder
+from tournaments.model import text
+from tournaments.model.bots import BotSpec, house
+from tournaments.model.errors import InputError, Problems
+from tournaments.processes import windows
+from tournaments.processes.archive import unpack
+from tournaments.processes.cache import cache_folder
+from tournaments.processes.source import MAX_BYTES
+from tournaments.processes.toolchains import find_program, missing_program
+from tournaments.processes.windows import MANIFEST, find_manifest
 
 MAX_NAME = 100
 PROTOCOLS = ("grpc", "stdio")
@@ -40,7 +40,7 @@ def name_problem(name: str) -> str | None:
     return None if text.is_plain(name) else "a name cannot hold control characters"
 
 
-def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> Bot:
+def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
     """One `[bots.NAME]` section."""
     if problem := name_problem(name):
         raise entry.error("", problem)
@@ -58,14 +58,14 @@ def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> Bot:
         return {"house": _house, "path": _packaged, "command": _loose}[kinds[0]](name, entry)
 
 
-def _house(name: str, entry: Section) -> Bot:
+def _house(name: str, entry: Section) -> BotSpec:
     which = entry.choice("house", HOUSE_BOTS)
     if "samples" in entry and which != "searcher":
         raise entry.error("samples", "only the house bot `searcher` takes samples")
     return house(name, which, entry.whole("samples", 0, 0, 100_000))
 
 
-def _packaged(name: str, entry: Section) -> Bot:
+def _packaged(name: str, entry: Section) -> BotSpec:
     if entry.file("path").is_file():
         bot = read_zip(entry.file("path"))
     elif find_manifest(folder := _folder(entry, "path", "folder or zip file")):
@@ -75,14 +75,14 @@ def _packaged(name: str, entry: Section) -> Bot:
     return replace(bot, name=name, entry=f"path {Path(entry.text('path') or '')}")
 
 
-def _loose(name: str, entry: Section) -> Bot:
+def _loose(name: str, entry: Section) -> BotSpec:
     with Problems() as problems:
         protocol = problems.read(entry.choice, "protocol", PROTOCOLS, "grpc") or ""
         folder = _folder(entry, "folder", "folder") if "folder" in entry else entry.path.parent
         command = windows.with_slashes(entry.command("command"), folder)
         _check_command(entry, command, folder)
     where = f" in {entry.text('folder')}" if "folder" in entry else ""
-    return Bot(
+    return BotSpec(
         name,
         command,
         folder.resolve(),
@@ -92,7 +92,7 @@ def _loose(name: str, entry: Section) -> Bot:
     )
 
 
-def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> Bot:
+def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
     """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
     manifest.allow(("name", "command", "build", "protocol"))
@@ -114,7 +114,7 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
                 problems.add(manifest.error(key, problem))
         if not (uploaded or build):
             _check_command(manifest, command, folder)
-    return Bot(
+    return BotSpec(
         name,
         command,
         folder.resolve(),
@@ -126,7 +126,7 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
     )
 
 
-def read_zip(path: Path) -> Bot:
+def read_zip(path: Path) -> BotSpec:
     """It is unpacked into the cache, once for each content."""
     data = read_bytes(path, MAX_BYTES)
     source = hashlib.sha256(data).hexdigest()
@@ -148,7 +148,7 @@ def read_zip(path: Path) -> Bot:
     return replace(bot, entry=f"path {path}", source=source)
 
 
-def read_argument(argument: str) -> Bot:
+def read_argument(argument: str) -> BotSpec:
     """A bot named on the command line: a folder, a zip file, a Python file or a house bot."""
     path = Path(argument)
     if find_manifest(path):
@@ -162,7 +162,7 @@ def read_argument(argument: str) -> Bot:
     if path.suffix == ".py" and path.is_file():
         command, folder = ("python3", f"./{path.name}"), path.resolve().parent
         caution = windows.caution(folder, [command], own_folder=False)
-        return Bot(path.stem, command, folder, entry=f"python3 {path}", caution=caution)
+        return BotSpec(path.stem, command, folder, entry=f"python3 {path}", caution=caution)
     problem = _no_manifest(path) if path.is_dir() else "is not a bot."
     raise InputError(
         f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "

@@ -6,9 +6,9 @@ from pathlib import Path
 from referee.cards import DECK, Hands
 from referee.game import Game
 from referee.match import dealt
-from tournaments.errors import InputError, Problems
 from tournaments.files.reading import read_text
-from tournaments.text import plural
+from tournaments.model.errors import InputError, Problems
+from tournaments.model.text import plural
 
 MAX_BYTES = 32 * 1024 * 1024
 

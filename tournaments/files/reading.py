@@ -3,8 +3,8 @@
 import codecs
 from pathlib import Path
 
-from tournaments import text
-from tournaments.errors import InputError
+from tournaments.model import text
+from tournaments.model.errors import InputError
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

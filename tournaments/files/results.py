@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from referee.memo import Memo
-from tournaments.errors import InputError
 from tournaments.files.reading import read_text
-from tournaments.ratings.tally import Ints, Tally
-from tournaments.text import as_seen
+from tournaments.model.errors import InputError
+from tournaments.model.text import as_seen
+from tournaments.results.ratings.tally import Ints, Tally
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_PLAYERS = 5_000

@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from tournaments.errors import InputError, Problems, suggest
 from tournaments.files.reading import read_text
+from tournaments.model.errors import InputError, Problems, suggest
 
 MAX_BYTES = 1024 * 1024
 _MAX_LINE = 20_000

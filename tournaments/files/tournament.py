@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from referee import registry
 from referee.cards import Hands
 from referee.game import Game, Option, Rules
-from tournaments import text
-from tournaments.bots.spec import Bot
-from tournaments.errors import Problems, suggest
+from referee.games import registry
 from tournaments.files.bots import nearest_file, read_entry
 from tournaments.files.deals import read_deals
 from tournaments.files.section import Section
-from tournaments.schedule.groups import SCHEDULES, total_games
-from tournaments.setup import MAX_BOTS, MAX_MATCH, Limits, Setup, Tournament
-from tournaments.text import plural
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Problems, suggest
+from tournaments.model.schedule.groups import SCHEDULES, total_games
+from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Limits, Setup, Tournament
+from tournaments.model.text import plural
 
 MAX_GAMES = 10_000_000
 """The default limit on a schedule. `--max-games` raises it."""
@@ -122,7 +122,7 @@ def _entries(top: Section) -> Section:
     return entries
 
 
-def _bots(entries: Section, problems: Problems) -> tuple[Bot, ...]:
+def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
     first: dict[str, str] = {}
     for name in entries.raw:
         if (other := first.setdefault(text.as_seen(name), name)) != name:

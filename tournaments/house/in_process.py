@@ -9,7 +9,7 @@ from referee.table import Table
 from tournaments.house.roster import house_bot
 
 
-class HousePlayer:
+class InProcessBot:
     """One house bot in one seat of one match."""
 
     def __init__(self, name: str, welcome: bytes, samples: int | None = None) -> None:

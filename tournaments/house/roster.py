@@ -8,11 +8,11 @@ from tournaments.house import simple
 
 def house_bot(name: str, samples: int | None = None) -> Callable[[Turn], int] | type[Bot]:
     if name == "planner":
-        from tournaments.house.planner import planner
+        from tournaments.house.thirteen.planner import planner
 
         return planner
     if name == "searcher":
-        from tournaments.house.searcher import Searcher
+        from tournaments.house.thirteen.searcher import Searcher
 
         return type("Searcher", (Searcher,), {"samples": samples})
     return {"random": simple.random, "lowest": simple.lowest, "shedder": simple.shedder}[name]

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.records import Record
-from tournaments.errors import InputError
-from tournaments.proof import Entry
+from tournaments.model.errors import InputError
+from tournaments.model.proof import Entry
 from tournaments.store import database
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store

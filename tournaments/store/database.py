@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from tournaments.errors import Failure, InputError
+from tournaments.model.errors import Failure, InputError
 from tournaments.store import schema
 
 FILE_NAME = "tournament.db"

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Self
 
 from referee.records import Output
-from tournaments.bots.output import capped
-from tournaments.proof import Amendment, Entry
-from tournaments.setup import Setup
+from tournaments.model.output import capped
+from tournaments.model.proof import Amendment, Entry
+from tournaments.model.setup import Setup
+from tournaments.model.stretches import Stretch
 from tournaments.store import database
 from tournaments.store.reader import Store
 from tournaments.store.rows import COLUMNS, Row, game_id
-from tournaments.stretches import Stretch
 
 _VALUES_AT_ONCE = 30_000
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from referee.match import Fault
 from referee.records import Record
-from tournaments.errors import InputError, suggest
-from tournaments.proof import Amendment, Entry
-from tournaments.setup import Setup
+from tournaments.model.errors import InputError, suggest
+from tournaments.model.proof import Amendment, Entry
+from tournaments.model.setup import Setup
+from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
 from tournaments.store.rows import PER_MATCH, game_id
-from tournaments.stretches import Stretch
 
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, zlib.error)
 _ROWS_AT_ONCE = 20_000

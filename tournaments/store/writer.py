@@ -10,10 +10,10 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 import trio
 
 from referee.records import Output, Record
+from tournaments.model.stretches import Stretch
 from tournaments.store import database
 from tournaments.store.editor import Editor
 from tournaments.store.rows import Row, to_row
-from tournaments.stretches import Stretch
 
 E = TypeVar("E", bound=Editor)
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from referee.service.server import PING
 from tournaments.contest.board import Snapshot
-from tournaments.ratings.breakdowns import cross_table
+from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.store.contest import Submission, reading
 from tournaments.store.rows import game_id
 from tournaments.web import account, queries

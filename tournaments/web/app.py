@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from referee.errors import RefereeError
 from tournaments.contest.containing import in_a_line
 from tournaments.contest.submissions import Refused
-from tournaments.errors import Failure
+from tournaments.model.errors import Failure
 from tournaments.store.contest import reading
 from tournaments.web import account, api, pages, seat
 from tournaments.web.guards import Guards

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tournaments import text
+from tournaments.model import text
 
 _SMALL_BODY = 16 * 1024
 _DISCARD_SECONDS = 10

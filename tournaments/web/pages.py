@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from referee import registry
+from referee.games import registry
 from referee.wire import rule_text
 from tournaments.contest.board import Snapshot
 from tournaments.store.contest import Point, reading

@@ -8,10 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from referee.records import Record
-from tournaments import text
 from tournaments.contest import submissions
 from tournaments.contest.submissions import Refused
-from tournaments.errors import InputError
+from tournaments.model import text
+from tournaments.model.errors import InputError
 from tournaments.store.contest import ContestStore, Point, Submission, reading
 from tournaments.web.site import Site, whole_number
 

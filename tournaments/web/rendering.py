@@ -8,11 +8,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tournaments import text
-from tournaments.ratings import wording
-from tournaments.ratings.breakdowns import HeadToHead, cross_table
-from tournaments.ratings.standings import Standing
-from tournaments.ratings.tally import Pairs
+from tournaments.model import text
+from tournaments.results.ratings import wording
+from tournaments.results.ratings.breakdowns import HeadToHead, cross_table
+from tournaments.results.ratings.standings import Standing
+from tournaments.results.ratings.tally import Pairs
 
 STATIC = Path(__file__).parent / "static"
 HEAT_BOTS = 30

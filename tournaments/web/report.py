@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tournaments.errors import InputError
-from tournaments.ratings.breakdowns import by_seat
-from tournaments.ratings.standings import Ratings
-from tournaments.ratings.stored import tally_store
-from tournaments.replaying import games_up_to
+from tournaments.model.errors import InputError
+from tournaments.results.ratings.breakdowns import by_seat
+from tournaments.results.ratings.standings import Ratings
+from tournaments.results.ratings.stored import tally_store
+from tournaments.results.replaying import games_up_to
 from tournaments.store.contest import is_contest, reading
 from tournaments.store.reader import Store, open_store
 from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, Scale, render

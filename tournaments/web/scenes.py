@@ -5,9 +5,9 @@ from typing import Any
 
 from referee.game import NOBODY, Pile
 from referee.records import Record
-from tournaments import replaying
-from tournaments.replaying import EVERYONE, Frame
-from tournaments.setup import Setup
+from tournaments.model.setup import Setup
+from tournaments.results import replaying
+from tournaments.results.replaying import EVERYONE, Frame
 
 
 def scene(frame: Frame, names: Sequence[str]) -> dict[str, Any]:

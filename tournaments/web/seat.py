@@ -10,15 +10,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from referee import registry
 from referee.game import NOBODY, Move
+from referee.games import registry
 from referee.records import Fixture
 from referee.service.referee import welcome
 from referee.table import Table
 from tournaments.house import HOUSE_BOTS
-from tournaments.house.in_process import HousePlayer
-from tournaments.replaying import frame
-from tournaments.setup import Setup
+from tournaments.house.in_process import InProcessBot
+from tournaments.model.setup import Setup
+from tournaments.results.replaying import frame
 from tournaments.web.scenes import scene
 from tournaments.web.site import RateLimit, own_form, site_of
 
@@ -36,7 +36,7 @@ class Practice:
         fixture = Fixture.friendly(self.names, secrets.token_bytes(32))
         self._table = Table(registry.load(setup.game), setup.rules, fixture)
         self._rivals = [
-            HousePlayer(rival, welcome(setup.terms()), _SAMPLES) for _ in range(setup.seats)
+            InProcessBot(rival, welcome(setup.terms()), _SAMPLES) for _ in range(setup.seats)
         ]
         self._scenes = [self._scene(0)]
         self._let_rivals_play()

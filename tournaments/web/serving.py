@@ -15,17 +15,17 @@ import trio
 from referee.floor.terms import Capacity
 from referee.records import Notice, Report
 from referee.service.server import Tls
-from tournaments import runner
 from tournaments.contest.board import Board
 from tournaments.contest.containing import RETRY_SECONDS, in_a_line, keep_going
 from tournaments.contest.embargo import Embargo
 from tournaments.contest.intake import Intake
 from tournaments.contest.keeping import open_to_serve
 from tournaments.contest.ladder import OPEN_BLOCKS, Contest, Ladder
-from tournaments.contest.settings import Settings
-from tournaments.errors import InputError
-from tournaments.play.venue import open_venue, process_budget
-from tournaments.setup import Setup, Tournament
+from tournaments.files.contest import Settings
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Setup, Tournament
+from tournaments.running import runner
+from tournaments.running.venue import open_venue, process_budget
 from tournaments.store.contest import ContestStore
 from tournaments.store.database import sole_runner
 from tournaments.store.writer import Writer

@@ -18,7 +18,7 @@ from starlette.responses import HTMLResponse, Response
 from referee.service.server import token_hash
 from tournaments.contest.board import Snapshot
 from tournaments.contest.ladder import Contest
-from tournaments.setup import Setup
+from tournaments.model.setup import Setup
 from tournaments.store.contest import SESSION_SECONDS, reading
 from tournaments.web.rendering import render
 

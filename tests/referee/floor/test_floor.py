@@ -1,0 +1,207 @@
+from collections import Counter
+from itertools import combinations, cycle, islice
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from referee.floor import events
+from referee.floor.conduct import EXCUSES, FAULTS_TO_BENCH, Trouble
+from referee.floor.terms import Capacity
+from referee.game import Event, Move, Pile, View
+from tests.referee.floor.world import TwiceRound, TwiceRoundState, World, schedule
+
+seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+ROOMY = Capacity(jobs=2, processes=20)
+PAIR = [("bad", "honest")]
+
+capacities = st.builds(
+    Capacity,
+    jobs=st.integers(1, 4),
+    processes=st.integers(3, 9),
+    tables=st.integers(1, 24),
+    first_tables=st.integers(1, 24),
+    reserved=st.integers(0, 1),
+)
+fields = st.builds(
+    lambda seats, blocks: list(
+        islice(cycle(combinations(["bad", "worse", "honest"], seats)), blocks)
+    ),
+    st.integers(2, 3),
+    st.integers(1, 8),
+)
+
+
+def steps(*kinds):
+    step = st.tuples(st.sampled_from(kinds), st.integers(0, 20), st.integers(1, 5))
+    return st.lists(step, min_size=40, max_size=120)
+
+
+def live(world, script, may_fault=lambda process: True):
+    """Returns how many faults each bot committed."""
+    committed = Counter()
+    for kind, pick, answers in script:
+        world.seat()
+        processes = list(world.processes.values())
+        if kind == "wait" or not processes:
+            world.wait()
+            continue
+        process = processes[pick % len(processes)]
+        sound = not (process.dropped or process.silent)
+        if kind == "arrive":
+            world.arrive(world.guests[pick % len(world.guests)])
+        elif kind == "behave" or process.bot == "honest" or not sound or not may_fault(process):
+            world.behave(process, answers)
+        elif process.joined or kind != "cheat":
+            committed[process.bot] += 1
+            world.committed = committed
+            getattr(world, kind)(process)
+    return committed
+
+
+def check_every_game_is_recorded_once(world):
+    found = sorted((record.match, record.number) for record in world.records)
+    assert found == [(f.match, number) for f in world.fixtures for number in (1, 2)]
+
+
+ANYTHING = steps("behave", "behave", "behave", "wait", "crash", "cheat", "hang")
+
+
+@seeded
+@given(fields, capacities, ANYTHING)
+def test_whatever_happens_every_game_ends_and_only_the_guilty_pay(groups, capacity, script):
+    world = World(schedule(groups), capacity)
+    committed = live(world, script)
+    check_every_game_is_recorded_once(world.finish())
+    charged = Counter(record.bots[fault.seat] for record, fault in world.faults())
+    assert charged == world.charged and charged <= committed
+    assert not any(r.bots[fault.seat] == "honest" for r in world.records for fault in r.faults)
+
+
+@seeded
+@given(fields, capacities, ANYTHING)
+def test_each_fault_with_a_turn_open_costs_exactly_one_game(groups, capacity, script):
+    world = World(schedule(groups), capacity)
+    world.committed = Counter()
+
+    def may_fault(process):
+        """One at a time: a second fault during a search is taken to be the first one again."""
+        settled = world.committed[process.bot] == world.charged[process.bot]
+        return process.turns and settled and not world.floor.conduct[process.bot].benched
+
+    committed = live(world, script, may_fault)
+    check_every_game_is_recorded_once(world.finish())
+    assert Counter(record.bots[fault.seat] for record, fault in world.faults()) == committed
+
+
+@seeded
+@given(fields, capacities, steps("behave", "behave", "wait"), st.integers(0, 10))
+def test_a_turn_that_crashes_a_bot_is_found_in_any_batch(groups, capacity, script, salt):
+    def poison(bot, turn):
+        return bot != "honest" and turn.seed % 11 == salt
+
+    alone = World(schedule(groups), Capacity(1, 20, tables=1), poison=poison).finish()
+    world = World(schedule(groups), capacity, poison=poison)
+    live(world, script)
+    world.finish()
+    if not any(c.benched for each in (alone, world) for c in each.floor.conduct.values()):
+        assert sorted(world.records, key=lambda r: (r.match, r.number)) == alone.records
+    assert all(record.bots[fault.seat] != "honest" for record, fault in world.faults())
+
+
+@seeded
+@given(
+    st.integers(1, 3),
+    capacities,
+    steps("behave", "behave", "behave", "wait", "crash", "hang", "arrive"),
+)
+def test_guests_who_leave_and_come_back_leave_no_block_open(blocks, capacity, script):
+    guests = ("bad", "worse")
+    world = World(schedule([(*guests, "honest")] * blocks, False), capacity, guests=guests)
+    for guest in guests:
+        world.arrive(guest)
+    live(world, script)
+    world.finish()
+    assert len({(record.match, record.number) for record in world.records}) == len(world.records)
+    assert all(record.bots[fault.seat] != "honest" for record, fault in world.faults())
+
+
+def test_a_guest_whose_record_is_cleared_on_probation_is_asked_at_its_other_tables():
+    world = World(schedule([("bad", "honest", "other")], False), ROOMY, guests=("bad",))
+    world.arrive("bad")
+    world.seat()
+    world.crash(world.processes[-1])
+    world.wait()
+    assert world.floor.conduct["bad"].on_probation
+    world.arrive("bad")
+    assert len(world.finish().records) == 6 and len(world.faults()) == 1
+
+
+def test_quick_bots_get_full_batches_and_one_process_for_each_rotation():
+    world = World(schedule(PAIR * 200), ROOMY).finish()
+    assert world.largest_batch > 100 and world.starts == {"bad": 2, "honest": 2}
+    assert not world.faults()
+
+
+def test_a_bot_that_hangs_for_good_costs_a_few_time_outs_and_is_benched():
+    world = World(schedule(PAIR * 50), ROOMY)
+    while len(world.closed) < 100:
+        world.seat()
+        for process in world.processes.values():
+            process.silent = process.bot == "bad" and bool(process.turns)
+        world.wait()
+    assert all([fault.kind for fault in record.faults] == ["timeout"] for record in world.records)
+    assert len(world.records) == 200 and len(world.faults()) <= FAULTS_TO_BENCH + 3
+
+
+def test_a_process_that_the_machine_ends_is_replaced_for_free_but_not_for_ever():
+    world, killed = World(schedule(PAIR), ROOMY, games=1), 0
+    world.seat()
+    while not world.charged:
+        for process in list(world.processes.values()):
+            if process.bot == "bad" and process.turns and not process.dropped:
+                world.crash(process, Trouble("crash", "out of memory", excused=True))
+                killed += 1
+                break
+        else:
+            for process in list(world.processes.values()):
+                if process.bot == "bad":
+                    world.behave(process, 0)
+    assert killed == EXCUSES + 1 and len(world.finish().faults()) == 1
+
+
+def test_dismissing_a_bot_ends_only_its_idle_processes():
+    world = World(schedule(PAIR), ROOMY).finish()
+    world.tell(events.Dismiss({"bad"}))
+    assert [process.bot for process in world.processes.values()] == ["honest", "honest"]
+
+
+def broken(**methods):
+    state = type("Broken", (TwiceRoundState,), methods)
+    return type("Game", (TwiceRound,), {"start": lambda _, hands, *rest: state(len(hands))})()
+
+
+@pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        (broken(play=lambda self, move: 1 / 0), "ZeroDivisionError: division by zero (test_floor"),
+        (broken(view=lambda self, seat: exit(3)), "it raised SystemExit"),
+        (broken(moves=lambda self: []), "has no legal move"),
+        (broken(moves=lambda self: [Move("two\nlines")]), "not one line"),
+        (broken(moves=lambda self: [Move("ten", ("10s",))]), "'10s' is not a card"),
+        (broken(view=lambda self, seat: View([Pile("p", 0, 2, ("10s", "s"))])), "not a card"),
+        (broken(view=lambda self, seat: View([Pile("p", 0, 1, ("T♠",))])), "not a card"),
+        (broken(view=lambda self, seat: None), "AttributeError"),
+        (broken(opening=[Event("deal", 0, ("10s",), public=True)]), "not a card"),
+        (broken(places=lambda self: [1]), "its places are [1]"),
+        (broken(places=lambda self: [0, 1]), "from 1 to 2"),
+        (broken(play=lambda self, move: setattr(self, "to_move", 2) or []), "which is no seat"),
+        (type("Game", (TwiceRound,), {"max_moves": 3})(), "not over after 3 moves"),
+        (type("Game", (TwiceRound,), {"deal": lambda *_: [()]})(), "dealt 1 lists"),
+    ],
+)
+def test_whatever_a_game_does_wrong_names_the_game_and_charges_no_bot(game, words):
+    world = World(schedule(PAIR * 3), ROOMY, game=game).finish()
+    said = {str(each.error) for each in world.closed}
+    assert all("'twice-round' is at fault" in each and words in each for each in said), said
+    assert not world.records and not world.charged

@@ -1,0 +1,55 @@
+import random
+
+import pytest
+
+from croupier.v1 import referee_pb2 as pb
+from croupier_bot import Turn
+from referee import wire
+from referee.deals import shuffled
+from referee.game import NOBODY
+from referee.games import registry
+from referee.games.thirteen.combinations import mask_of
+from referee.records import Fixture
+from referee.table import Table
+from tournaments.house.thirteen import tactics
+from tournaments.house.thirteen.guessing import Observer
+
+GAME = registry.load("thirteen")
+
+
+def turns(seats, preset, seed):
+    """Every turn of a match of random play."""
+    rng, secret = random.Random(seed), str(seed).encode()
+    deals = [GAME.deal(shuffled(secret, str(number)), seats) for number in range(2)]
+    table = Table(GAME, GAME.rules(preset), Fixture.friendly("x" * seats, secret, *deals))
+    for number, hands in enumerate(deals):
+        if number:
+            table.end_game()
+            table.deal(hands)
+        while table.state.to_move != NOBODY:
+            parts = [*table.ends(table.state.to_move), table.turn(1)]
+            yield Turn(pb.PlayResponse.FromString(wire.batch(parts)).batch.turns[0], pb.Welcome())
+            table.play(rng.choice(table.legal))
+
+
+@pytest.mark.parametrize("preset", ["house", "southern"])
+def test_the_quick_tactics_agree_with_the_rules_on_what_can_be_played(preset):
+    for turn in (turn for seed in range(60) for turn in turns(4, preset, seed) if turn.pile):
+        legal = [mask_of(move.cards) for move in turn.moves]
+        chosen = tactics.choose(
+            mask_of(turn.hand), mask_of(turn.pile), 9, preset == "southern", True
+        )
+        assert chosen in legal and (chosen or len(legal) == 1)
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_guess_gives_each_rival_the_right_number_of_unseen_cards(seats):
+    observers = {}
+    for turn in turns(seats, "house", 1):
+        observer = observers.setdefault((turn.seat, turn.number), Observer())
+        observer.watch(turn.events)
+        hands = next(observer.guesses(turn, False))
+        assert [hand.bit_count() for hand in hands] == turn.hand_sizes
+        assert hands.pop(turn.seat) == mask_of(turn.hand)
+        assert sum(hands).bit_count() == sum(hand.bit_count() for hand in hands)
+        assert not sum(hands) & ~mask_of(turn.unseen)

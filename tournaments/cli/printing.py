@@ -1,0 +1,111 @@
+"""Standings, cross-tables and faults, as text."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from tournaments.model import text
+from tournaments.results.ratings.breakdowns import HeadToHead, SeatResult
+from tournaments.results.ratings.standings import Standing
+from tournaments.results.ratings.wording import chance, interval, rating
+from tournaments.store.reader import Store
+
+GRID_BOTS = 8
+
+
+def standings_table(standings: Sequence[Standing]) -> str:
+    timed = any(row.move_ms is not None for row in standings)
+    rows: list[Sequence[object]] = [
+        (
+            "#",
+            "Bot",
+            "Elo",
+            "95% interval",
+            "Beats next",
+            "Games",
+            "Place",
+            "Wins",
+            "ms/move",
+            "Faults",
+        )
+    ]
+    played = sorted((row for row in standings if row.games), key=lambda row: row.group)
+    ranks: Counter[int] = Counter()
+    split = len({row.group for row in played}) > 1
+    for row in played:
+        ranks[row.group] += 1
+        rows.append(
+            (
+                f"{row.group}.{ranks[row.group]}" if split else ranks[row.group],
+                row.bot,
+                rating(row),
+                interval(row),
+                chance(row.better_than_next),
+                f"{row.games:,}",
+                f"{row.mean_place:.2f}",
+                f"{row.win_rate:.1%}",
+                "" if row.move_ms is None else f"{row.move_ms:.2f}",
+                f"{row.faults:,}",
+            )
+        )
+    timed |= any(row.faults for row in standings)
+    lines = (
+        [text.columns([row if timed else row[:-2] for row in rows], left=(1,))] if played else []
+    )
+    if any(row.bound for row in played):
+        lines.append("≥ and ≤ mark a bound: after a perfect or zero score, only one end is known.")
+    if split:
+        lines.append(
+            f"Not comparable: these are {len(ranks)} groups (1.x, 2.x, …) that never met, even "
+            "through others. Each is rated on its own scale."
+        )
+    if idle := [row.bot for row in standings if not row.games]:
+        lines.append(text.harmless(f"No games yet: {', '.join(idle)}"))
+    return "\n".join(lines)
+
+
+def cross_table(cells: Sequence[HeadToHead], standings: Sequence[Standing]) -> str:
+    """A grid for a few bots, and a list of pairs for many."""
+    rank = {row.bot: index for index, row in enumerate(standings)}
+    shown = {
+        (c.bot, c.rival): f"{c.score:.0%} ({100 * c.low:.0f}–{100 * c.high:.0f})" for c in cells
+    }
+    title = "How often each bot placed above each other, with 95% intervals:\n"
+    if len(rank) <= GRID_BOTS:
+        grid = [[bot, *(shown.get((bot, rival), "") for rival in rank)] for bot in rank]
+        return title + text.columns([["", *rank], *grid])
+    pairs = sorted(
+        (c for c in cells if rank[c.bot] < rank[c.rival]),
+        key=lambda c: (rank[c.bot], rank[c.rival]),
+    )
+    rows = [(c.bot, c.rival, f"{c.games:,}", shown[c.bot, c.rival]) for c in pairs]
+    return title + text.columns([("Bot", "Rival", "Games", "Score"), *rows], left=(0, 1))
+
+
+def seat_table(seats: Sequence[SeatResult]) -> str:
+    rows = [(s.seat, f"{s.games:,}", f"{s.mean_place:.2f}", f"{s.win_rate:.1%}") for s in seats]
+    return "Results by seat:\n" + text.columns([("Seat", "Games", "Place", "Wins"), *rows])
+
+
+def fault_account(store: Store, folder: Path) -> str:
+    kinds: dict[str, Counter[str]] = defaultdict(Counter)
+    firsts: dict[str, tuple[bool, str]] = {}
+    place = shlex.quote(str(folder))
+    for bot, match, number, fault in store.faults():
+        kinds[bot][fault.kind] += 1
+        # A game forfeited from the bench says nothing about the cause.
+        if bot not in firsts or (firsts[bot][0] and not fault.from_bench):
+            dashes = "-- " if bot.startswith("-") else ""
+            account = (
+                f"First in match {match}, game {number}, move {fault.move + 1}: {fault.detail}\n"
+                f"croupier replay {place} {match} {number} --seat {fault.seat}\n"
+                f"croupier logs {place} {dashes}{shlex.quote(bot)}"
+            )
+            firsts[bot] = (fault.from_bench, account)
+    parts = []
+    for bot, counts in kinds.items():
+        summary = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
+        heading = f"{bot} forfeited {text.plural(counts.total(), 'game')} ({summary})."
+        parts.append(f"{heading}\n{text.indent(firsts[bot][1], '  ')}")
+    return text.harmless("\n\n".join(parts))

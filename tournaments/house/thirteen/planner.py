@@ -1,0 +1,24 @@
+"""`planner`: follows a plan for its hand, and breaks it only for a reason."""
+
+from croupier_bot import Turn
+from referee.games.thirteen.combinations import mask_of
+from tournaments.house.simple import lowest
+from tournaments.house.thirteen import tactics
+from tournaments.house.thirteen.plans import COST, counts_of
+
+
+def planner(turn: Turn) -> int:
+    if turn.game != "thirteen" or len(turn.moves) == 1:
+        return lowest(turn)
+    hand = mask_of(turn.hand)
+    masks = [mask_of(move.cards) for move in turn.moves]
+    if turn.moves[0].kind == "give":
+        return min(range(len(masks)), key=lambda index: COST[counts_of(hand ^ masks[index])])
+    nearest = min(size for seat, size in enumerate(turn.hand_sizes) if size and seat != turn.seat)
+    wanted = tactics.choose(
+        hand, mask_of(turn.pile), nearest, turn.welcome.rules["chops"] == "twos"
+    )
+    if wanted in masks:
+        return masks.index(wanted)
+    # A match's first lead has to hold the lowest card.
+    return min(range(len(masks)), key=lambda index: tactics.harm(hand, masks[index]))

@@ -1,0 +1,55 @@
+"""The groups that share a table in each round. Bots are numbered in the file's order."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, count
+from math import ceil, comb, factorial
+
+from tournaments.model.setup import Setup
+
+SCHEDULES = ("round-robin", "gauntlet", "balanced")
+
+Group = tuple[int, ...]
+
+
+def groups_in_a_round(setup: Setup) -> int:
+    bots, seats, challengers = len(setup.bots), setup.seats, len(setup.challengers)
+    if setup.schedule == "balanced":
+        return ceil(bots / seats)
+    if setup.schedule == "gauntlet":
+        return challengers * comb(bots - challengers, seats - 1)
+    return comb(bots, seats)
+
+
+def total_blocks(setup: Setup) -> int:
+    return setup.rounds * groups_in_a_round(setup)
+
+
+def total_games(setup: Setup) -> int:
+    return total_blocks(setup) * setup.seats * setup.games
+
+
+def rounds(setup: Setup) -> Iterator[Iterator[Group]]:
+    """Each round's groups, without end. More rounds never change the earlier ones."""
+    if setup.schedule == "balanced":
+        from tournaments.model.schedule.balanced import balanced_rounds  # It loads numpy.
+
+        return map(iter, balanced_rounds(len(setup.bots), setup.seats))
+    return (_all_groups(setup) for _ in count())
+
+
+def _all_groups(setup: Setup) -> Iterator[Group]:
+    if setup.schedule != "gauntlet":
+        return combinations(range(len(setup.bots)), setup.seats)
+    challengers = [setup.bots.index(name) for name in setup.challengers]
+    field = [bot for bot in range(len(setup.bots)) if bot not in challengers]
+    return ((one, *rest) for one in challengers for rest in combinations(field, setup.seats - 1))
+
+
+def circular_order(group: Sequence[int], index: int) -> Group:
+    """One of the ways to sit around a table. Successive indexes go through them all."""
+    order, left = [group[0]], list(group[1:])
+    index %= factorial(len(left))
+    while left:
+        index, pick = divmod(index, len(left))
+        order.append(left.pop(pick))
+    return tuple(order)

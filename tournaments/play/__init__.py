@@ -1,1 +1,0 @@
-"""Plays matches between bot processes."""

@@ -1,0 +1,161 @@
+"""Builds a bot: in place, or on a copy in the sandbox."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Limits
+from tournaments.processes import toolchains
+from tournaments.processes.cache import cache_folder
+from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox import dependencies, runtime, seccomp
+from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER, wrap
+from tournaments.processes.sandbox.watch import run_watched
+from tournaments.processes.source import copy_source, hash_of_files
+
+_BUILD_PROCESSES = 512
+_NETWORK_VARIABLES = (
+    "http_proxy",
+    "https_proxy",
+    "no_proxy",
+    "ssl_cert_file",
+    "node_extra_ca_certs",
+)
+
+OnOutput = Callable[[bytes], None]
+
+
+class BuildError(InputError):
+    """The bot's own source is at fault, and not the machine."""
+
+
+async def build(
+    bot: BotSpec,
+    sandbox: bool,
+    limits: Limits,
+    on_output: OnOutput = lambda _: None,
+    builds: Path | None = None,
+) -> BotSpec:
+    """The bot, ready to start. A sandboxed one then runs from its built copy under `builds`."""
+    if not bot.build:
+        return bot
+    assert bot.folder
+    if not toolchains.find_program(bot.build[0], bot.folder):
+        reason = toolchains.missing_program(bot.build[0], bot.folder)
+        raise InputError(f"bot {bot.name!r} cannot be built: {reason}")
+    if sandbox:
+        # Nothing outside the sandbox looks into the copy again: its links could lead anywhere.
+        builds = builds or cache_folder() / "builds"
+        return replace(bot, folder=await _build_copy(bot, limits, on_output, builds))
+    command = Command(bot.build, bot.folder, toolchains.environment())
+    await _run(bot, partial(Process.run, command, on_output), limits, None)
+    if not toolchains.find_program(bot.command[0], bot.folder):
+        reason = toolchains.missing_program(bot.command[0], bot.folder)
+        raise BuildError(f"bot {bot.name!r} was built, but cannot be started: {reason}")
+    return bot
+
+
+async def _build_copy(bot: BotSpec, limits: Limits, on_output: OnOutput, builds: Path) -> Path:
+    finished = builds / await trio.to_thread.run_sync(hash_of_files, bot)
+    if finished.is_dir():
+        return finished
+    builds.mkdir(mode=0o700, parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix="unfinished-", dir=builds))
+    try:
+        copy = Path(scratch, "bot")
+        await trio.to_thread.run_sync(copy_source, bot, copy)
+        mounts, environment = ["--bind", str(copy), BOT_FOLDER], runtime.environment()
+        argv = list(bot.build)
+        if limits.build_network:
+            environment["MAVEN_OPTS"] = "-Duser.home=/tmp"
+            environment |= {k: v for k, v in os.environ.items() if k.lower() in _NETWORK_VARIABLES}
+        else:
+            mounts += ["--ro-bind-try", str(dependencies.folder()), dependencies.INSIDE]
+            environment |= dependencies.offline_environment()
+            argv = dependencies.offline_command(argv)
+        allowed = replace(
+            limits,
+            memory=limits.build_memory,
+            processes=_BUILD_PROCESSES,
+            scratch=limits.build_size,
+        )
+        with seccomp.opened(building=True) as calls:
+            argv = wrap(argv, mounts, limits.build_size, calls, limits.build_network)
+            command = Command(argv, None, environment, handles=[calls])
+            await _run(bot, partial(run_watched, command, allowed, 1, on_output), limits, copy)
+        with suppress(OSError):  # Another run may have finished the same source first.
+            copy.rename(finished)
+    finally:
+        await remove_tree(scratch)
+    return finished
+
+
+async def remove_tree(root: Path) -> None:
+    """A build can leave folders that are locked, or too deep for `shutil.rmtree`."""
+    with trio.CancelScope(shield=True):
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            await trio.run_process([*command, root.absolute()], check=False, capture_stderr=True)
+
+
+async def _run(
+    bot: BotSpec, start: Callable[..., Awaitable[None]], limits: Limits, copy: Path | None
+) -> None:
+    problem = ""
+    async with trio.open_nursery() as nursery:
+        process = await nursery.start(start)
+        assert isinstance(process, Process)
+        deadline = trio.current_time() + limits.build_time
+        while not problem and not process.ended.is_set():
+            with trio.move_on_after(0.5):
+                await process.ended.wait()
+            if copy and await trio.to_thread.run_sync(_disk_used, copy) > limits.build_size:
+                problem = f"it wrote more than {text.size(limits.build_size)}"
+            elif trio.current_time() > deadline and not process.ended.is_set():
+                problem = f"it took more than {limits.build_time:g} s"
+        await process.stop()
+    problem = problem or (process.breach.detail if process.breach else "")
+    if problem or process.code:
+        words = text.indent(process.last_output(60))
+        raise BuildError(
+            f"bot {bot.name!r} failed to build with `{shlex.join(bot.build)}`: "
+            f"{problem or 'it ' + process.ending()}\n{words}{_advice(bot, copy, limits)}".rstrip()
+        )
+
+
+def _advice(bot: BotSpec, copy: Path | None, limits: Limits) -> str:
+    if bot.caution:
+        return f"\n{bot.caution}"
+    if not copy or limits.build_network:
+        return ""
+    for language in dependencies.FETCHED:
+        if bot.build[0] in toolchains.LANGUAGES[language] and not dependencies.is_prepared(
+            language
+        ):
+            return f"\nBuilds have no network. The host must run: croupier prepare {language}"
+    return ""
+
+
+def _disk_used(root: Path) -> float:
+    total, folders = 0, [str(root)]
+    while folders:
+        try:
+            for entry in list(os.scandir(folders.pop())):
+                with suppress(FileNotFoundError):
+                    total += max(entry.stat(follow_symlinks=False).st_blocks * 512, 4096)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return float("inf")  # A folder that cannot be measured could hide anything.
+    return total

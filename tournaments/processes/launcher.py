@@ -1,0 +1,50 @@
+"""Starts bots' processes for a referee, and keeps what they print."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import trio
+
+from referee.floor.conduct import Trouble
+from referee.records import Output
+from tournaments.model.bots import BotSpec
+from tournaments.model.output import capped
+from tournaments.processes import toolchains
+from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox.jail import Jail
+
+
+class Launcher:
+    def __init__(self, nursery: trio.Nursery, start_time: float, jail: Jail | None) -> None:
+        self._nursery, self._start_time, self._jail = nursery, start_time, jail
+        self._output: dict[str, bytes] = {}
+        self.bots: dict[str, BotSpec] = {}
+
+    async def __call__(self, name: str, variables: Mapping[str, str], /) -> Process:
+        bot, on_output = self.bots[name], partial(self._keep_output, name)
+        own = {**bot.variables(), **variables}
+        if self._jail:
+            process = await self._nursery.start(self._jail.run_bot, bot, own, on_output)
+        else:
+            command = Command(bot.argv(), bot.folder, toolchains.environment() | own)
+            process = await self._nursery.start(Process.run, command, on_output)
+        assert isinstance(process, Process)
+        process.advise = partial(self._advise, bot)
+        return process
+
+    def _advise(self, bot: BotSpec, trouble: Trouble) -> Trouble:
+        kind, detail = trouble.kind, trouble.detail
+        if kind == "connect" and bot.protocol == "stdio":
+            limit = f"within {self._start_time:g} s of starting"
+            kind, detail = "timeout", f"it did not read its input {limit}"
+        elif kind == "connect":
+            detail += ' of starting. If it reads turns from stdin, give it protocol = "stdio"'
+        return Trouble(kind, f"{detail}. {bot.caution}" if bot.caution else detail)
+
+    def take_output(self) -> list[Output]:
+        """What each bot has printed since the last call."""
+        taken, self._output = self._output, {}
+        return [Output(*item) for item in taken.items()]
+
+    def _keep_output(self, name: str, data: bytes) -> None:
+        self._output[name] = capped(self._output.get(name, b"") + data)

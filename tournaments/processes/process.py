@@ -1,0 +1,190 @@
+"""One running command, with everything that it starts."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import trio
+
+from referee.floor.clock import STEP, Usage
+from referee.floor.conduct import Trouble
+from tournaments.model.errors import Failure
+from tournaments.model.output import last_lines
+from tournaments.model.text import harmless, indent
+from tournaments.processes import keeper
+
+_CHUNK = 64 * 1024
+_KEPT = 16 * 1024
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str]
+    folder: Path | None
+    environment: Mapping[str, str]
+    cgroup: str = ""
+    handles: Sequence[int] = ()
+    """File descriptors that it inherits."""
+
+
+class Process:
+    def __init__(self, inner: trio.Process) -> None:
+        self._inner = inner
+        self.ended = trio.Event()
+        """Set once the whole tree is gone and its output has been read."""
+        self.advise: Callable[[Trouble], Trouble] = lambda trouble: trouble
+        """Adds what is known of the bot to an account of its fault."""
+        self.inspect: Callable[[], None] = lambda: None
+        """Checks its limits, each time that it has answered."""
+        self.inquest: Callable[[], None] = lambda: None
+        """Checks them once more when it has ended, in case they are why."""
+        self.recent = b""
+        self.printed = 0
+        """Bytes of output since it last finished a game."""
+        self.breach: Trouble | None = None
+        """The limit that it went over."""
+        self._unfinished_line = b""
+        self.idle = False
+        self.restless = False
+        """Whether it uses a processor out of turn, and so is frozen while idle."""
+        self._frozen = False
+        self._starved = 0.0
+
+    @classmethod
+    async def run(
+        cls,
+        command: Command,
+        on_output: Callable[[bytes], None],
+        task_status: trio.TaskStatus["Process"] = trio.TASK_STATUS_IGNORED,
+    ) -> None:
+        """For `nursery.start`. Cancelling it ends the process."""
+        try:
+            inner = await trio.lowlevel.open_process(
+                [sys.executable, "-I", "-S", keeper.__file__, command.cgroup, *command.argv],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=command.folder if command.folder and command.folder.is_dir() else "/",
+                env=command.environment,
+                pass_fds=command.handles,
+                start_new_session=True,  # Ctrl-C is for the runner, which then stops the bots.
+            )
+        except OSError as error:
+            raise Failure(f"this machine cannot start another process: {error}") from None
+        process = cls(inner)
+        try:
+            task_status.started(process)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(process._drain, on_output)
+                await inner.wait()
+                nursery.cancel_scope.deadline = trio.current_time() + 0.5
+        finally:
+            with trio.CancelScope(shield=True):
+                await process._clean_up(on_output)
+            process.inquest()
+            process.ended.set()
+
+    async def _drain(self, on_output: Callable[[bytes], None]) -> None:
+        assert self._inner.stdout
+        while data := bytes(await self._inner.stdout.receive_some(_CHUNK)):
+            self.recent = (self.recent + data)[-_KEPT:]
+            self.printed += len(data)
+            # Whole lines, so that those of a bot's several processes do not run into each other.
+            data = self._unfinished_line + data
+            cut = len(data) if len(data) > _KEPT else data.rfind(b"\n") + 1
+            self._unfinished_line = data[cut:]
+            if cut:
+                on_output(data[:cut])
+            await trio.sleep(0.002)  # A flood costs the referee a little, and the bot the rest.
+
+    async def _clean_up(self, on_output: Callable[[bytes], None]) -> None:
+        assert self._inner.stdin and self._inner.stdout
+        self.kill()
+        await self._inner.stdin.aclose()
+        with trio.move_on_after(10):
+            await self._inner.wait()
+        self._inner.kill()
+        with trio.move_on_after(0.1):
+            await self._drain(on_output)
+        if self._unfinished_line:
+            on_output(self._unfinished_line + b"\n")
+        await self._inner.stdout.aclose()
+
+    def kill(self) -> None:
+        if self._inner.returncode is None:
+            keeper.send([self._inner.pid], signal.SIGTERM)
+            keeper.send([self._inner.pid], signal.SIGCONT)
+
+    async def stop(self, grace: float = 0) -> None:
+        """Wait up to `grace` seconds for it to end by itself, and then end it."""
+        self.wake()
+        with trio.move_on_after(grace):
+            await self.ended.wait()
+        self.kill()
+        await self.ended.wait()
+
+    def rest(self) -> None:
+        self.idle = True
+        self.freeze()
+        self.inspect()
+
+    def freeze(self) -> None:
+        if self.idle and self.restless and not self._frozen:
+            keeper.send(self.tree(), signal.SIGSTOP)
+            self._frozen = True
+
+    def wake(self, afresh: bool = False) -> None:
+        self.idle = False
+        if afresh:
+            self.printed = 0
+        if self._frozen:
+            keeper.send(self.tree(), signal.SIGCONT)
+            self._frozen = False
+
+    def tree(self) -> list[int]:
+        return keeper.descendants(self._inner.pid) if self._inner.returncode is None else []
+
+    def usage(self) -> Usage:
+        """From the scheduler's own accounts. All zero where there is no /proc."""
+        running = waiting = 0
+        ready = False
+        for pid in (self._inner.pid, *self.tree()):
+            for thread in keeper.listdir(f"/proc/{pid}/task"):
+                task = f"/proc/{pid}/task/{thread}"
+                if times := keeper.read(f"{task}/schedstat").split():
+                    running, waiting = running + int(times[0]), waiting + int(times[1])
+                ready |= keeper.read(f"{task}/stat").rpartition(b")")[2][1:2] in (b"R", b"D")
+        # A wait enters those accounts only when it ends, so allow for one that is under way.
+        self._starved += STEP * ready
+        return Usage(running / 1e9, waiting / 1e9 + self._starved)
+
+    @property
+    def code(self) -> int | None:
+        return self._inner.returncode
+
+    def ending(self) -> str:
+        """How it ended, to finish the sentence "it ..."."""
+        code = self.code or 0
+        number = -code if code < 0 else code - 128
+        if number in signal.valid_signals() and 0 < number < 32:
+            return f"ended with exit code {128 + number} ({signal.Signals(number).name})"
+        return f"ended with exit code {code}"
+
+    def explain(self, trouble: Trouble) -> Trouble:
+        """With any limit that it broke, and its last output."""
+        trouble = self.breach or self.advise(trouble)
+        detail = harmless(trouble.detail)
+        if output := self.last_output():
+            detail += f". Its last output:\n{indent(output)}"
+        return replace(trouble, detail=detail)
+
+    def last_output(self, lines: int = 8) -> str:
+        return last_lines(self.recent, lines)
+
+
+def processors() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -1,0 +1,82 @@
+"""Starts bots in the sandbox, and checks beforehand that none would see too much."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import trio
+
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError, Problems
+from tournaments.model.setup import Limits
+from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox import runtime, seccomp
+from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER, wrap
+from tournaments.processes.sandbox.watch import run_watched
+
+_SOCKET = "/run/referee.sock"
+
+
+class Jail:
+    def __init__(self, limits: Limits, socket: Path) -> None:
+        self._limits = limits
+        self._socket = socket
+        self.address = f"unix:{socket}"
+
+    async def run_bot(
+        self,
+        bot: BotSpec,
+        variables: Mapping[str, str],
+        on_output: Callable[[bytes], None],
+        task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
+    ) -> None:
+        folder = ["--ro-bind", str(bot.folder), BOT_FOLDER] if bot.folder else ["--dir", BOT_FOLDER]
+        mounts = [*folder, "--ro-bind", str(self._socket), _SOCKET]
+        environment = {**runtime.environment(), **variables, "CROUPIER_ADDRESS": f"unix:{_SOCKET}"}
+        own = 2 if bot.protocol == "stdio" else 1  # bubblewrap's init, and the bridge.
+        with seccomp.opened() as calls:
+            argv = wrap(bot.argv(), mounts, self._limits.scratch, calls)
+            command = Command(argv, None, environment, handles=[calls])
+            await run_watched(command, self._limits, own, on_output, task_status)
+
+
+@contextmanager
+def open_jail(limits: Limits) -> Iterator[Jail]:
+    # A socket's path has room for only about 100 bytes.
+    parent = None if len(tempfile.gettempdir()) < 60 else "/tmp"
+    with tempfile.TemporaryDirectory(prefix="croupier-", dir=parent) as folder:
+        yield Jail(limits, Path(folder, "referee.sock"))
+
+
+def check_exposure(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
+    """Refuse a layout in which a bot could read a private file or a rival's folder."""
+    secrets = [path.resolve() for path in private]
+    with Problems() as problems:
+        for path in [*secrets, *(bot.folder for bot in bots if bot.folder)]:
+            problems.read(_check_unshared, path)
+        for bot in bots:
+            problems.read(_check_folder, bot, bots, secrets)
+
+
+def _check_unshared(path: Path) -> None:
+    for shared in runtime.shared_paths():
+        if path.is_relative_to(shared.resolve()):
+            raise InputError(
+                f"{path} is inside {shared}, which every sandbox can read. Move it elsewhere."
+            )
+
+
+def _check_folder(bot: BotSpec, bots: Sequence[BotSpec], secrets: Sequence[Path]) -> None:
+    rivals = [
+        (other.folder, f"the folder of its rival {other.name!r}")
+        for other in bots
+        if other.folder and (other.folder, other.command) != (bot.folder, bot.command)
+    ]
+    for path, what in [*((path, str(path)) for path in secrets), *rivals]:
+        if bot.folder and path.is_relative_to(bot.folder):
+            raise InputError(
+                f"bot {bot.name!r} runs in {bot.folder}, where it could read {what}. "
+                "Move the bot into a folder that holds nothing else, and name that folder "
+                'in its entry: path = "DIR" if it has a bot.toml, or else folder = "DIR".'
+            )

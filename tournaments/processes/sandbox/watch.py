@@ -1,0 +1,167 @@
+"""Watches a sandboxed process tree, and ends it when it goes over a limit."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import trio
+
+from referee.floor.conduct import Trouble
+from tournaments.model import text
+from tournaments.model.setup import Limits
+from tournaments.processes.keeper import listdir, read
+from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox import cgroups
+from tournaments.processes.sandbox.bubblewrap import MAX_THREADS, SCRATCH
+
+INTERVAL = 0.1
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+_TICK = 1 / os.sysconf("SC_CLK_TCK")
+_FILE_COST = 1024  # An empty file takes kernel memory too.
+
+
+class Watch:
+    def __init__(self, process: Process, limits: Limits, own: int, cgroup: Path | None) -> None:
+        """`own` is how many processes in the sandbox are Croupier's, and not the bot's."""
+        self._process, self._limits, self._own, self._cgroup = process, limits, own, cgroup
+        # The sandbox's own /proc and scratch folders. Held open, they outlast the bot.
+        self._handles: list[int] = []
+        self._looked = 0.0
+        self._idle_cpu: float | None = None
+
+    def glance(self) -> None:
+        """For when the bot has just answered: a look, unless there has just been one."""
+        self._idle_cpu = None
+        if time.monotonic() - self._looked > INTERVAL / 2:
+            self.look()
+
+    def look(self) -> None:
+        now, before = time.monotonic(), self._looked
+        self._looked = now
+        folders = self._process_folders()
+        stats = [s for f in folders if (s := read(f"{f}/stat").rpartition(b")")[2].split())]
+        if not self._process.breach and (breach := self._breach(folders, stats)):
+            self._process.breach = breach
+            self._process.kill()
+
+        # A bot that burns a processor out of turn is frozen between its turns from then on.
+        cpu = _TICK * sum(int(ticks) for stat in stats for ticks in stat[11:15])
+        if self._idle_cpu is not None and cpu - self._idle_cpu > 0.025 + (now - before) / 10:
+            self._process.restless = True
+            self._process.freeze()
+        self._idle_cpu = cpu if self._process.idle else None
+
+    def _breach(self, folders: list[str], stats: list[list[bytes]]) -> Trouble | None:
+        limits, cgroup = self._limits, self._cgroup
+        if _is_over(limits.memory, folders, stats) or (cgroup and cgroups.hit_memory_max(cgroup)):
+            return Trouble("memory", f"it used more than {text.size(limits.memory)} of memory")
+        if len(stats) - self._own > limits.processes:
+            return Trouble("processes", f"it ran more than {limits.processes} processes")
+        threads = sum(int(stat[17]) for stat in stats)
+        if threads > MAX_THREADS or (cgroup and cgroups.hit_pids_max(cgroup)):
+            return Trouble("processes", f"it ran more than {MAX_THREADS} threads")
+        if self.scratch_used() > limits.scratch:
+            return Trouble("scratch", f"it kept more than {text.size(limits.scratch)} in scratch")
+        if self._process.printed > limits.output:
+            return Trouble("output", f"it printed more than {text.size(limits.output)} in one game")
+        if cgroup and cgroups.was_killed_for_memory(cgroup):
+            return Trouble("crash", "the machine ran out of memory, and ended it", excused=True)
+        return None
+
+    def scratch_used(self) -> int:
+        return sum(
+            (each.f_blocks - each.f_bfree) * each.f_frsize
+            + (each.f_files - each.f_ffree - 1) * _FILE_COST
+            for each in map(os.fstatvfs, self._handles[1:])
+        )
+
+    def _process_folders(self) -> list[str]:
+        """Through the sandbox's /proc, one listing gives the whole tree."""
+        if not self._handles:
+            inside = self._process.tree()[1:]  # The first is bubblewrap, outside.
+            if len(inside) < 2 or not self._attach(inside[0]):
+                return [f"/proc/{pid}" for pid in inside]
+        proc = f"/proc/self/fd/{self._handles[0]}"
+        return [f"{proc}/{name}" for name in listdir(proc) if name.isdigit()]
+
+    def _attach(self, init: int) -> bool:
+        try:
+            for folder in ("/proc", *SCRATCH):
+                self._handles.append(os.open(f"/proc/{init}/root{folder}", os.O_RDONLY))
+        except OSError:
+            self.close()
+        return bool(self._handles)
+
+    @property
+    def attached(self) -> bool:
+        return bool(self._handles)
+
+    def close(self) -> None:
+        while self._handles:
+            os.close(self._handles.pop())
+
+
+def _kilobytes(table: bytes, name: bytes) -> int | None:
+    words = table.split()
+    return 1024 * int(words[words.index(name) + 1]) if name in words else None
+
+
+def _is_over(limit: int, folders: list[str], stats: list[list[bytes]]) -> bool:
+    """The cheap bound comes first: all that is resident, and all of the machine's shared memory."""
+    resident = _PAGE * sum(int(stat[21]) for stat in stats)
+    shared = _kilobytes(read("/proc/meminfo"), b"Shmem:")
+    if shared is not None and resident + shared <= limit:
+        return False
+    in_files = _in_memory_files(folders)
+    if resident + in_files <= limit:
+        return False
+    # Count once the pages that processes share, and those of a memfd that are mapped too.
+    private = mapped = 0
+    for folder, stat in zip(folders, stats, strict=False):
+        table = read(f"{folder}/smaps_rollup")
+        of_files = _kilobytes(table, b"Pss_Shmem:") or 0
+        private += (_kilobytes(table, b"Pss:") or _PAGE * int(stat[21])) - of_files
+        mapped += of_files
+    return private + max(mapped, in_files) > limit
+
+
+def _in_memory_files(folders: list[str]) -> int:
+    """What the processes' open memfds hold. No process's resident size includes that."""
+    sizes = {}
+    for folder in folders:
+        for handle in listdir(f"{folder}/fd"):
+            with suppress(OSError):
+                if os.readlink(path := f"{folder}/fd/{handle}").startswith("/memfd:"):
+                    status = os.stat(path)
+                    sizes[status.st_ino] = 512 * status.st_blocks
+    return sum(sizes.values())
+
+
+async def run_watched(
+    command: Command,
+    limits: Limits,
+    own: int,
+    on_output: Callable[[bytes], None],
+    task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
+) -> None:
+    """Like `Process.run`, for a command that `bubblewrap.wrap` has made."""
+    with cgroups.limited(limits.memory) as cgroup:
+        confined = replace(command, cgroup=str(cgroup or ""))
+        async with trio.open_nursery() as nursery:
+            process = await nursery.start(Process.run, confined, on_output)
+            assert isinstance(process, Process)
+            watch = Watch(process, limits, own, cgroup)
+            process.inspect = watch.glance
+            process.inquest = watch.look
+            try:
+                task_status.started(process)
+                while not process.ended.is_set():
+                    with trio.move_on_after(INTERVAL if watch.attached else INTERVAL / 5):
+                        await process.ended.wait()
+                    watch.look()
+            finally:
+                process.inspect = process.inquest = lambda: None
+                watch.close()

@@ -1,0 +1,1 @@
+"""What is made of stored games: ratings, replays, verdicts and the published file."""

@@ -1,0 +1,68 @@
+"""The Bradley-Terry fit. Strengths are in natural units: a difference is a log-odds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from tournaments.results.ratings.tally import Floats, Ints, Pairs, total
+
+ELO = 400 / math.log(10)
+"""Elo points in one unit of strength."""
+PRIOR_ELO = 2500
+"""The standard deviation of the normal prior that keeps a perfect score finite."""
+PRIOR = (ELO / PRIOR_ELO) ** 2
+
+
+def expected(difference: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(difference / 2)) / 2)
+
+
+@dataclass(frozen=True)
+class Meetings:
+    """One row for each pair, over all blocks."""
+
+    bots: int
+    first: Ints
+    second: Ints
+    wins: Floats
+    games: Floats
+    of_row: Ints
+    """For each row of the `Pairs`, its row here."""
+
+    @classmethod
+    def of(cls, pairs: Pairs, bots: int) -> "Meetings":
+        keys, index = np.unique(pairs.first * bots + pairs.second, return_inverse=True)
+        wins, games = total(index, pairs.wins, len(keys)), total(index, pairs.games, len(keys))
+        return cls(bots, keys // bots, keys % bots, wins, games, index)
+
+    def curvature(self, strength: Floats) -> Floats:
+        """Of the negative log-posterior."""
+        chance = expected(strength[self.first] - strength[self.second])
+        matrix = np.zeros((self.bots, self.bots))
+        weight = self.games * chance * (1 - chance)
+        matrix[self.first, self.second] = matrix[self.second, self.first] = -weight
+        np.fill_diagonal(matrix, PRIOR - matrix.sum(axis=1))
+        return matrix
+
+    def loss(self, strength: Floats) -> float:
+        gap = strength[self.first] - strength[self.second]
+        misfit = self.games @ np.logaddexp(0, gap) - self.wins @ gap
+        return float(misfit + PRIOR * (strength @ strength) / 2)
+
+
+def fit(meetings: Meetings) -> Floats:
+    """By Newton's method. The prior centres each connected set of bots on 0."""
+    first, second, bots = meetings.first, meetings.second, meetings.bots
+    strength = np.zeros(bots)
+    for _ in range(100):
+        surprise = meetings.wins - meetings.games * expected(strength[first] - strength[second])
+        slope = total(first, surprise, bots) - total(second, surprise, bots) - PRIOR * strength
+        step = np.linalg.solve(meetings.curvature(strength), slope)
+        before = meetings.loss(strength)
+        while meetings.loss(strength + step) > before * (1 + 1e-12):
+            step /= 2
+        strength += step
+        if np.abs(step).max(initial=0) < 1e-5:
+            break
+    return strength

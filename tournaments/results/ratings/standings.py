@@ -1,0 +1,145 @@
+"""Ratings and their intervals, as the rows of a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from tournaments.results.ratings import graph, student
+from tournaments.results.ratings.fit import ELO, PRIOR_ELO, Meetings, expected, fit
+from tournaments.results.ratings.tally import Floats, Tally
+from tournaments.results.ratings.uncertainty import Uncertainty
+
+MEAN = 1500
+
+
+@dataclass(frozen=True)
+class Standing:
+    bot: str
+    elo: float
+    low: float
+    high: float
+    games: int
+    faults: int
+    bound: str | None
+    """`"lower"` if the bot has a perfect score, so that only `low` is known; or `"upper"`."""
+    group: int
+    """Bots in different groups never met, even through others, and cannot be compared."""
+    better_than_next: float | None
+    mean_place: float | None
+    win_rate: float | None
+    move_ms: float | None
+
+
+class Ratings:
+    def __init__(self, tally: Tally) -> None:
+        self._tally, pairs = tally, tally.pairs()
+        self._meetings = meetings = Meetings.of(pairs, tally.bots)
+        self.strength = fit(meetings)
+        self._label, self._circle = graph.comparable(meetings), graph.circles(meetings)
+        self._uncertainty = Uncertainty(pairs, meetings, self.strength, self._label)
+        self._one_sided = {bot: self._limits(bot) for bot in self._outside_main_circle()}
+
+    def _outside_main_circle(self) -> list[int]:
+        sizes = np.bincount(self._circle, minlength=1)[self._circle]
+        main: dict[int, int] = {}
+        for bot in np.argsort(-sizes, kind="stable"):
+            main.setdefault(self._label[bot], self._circle[bot] if sizes[bot] > 1 else -1)
+        played = map(int, np.flatnonzero(self._tally.games))
+        return [bot for bot in played if self._circle[bot] != main[self._label[bot]]]
+
+    def _limits(self, bot: int) -> tuple[float, str | None]:
+        """A half-width for a bot whose results against other circles all go one way.
+
+        It reaches the strength at which so clean a sweep, block after block, has a 2.5% chance.
+        """
+        met = self._meetings
+        rows = np.flatnonzero((met.first == bot) | (met.second == bot))
+        rival = met.first[rows] + met.second[rows] - bot
+        won = (met.wins[rows] > 0) == (met.first[rows] == bot)
+        outside = self._circle[rival] != self._circle[bot]
+        sweep = 0.025 ** (1 / self._uncertainty.blocks[bot])
+        widths = {}
+        for bound, sign, chosen in (("lower", 1, outside & won), ("upper", -1, outside & ~won)):
+            if chosen.any():
+                gaps = sign * (self.strength[bot] - self.strength[rival[chosen]])
+                widths[bound] = _shift_to(gaps, met.games[rows][chosen], sweep)
+        centring = 1 - 1 / np.count_nonzero(self._label == self._label[bot])
+        width = max(max(widths.values(), default=PRIOR_ELO / ELO) * centring, 0.01)
+        return float(width), next(iter(widths)) if len(widths) == 1 else None
+
+    def margin(self, bot: int, other: int | None = None) -> tuple[float, float]:
+        """Half of the 95% interval of a strength or of a difference, and its df."""
+        if not self._tally.games[bot]:
+            return 1.96 * PRIOR_ELO / ELO, 1000
+        if other is not None and self._circle[bot] != self._circle[other]:
+            return self.margin(bot)[0] + self.margin(other)[0], 1000
+        if other is None and bot in self._one_sided:
+            return self._one_sided[bot][0], 1000
+        error, df = self._uncertainty.error(bot, other)
+        return min(error * student.critical(df), 1.96 * PRIOR_ELO / ELO), df
+
+    def chance_better(self, bot: int, other: int) -> float | None:
+        if self._label[bot] != self._label[other]:
+            return None
+        margin, df = self.margin(bot, other)
+        gap = float(self.strength[bot] - self.strength[other])
+        return student.cdf(gap / margin * student.critical(df), df)
+
+    def standings(
+        self,
+        names: Sequence[str],
+        anchor: tuple[int, float] | None = None,
+    ) -> list[Standing]:
+        """Best first. With an anchor, its group's intervals are of the difference from it."""
+        tally = self._tally
+        sizes = np.bincount(self._label, minlength=1)
+        shown = {bot: self._row(bot, name, anchor) for bot, name in enumerate(names)}
+        order = sorted(shown, key=lambda p: (not tally.games[p], -shown[p].elo, names[p]))
+        labels = dict.fromkeys(self._label[order])
+        groups = {label: n for n, label in enumerate(sorted(labels, key=lambda x: -sizes[x]), 1)}
+        chances = {}
+        for one, following in pairwise(sorted(order, key=lambda p: self._label[p])):
+            chance = self.chance_better(one, following)
+            chances[one] = None if chance is None else round(chance, 4)
+        return [
+            replace(shown[p], group=groups[self._label[p]], better_than_next=chances.get(p))
+            for p in order
+        ]
+
+    def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
+        tally = self._tally
+        if anchor and self._label[anchor[0]] == self._label[bot]:
+            elo = anchor[1] + ELO * float(self.strength[bot] - self.strength[anchor[0]])
+            margin = 0 if bot == anchor[0] else ELO * self.margin(bot, anchor[0])[0]
+        else:
+            elo, margin = MEAN + ELO * float(self.strength[bot]), ELO * self.margin(bot)[0]
+
+        def mean(amount: Floats, count: Floats, scale: int = 1) -> float | None:
+            return round(scale * float(amount[bot] / count[bot]), 4) if count[bot] else None
+
+        return Standing(
+            bot=name,
+            elo=round(elo, 2),
+            low=round(elo - margin, 2),
+            high=round(elo + margin, 2),
+            games=int(tally.games[bot]),
+            faults=int(tally.faults[bot]),
+            bound=self._one_sided.get(bot, (0, None))[1],
+            group=0,
+            better_than_next=None,
+            mean_place=mean(tally.places, tally.games),
+            win_rate=mean(tally.firsts, tally.games),
+            move_ms=mean(tally.thinking, tally.turns, 1000),
+        )
+
+
+def _shift_to(gaps: Floats, games: Floats, score: float) -> float:
+    """How far the gaps must shrink for the expected score to fall to `score`."""
+    low, high = 0.0, 64.0
+    for _ in range(24):
+        middle = (low + high) / 2
+        above = games @ expected(gaps - middle) > score * games.sum()
+        low, high = (middle, high) if above else (low, middle)
+    return low

@@ -1,0 +1,95 @@
+"""Adds games up into what ratings need. Memory grows with blocks, not with games."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+
+
+def total(index: Ints, weights: Floats | Ints | None, size: int) -> Floats:
+    """Sums of the weights, by index."""
+    return np.bincount(index.ravel(), None if weights is None else weights.ravel(), size).astype(
+        float
+    )
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One row for each pair that met in each block, sorted by block. `first < second`."""
+
+    block: Ints
+    first: Ints
+    second: Ints
+    wins: Floats
+    """Of `first`. A tie is half a win."""
+    games: Floats
+
+    def among(self, bots: Sequence[int]) -> "Pairs":
+        kept = np.isin(self.first, bots) & np.isin(self.second, bots)
+        return Pairs(*(getattr(self, field.name)[kept] for field in fields(self)))
+
+
+_SHIFT = 1 << 20  # More than the most bots.
+
+
+def _merged(keys: Ints, wins: Floats, games: Floats) -> tuple[Ints, Floats, Floats]:
+    unique, index = np.unique(keys, return_inverse=True)
+    return unique, total(index, wins, len(unique)), total(index, games, len(unique))
+
+
+class Tally:
+    def __init__(self, bots: int, seats: int = 0) -> None:
+        self.bots = 0
+        self.games, self.places, self.firsts, self.faults, self.turns, self.thinking = np.zeros(
+            (6, 0)
+        )
+        self.grow(bots)
+        self.seat_games, self.seat_places, self.seat_firsts = np.zeros((3, seats))
+        self._parts: list[tuple[Ints, Ints, Floats, Floats]] = []
+
+    def grow(self, bots: int) -> None:
+        for name in ("games", "places", "firsts", "faults", "turns", "thinking"):
+            setattr(self, name, np.pad(getattr(self, name), (0, bots - self.bots)))
+        self.bots = bots
+
+    def add(self, block: Ints, bots: Ints, places: Ints | Floats) -> None:
+        """Games with one number of seats: a row of bots and of places for each."""
+        best = places == places.min(axis=1, keepdims=True)
+        firsts = best / best.sum(axis=1, keepdims=True)
+        self.games += total(bots, None, self.bots)
+        self.places += total(bots, places, self.bots)
+        self.firsts += total(bots, firsts, self.bots)
+        if len(self.seat_games):
+            self.seat_games += len(places)
+            self.seat_places += places.sum(axis=0)
+            self.seat_firsts += firsts.sum(axis=0)
+
+        left, right = np.triu_indices(bots.shape[1], 1)
+        one, other = bots[:, left], bots[:, right]
+        score = (1 + np.sign(places[:, right] - places[:, left])) / 2
+        wins = np.where(one < other, score, 1 - score).ravel()
+        pair = (np.minimum(one, other) * _SHIFT + np.maximum(one, other)).ravel()
+        self._parts.append(_by_block(np.repeat(block, len(left)), pair, wins, np.ones(len(wins))))
+
+    def pairs(self) -> Pairs:
+        if len(self._parts) != 1:
+            none = np.zeros(0, np.int64)
+            parts = self._parts or [(none, none, np.zeros(0), np.zeros(0))]
+            block, pair, wins, games = map(np.concatenate, zip(*parts, strict=True))
+            self._parts = [_by_block(block, pair, wins, games)]
+        block, pair, wins, games = self._parts[0]
+        return Pairs(block, pair // _SHIFT, pair % _SHIFT, wins, games)
+
+
+def _by_block(
+    block: Ints, pair: Ints, wins: Floats, games: Floats
+) -> tuple[Ints, Ints, Floats, Floats]:
+    kinds, kind = np.unique(pair, return_inverse=True)
+    width = max(len(kinds), 1)
+    keys, wins, games = _merged(block * width + kind, wins, games)
+    return keys // width, kinds[keys % width], wins, games

@@ -1,0 +1,86 @@
+"""Standard errors that treat the block as the unit: a cluster-robust "sandwich" estimate."""
+
+import math
+
+import numpy as np
+
+from tournaments.results.ratings.fit import PRIOR, Meetings, expected
+from tournaments.results.ratings.student import critical
+from tournaments.results.ratings.tally import Floats, Ints, Pairs, total
+
+ENOUGH = 20
+"""Blocks from which their own spread is trusted without padding."""
+
+
+def padded(observed: float, independent: float, worst: float, blocks: float) -> float:
+    """A variance that errs on the wide side when few blocks stand behind it.
+
+    `independent` is what it would be if no two results were correlated, and `worst` what it would
+    be if each block were one result. Few blocks can agree by chance, so up to one block of the
+    worst kind is added. And no spread at all, as a game with no decisions gives, is never
+    certainty.
+    """
+    return max(observed + worst * max(0, 1 - blocks / ENOUGH) / blocks, independent / blocks)
+
+
+class Uncertainty:
+    def __init__(self, pairs: Pairs, meetings: Meetings, strength: Floats, label: Ints) -> None:
+        bots, first, second = meetings.bots, pairs.first, pairs.second
+        inverse = np.linalg.inv(meetings.curvature(strength))
+        chance = expected(strength[first] - strength[second])
+        block = np.unique(pairs.block, return_inverse=True)[1]
+        blocks = int(block.max(initial=-1)) + 1
+
+        # Each bot's surplus of wins over the fit's expectation, in each block that it played.
+        ends = np.concatenate([block * bots + first, block * bots + second])
+        entries, entry = np.unique(ends, return_inverse=True)
+        surprise = pairs.wins - pairs.games * chance
+        surplus = total(entry, np.concatenate([surprise, -surprise]), len(entries))
+        entry_block, entry_bot = np.divmod(entries, bots)
+        members = total(entry_block, None, blocks)
+
+        # The fit bends towards each block, which hides some of its surplus. Leverage says how much.
+        spread = inverse[first, first] + inverse[second, second] - 2 * inverse[first, second]
+        pull = total(block, pairs.games * chance * (1 - chance) * spread, blocks)
+        free = 1 - np.minimum(pull / (members - 1), 0.95)
+        products = _outer_sums(entry_bot, surplus / np.sqrt(free[entry_block]), members, bots)
+
+        self._observed = inverse @ products @ inverse
+        # A centred rating does not share the prior's doubt about where its whole group lies.
+        together = label[:, None] == label[None, :]
+        self._independent = inverse - together / together.sum(axis=1) / PRIOR
+        self._blocks = blocks
+        self.df = total(entry_bot, free[entry_block], bots)
+        self.blocks = total(entry_bot, None, bots)
+        results = total(np.append(first, second), np.tile(pairs.games, 2), bots)
+        rivals = total(entry_bot, members[entry_block] - 1, bots)
+        table = 1 + rivals / np.maximum(self.blocks, 1)
+        self._results_as_one = results / np.maximum(rivals, 1) * (table + 1) / 3
+
+    def error(self, one: int, other: int | None = None) -> tuple[float, float]:
+        """The standard error of a centred strength or of a difference, and its df."""
+        both = [one] if other is None else [one, other]
+        signs = np.array([1, -1][: len(both)])
+        observed = float(signs @ self._observed[np.ix_(both, both)] @ signs)
+        independent = float(signs @ self._independent[np.ix_(both, both)] @ signs)
+        df = float(self.df[both].min())
+        # The tournament's blocks, but a newcomer with only a few of its own is still padded.
+        blocks = min(self._blocks, max(1.0, float(self.blocks[both].min()) ** 2 / 2))
+        worst = independent * float(self._results_as_one[both].max())
+        variance = max(padded(observed, independent, worst, blocks), 0)
+        if blocks >= ENOUGH and variance * critical(df) ** 2 > worst * critical(math.inf) ** 2:
+            # The model gives the worst case outright, so it needs no allowance for being estimated.
+            return math.sqrt(worst), math.inf
+        return variance**0.5, df
+
+
+def _outer_sums(bot: Ints, value: Floats, members: Floats, bots: int) -> Floats:
+    """The sum over blocks of the outer product of each block's values with themselves."""
+    sums = np.zeros(bots * bots)
+    starts = (np.cumsum(members) - members).astype(np.int64)
+    for size in np.unique(members).astype(int):
+        entries = starts[members == size, None] + np.arange(size)
+        who, how_much = bot[entries], value[entries]
+        cells = who[:, :, None] * bots + who[:, None, :]
+        np.add.at(sums, cells.ravel(), (how_much[:, :, None] * how_much[:, None, :]).ravel())
+    return sums.reshape(bots, bots)

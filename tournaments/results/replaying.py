@@ -1,0 +1,129 @@
+"""Plays stored games back through the rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from referee.game import NOBODY, Counter, Event, Move, Pile
+from referee.games import registry
+from referee.match import Match
+from referee.records import Fixture, Record
+from referee.table import Table
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Setup
+from tournaments.store.reader import Store
+
+EVERYONE = -2
+"""A viewer who sees whatever any seat sees. `NOBODY` is a spectator."""
+
+
+class Broken(InputError):
+    """A record that the rules do not allow."""
+
+    def __init__(self, record: Record, problem: str) -> None:
+        super().__init__(f"{record.name}: {problem}")
+
+
+def steps(match: Match, record: Record) -> Iterator[Move]:
+    """Yield each recorded move and then play it, checking it against the rules."""
+    faults = {fault.move: fault for fault in record.faults}
+    for index, (seat, text) in enumerate(zip(record.movers, record.moves, strict=True)):
+        where = f"move {index + 1} ({text!r} by seat {seat})"
+        if match.to_move == NOBODY:
+            raise Broken(record, f"{where} comes after the game's end")
+        if seat != match.to_move:
+            raise Broken(record, f"{where} is out of turn")
+        if index in faults:
+            match.forfeit(faults[index].kind)
+        move = match.find(text)
+        if move is None:
+            raise Broken(record, f"{where} is not legal")
+        if seat in match.faults and move != match.legal_moves()[0]:
+            raise Broken(record, f"{where} is not the referee's move for a forfeited seat")
+        yield move
+        match.play(move)
+    if match.to_move != NOBODY:
+        raise Broken(record, "its moves stop before the game's end")
+    if tuple(match.faults.values()) != record.faults:
+        raise Broken(record, "its faults do not fit its moves")
+    if match.places() != record.places:
+        raise Broken(record, f"its places are {record.places}, but its moves give {match.places()}")
+
+
+def games_up_to(store: Store, match: int, number: int) -> list[Record]:
+    """A game and those before it in its match, on which it can depend."""
+    records = store.match(match)
+    if not 1 <= number <= len(records):
+        held = f"games 1 to {len(records)} of that match" if records else "no such match"
+        raise InputError(f"there is no match {match}, game {number}: {store.path} holds {held}")
+    return records[:number]
+
+
+def table_before(setup: Setup, records: Sequence[Record], secret: bytes = b"") -> Table:
+    """The table at the start of the last of these games."""
+    table = Table(registry.load(setup.game), setup.rules, Fixture.of(records, secret))
+    for record, following in pairwise(records):
+        for _ in steps(table, record):
+            pass
+        table.end_game()
+        table.deal(following.hands)
+    return table
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The table at one moment, as one viewer sees it, and the events that led to it."""
+
+    to_move: int
+    events: Sequence[Event]
+    piles: Sequence[Pile]
+    counters: Sequence[Counter]
+
+
+def seen_by(viewer: int, event: Event) -> tuple[str, ...]:
+    if viewer == EVERYONE:
+        return event.cards if event.public or event.seen_by else ()
+    return event.cards_for(viewer)
+
+
+def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
+    """Each event keeps only the cards that the viewer may see, and `?` for the others."""
+    views = [match.view(s) for s in (range(match.seats) if viewer == EVERYONE else [viewer])]
+    piles: dict[tuple[str, int], Pile] = {}
+    for pile in (pile for view in views for pile in view.piles):
+        if len(pile.cards) >= len(piles.get(pile[:2], pile).cards):
+            piles[pile[:2]] = pile
+    counters = dict.fromkeys(counter for view in views for counter in view.counters)
+    shown = [e._replace(cards=seen_by(viewer, e) or ("?",) * len(e.cards)) for e in events]
+    return Frame(match.to_move, shown, list(piles.values()), list(counters))
+
+
+def frames(setup: Setup, records: Sequence[Record], viewer: int) -> Iterator[Frame]:
+    """The last of these games: after the deal, and after each move."""
+    table, told = table_before(setup, records), 0
+    for _ in steps(table, records[-1]):
+        yield frame(table, viewer, table.events[told:])
+        told = len(table.events)
+    yield frame(table, viewer, table.events[told:])
+
+
+_VERBS = {"pass": "passes", "play": "plays", "flip": "flips", "deal": "is dealt"}
+
+
+def describe(event: Event, names: Sequence[str]) -> str:
+    """An event from a frame, in words. A plug-in's own kinds get a general form."""
+    who = names[event.seat] if event.seat != NOBODY else ""
+    whom = f"to {names[event.target]}" if event.target != NOBODY else ""
+    cards = " ".join(event.cards)
+    if "?" in event.cards:
+        cards = "a card" if len(event.cards) == 1 else f"{len(event.cards)} cards"
+    special = {
+        "out": f"{who} is out, in place {event.value}",
+        "scratch": f"the pile is scratched; {who} leads",
+        "tribute": f"{who} pays {cards} {whom}",
+        "give": f"{who} gives {cards} {whom}",
+        "claim": f"{who} claims {event.value} cards",
+        "draw": "the position repeats: a draw",
+    }
+    words = (who, _VERBS.get(event.kind, f"{event.kind}:"), cards, whom, str(event.value or ""))
+    return special.get(event.kind) or " ".join(filter(None, words)).rstrip(":")

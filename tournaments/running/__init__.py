@@ -1,0 +1,1 @@
+"""Plays a tournament: the runner, resuming, and referees here or on a cluster."""

@@ -1,0 +1,151 @@
+"""Starts a tournament's store, or picks up the one that is there."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+
+from referee.records import Fixture
+from tournaments.model import proof
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.proof import Amendment, Entry
+from tournaments.model.schedule.groups import total_blocks, total_games
+from tournaments.model.schedule.matches import blocks
+from tournaments.model.setup import Setup, Tournament
+from tournaments.model.stretches import SECRET_SETUP_AND_BOTS, Stretch, new_secret
+from tournaments.model.text import plural
+from tournaments.processes.source import hash_of_files
+from tournaments.store.database import FILE_NAME, damaged
+from tournaments.store.editor import Editor
+from tournaments.store.reader import Store, open_store
+from tournaments.store.writer import Writer, open_writer
+
+
+def check_same(tournament: Tournament, folder: Path) -> None:
+    """Refuse a folder that holds another tournament, without writing to it."""
+    if not (folder / FILE_NAME).exists():
+        return
+    with open_store(folder) as store:
+        store.check_soundness()
+        if difference := _difference(tournament, store):
+            raise InputError(
+                f"{folder} holds a different tournament: {difference}. It has been left as it is. "
+                "Choose another --out folder, or put the file back as it was to resume."
+            )
+
+
+def _difference(tournament: Tournament, store: Store) -> str | None:
+    old, new = store.setup, tournament.setup
+    if old.schedule == "ladder":
+        return "it is a contest, which `croupier serve` runs"
+    if new.rounds < old.rounds:
+        return f"it has {old.rounds:,} rounds, and `rounds` can only be raised"
+    # A start-up limit that proved too tight can be changed without starting again.
+    comparable = replace(
+        new, rounds=old.rounds, deals=new.deals[: len(old.deals) or None], start_time=old.start_time
+    )
+    for name in (field.name for field in fields(Setup)):
+        before, now = getattr(old, name), getattr(comparable, name)
+        if before != now:
+            if name in ("deals", "limits"):
+                return f"its {name} differ"
+            return f"its `{name}` is {before!r:.200}, not {now!r:.200}"
+    entries = {each.name: each.entry for each in store.entries()}
+    for bot in tournament.bots:
+        if entries.get(bot.name) != bot.entry:
+            return f"its bot {bot.name!r} is `{entries.get(bot.name)}`, not `{bot.entry}`"
+    seeded, first = tournament.seed is not None, store.stretch_of(1).secret
+    if store.fact("seeded") != seeded or (seeded and first != new_secret(tournament.seed, 0)):
+        return "its `seed` differs"
+    return None
+
+
+def _files(bot: BotSpec) -> str:
+    try:
+        return hash_of_files(bot)
+    except (InputError, OSError):
+        return ""  # A folder too large to hash can still play.
+
+
+def _add_stretch(store: Editor, seed: str | None) -> None:
+    """For the blocks that the setup has and no secret deals yet."""
+    earlier, setup = store.stretches(), store.setup
+    first = earlier[-1].last_block + 1 if earlier else 1
+    secret = new_secret(seed, len(earlier))
+    stretch = Stretch(first, total_blocks(setup), "", secret, SECRET_SETUP_AND_BOTS)
+    pledge = proof.commitment(stretch, setup, [entry.public() for entry in store.entries()])
+    store.add_stretches([replace(stretch, commitment=pledge)])
+
+
+def _changes(tournament: Tournament, store: Store) -> Iterator[Amendment]:
+    """What differs from the last run, and is allowed to."""
+    latest = {("files", each.name): each.source for each in store.entries()}
+    latest["start_time", ""] = f"{store.setup.start_time:g}"
+    latest |= {(each.what, each.bot): each.value for each in store.amendments()}
+    stored = store.count()
+    for bot in tournament.bots:
+        before = latest["files", bot.name]
+        if before not in ("", bot.source) and before != (files := _files(bot)):
+            yield Amendment(stored, "files", bot.name, bot.source or files)
+    if latest["start_time", ""] != (now := f"{tournament.setup.start_time:g}"):
+        yield Amendment(stored, "start_time", "", now)
+
+
+@contextmanager
+def open_for_play(
+    tournament: Tournament, folder: Path, say: Callable[[str], None]
+) -> Iterator[Writer[Editor]]:
+    """The store, created, mended or extended as needed. Call `check_same` first."""
+    setup, path = tournament.setup, folder / FILE_NAME
+
+    def begin(store: Editor) -> None:
+        store.set_fact("seeded", tournament.seed is not None)
+        for bot in tournament.bots:
+            store.add_bot(Entry(bot.name, bot.entry, bot.source or _files(bot)))
+        _add_stretch(store, tournament.seed)
+
+    def carry_on(store: Editor) -> None:
+        if dropped := store.drop_games_after_gaps():
+            say(
+                "Some matches lack a game that could not be written. Each goes on from there, so "
+                f"{plural(dropped, 'later game')} will be played again."
+            )
+        if setup.rounds > store.setup.rounds:
+            store.set_setup(replace(setup, start_time=store.setup.start_time))
+            _add_stretch(store, tournament.seed)
+        changes = list(_changes(tournament, store))
+        if store.count() < total_games(setup):
+            store.amend(changes)
+        for name in (change.bot for change in changes if change.what == "files"):
+            say(
+                f"Warning: the files of {name} have changed since this tournament began. Its "
+                "stored games stay as they are: use another --out folder to rate the new version."
+            )
+
+    if not (resumed := path.exists()):
+        Editor.create(path, setup, begin)
+    with open_writer(path, Editor) as writer:
+        if resumed:
+            writer.change_now(carry_on)
+        yield writer
+
+
+def unplayed(store: Store) -> Iterator[Sequence[Fixture]]:
+    """What is left of each block. It reads the store now, and not as it is iterated."""
+    setup = store.setup
+    stored = bytearray(total_blocks(setup) * setup.seats + 1)  # Games, by match.
+    for match, number in store.numbers():
+        if not 0 < match < len(stored) or number > setup.games:
+            raise damaged(store.path, f"match {match}, game {number} is not in the schedule")
+        stored[match] = number
+    begun = {m: tuple(store.match(m)) for m, games in enumerate(stored) if 0 < games < setup.games}
+
+    def left(block: Sequence[Fixture]) -> list[Fixture]:
+        return [
+            replace(fixture, done=begun[fixture.match]) if fixture.match in begun else fixture
+            for fixture in block
+            if stored[fixture.match] < setup.games
+        ]
+
+    return filter(None, map(left, blocks(setup, store.stretches())))

@@ -1,0 +1,247 @@
+"""Runs a tournament from its file to its last stored game."""
+
+import signal
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import trio
+
+from referee.floor.terms import Capacity
+from referee.records import Notice, Record, Report
+from referee.service.server import LOOPBACK
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Failure, InputError, Problems, first_cause
+from tournaments.model.schedule.groups import total_games
+from tournaments.model.schedule.order import Stage, playing_order, stages
+from tournaments.model.setup import Setup, Tournament
+from tournaments.model.stretches import SECRET_ONLY
+from tournaments.model.text import plural
+from tournaments.processes.build import build
+from tournaments.processes.cache import cache_folder
+from tournaments.processes.process import processors
+from tournaments.processes.sandbox import bubblewrap, cgroups
+from tournaments.processes.sandbox.jail import check_exposure
+from tournaments.running.resuming import check_same, open_for_play, unplayed
+from tournaments.running.venue import Venue, open_venue, process_budget
+from tournaments.store.database import sole_runner
+from tournaments.store.editor import Editor
+from tournaments.store.writer import Writer
+
+T = TypeVar("T")
+
+JOBS_PER_REFEREE = 2
+GAMES_PER_REFEREE = 2000
+"""A referee starts its own bot processes, which is not worth doing for fewer games."""
+
+
+class Interrupted(Failure):
+    def __init__(self, number: int, message: str = "Stopped.") -> None:
+        super().__init__(message)
+        self.number = number
+        self.exit_code = 128 + number
+
+
+class Listener(Protocol):
+    """Whoever is watching the run."""
+
+    def say(self, line: str) -> None: ...
+
+    def begin(self, stored: int, total: int) -> None: ...
+
+    def game(self, record: Record) -> bool:
+        """True to end the run here."""
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int = field(default_factory=processors)
+    referees: int | None = None
+    listen: str = LOOPBACK
+    cluster: str | None = None
+    tables: int = Capacity.tables
+    longest_shift: int = 1024
+    """In blocks. Whoever needs whole blocks soon lowers it."""
+    on_venue: Callable[[Venue], Awaitable[None]] | None = None
+    """Called once the referee is listening. It keeps the run to one referee."""
+
+
+def run_until_signalled(work: Callable[[], Awaitable[T]]) -> T:
+    """`trio.run`, where Ctrl-C and SIGTERM cancel the work, so that it can clean up."""
+
+    async def main() -> T:
+        async def watch(signals: Any) -> None:
+            raise Interrupted(await anext(signals))
+
+        wanted = [signal.SIGINT, signal.SIGTERM]
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+            wanted.append(signal.SIGHUP)
+        with trio.open_signal_receiver(*wanted) as signals:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(watch, signals)
+                result = await work()
+                nursery.cancel_scope.cancel()
+        return result
+
+    try:
+        return trio.run(main)
+    except BaseExceptionGroup as group:
+        raise first_cause(group) from None
+
+
+def prepare_sandbox(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
+    cgroups.delegated()
+    bubblewrap.require()
+    check_exposure(bots, [*private, cache_folder()])
+
+
+async def build_all(
+    setup: Setup, bots: Sequence[BotSpec], say: Callable[[str], None]
+) -> tuple[BotSpec, ...]:
+    folders: dict[Path | None, Path | None] = {}
+    with Problems() as problems:
+        for bot in bots:
+            if bot.build and bot.folder not in folders:
+                say(f"Building {bot.name}")
+                folders[bot.folder] = None
+                with problems.noted():
+                    folders[bot.folder] = (await build(bot, setup.sandbox, setup.limits)).folder
+    return tuple(replace(bot, folder=folders[bot.folder]) if bot.build else bot for bot in bots)
+
+
+def run(tournament: Tournament, folder: Path, options: Options, listener: Listener) -> None:
+    """Play what the folder does not hold yet. The secret is revealed when all of it is played."""
+    setup, bots = tournament.setup, tournament.bots
+    with ExitStack() as stack:
+        if setup.sandbox and options.cluster:
+            check_exposure(bots, [*tournament.private, folder])
+        elif setup.sandbox:
+            prepare_sandbox(bots, [*tournament.private, folder])
+        client = (
+            stack.enter_context(_cluster().connect(options.cluster)) if options.cluster else None
+        )
+        stack.enter_context(sole_runner(folder))
+        check_same(tournament, folder)
+        if not client:
+            bots = run_until_signalled(lambda: build_all(setup, tournament.bots, listener.say))
+        writer = stack.enter_context(open_for_play(tournament, folder, listener.say))
+        store = writer.store
+        stored, total = store.count(), total_games(setup)
+        if stored < total:
+            for stretch in (each for each in store.stretches() if not each.revealed):
+                also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
+                listener.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
+            listener.begin(stored, total)
+            play = _Play(writer, setup, bots, options, listener, total - stored)
+            try:
+                run_until_signalled(lambda: play.run(client))
+            except Interrupted as stop:
+                writer.flush()
+                kept = f"{store.count():,} of {plural(total, 'game')} are stored in {folder}"
+                advice = "Run the same command to resume."
+                raise Interrupted(stop.number, f"Stopped: {kept}. {advice}") from None
+            writer.flush()
+        if store.count() >= total:
+            writer.change_now(Editor.reveal)
+
+
+def _cluster() -> Any:
+    try:
+        from tournaments.running.spread import cluster
+    except ImportError:
+        raise InputError(
+            "--cluster needs Dask. In Croupier's folder: pip install '.[cluster]'"
+        ) from None
+    return cluster
+
+
+@dataclass
+class _Play:
+    writer: Writer[Editor]
+    setup: Setup
+    bots: tuple[BotSpec, ...]
+    options: Options
+    listener: Listener
+    games: int
+    told: set[tuple[str, str]] = field(default_factory=set)
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+    def report(self, report: Report) -> None:
+        if isinstance(report, Notice):
+            # One example is enough while the games go on. The full account comes at the end.
+            key = (report.bot, "fault" if report.topic == "trial" else report.topic)
+            if key not in self.told:
+                self.told.add(key)
+                self.listener.say(f"{report.bot} {report.text}")
+        elif not (self.scope.cancel_called and isinstance(report, Record)):
+            self.writer.add(report)
+            if isinstance(report, Record) and self.listener.game(report):
+                self.scope.cancel()
+
+    async def run(self, client: object) -> None:
+        count = 1 if client else self._referees()
+        processes = max(2 * self.setup.seats, process_budget() // count)
+        shifts, blocks = (
+            self._shifts(processes),
+            self.games // (self.setup.seats * self.setup.games),
+        )
+        to_play = stages(self.setup, unplayed(self.writer.store), blocks, shifts)
+
+        def waiting(busy: Exception) -> None:
+            self.report(Notice("Warning:", "busy", f"{busy}. Games are kept until it lets go."))
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.writer.keep_flushing, waiting)
+            with self.scope:
+                if client or count > 1:
+                    await self._spread(to_play, shifts, count, processes, client)
+                else:
+                    await self._here(to_play, shifts, processes)
+            nursery.cancel_scope.cancel()
+
+    def _referees(self) -> int:
+        if self.options.on_venue or self.options.listen != LOOPBACK:
+            return 1
+        worthwhile = min(self.options.jobs // JOBS_PER_REFEREE, self.games // GAMES_PER_REFEREE)
+        fitting = process_budget() // (len(self.bots) * self.setup.seats)
+        return min(self.options.referees or max(1, min(worthwhile, fitting)), self.options.jobs)
+
+    def _shifts(self, processes: int) -> range:
+        """A field with more processes than fit always plays long shifts."""
+        bots = len(self.bots)
+        if bots * self.setup.seats > processes:
+            return range(32 * bots, 32 * bots + 1)
+        longest = self.options.longest_shift
+        return range(min(16, longest), longest + 1)
+
+    async def _here(self, to_play: Iterator[Stage], shifts: range, processes: int) -> None:
+        options = self.options
+        capacity = Capacity(options.jobs, processes, options.tables)
+        async with open_venue(
+            self.setup, self.bots, capacity, self.report, options.listen
+        ) as venue:
+            if options.on_venue:
+                await options.on_venue(venue)
+            await venue.try_out(bot.name for bot in self.bots if not bot.is_guest)
+            for stage in to_play:
+                await venue.referee.play(playing_order(stage.blocks, shifts))
+                await venue.clear()
+
+    async def _spread(
+        self, to_play: Iterator[Stage], shifts: range, count: int, processes: int, client: object
+    ) -> None:
+        from tournaments.running.spread.local import play_locally
+        from tournaments.running.spread.portions import Portions
+        from tournaments.running.spread.referee_process import Brief
+
+        portions = Portions(count, shifts)
+        setup = replace(self.setup, deals=self.setup.deals[:1])  # Each fixture carries its own.
+        if client:
+            cluster = _cluster()
+            await cluster.play_on_cluster(client, setup, self.bots, to_play, portions, self.report)
+            return
+        shares = [(self.options.jobs + index) // count for index in range(count)]
+        briefs = [Brief(setup, self.bots, Capacity(jobs, processes)) for jobs in shares]
+        await play_locally(briefs, to_play, portions, self.report)

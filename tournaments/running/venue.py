@@ -1,0 +1,109 @@
+"""A referee on this machine, with all that its bots' processes need."""
+
+import gc
+import os
+import resource
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+import trio
+
+from referee.floor.conduct import Trouble
+from referee.floor.terms import Capacity
+from referee.records import Fixture, Notice, Report
+from referee.service.referee import Referee
+from referee.service.server import LOOPBACK, Tls, serve
+from tournaments.model.bots import BotSpec
+from tournaments.model.setup import MB, Setup
+from tournaments.processes.launcher import Launcher
+from tournaments.processes.sandbox.jail import open_jail
+
+
+def process_budget() -> int:
+    """How many bot processes to keep alive at once, at a guess of 128 MB each."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(20, min(memory // (128 * MB), 160))
+
+
+def practice(bot: str, seats: int) -> Fixture:
+    return Fixture.friendly((bot,) * seats, b"practice")
+
+
+@dataclass(frozen=True)
+class Venue:
+    setup: Setup
+    referee: Referee
+    _launcher: Launcher
+    _report: Callable[[Report], None]
+
+    def enter(self, bot: BotSpec) -> None:
+        """Let a bot be seated, with a clean record."""
+        self._launcher.bots[bot.name] = bot
+        self.referee.enter(bot.name, bot.is_guest)
+
+    async def try_out(self, names: Iterable[str]) -> None:
+        """Start each bot and give it one practice turn. Failures are reported, not charged."""
+
+        async def one(name: str) -> None:
+            outcome = await self.referee.rehearse(practice(name, self.setup.seats))
+            if isinstance(outcome, Trouble):
+                self._report(Notice(name, "trial", f"failed its trial: {outcome.detail}"))
+
+        async with trio.open_nursery() as nursery:
+            for name in names:
+                nursery.start_soon(one, name)
+
+    async def clear(self) -> None:
+        """End every idle process, and wait until they are gone."""
+        await self.referee.dismiss(self._launcher.bots)
+
+    def pass_on_output(self) -> None:
+        for output in self._launcher.take_output():
+            self._report(output)
+
+
+@asynccontextmanager
+async def open_venue(
+    setup: Setup,
+    bots: Iterable[BotSpec],
+    capacity: Capacity,
+    report: Callable[[Report], None],
+    listen: str = LOOPBACK,
+    public: tuple[str, Tls | None] | None = None,
+) -> AsyncIterator[Venue]:
+    """When the block ends, however it ends, no bot process is left, and none's output is lost."""
+
+    async def pass_on_output() -> None:
+        while True:
+            await trio.sleep(1)
+            venue.pass_on_output()
+
+    _tune_process()
+    terms = setup.terms()
+    async with AsyncExitStack() as stack:
+        jail = stack.enter_context(open_jail(setup.limits)) if setup.sandbox else None
+        server = await stack.enter_async_context(serve(jail.address if jail else listen, public))
+        stack.callback(lambda: venue.pass_on_output())
+        nursery = await stack.enter_async_context(trio.open_nursery())
+        launcher = Launcher(nursery, setup.start_time, jail)
+        referee = Referee(terms, capacity, server, nursery, launcher, report)
+        venue = Venue(setup, referee, launcher, report)
+        for bot in bots:
+            venue.enter(bot)
+        nursery.start_soon(pass_on_output)
+        try:
+            yield venue
+            await venue.clear()
+        finally:
+            nursery.cancel_scope.cancel()
+
+
+def _tune_process() -> None:
+    # Play makes millions of short-lived objects and few cycles, so collect them seldom.
+    gc.set_threshold(50_000, 20, 20)
+    # Each bot takes several file descriptors, and the usual soft limit is 256 or 1,024.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 8192 if hard == resource.RLIM_INFINITY else min(8192, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
