@@ -22,16 +22,13 @@ def play_match(
     setup: Setup,
     fixture: Fixture,
     choosers: Sequence[Chooser],
-    watch: Callable[[Table], None] | None = None,
 ) -> list[tuple[int, ...]]:
-    """Each game's places. `watch` sees each game just after its deal."""
+    """Each game's places."""
     game, places = registry.load(setup.game), []
     table = Table(game, setup.rules, fixture)
     for number in range(1, setup.games + 1):
         if number > 1:
             table.next_game()
-        if watch:
-            watch(table)
         while (seat := table.state.to_move) != NOBODY:
             table.play(choosers[seat](table))
         places.append(table.end_game().places)

@@ -1,7 +1,12 @@
 """What can stop a referee. None of these is a bot's doing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from traceback import extract_tb
+
+ANYTHING = (Exception, SystemExit)
+"""What a game's code can raise."""
 
 
 class RefereeError(Exception):
@@ -34,3 +39,12 @@ def blame(game: str, error: BaseException) -> GameError:
         where = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
         cause = f"it raised {type(error).__name__}: {cause[:300]} ({where})"
     return GameError(f"the game {game!r} is at fault, and no bot is: {cause}")
+
+
+@contextmanager
+def blaming(game: str) -> Iterator[None]:
+    """Around a call into a game, where speed does not matter."""
+    try:
+        yield
+    except ANYTHING as error:
+        raise blame(game, error) from None

@@ -26,6 +26,15 @@ class Move(NamedTuple):
     kind: str = ""
 
 
+class _Unset(int):
+    """A 0 that was not given. Bots are sent 0, and a caption leaves it out."""
+
+
+NO_VALUE: int = _Unset()
+HIDDEN: Card = "?"
+"""In an event that is to be described: a card that the reader may not see."""
+
+
 class Event(NamedTuple):
     """Something that happened. All seats hear of it, but its cards are hidden by default."""
 
@@ -33,13 +42,20 @@ class Event(NamedTuple):
     seat: int = NOBODY
     cards: Cards = ()
     target: int = NOBODY
-    value: int = 0
+    value: int = NO_VALUE
     public: bool = False
     seen_by: tuple[int, ...] = ()
 
     def cards_for(self, seat: int) -> Cards:
         """The cards that a seat may see. `NOBODY` is a spectator."""
         return self.cards if self.public or seat in self.seen_by else ()
+
+    @property
+    def cards_text(self) -> str:
+        """For a caption: the cards, or how many there are if they are hidden."""
+        if HIDDEN not in self.cards:
+            return " ".join(self.cards)
+        return "a card" if len(self.cards) == 1 else f"{len(self.cards)} cards"
 
 
 class Pile(NamedTuple):
@@ -73,6 +89,19 @@ class Option:
     help: str
 
 
+@dataclass(frozen=True)
+class Situation:
+    """A corner of the rules that chance seldom reaches, for `croupier check` to put a bot in."""
+
+    name: str
+    seat: int
+    """The bot's."""
+    deals: tuple[str, str]
+    """A match of two games, as lines of a deals file. The bot plays the second."""
+    opening: tuple[str, ...] = ()
+    """How the first game begins. It goes on with the most passive moves."""
+
+
 class State(ABC):
     """One game in progress."""
 
@@ -97,6 +126,9 @@ class State(ABC):
     @abstractmethod
     def places(self) -> Sequence[int]:
         """Each seat's place in the finished game. 1 is best; tied seats share a place."""
+
+
+_VERBS = {"deal": "is dealt", "pass": "passes", "play": "plays"}
 
 
 class Game(ABC):
@@ -128,6 +160,25 @@ class Game(ABC):
     def parse_deal(self, hands: Sequence[str]) -> Hands:
         """Read the hands on one line of a deals file, or raise `ValueError`."""
         return tuple(tuple(parse_card(word) for word in hand.split()) for hand in hands)
+
+    def describe(self, event: Event) -> str:
+        """An event's caption. Wherever it says `seat N`, the reader sees that bot's name."""
+        verb = _VERBS.get(event.kind)
+        words = (
+            "" if event.seat == NOBODY else f"seat {event.seat}{'' if verb else ':'}",
+            verb or event.kind,
+            event.cards_text,
+            "" if event.target == NOBODY else f"to seat {event.target}",
+            "" if event.value is NO_VALUE else f"({event.value})",
+        )
+        return " ".join(filter(None, words))
+
+    def describe_counter(self, counter: Counter) -> str:
+        """A counter's label on the drawn table."""
+        return f"{counter.name} {counter.value}"
+
+    def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
+        return ()
 
     def rules(self, preset: str | None = None) -> dict[str, bool | int | str]:
         """Every option's value under a preset."""

@@ -7,13 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from referee.cards import Hands
-from referee.errors import GameError, Misdeal, blame
+from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
 from referee.game import NOBODY, Event, Game, Move, Rules, State, View, check_cards
 
 BENCHED = "it was benched for earlier faults"
-
-ANYTHING = (Exception, SystemExit)
-"""What a game's code can raise."""
 
 
 @dataclass(frozen=True)
@@ -120,14 +117,12 @@ class Match:
 
 def dealt(game: Game, deck: Sequence[str], seats: int) -> Hands:
     """What the game deals from this deck."""
-    try:
+    with blaming(game.name):
         hands = tuple(map(tuple, game.deal(tuple(deck), seats)))
         if len(hands) != seats + game.stocks:
             raise Misdeal(f"it dealt {len(hands)} lists of cards, and not {seats + game.stocks}")
         for hand in hands:
             check_cards(hand)
-    except ANYTHING as error:
-        raise blame(game.name, error) from None
     return hands
 
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from referee import wire
 from referee.cards import Hands
 from referee.deals import derive, shuffled
-from referee.errors import DamagedRecord
+from referee.errors import ANYTHING, DamagedRecord
 from referee.game import NOBODY, Event, Game, Move, Rules
-from referee.match import ANYTHING, Match, dealt
+from referee.match import Match, dealt
 from referee.records import Fixture, Record
 
 

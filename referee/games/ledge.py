@@ -38,6 +38,18 @@ class Ledge(Game):
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         return LedgeState(hands)
 
+    def describe(self, event: Event) -> str:
+        match event.kind:
+            case "flip":
+                return f"seat {event.seat} flips {event.cards_text}"
+            case "claim":
+                return f"seat {event.seat} claims {event.value} cards"
+            case "out":
+                return f"seat {event.seat} is out, in place {event.value}"
+            case "draw":
+                return "the position repeats: a draw"
+        return super().describe(event)
+
     def parse_deal(self, hands: Sequence[str]) -> Hands:
         """Also read patterns such as `--J-Q`, filling in suits and plain cards in deck order."""
         # Word processors turn two hyphens into a dash.

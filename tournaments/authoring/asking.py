@@ -1,14 +1,28 @@
 """Puts a recorded turn to a bot again."""
 
-from collections.abc import Sequence
+import secrets
+import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
 from referee import wire
-from referee.records import Fixture, Record
-from tournaments.model.errors import InputError
+from referee.floor.conduct import Trouble
+from referee.floor.terms import Capacity
+from referee.records import Fixture, Output, Record, Report
+from referee.service.server import token_hash
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Failure, InputError
+from tournaments.model.output import last_lines
 from tournaments.model.setup import Setup
+from tournaments.processes import toolchains
 from tournaments.results.replaying import steps, table_before
+from tournaments.running import runner
+from tournaments.running.venue import Venue, open_venue
+
+Say: TypeAlias = Callable[[str], None]
 
 
 def turn_at(setup: Setup, records: Sequence[Record], secret: bytes, move: int) -> pb.Turn:
@@ -40,3 +54,34 @@ def rehearsal(bot: str, records: Sequence[Record], secret: bytes) -> Fixture:
     """The earlier turns of the match go first, so that a bot with memory remembers them."""
     fixture = Fixture.of(records, secret)
     return replace(fixture, bots=(bot,) * len(fixture.bots), done=tuple(records))
+
+
+async def wait_for_author(venue: Venue, bot: BotSpec, say: Say) -> None:
+    """Tell the author how to start the bot, and wait until it has connected."""
+    token = secrets.token_hex(16)
+    venue.referee.open_door(bot.name, token_hash(token))
+    folder = f"cd {shlex.quote(str(bot.folder))}\n" if bot.folder else ""
+    argv = bot.argv()
+    if argv[0] == "python3":
+        argv[0] = toolchains.find_program("python3") or argv[0]
+    variables = " ".join(f"{k}={v}" for k, v in venue.referee.variables(token).items())
+    say("Waiting, with no clock. Start the bot elsewhere, under a debugger if you like:")
+    say(text.indent(f"export {variables}\n{folder}{shlex.join(argv)}"))
+    await venue.referee.wait_for(bot.name)
+    say(f"{bot.name} has connected.")
+
+
+async def ask(bot: BotSpec, setup: Setup, fixture: Fixture, move: int, wait: bool, say: Say) -> str:
+    """The text of the move that it chooses."""
+    (bot,) = await runner.build_all(setup, [bot], say)
+    reports: list[Report] = []
+    entered = BotSpec(bot.name) if wait else bot
+    async with open_venue(setup, [entered], Capacity(1, 1), reports.append) as venue:
+        if wait:
+            await wait_for_author(venue, bot, say)
+        outcome = await venue.referee.rehearse(fixture, move)
+    if isinstance(outcome, Trouble):
+        raise Failure(f"{bot.name} faults ({outcome.kind}): {outcome.detail}")
+    if output := b"".join(each.data for each in reports if isinstance(each, Output)):
+        say(f"Its last output:\n{text.indent(last_lines(output, 20))}")
+    return outcome

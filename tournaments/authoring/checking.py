@@ -3,10 +3,11 @@
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from referee.floor.conduct import Trouble
 from referee.floor.terms import Capacity
-from referee.game import NOBODY
+from referee.game import NOBODY, Situation
 from referee.games import registry
 from referee.records import Fixture, Output, Record, Report
 from referee.table import Table
@@ -19,13 +20,6 @@ from tournaments.running.venue import open_venue, practice
 MOST_TABLES = 200
 CROWD_SECONDS = 10
 """A slow bot is given fewer tables at once, so that this check takes about this long."""
-
-# Seat 0 chops a 2 and wins the first game. In the second it is paid, and leads from a hand of runs.
-_TRIBUTE_DEALS = (
-    "3s 4s 4c 4d 4h 5s 6s 7s 8s 9s Ts Js Qs / 3c 5c 6c 7c 8c 9c Tc Jc Qc Ks Kc As 2h",
-    "3s 3c 3d 4s 4c 4d 5s 5c 5d 6s 6c 7s 7c / 8s 8c 9s 9c Ts Tc Js Qs Ks Kc As Ac 2h",
-)
-_TRIBUTE_OPENING = ("3s", "2h", "4s 4c 4d 4h")
 
 
 @dataclass(frozen=True)
@@ -74,7 +68,7 @@ class Checker:
                 self._base,
                 game=game.name,
                 seats=seats,
-                games=min(game.games, 2),
+                games=min(game.games, 2),  # As many as a situation has.
                 rules=game.rules(),
             )
             for game in map(registry.load, games)
@@ -133,14 +127,10 @@ class Checker:
 
         yield f"{setup.game}, {setup.seats} seats", self._matches(setup, setup.seats), played
         thinking = sum(r.thinking[r.bots.index(self._bot.name)] for r in self._records)
-        if setup.game == "thirteen" and setup.seats == setup.games == 2 and setup.rules["tribute"]:
-            fixtures = self._tribute(setup)
-
-            def longest() -> str:
-                return f"chose from {_longest_list(setup, fixtures[0], self._records)} moves"
-
-            yield "a tribute received, and a long list of moves", fixtures[:1], longest
-            yield "a tribute paid", fixtures[1:], played
+        game = registry.load(setup.game)
+        for situation in game.situations(setup.rules, setup.seats) if setup.games == 2 else ():
+            fixture = self._arranged(setup, situation)
+            yield situation.name, [fixture], partial(self._choices, setup, fixture, situation.seat)
         if first:
             count = max(4, min(int(CROWD_SECONDS * setup.seats / max(thinking, 1e-6)), MOST_TABLES))
             yield f"{count} tables at once", self._matches(setup, count), played
@@ -157,15 +147,17 @@ class Checker:
             for match in range(1, count + 1)
         ]
 
-    def _tribute(self, setup: Setup) -> list[Fixture]:
-        """The first game's moves are fixed, so that the debt arises whatever the bot chooses."""
-        game = registry.load("thirteen")
-        deals = tuple(game.parse_deal(line.split("/")) for line in _TRIBUTE_DEALS)
-        fixtures = [
-            Fixture(seat + 1, 1, 0, self._seated(2, seat), "tribute", b"tribute", deals)
-            for seat in range(2)
-        ]
-        return [replace(f, done=(_played_out(setup, f, _TRIBUTE_OPENING),)) for f in fixtures]
+    def _arranged(self, setup: Setup, situation: Situation) -> Fixture:
+        """The first game's moves are fixed, so that it arises whatever the bot would choose."""
+        game = registry.load(setup.game)
+        deals = tuple(game.parse_deal(line.split("/")) for line in situation.deals)
+        fixture = Fixture.friendly(self._seated(setup.seats, situation.seat), b"situation", *deals)
+        return replace(fixture, done=(_played_out(setup, fixture, situation.opening),))
+
+    def _choices(self, setup: Setup, fixture: Fixture, seat: int) -> str:
+        table = table_before(setup, [*fixture.done, *self._records])
+        turns = (table for _ in steps(table, self._records[-1]) if table.to_move == seat)
+        return f"chose from {max((len(turn.legal_moves()) for turn in turns), default=0)} moves"
 
 
 def _played_out(
@@ -182,8 +174,3 @@ def _played_out(
     while table.to_move != NOBODY:
         table.stand_in()
     return table.end_game()
-
-
-def _longest_list(setup: Setup, fixture: Fixture, records: Sequence[Record]) -> int:
-    table = table_before(setup, [*fixture.done, *records])
-    return max(len(table.legal_moves()) for _ in steps(table, records[-1]) if table.to_move == 0)

@@ -1,10 +1,12 @@
 """`submit` and `connect`."""
 
 import time
-from argparse import Namespace
 from pathlib import Path
+from typing import Annotated
 
-from tournaments.cli.progress import say
+from typer import Argument, Option
+
+from tournaments.cli.streams import say, tell
 from tournaments.contest.client import ContestClient, play_remotely
 from tournaments.files.bots import read_argument, read_folder
 from tournaments.files.reading import read_bytes
@@ -15,25 +17,33 @@ from tournaments.processes.archive import pack
 from tournaments.processes.build import build
 from tournaments.processes.source import MAX_BYTES
 from tournaments.processes.windows import MANIFEST, find_manifest
-from tournaments.running import runner
+from tournaments.running.blocking import run_to_end
+
+BotFolder = Annotated[str, Argument(metavar="DIR", help="The bot's folder.")]
+To = Annotated[str, Option(metavar="URL", help="The contest's address.")]
+Ca = Annotated[Path | None, Option(metavar="FILE", help="A certificate to trust.")]
 
 
-def _contest(arguments: Namespace) -> ContestClient:
-    contest = ContestClient(arguments.to, arguments.ca)
+def _contest(url: str, ca: Path | None) -> ContestClient:
+    contest = ContestClient(url, ca)
     if contest.in_clear:
         say(f"Warning: {contest.url} has no TLS, so others on the network can read your token.")
     return contest
 
 
-def submit(arguments: Namespace) -> int:
-    folder = Path(arguments.bot)
+def submit(bot: BotFolder, to: To, ca: Ca = None) -> int:
+    """Your entrant's token must be in the environment variable CROUPIER_TOKEN.
+
+    Example: mybot --to https://club.example
+    """
+    folder = Path(bot)
     if folder.suffix.lower() == ".zip" and folder.is_file():
         archive = read_bytes(folder, MAX_BYTES)
     elif find_manifest(folder):
         archive = pack(read_folder(folder, uploaded=True))
     else:
         raise InputError(f"{folder} is not a folder with a {MANIFEST}. `croupier new` writes one.")
-    contest = _contest(arguments)
+    contest = _contest(to, ca)
     # A server that refuses in mid-upload can only hang up, so ask first.
     if refusal := contest.call("me")["refusal"]:
         raise InputError(f"{contest.url} refused: {refusal}")
@@ -50,14 +60,18 @@ def submit(arguments: Namespace) -> int:
     outcome = (
         f"is on the ladder: {contest.url}" if ready else "failed. Any earlier version plays on."
     )
-    print(text.harmless(f"{submission['output']}\n\n{submission['bot']} {outcome}"))
+    tell(f"{submission['output']}\n\n{submission['bot']} {outcome}")
     return 0 if ready else 1
 
 
-def connect(arguments: Namespace) -> None:
-    contest, bot = _contest(arguments), read_argument(arguments.bot)
+def connect(typed: BotFolder, to: To, ca: Ca = None) -> None:
+    """Your entrant's token must be in the environment variable CROUPIER_TOKEN.
+
+    Example: mybot --to https://club.example
+    """
+    contest, bot = _contest(to, ca), read_argument(typed)
 
     async def play() -> None:
         await play_remotely(contest, await build(bot, False, Limits()), say)
 
-    runner.run_until_signalled(play)
+    run_to_end(play)

@@ -2,21 +2,23 @@
 
 import os
 import sys
-from argparse import Namespace
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 from referee.errors import GameError
 from referee.games import registry
 from referee.wire import rule_text
 from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
-from tournaments.model.errors import InputError, suggest
+from tournaments.model.errors import InputError
 from tournaments.processes import toolchains
 from tournaments.processes.process import processors
 from tournaments.processes.sandbox import bubblewrap, cgroups, dependencies
 
 
-def games(_: Namespace) -> None:
+def games() -> None:
     for name in registry.installed():
         try:
             game = registry.load(name)
@@ -43,7 +45,7 @@ def games(_: Namespace) -> None:
     print(f"House bots:\n{text.indent(text.columns(HOUSE_BOTS.items(), left=(0, 1)), '  ')}")
 
 
-def doctor(_: Namespace) -> None:
+def doctor() -> None:
     cgroup, problem = cgroups.delegated(), bubblewrap.problem()
     watched = "watched ten times a second (no cgroup is delegated to this process)"
     fair = os.path.exists("/proc/self/schedstat")
@@ -78,16 +80,16 @@ def _toolchain(language: str) -> tuple[str, str]:
     return language, "yes"
 
 
-def prepare(arguments: Namespace) -> None:
-    for language in arguments.languages:
-        if language not in toolchains.LANGUAGES:
-            raise InputError(
-                f"there is no language {language!r}. {suggest(language, toolchains.LANGUAGES)}"
-            )
-    for language in arguments.languages or toolchains.LANGUAGES:
+def prepare(
+    languages: Annotated[
+        list[str] | None, Argument(metavar="[LANGUAGE]...", show_default="all that are installed")
+    ] = None,
+) -> None:
+    """Example: go rust"""
+    for language in [toolchains.language_named(e) for e in languages or toolchains.LANGUAGES]:
         if missing := toolchains.missing_for(language):
             reason = toolchains.missing_program(missing[0], Path())
-            if arguments.languages:
+            if languages:
                 raise InputError(reason)
             print(f"{language}: left out, as {reason}")
         elif language in dependencies.FETCHED:

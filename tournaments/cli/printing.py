@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tournaments.model import text
-from tournaments.results.ratings.breakdowns import HeadToHead, SeatResult
-from tournaments.results.ratings.standings import Standing
+from tournaments.results.ratings.rows import HeadToHead, SeatResult, Standing
 from tournaments.results.ratings.wording import chance, interval, rating
-from tournaments.store.reader import Store
+from tournaments.store.reader import Store, open_store
 
 GRID_BOTS = 8
 
@@ -88,7 +87,16 @@ def seat_table(seats: Sequence[SeatResult]) -> str:
     return "Results by seat:\n" + text.columns([("Seat", "Games", "Place", "Wins"), *rows])
 
 
-def fault_account(store: Store, folder: Path) -> str:
+def print_notes(folder: Path) -> None:
+    """What a reader of the standings should know: amendments, and faults."""
+    with open_store(folder) as store:
+        if amendments := store.amendments():
+            print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
+        if account := _fault_account(store, folder):
+            print(f"\n{account}")
+
+
+def _fault_account(store: Store, folder: Path) -> str:
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     firsts: dict[str, tuple[bool, str]] = {}
     place = shlex.quote(str(folder))

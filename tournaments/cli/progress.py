@@ -1,78 +1,52 @@
 """Shows how a run is going: a bar on a terminal, and plain lines elsewhere."""
 
-import shutil
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from referee.records import Record
+from tournaments.cli.streams import say
 from tournaments.model.text import harmless
+from tournaments.running.progress import Progress
 
 
-def say(line: str) -> None:
-    """Progress and warnings go to stderr, so that stdout holds only results."""
-    print(harmless(line), file=sys.stderr, flush=True)
+@contextmanager
+def shown(bar: bool = True) -> Iterator[Callable[[Progress], None]]:
+    """`bar` is false where the end is not known."""
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    def show(progress: Progress) -> None:
+        if progress.note:
+            live.console.print(Text(harmless(progress.note)), soft_wrap=True)
+        line = Table.grid(padding=(0, 1))
+        gauge = [ProgressBar(progress.total, progress.done, 24)] * (bar and progress.total > 0)
+        line.add_row(*gauge, Text(harmless(progress.status), no_wrap=True, overflow="crop"))
+        live.update(line, refresh=True)
+
+    console = Console(stderr=True, force_terminal=True)
+    with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+        console.show_cursor()  # It would stay hidden after `kill -9`.
+        yield show
 
 
-def duration(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
+class _Lines:
+    """Ever less often, so that a long run leaves a short log."""
 
-
-class Progress:
     def __init__(self) -> None:
-        self._live = sys.stderr.isatty()
-        self._interval = 0.1 if self._live else 5.0
-        self._shown = ""
-        self._began = self._due = 0.0
-        self.done = self.total = self.played = self.moves = 0
+        self._interval, self._due, self._done = 5.0, 0.0, -1
 
-    def __enter__(self) -> "Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._draw("")
-
-    def say(self, line: str) -> None:
-        shown = self._shown
-        self._draw("")
-        say(line)
-        self._draw(shown)
-
-    def begin(self, stored: int, total: int) -> None:
-        self.done, self.total, self._began = stored, total, time.monotonic()
-        if stored:
-            self.say(f"Resuming: {stored:,} of {total:,} games are already stored.")
-        self._draw("Starting the bots")
-
-    def game(self, record: Record) -> bool:
-        self.done, self.played = self.done + 1, self.played + 1
-        self.moves += len(record.moves)
-        if (now := time.monotonic()) >= self._due:
-            self._due = now + self._interval
-            if self._live:
-                self._draw(self.status())
-            else:
-                self._interval = min(self._interval * 1.2, 60)
-                say(self.status())
-        return False
-
-    @property
-    def elapsed(self) -> float:
-        return max(time.monotonic() - self._began, 1e-3)
-
-    def status(self) -> str:
-        rate = self.played / self.elapsed
-        line = f"{self.done:,}/{self.total:,} games"
-        if self.played > 1:
-            left = duration((self.total - self.done) / rate)
-            line += f", {rate:,.{0 if rate > 10 else 2}f} games/s, {left} left"
-        filled = 24 * self.done // self.total
-        return f"{'█' * filled}{'░' * (24 - filled)} {line}" if self._live else line
-
-    def _draw(self, line: str) -> None:
-        if self._live and (line or self._shown):
-            fitted = harmless(line)[: shutil.get_terminal_size().columns - 1]
-            print(f"\r{fitted}\x1b[K", end="", file=sys.stderr, flush=True)
-            self._shown = line
+    def __call__(self, progress: Progress) -> None:
+        if progress.note:
+            say(progress.note)
+        elif 0 <= self._done < progress.done and (now := time.monotonic()) >= self._due:
+            self._due, self._interval = now + self._interval, min(self._interval * 1.2, 60)
+            say(progress.status)
+        if progress.total and self._done < 0:
+            self._done = progress.done

@@ -1,95 +1,118 @@
 """`standings` and `rate`."""
 
 import json
-import math
 import sys
-from argparse import Namespace
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, fields
+from contextlib import suppress
+from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from tournaments.cli import printing
-from tournaments.cli.progress import say
+from tournaments.cli.options import Folder, not_both
+from tournaments.cli.streams import say
 from tournaments.files.results import read_results
 from tournaments.model import text
-from tournaments.model.errors import InputError, suggest
-from tournaments.results.ratings import breakdowns, plot
-from tournaments.results.ratings.standings import Ratings, Standing
+from tournaments.model.errors import InputError
+from tournaments.results.ratings import breakdowns
+from tournaments.results.ratings.plot import plot_standings
+from tournaments.results.ratings.rows import Standing
+from tournaments.results.ratings.standings import Ratings, anchored
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Tally
-from tournaments.store.reader import Store, open_store
+from tournaments.store.reader import open_store
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
+Details = Annotated[
+    bool, Option("--details", help="Always include every pair's score, and results by seat.")
+]
+Anchor = Annotated[str | None, Option(metavar="BOT=ELO", help="Pin one bot's rating.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the ratings (.svg or .png).")]
 
 
-def standings(arguments: Namespace) -> None:
-    with open_store(arguments.folder) as store:
-        amendments = [asdict(each) | {"text": str(each)} for each in store.amendments()]
-        more = {"amendments": amendments} if amendments else {}
-        _show(list(store.names().values()), tally_store(store), arguments, more)
-        if arguments.json or arguments.csv:
-            for amendment in store.amendments():
-                say(f"Note: {amendment}")
-        else:
-            print_amendments(store)
-            print_faults(store, arguments.folder)
+def standings(
+    folder: Folder,
+    as_json: Json = False,
+    as_csv: Csv = False,
+    details: Details = False,
+    anchor: Anchor = None,
+    plot: Plot = None,
+) -> None:
+    """Example: out --plot elo.svg"""
+    form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
+    with open_store(folder) as store:
+        names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
+    amendments = [asdict(each) | {"text": str(each)} for each in changes]
+    form.show(names, tally, {"amendments": amendments} if amendments else {})
+    if as_json or as_csv:
+        for amendment in changes:
+            say(f"Note: {amendment}")
+    else:
+        printing.print_notes(folder)
 
 
-def rate(arguments: Namespace) -> None:
-    _show(*read_results(arguments.file, say), arguments, {})
+def rate(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    as_json: Json = False,
+    as_csv: Csv = False,
+    details: Details = False,
+    anchor: Anchor = None,
+    plot: Plot = None,
+) -> None:
+    """It needs the columns player1,player2,result or game,player,place.
+
+    Example: results.csv --json
+    """
+    form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
+    form.show(*read_results(file, say), {})
 
 
-def print_standings(store: Store) -> None:
-    rows = Ratings(tally_store(store)).standings(list(store.names().values()))
-    print(f"\n{printing.standings_table(rows)}")
-
-
-def print_amendments(store: Store) -> None:
-    if amendments := store.amendments():
-        print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
-
-
-def print_faults(store: Store, folder: Path) -> None:
-    if account := printing.fault_account(store, folder):
-        print(f"\n{account}")
-
-
-def _anchor(given: str | None, names: Sequence[str]) -> tuple[int, float] | None:
+def _anchor(given: str | None) -> tuple[str, float] | None:
     if given is None:
         return None
     name, _, number = given.rpartition("=")
-    try:
-        elo = float(number)
-    except ValueError:
-        elo = math.nan
-    if not name or not abs(elo) <= 1e6:
-        raise InputError(f"--anchor takes a bot and its rating, such as random=1000, not {given!r}")
-    if name not in names:
-        raise InputError(f"--anchor: there is no bot {name!r}. {suggest(name, names)}")
-    return names.index(name), elo
+    with suppress(ValueError):
+        if name:
+            return name, float(number)
+    raise InputError(f"--anchor takes a bot and its rating, such as random=1000, not {given!r}")
 
 
-def _show(
-    names: Sequence[str], tally: Tally, arguments: Namespace, more: Mapping[str, object]
-) -> None:
-    anchor = _anchor(arguments.anchor, names)
-    rows = Ratings(tally).standings(names, anchor)
-    if arguments.plot:
-        plot.plot_standings(rows, arguments.plot)
-    if arguments.csv:
-        sheet = text.as_csv([[field.name for field in fields(Standing)], *map(astuple, rows)])
-        sys.stdout.buffer.write(sheet.encode())  # UTF-8, whatever the locale.
-    elif arguments.json:
-        lists: dict[str, Sequence[object]] = {"standings": [asdict(row) for row in rows]}
-        if arguments.details:
-            lists["cross_table"] = [
-                asdict(cell) for cell in breakdowns.cross_table(tally.pairs(), names)
-            ]
-            lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
-        print(json.dumps({**lists, **more}, indent=2))
-    else:
+@dataclass(frozen=True)
+class _Form:
+    json: bool
+    csv: bool
+    details: bool
+    anchor: tuple[str, float] | None
+    plot: Path | None
+
+    def __post_init__(self) -> None:
+        not_both(json=self.json, csv=self.csv)
+
+    def show(self, names: Sequence[str], tally: Tally, more: Mapping[str, object]) -> None:
+        rows = Ratings(tally).standings(names, anchored(self.anchor, names))
+        if self.plot:
+            plot_standings(rows, self.plot)
+        if self.csv:
+            sheet = text.as_csv([[field.name for field in fields(Standing)], *map(astuple, rows)])
+            sys.stdout.buffer.write(sheet.encode())  # UTF-8, whatever the locale.
+        elif self.json:
+            lists = {"standings": [asdict(row) for row in rows]}
+            if self.details:
+                cells = breakdowns.cross_table(tally.pairs(), names)
+                lists["cross_table"] = [asdict(cell) for cell in cells]
+                lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
+            print(json.dumps({**lists, **more}, indent=2))
+        else:
+            self._print_tables(names, tally, rows)
+
+    def _print_tables(self, names: Sequence[str], tally: Tally, rows: list[Standing]) -> None:
         print(printing.standings_table(rows))
         if not tally.games.any():
             return
-        if arguments.details or len(names) <= printing.GRID_BOTS:
+        if self.details or len(names) <= printing.GRID_BOTS:
             print(f"\n{printing.cross_table(breakdowns.cross_table(tally.pairs(), names), rows)}")
         else:
             print("\n--details adds every pair's score.")

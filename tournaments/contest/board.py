@@ -9,7 +9,8 @@ from pathlib import Path
 
 import trio
 
-from tournaments.results.ratings.standings import Ratings, Standing
+from tournaments.results.ratings.rows import Standing
+from tournaments.results.ratings.standings import Ratings
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Pairs, Tally
 from tournaments.store.contest import ContestStore, Point, reading

@@ -13,7 +13,7 @@ from tournaments.model.errors import InputError
 from tournaments.model.schedule.groups import total_games
 from tournaments.model.setup import Tournament
 from tournaments.model.text import plural
-from tournaments.running import runner
+from tournaments.running.blocking import run_to_end
 from tournaments.store.contest import changing, reading
 
 
@@ -47,7 +47,7 @@ def final_tournament(
         ordered = sorted(latest, key=lambda submission: submission.entrant)
         return [await submissions.made_ready(folder, each, setup.limits) for each in ordered]
 
-    bots = runner.run_until_signalled(gather)
+    bots = run_to_end(gather)
     if with_house or len(bots) < setup.seats:
         own = [bot for bot in read_contest(file)[0].bots if bot.name not in off]
         own = own if with_house else own[: setup.seats - len(bots)]

@@ -14,7 +14,7 @@ from tournaments.files.deals import read_deals
 from tournaments.files.section import Section
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import Problems, suggest
+from tournaments.model.errors import Problems, check_range, suggest
 from tournaments.model.schedule.groups import SCHEDULES, total_games
 from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Limits, Setup, Tournament
 from tournaments.model.text import plural
@@ -41,6 +41,7 @@ def read_keys(problems: Problems, readers: Mapping[str, Callable[[str], Any]]) -
 
 
 def read_tournament(path: Path, max_games: int = MAX_GAMES) -> Tournament:
+    check_range("the most games", max_games, 1, 10**12)
     top = Section.read(path)
     with Problems() as problems:
         if tournament := read_top(top, problems):

@@ -1,9 +1,11 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Self, TypeVar
+from numbers import Integral, Real
+from typing import Any, Self, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -20,6 +22,18 @@ class InputError(Failure):
     """A file, folder or argument that cannot be used."""
 
     exit_code = 2
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, or a signal that a command takes for it."""
+
+    def __init__(self, number: int, message: str = "Stopped.") -> None:
+        super().__init__(message)
+        self.number = number
+
+    @classmethod
+    def saying(cls, message: str, stop: KeyboardInterrupt) -> Self:
+        return cls(stop.number if isinstance(stop, Interrupted) else signal.SIGINT, message)
 
 
 class Problems:
@@ -70,6 +84,14 @@ class SeveralProblems(InputError):
         shown = ["- " + each.replace("\n", "\n  ") for each in self.messages[: Problems.MOST]]
         more = f" The first {Problems.MOST}:" if count > Problems.MOST else ""
         return "\n".join([f"there are {count:,} problems.{more}", *shown])
+
+
+def check_range(name: str, value: Any, low: float, high: float) -> None:
+    """For an argument. A whole `low` asks for a whole number."""
+    whole = isinstance(low, int)
+    if not (isinstance(value, Integral if whole else Real) and low <= cast(float, value) <= high):
+        wanted = f"a {'whole ' * whole}number from {low:,.13g} to {high:,.13g}"
+        raise InputError(f"{name} must be {wanted}, not {value!r:.40}")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

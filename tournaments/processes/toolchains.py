@@ -6,6 +6,8 @@ import sys
 from difflib import get_close_matches
 from pathlib import Path
 
+from tournaments.model.errors import InputError, suggest
+
 LANGUAGES = {
     "python": ("python3",),
     "go": ("go",),
@@ -29,6 +31,12 @@ _SOURCES = {
     "jq": "jq (Debian: apt install jq)",
     **dict.fromkeys(LANGUAGES["cpp"], f"C++ with gRPC ({_CPP})"),
 }
+
+
+def language_named(name: str) -> str:
+    if name.lower() not in LANGUAGES:
+        raise InputError(f"there is no language {name!r}. {suggest(name.lower(), LANGUAGES)}")
+    return name.lower()
 
 
 def search_path() -> str:

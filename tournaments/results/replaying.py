@@ -1,10 +1,12 @@
 """Plays stored games back through the rules."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from referee.game import NOBODY, Counter, Event, Move, Pile
+from referee.errors import blaming
+from referee.game import HIDDEN, NOBODY, Counter, Event, Game, Move, Pile
 from referee.games import registry
 from referee.match import Match
 from referee.records import Fixture, Record
@@ -87,14 +89,14 @@ def seen_by(viewer: int, event: Event) -> tuple[str, ...]:
 
 
 def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
-    """Each event keeps only the cards that the viewer may see, and `?` for the others."""
+    """Each event keeps only the cards that the viewer may see, and `HIDDEN` for the others."""
     views = [match.view(s) for s in (range(match.seats) if viewer == EVERYONE else [viewer])]
     piles: dict[tuple[str, int], Pile] = {}
     for pile in (pile for view in views for pile in view.piles):
         if len(pile.cards) >= len(piles.get(pile[:2], pile).cards):
             piles[pile[:2]] = pile
     counters = dict.fromkeys(counter for view in views for counter in view.counters)
-    shown = [e._replace(cards=seen_by(viewer, e) or ("?",) * len(e.cards)) for e in events]
+    shown = [e._replace(cards=seen_by(viewer, e) or (HIDDEN,) * len(e.cards)) for e in events]
     return Frame(match.to_move, shown, list(piles.values()), list(counters))
 
 
@@ -107,23 +109,14 @@ def frames(setup: Setup, records: Sequence[Record], viewer: int) -> Iterator[Fra
     yield frame(table, viewer, table.events[told:])
 
 
-_VERBS = {"pass": "passes", "play": "plays", "flip": "flips", "deal": "is dealt"}
+_SEAT = re.compile(r"\b[Ss]eat (\d{1,3})\b")
 
 
-def describe(event: Event, names: Sequence[str]) -> str:
-    """An event from a frame, in words. A plug-in's own kinds get a general form."""
-    who = names[event.seat] if event.seat != NOBODY else ""
-    whom = f"to {names[event.target]}" if event.target != NOBODY else ""
-    cards = " ".join(event.cards)
-    if "?" in event.cards:
-        cards = "a card" if len(event.cards) == 1 else f"{len(event.cards)} cards"
-    special = {
-        "out": f"{who} is out, in place {event.value}",
-        "scratch": f"the pile is scratched; {who} leads",
-        "tribute": f"{who} pays {cards} {whom}",
-        "give": f"{who} gives {cards} {whom}",
-        "claim": f"{who} claims {event.value} cards",
-        "draw": "the position repeats: a draw",
-    }
-    words = (who, _VERBS.get(event.kind, f"{event.kind}:"), cards, whom, str(event.value or ""))
-    return special.get(event.kind) or " ".join(filter(None, words)).rstrip(":")
+def caption(game: Game, event: Event, names: Sequence[str]) -> str:
+    """An event from a frame, in the game's words, with the bots' names."""
+
+    def name(found: re.Match[str]) -> str:
+        return names[int(found[1])] if int(found[1]) < len(names) else found[0]
+
+    with blaming(game.name):
+        return _SEAT.sub(name, game.describe(event))

@@ -1,11 +1,10 @@
 """Runs a tournament from its file to its last stored game."""
 
-import signal
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import trio
 
@@ -13,46 +12,29 @@ from referee.floor.terms import Capacity
 from referee.records import Notice, Record, Report
 from referee.service.server import LOOPBACK
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import Failure, InputError, Problems, first_cause
-from tournaments.model.schedule.groups import total_games
+from tournaments.model.errors import InputError, Interrupted, Problems, check_range
+from tournaments.model.schedule.groups import summary, total_games
 from tournaments.model.schedule.order import Stage, playing_order, stages
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.stretches import SECRET_ONLY
-from tournaments.model.text import plural
+from tournaments.model.text import duration, plural
 from tournaments.processes.build import build
 from tournaments.processes.cache import cache_folder
 from tournaments.processes.process import processors
 from tournaments.processes.sandbox import bubblewrap, cgroups
 from tournaments.processes.sandbox.jail import check_exposure
+from tournaments.running.blocking import run_to_end
+from tournaments.running.progress import Tracker
 from tournaments.running.resuming import check_same, open_for_play, unplayed
 from tournaments.running.venue import Venue, open_venue, process_budget
 from tournaments.store.database import sole_runner
 from tournaments.store.editor import Editor
+from tournaments.store.reader import open_store
 from tournaments.store.writer import Writer
-
-T = TypeVar("T")
 
 JOBS_PER_REFEREE = 2
 GAMES_PER_REFEREE = 2000
 """A referee starts its own bot processes, which is not worth doing for fewer games."""
-
-
-class Interrupted(Failure):
-    def __init__(self, number: int, message: str = "Stopped.") -> None:
-        super().__init__(message)
-        self.number = number
-        self.exit_code = 128 + number
-
-
-class Listener(Protocol):
-    """Whoever is watching the run."""
-
-    def say(self, line: str) -> None: ...
-
-    def begin(self, stored: int, total: int) -> None: ...
-
-    def game(self, record: Record) -> bool:
-        """True to end the run here."""
 
 
 @dataclass(frozen=True)
@@ -67,28 +49,9 @@ class Options:
     on_venue: Callable[[Venue], Awaitable[None]] | None = None
     """Called once the referee is listening. It keeps the run to one referee."""
 
-
-def run_until_signalled(work: Callable[[], Awaitable[T]]) -> T:
-    """`trio.run`, where Ctrl-C and SIGTERM cancel the work, so that it can clean up."""
-
-    async def main() -> T:
-        async def watch(signals: Any) -> None:
-            raise Interrupted(await anext(signals))
-
-        wanted = [signal.SIGINT, signal.SIGTERM]
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
-            wanted.append(signal.SIGHUP)
-        with trio.open_signal_receiver(*wanted) as signals:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(watch, signals)
-                result = await work()
-                nursery.cancel_scope.cancel()
-        return result
-
-    try:
-        return trio.run(main)
-    except BaseExceptionGroup as group:
-        raise first_cause(group) from None
+    def __post_init__(self) -> None:
+        check_range("jobs", self.jobs, 1, 1024)
+        check_range("referees", 1 if self.referees is None else self.referees, 1, 256)
 
 
 def prepare_sandbox(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
@@ -111,7 +74,7 @@ async def build_all(
     return tuple(replace(bot, folder=folders[bot.folder]) if bot.build else bot for bot in bots)
 
 
-def run(tournament: Tournament, folder: Path, options: Options, listener: Listener) -> None:
+def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker) -> None:
     """Play what the folder does not hold yet. The secret is revealed when all of it is played."""
     setup, bots = tournament.setup, tournament.bots
     with ExitStack() as stack:
@@ -125,26 +88,40 @@ def run(tournament: Tournament, folder: Path, options: Options, listener: Listen
         stack.enter_context(sole_runner(folder))
         check_same(tournament, folder)
         if not client:
-            bots = run_until_signalled(lambda: build_all(setup, tournament.bots, listener.say))
-        writer = stack.enter_context(open_for_play(tournament, folder, listener.say))
+            bots = run_to_end(lambda: build_all(setup, tournament.bots, tracker.say))
+        writer = stack.enter_context(open_for_play(tournament, folder, tracker.say))
         store = writer.store
         stored, total = store.count(), total_games(setup)
         if stored < total:
             for stretch in (each for each in store.stretches() if not each.revealed):
                 also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
-                listener.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
-            listener.begin(stored, total)
-            play = _Play(writer, setup, bots, options, listener, total - stored)
+                tracker.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
+            tracker.begin(stored, total)
+            play = _Play(writer, setup, bots, options, tracker, total - stored)
             try:
-                run_until_signalled(lambda: play.run(client))
-            except Interrupted as stop:
+                run_to_end(lambda: play.run(client))
+            except KeyboardInterrupt as stop:
                 writer.flush()
                 kept = f"{store.count():,} of {plural(total, 'game')} are stored in {folder}"
                 advice = "Run the same command to resume."
-                raise Interrupted(stop.number, f"Stopped: {kept}. {advice}") from None
+                raise Interrupted.saying(f"Stopped: {kept}. {advice}", stop) from None
             writer.flush()
         if store.count() >= total:
             writer.change_now(Editor.reveal)
+
+
+def host(tournament: Tournament, folder: Path, options: Options, tracker: Tracker) -> None:
+    """`run`, with what a host announces before it and after it."""
+    tracker.say(summary(tournament.setup))
+    run(tournament, folder, options, tracker)
+    if tracker.played:
+        pace = f"{duration(tracker.seconds)} ({tracker.moves / tracker.seconds:,.0f} moves/s)"
+        tracker.say(f"Played {plural(tracker.played, 'game')} in {pace}.")
+    else:
+        tracker.say(f"{folder} already holds every game. Raise `rounds` to play more.")
+    if not tournament.setup.deals:
+        with open_store(folder) as store:
+            tracker.say(f"Secret: {store.stretches()[-1].secret.hex()}")
 
 
 def _cluster() -> Any:
@@ -163,7 +140,7 @@ class _Play:
     setup: Setup
     bots: tuple[BotSpec, ...]
     options: Options
-    listener: Listener
+    tracker: Tracker
     games: int
     told: set[tuple[str, str]] = field(default_factory=set)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
@@ -174,10 +151,10 @@ class _Play:
             key = (report.bot, "fault" if report.topic == "trial" else report.topic)
             if key not in self.told:
                 self.told.add(key)
-                self.listener.say(f"{report.bot} {report.text}")
+                self.tracker.say(f"{report.bot} {report.text}")
         elif not (self.scope.cancel_called and isinstance(report, Record)):
             self.writer.add(report)
-            if isinstance(report, Record) and self.listener.game(report):
+            if isinstance(report, Record) and self.tracker.game(report):
                 self.scope.cancel()
 
     async def run(self, client: object) -> None:

@@ -79,9 +79,10 @@ async def open_venue(
             await trio.sleep(1)
             venue.pass_on_output()
 
-    _tune_process()
     terms = setup.terms()
     async with AsyncExitStack() as stack:
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        _tune_process()
         jail = stack.enter_context(open_jail(setup.limits)) if setup.sandbox else None
         server = await stack.enter_async_context(serve(jail.address if jail else listen, public))
         stack.callback(lambda: venue.pass_on_output())

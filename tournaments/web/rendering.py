@@ -10,8 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tournaments.model import text
 from tournaments.results.ratings import wording
-from tournaments.results.ratings.breakdowns import HeadToHead, cross_table
-from tournaments.results.ratings.standings import Standing
+from tournaments.results.ratings.breakdowns import cross_table
+from tournaments.results.ratings.rows import HeadToHead, Standing
 from tournaments.results.ratings.tally import Pairs
 
 STATIC = Path(__file__).parent / "static"

@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from typing import Any
 
-from referee.game import NOBODY, Pile
+from referee.errors import blaming
+from referee.game import NOBODY, Game, Pile
+from referee.games import registry
 from referee.records import Record
 from tournaments.model.setup import Setup
 from tournaments.results import replaying
 from tournaments.results.replaying import EVERYONE, Frame
 
 
-def scene(frame: Frame, names: Sequence[str]) -> dict[str, Any]:
+def scene(game: Game, frame: Frame, names: Sequence[str]) -> dict[str, Any]:
+    """The deal needs no caption, since the hands are drawn."""
+    with blaming(game.name):
+        labels = [
+            (counter.owner, str(game.describe_counter(counter))) for counter in frame.counters
+        ]
     return {
         "turn": frame.to_move,
         "piles": frame.piles,
-        "counters": frame.counters,
-        "said": [replaying.describe(event, names) for event in frame.events],
+        "labels": labels,
+        "said": [replaying.caption(game, e, names) for e in frame.events if e.kind != "deal"],
     }
 
 
@@ -25,7 +32,8 @@ def replay_data(setup: Setup, records: Sequence[Record]) -> dict[str, Any]:
     viewers = {"all": EVERYONE, "table": NOBODY} | {str(seat): seat for seat in range(setup.seats)}
     views = {}
     for key, viewer in viewers.items():
-        views[key] = [scene(f, record.bots) for f in replaying.frames(setup, records, viewer)]
+        frames = replaying.frames(setup, records, viewer)
+        views[key] = [scene(registry.load(setup.game), frame, record.bots) for frame in frames]
         for each in views[key]:
             each["piles"] = [piles.setdefault(pile, len(piles)) for pile in each["piles"]]
         for fault in record.faults:

@@ -42,7 +42,8 @@ class Practice:
         self._let_rivals_play()
 
     def _scene(self, told: int) -> dict[str, Any]:
-        return scene(frame(self._table, YOU, self._table.events[told:]), self.names)
+        table = self._table
+        return scene(table.game, frame(table, YOU, table.events[told:]), self.names)
 
     def _play(self, move: Move) -> None:
         told = len(self._table.events)

@@ -25,6 +25,7 @@ from tournaments.files.contest import Settings
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup, Tournament
 from tournaments.running import runner
+from tournaments.running.blocking import run_to_end
 from tournaments.running.venue import open_venue, process_budget
 from tournaments.store.contest import ContestStore
 from tournaments.store.database import sole_runner
@@ -79,10 +80,10 @@ def serve(
         sole_runner(folder),
         _listen(network) as listener,
         open_to_serve(tournament, folder) as writer,
-        suppress(runner.Interrupted),
+        suppress(KeyboardInterrupt),
     ):
         hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
-        runner.run_until_signalled(partial(hosting.run, announce))
+        run_to_end(partial(hosting.run, announce))
     log.info("stopped; the same command carries on")
 
 

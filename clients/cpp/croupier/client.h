@@ -36,7 +36,7 @@ int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot);
 
 // The bot's own cards.
 std::vector<std::string> Hand(const Turn& turn);
-// The cards on the table. In Thirteen that is the play to beat.
+// The cards on the table, such as the play to beat.
 std::vector<std::string> Pile(const Turn& turn);
 
 }  // namespace croupier

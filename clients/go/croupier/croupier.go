@@ -118,7 +118,7 @@ func (turn *Turn) Hand() []string {
 	return nil
 }
 
-// Pile returns the cards on the table. In Thirteen that is the play to beat.
+// Pile returns the cards on the table, such as the play to beat.
 func (turn *Turn) Pile() []string {
 	for _, pile := range turn.Piles {
 		if pile.Name == "pile" {

@@ -60,7 +60,7 @@ class Turn:
 
     @property
     def pile(self) -> list[str]:
-        """The cards on the table. In Thirteen, the play to beat: empty when you lead."""
+        """The cards on the table, such as the play to beat. Empty when you lead."""
         return self.cards("pile")
 
     @property

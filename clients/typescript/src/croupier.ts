@@ -32,7 +32,7 @@ export function hand(turn: Turn): string[] {
   return turn.piles.find(({ name, owner }) => name === "hand" && owner === turn.seat)?.cards ?? [];
 }
 
-/** The cards on the table. In Thirteen that is the play to beat. */
+/** The cards on the table, such as the play to beat. */
 export function pile(turn: Turn): string[] {
   return turn.piles.find(({ name }) => name === "pile")?.cards ?? [];
 }

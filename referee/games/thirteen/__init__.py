@@ -1,9 +1,10 @@
 """Thirteen (Tiến lên): be the first to shed all your cards."""
 
+from collections.abc import Sequence
 from types import MappingProxyType
 
 from referee.cards import Cards, Hands
-from referee.game import Game, Option, Rules, State
+from referee.game import Counter, Event, Game, Option, Rules, Situation, State
 from referee.games.thirteen.combinations import cards_of, mask_of
 from referee.games.thirteen.state import ThirteenState
 
@@ -22,6 +23,13 @@ included, and only a higher chop beats it.
 With tribute on, a player whose 2s are chopped owes the chopper, and a player who goes out on a \
 lone 3 of spades after the first game is owed by all who still hold cards. After the next deal \
 the debtor pays their highest card and is given any card back."""
+
+# Seat 0 chops a 2 and wins the first game. In the second it is paid, and leads from a hand of runs.
+_TRIBUTE_DEALS = (
+    "3s 4s 4c 4d 4h 5s 6s 7s 8s 9s Ts Js Qs / 3c 5c 6c 7c 8c 9c Tc Jc Qc Ks Kc As 2h",
+    "3s 3c 3d 4s 4c 4d 5s 5c 5d 6s 6c 7s 7c / 8s 8c 9s 9c Ts Tc Js Qs Ks Kc As Ac 2h",
+)
+_TRIBUTE_OPENING = ("3s", "2h", "4s 4c 4d 4h")
 
 
 class Thirteen(Game):
@@ -49,3 +57,27 @@ class Thirteen(Game):
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         assert previous is None or isinstance(previous, ThirteenState)
         return ThirteenState(hands, rules, previous)
+
+    def describe(self, event: Event) -> str:
+        who, cards = f"seat {event.seat}", event.cards_text
+        match event.kind:
+            case "out":
+                return f"{who} is out, in place {event.value}"
+            case "scratch":
+                return f"the pile is scratched; {who} leads"
+            case "tribute":
+                return f"{who} pays {cards} to seat {event.target}"
+            case "give":
+                return f"{who} gives {cards} to seat {event.target}"
+        return super().describe(event)
+
+    def describe_counter(self, counter: Counter) -> str:
+        return counter.name  # Each is a flag.
+
+    def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
+        names = ("a tribute received, and a long list of moves", "a tribute paid")
+        return [
+            Situation(name, seat, _TRIBUTE_DEALS, _TRIBUTE_OPENING)
+            for seat, name in enumerate(names)
+            if seats == 2 and rules["tribute"]
+        ]

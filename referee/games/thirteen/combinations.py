@@ -48,14 +48,21 @@ def mask_of(cards: Iterable[str]) -> int:
     return sum(map(BIT.__getitem__, cards))
 
 
+def _spelled_out(mask: int) -> Cards:
+    return tuple(card for card in ORDER if BIT[card] & mask)
+
+
+_PART = Memo(_spelled_out, 40_000)
+
+
 def cards_of(mask: int) -> Cards:
     """The cards in ascending order."""
-    cards = []
-    while mask:
-        lowest = mask & -mask
-        cards.append(ORDER[lowest.bit_length() - 1])
-        mask ^= lowest
-    return tuple(cards)
+    return (
+        _PART[mask & 0x1FFF]
+        + _PART[mask & 0x1FFF << 13]
+        + _PART[mask & 0x1FFF << 26]
+        + _PART[mask & 0x1FFF << 39]
+    )
 
 
 def _describe(mask: int) -> Combination:
@@ -74,6 +81,8 @@ def _describe(mask: int) -> Combination:
 
 COMBINATION = Memo(_describe, 30_000)
 """The combination that a mask forms. The mask must form one."""
+NAMED = Memo[str, Combination](lambda text: COMBINATION[mask_of(text.split())], 30_000)
+"""By the text of its move."""
 
 # For each pattern of suits held in a rank: its subsets, by number of cards.
 _SUBSETS = [

@@ -63,7 +63,7 @@ class ShowsTheAsideHands(ThirteenState):
     def __init__(self, hands, *rest):
         super().__init__(hands, *rest)
         spare = tuple(card for card in DECK if not any(card in hand for hand in hands))
-        self._aside = Pile("aside", NOBODY, len(spare), spare)
+        self._aside = [Pile("aside", NOBODY, len(spare), spare)]
 
 
 class ShowsOwnStack(LedgeState):
@@ -91,7 +91,7 @@ def test_the_kit_catches_a_leaky_game(checks, state):
 def test_the_kit_catches_lost_cards():
     class Forgetful(ThirteenState):
         def _cover(self, top):
-            self._top = top
+            self._pile = top
 
     with pytest.raises(AssertionError, match="the piles hold"):
         variant(TestThirteen, Forgetful).test_cards_are_conserved()

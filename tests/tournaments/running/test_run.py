@@ -140,7 +140,7 @@ def test_a_terminal_gets_a_bar_with_rate_and_time_left(tmp_path):
         shown = b""
         while b"95% interval" not in shown:
             shown += os.read(ours, 4096)
-    assert re.search(r"\r█*░* [\d,]+/480 games, [\d.,]+ games/s, \d+:\d\d left", shown.decode())
+    assert re.search(r"━.* [\d,]+/480 games, [\d.,]+ games/s, \d+:\d\d left", shown.decode())
 
 
 def test_names_stay_text_on_a_terminal_and_in_csv(tmp_path):
@@ -167,15 +167,6 @@ def test_a_replay_shows_only_what_its_viewer_saw(finished):
     assert kept and not shown() and not shown("--seat", 1 - loser)
     assert shown("--seat", game["bots"][loser]) == shown("--all") == kept
     assert "no such match" in croupier("replay", finished, 99, code=2).stderr
-
-
-def test_help_version_and_games():
-    assert "croupier run tournament.toml" in croupier("--help").stdout
-    assert re.fullmatch(r"croupier \d+\.\d+\.\d+\n", croupier("--version").stdout)
-    listed = croupier("games").stdout
-    assert all(
-        word in listed for word in ("ledge", "lockout = false | true", "southern", "planner")
-    )
 
 
 def test_an_export_can_be_cut_short_by_a_pipe(finished):

@@ -5,6 +5,7 @@ from itertools import combinations, count
 from math import ceil, comb, factorial
 
 from tournaments.model.setup import Setup
+from tournaments.model.text import plural
 
 SCHEDULES = ("round-robin", "gauntlet", "balanced")
 
@@ -26,6 +27,19 @@ def total_blocks(setup: Setup) -> int:
 
 def total_games(setup: Setup) -> int:
     return total_blocks(setup) * setup.seats * setup.games
+
+
+def summary(setup: Setup) -> str:
+    factors = (
+        plural(setup.rounds, "round"),
+        plural(groups_in_a_round(setup), "group"),
+        plural(setup.seats, "rotation"),
+        plural(setup.games, "game"),
+    )
+    return (
+        f"{setup.game.capitalize()}, {setup.schedule}, {plural(len(setup.bots), 'bot')} at "
+        f"{setup.seats} seats: {plural(total_games(setup), 'game')} ({' × '.join(factors)})"
+    )
 
 
 def rounds(setup: Setup) -> Iterator[Iterator[Group]]:

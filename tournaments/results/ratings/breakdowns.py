@@ -1,31 +1,12 @@
 """Results by pair and by seat."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from tournaments.results.ratings import student
 from tournaments.results.ratings.fit import Meetings
+from tournaments.results.ratings.rows import HeadToHead, SeatResult
 from tournaments.results.ratings.tally import Pairs, Tally, total
 from tournaments.results.ratings.uncertainty import padded
-
-
-@dataclass(frozen=True)
-class HeadToHead:
-    bot: str
-    rival: str
-    games: int
-    score: float
-    """The share of their games in which `bot` placed above `rival`. A tie is half."""
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class SeatResult:
-    seat: int
-    games: int
-    mean_place: float
-    win_rate: float
 
 
 def score_interval(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.results.ratings.standings import Standing
+from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.wording import rating
 
 MAX_ROWS = 200

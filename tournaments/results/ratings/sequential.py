@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from tournaments.model.errors import InputError, check_range
+
 MIN_BLOCKS = 20
 MIN_SQUARES = 1.0
 """A floor under the sum of squared deviations.
@@ -33,6 +35,14 @@ class SequentialTest:
     blocks: int = 0
     mean: float = 0.0
     squares: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name in ("elo0", "elo1"):
+            check_range(name, getattr(self, name), -1000.0, 1000)
+        for name in ("alpha", "beta"):
+            check_range(name, getattr(self, name), 1e-6, 0.49)
+        if self.elo0 >= self.elo1:
+            raise InputError(f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g})")
 
     def add(self, score: float) -> None:
         """One block's score, from 0 to 1."""

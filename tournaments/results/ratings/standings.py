@@ -1,35 +1,19 @@
 """Ratings and their intervals, as the rows of a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from tournaments.model.errors import InputError, check_range, suggest
 from tournaments.results.ratings import graph, student
 from tournaments.results.ratings.fit import ELO, PRIOR_ELO, Meetings, expected, fit
+from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.tally import Floats, Tally
 from tournaments.results.ratings.uncertainty import Uncertainty
 
 MEAN = 1500
-
-
-@dataclass(frozen=True)
-class Standing:
-    bot: str
-    elo: float
-    low: float
-    high: float
-    games: int
-    faults: int
-    bound: str | None
-    """`"lower"` if the bot has a perfect score, so that only `low` is known; or `"upper"`."""
-    group: int
-    """Bots in different groups never met, even through others, and cannot be compared."""
-    better_than_next: float | None
-    mean_place: float | None
-    win_rate: float | None
-    move_ms: float | None
 
 
 class Ratings:
@@ -143,3 +127,14 @@ def _shift_to(gaps: Floats, games: Floats, score: float) -> float:
         above = games @ expected(gaps - middle) > score * games.sum()
         low, high = (middle, high) if above else (low, middle)
     return low
+
+
+def anchored(anchor: tuple[str, float] | None, names: Sequence[str]) -> tuple[int, float] | None:
+    """A bot's name and rating, as `Ratings.standings` takes them."""
+    if anchor is None:
+        return None
+    name, elo = anchor
+    check_range("the anchor's rating", elo, -1e6, 1e6)
+    if name not in names:
+        raise InputError(f"there is no bot {name!r} to anchor. {suggest(name, names)}")
+    return names.index(name), elo

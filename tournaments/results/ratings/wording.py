@@ -1,6 +1,6 @@
 """How a rating is written, on a terminal and on a page alike."""
 
-from tournaments.results.ratings.standings import Standing
+from tournaments.results.ratings.rows import Standing
 
 
 def rating(row: Standing) -> str:

@@ -11,7 +11,7 @@ function show(wanted) {
   const view = byId("view").value;
   const scene = data.views[view][move];
   const piles = scene.piles.map((index) => data.piles[index]);
-  const said = move ? scene.said : ["The deal", ...scene.said.slice(data.bots.length)];
+  const said = move ? scene.said : ["The deal", ...scene.said];
   window.drawTable({ ...scene, piles, said }, { ...data, bottom: Number(view) || 0 });
   byId("scrub").value = move;
   byId("link").textContent = `Move ${move} of ${last}`;

@@ -52,7 +52,7 @@ async function watch() {
   const said = [];
   for (const scene of game.scenes) {
     const final = scene === game.scenes.at(-1);
-    said.push(...scene.said.filter((line) => !line.includes(" is dealt ")));
+    said.push(...scene.said);
     const lines = said.slice(-game.bots.length);
     if (final) lines.push(game.places ? `You finish in place ${game.places[0]}.` : "Your turn.");
     const picker = final && !game.places ? 0 : undefined;

@@ -37,15 +37,15 @@ function drawPile([name, , size, cards], pickable) {
   return pile;
 }
 
-function counterText([name, , value]) {
-  return value === 1 && ["passed", "owed"].includes(name) ? name : `${name} ${value}`;
+function labelsOf(scene, seat) {
+  return scene.labels.filter(([owner]) => owner === seat).map(([, text]) => text);
 }
 
 function drawSeat(seat, scene, { bots, places, picker }) {
   const box = element("div", seat === scene.turn ? "seat to-move" : "seat");
   box.append(element("div", "plate", bots[seat]));
   const piles = scene.piles.filter(([name, owner]) => owner === seat && name !== "pile");
-  const notes = scene.counters.filter(([, owner]) => owner === seat).map(counterText);
+  const notes = labelsOf(scene, seat);
   for (const pile of piles) {
     const held = ["hand", "stack"].includes(pile[0]);
     if (held) notes.unshift(pile[2] === 1 ? "1 card" : `${pile[2]} cards`);
@@ -72,7 +72,7 @@ window.drawTable = (scene, options) => {
     const shared = pile[1] === -1 && pile[2] > 0;
     if (pile[0] === "pile" || shared) areas.centre.append(drawPile(pile, false));
   }
-  const common = scene.counters.filter(([, owner]) => owner === -1).map(counterText);
+  const common = labelsOf(scene, -1);
   if (common.length) areas.centre.append(element("div", "note", common.join(" · ")));
   document.getElementById("table").replaceChildren(...Object.values(areas));
   document.getElementById("said").textContent = scene.said.join(" · ");

@@ -130,7 +130,7 @@ impl Turn {
         self.cards(|pile| pile.name == "hand" && pile.owner == self.seat)
     }
 
-    /// The cards on the table. In Thirteen that is the play to beat.
+    /// The cards on the table, such as the play to beat.
     pub fn pile(&self) -> &[String] {
         self.cards(|pile| pile.name == "pile")
     }

@@ -60,7 +60,7 @@ public final class Croupier {
     return cards(turn, pile -> pile.getName().equals("hand") && pile.getOwner() == turn.getSeat());
   }
 
-  /** Returns the cards on the table. In Thirteen that is the play to beat. */
+  /** Returns the cards on the table, such as the play to beat. */
   public static List<String> pile(Turn turn) {
     return cards(turn, pile -> pile.getName().equals("pile"));
   }

@@ -1,0 +1,23 @@
+"""A seed's games are a promise. These fingerprints were made by the first release."""
+
+import pytest
+
+from tests.support import house, play
+from tournaments.results.publishing import open_evidence
+from tournaments.results.verifying import verify
+
+BOTS = {name: house(name) for name in ("planner", "shedder", "lowest", "random")}
+
+
+@pytest.mark.parametrize(
+    ("keys", "fingerprint"),
+    [
+        ({"seats": 4, "rounds": 12}, "01a7dca3a807c8c0"),
+        ({"seats": 3, "rules": {"preset": "southern"}, "schedule": "balanced"}, "1a2344c6b7233fc0"),
+        ({"game": "ledge", "seats": 4, "rounds": 1, "duplicate": False}, "81e22d6120fe7253"),
+    ],
+)
+def test_a_seed_gives_the_games_that_it_always_gave(tmp_path, keys, fingerprint):
+    play(tmp_path, BOTS, **keys)
+    with open_evidence(tmp_path / "out") as evidence:
+        assert verify(evidence).fingerprint[:16] == fingerprint

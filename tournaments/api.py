@@ -1,0 +1,115 @@
+"""Croupier from Python. Every function blocks, and also works inside a running event loop.
+
+The modules that load numpy are imported when they are needed, so that play never waits for them.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+from referee.errors import GameError
+from referee.games import DEFAULT
+from referee.service.server import LOOPBACK
+from tournaments.authoring import casual
+from tournaments.authoring.verdict import Comparison
+from tournaments.files.tournament import MAX_GAMES, read_tournament
+from tournaments.model.errors import Failure, InputError, check_range
+from tournaments.processes.process import processors
+from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove
+from tournaments.results.ratings.rows import Standing
+from tournaments.running import runner
+from tournaments.running.progress import Progress, Tracker
+from tournaments.store.database import locate
+from tournaments.store.reader import open_store
+
+__all__ = [
+    "Comparison",
+    "ExportedFault",
+    "ExportedGame",
+    "ExportedMove",
+    "Failure",
+    "GameError",
+    "InputError",
+    "Progress",
+    "Standing",
+    "compare",
+    "games",
+    "run",
+    "standings",
+]
+
+Place: TypeAlias = str | os.PathLike[str]
+
+
+def run(
+    file: Place,
+    out: Place,
+    *,
+    jobs: int | None = None,
+    referees: int | None = None,
+    max_games: int = MAX_GAMES,
+    listen: str = LOOPBACK,
+    cluster: str | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> list[Standing]:
+    """Play a tournament file into the folder `out`, or resume it, and give the standings."""
+    options = runner.Options(processors() if jobs is None else jobs, referees, listen, cluster)
+    runner.host(read_tournament(Path(file), max_games), Path(out), options, Tracker(progress))
+    return standings(out)
+
+
+def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list[Standing]:
+    """Best first. `anchor` pins one bot's rating, as in `("random", 1000)`."""
+    from tournaments.results.ratings.standings import Ratings, anchored
+    from tournaments.results.ratings.stored import tally_store
+
+    with open_store(Path(folder)) as store:
+        names = list(store.names().values())
+        return Ratings(tally_store(store)).standings(names, anchored(anchor, names))
+
+
+def games(folder: Place) -> Iterator[ExportedGame]:
+    """By match and number. They are read as they are needed, all from one moment of the run."""
+
+    def read(path: Path) -> Iterator[ExportedGame]:
+        with open_store(path) as store:
+            yield from (ExportedGame.of(record, store.setup.game) for record in store.records())
+
+    return read(locate(Path(folder)))
+
+
+def compare(
+    bot: Place,
+    rival: Place,
+    *,
+    game: str = DEFAULT,
+    seats: int | None = None,
+    preset: str | None = None,
+    others: Place = "planner",
+    seed: str | None = None,
+    elo0: float = 0,
+    elo1: float = 20,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    max_games: int = 40_000,
+    move_time: float = 1.0,
+    sandbox: bool = False,
+    out: Place | None = None,
+    jobs: int | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Comparison:
+    """Play until it is clear whether `bot` is better than `rival`.
+
+    Each is a bot's folder, a zip of one, a .py file or a house bot's name.
+    """
+    from tournaments.authoring import comparing
+    from tournaments.results.ratings.sequential import SequentialTest
+
+    check_range("the most games", max_games, 1, MAX_GAMES)
+    test = SequentialTest(elo0, elo1, alpha, beta)
+    options = runner.Options(processors() if jobs is None else jobs)
+    table = casual.Casual(game, seats, preset, seed, move_time, sandbox)
+    tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
+    folder = casual.folder_for(None if out is None else Path(out))
+    return comparing.compare(tournament, test, max_games, folder, options, progress)

@@ -1,0 +1,53 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from referee.games import registry
+from tournaments.house import HOUSE_BOTS
+from tournaments.model.errors import InputError
+
+BOT_HELP = "A bot's folder, a zip of one, a .py file or a house bot."
+
+
+def completing(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
+    """With nothing to offer, the shell completes a file's name."""
+
+    def complete(incomplete: str) -> list[str]:
+        return [each for each in choices() if incomplete and each.startswith(incomplete)]
+
+    return complete
+
+
+def bot_argument(metavar: str) -> Any:
+    return Argument(metavar=metavar, help=BOT_HELP, autocompletion=completing(HOUSE_BOTS.keys))
+
+
+def game_option(**more: Any) -> Any:
+    return Option("--game", metavar="NAME", autocompletion=completing(registry.installed), **more)
+
+
+def not_both(**given: object) -> None:
+    if all(value not in (None, False) for value in given.values()):
+        raise InputError(f"{' and '.join(f'--{name}' for name in given)} cannot go together")
+
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="The tournament's --out folder.")]
+Jobs = Annotated[
+    int | None,
+    Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        min=1,
+        max=1024,
+        help="How many bots may think at once.",
+        show_default="the number of cores",
+    ),
+]
+MoveTime = Annotated[float, Option(metavar="SECONDS", help="The time for a move.")]
+Sandbox = Annotated[bool, Option("--sandbox", help="Build and play in the sandbox.")]
+Wait = Annotated[bool, Option("--wait", help="You start the bot, and it has no clock.")]

@@ -1,0 +1,47 @@
+"""Turns whatever ends a command into one message and an exit code."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import typer
+
+from referee.errors import RefereeError
+from tournaments.model.errors import Failure, Interrupted, first_cause
+from tournaments.model.text import harmless
+
+
+def exit_code(command: Callable[[], int | None]) -> int:
+    try:
+        code = command()
+        sys.stdout.flush()
+    except BaseException as error:
+        message, code = _explain(first_cause(error))
+        try:
+            sys.stdout.flush()
+        except OSError:
+            with suppress(OSError):  # Python would try again as it exits, and complain itself.
+                sys.stdout.close()
+        print(f"croupier: {harmless(message)}", file=sys.stderr)
+    return code or 0
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    match error:
+        case Interrupted():
+            return str(error), 128 + error.number
+        case KeyboardInterrupt():
+            return "Stopped.", 128 + signal.SIGINT
+        case Failure():
+            return str(error), error.exit_code
+        case RefereeError():
+            return str(error), 2
+        case typer.TyperException():
+            command = getattr(getattr(error, "ctx", None), "command_path", "croupier")
+            return f"{error.format_message()[:500]}\nSee `{command} --help`.", 2
+        case OSError() if error.filename:
+            return f"{error.filename}: {error.strerror}", 2
+        case OSError():
+            return str(error), 1
+    raise error

@@ -1,0 +1,40 @@
+"""The rows of results. They stand apart from the fit, which loads numpy."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Standing:
+    bot: str
+    elo: float
+    low: float
+    high: float
+    games: int
+    faults: int
+    bound: str | None
+    """`"lower"` if the bot has a perfect score, so that only `low` is known; or `"upper"`."""
+    group: int
+    """Bots in different groups never met, even through others, and cannot be compared."""
+    better_than_next: float | None
+    mean_place: float | None
+    win_rate: float | None
+    move_ms: float | None
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    bot: str
+    rival: str
+    games: int
+    score: float
+    """The share of their games in which `bot` placed above `rival`. A tie is half."""
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    seat: int
+    games: int
+    mean_place: float
+    win_rate: float
