@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# These tests spend their time in compilers and in pip.
+BUILDING := tests/clients/test_conformance.py tests/clients/test_sandboxed_starters.py tests/test_installing.py
 
-.PHONY: demo test lint proto bench
+.PHONY: demo test test-clients lint proto bench
 
 demo: .venv/.core
 	@rm -rf out/demo out/demo-site
@@ -10,7 +12,10 @@ demo: .venv/.core
 	@$(BIN)/croupier report out/demo --out out/demo-site
 
 test: .venv/.test
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile $(addprefix --ignore=,$(BUILDING))
+
+test-clients: .venv/.test
+	$(BIN)/pytest -n 2 --dist loadfile $(BUILDING)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

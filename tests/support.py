@@ -15,6 +15,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tournaments import api
+from tournaments.model.errors import Failure
+from tournaments.processes.sandbox import bubblewrap
+from tournaments.processes.toolchains import missing_for
+from tournaments.results.publishing import open_evidence
+from tournaments.results.verifying import verify
+from tournaments.store.reader import open_store
+
 ROOT = Path(__file__).parent.parent
 BAD_BOTS = ROOT / "tests" / "bad_bots"
 CROUPIER = [sys.executable, "-P", "-m", "tournaments"]
@@ -67,12 +75,16 @@ def play(folder, bots=None, *options, **keys):
 
 
 def export(out):
-    return [json.loads(line) for line in croupier("export", out).stdout.splitlines()]
+    return [vars(game) for game in api.games(out)]
 
 
-def standings(out, *options):
-    rows = json.loads(croupier("standings", out, "--json", *options).stdout)["standings"]
-    return {row["bot"]: row for row in rows}
+def standings(out):
+    return {row.bot: vars(row) for row in api.standings(out)}
+
+
+def verified(place):
+    with open_evidence(place) as evidence:
+        return verify(evidence)
 
 
 def faults_by_bot(games):
@@ -103,9 +115,6 @@ def wait_for(condition, seconds=120):
 
 
 def stored_games(out):
-    from tournaments.model.errors import Failure
-    from tournaments.store.reader import open_store
-
     with suppress(Failure), open_store(out) as store:
         return store.count()
     return 0
@@ -134,16 +143,12 @@ def need(what, present):
 
 
 def has_toolchain(language):
-    from tournaments.processes.toolchains import missing_for
-
     if missing_for(language):
         return False
     return language != "cpp" or not subprocess.run(["pkg-config", "--exists", "grpc++"]).returncode
 
 
 def need_sandbox():
-    from tournaments.processes.sandbox import bubblewrap
-
     need("a working bubblewrap", not bubblewrap.problem())
 
 

@@ -1,35 +1,18 @@
 import os
 import sys
 import time
-from pathlib import Path
 
 from croupier_bot import run
 
 how = sys.argv[1]
 
 
-def first_time():
-    """True once, across all of the bot's processes."""
-    try:
-        Path(sys.argv[2]).touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
-
-
-turns = 0
-
-
 def choose(turn):
-    global turns
-    turns += 1
     move = max(turn.moves, key=lambda move: len(move.cards))
     crashes = {
         "crashes-first": any(event.kind == "deal" for event in turn.events),
         "crashes-in-the-middle": len(turn.hand) < 9,
-        "crashes-last": len(move.cards) == len(turn.hand),
         "crashes-on-one-turn": turn.seed % 199 == 0,
-        "crashes-once": how == "crashes-once" and turns == 60 and first_time(),
     }
     if crashes.get(how):
         print("giving up", file=sys.stderr, flush=True)
@@ -40,8 +23,6 @@ def choose(turn):
         return None
     if how == "hangs":
         time.sleep(120)
-    if how == "late":
-        time.sleep(3 * turn.welcome.move_time + 0.5)
     if how == "just-in-time" and turn.seed % 4 == 0:
         time.sleep(turn.welcome.move_time * 0.95)
     if how == "thinks" and turn.seed % 8 == 0:

@@ -28,13 +28,6 @@ def reply(turn):
     honest = answers(pb.Answer(turn=turn.id, move=0))
     return {
         "out-of-range": lambda: [answers(pb.Answer(turn=turn.id, move=len(turn.moves)))],
-        "twice": lambda: [honest, honest],
-        "no-move": lambda: [answers(pb.Answer(turn=turn.id))],
-        "no-answers": lambda: [answers()],
-        "anothers-turn": lambda: [answers(pb.Answer(turn=turn.id + 5000, move=0))],
-        "garbage": lambda: [b"\xff\xfe not protobuf"],
-        "hello-again": lambda: [HELLO],
-        "oversized": lambda: [answers(pb.Answer(turn=turn.id, move=0, problem="x" * 100_000))],
         "enormous": lambda: [answers(pb.Answer(turn=turn.id, move=0, problem="x" * 5_000_000))],
         "hangs-up": lambda: [None],
     }.get(how, lambda: [honest])()

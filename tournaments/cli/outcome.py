@@ -15,16 +15,23 @@ from tournaments.model.text import harmless
 def exit_code(command: Callable[[], int | None]) -> int:
     try:
         code = command()
-        sys.stdout.flush()
+        _flush()
     except BaseException as error:
         message, code = _explain(first_cause(error))
-        try:
-            sys.stdout.flush()
-        except OSError:
-            with suppress(OSError):  # Python would try again as it exits, and complain itself.
-                sys.stdout.close()
+        with suppress(OSError):
+            _flush()
         print(f"croupier: {harmless(message)}", file=sys.stderr)
     return code or 0
+
+
+def _flush() -> None:
+    try:
+        if not sys.stdout.closed:
+            sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):  # Python would try again as it exits, and complain itself.
+            sys.stdout.close()
+        raise
 
 
 def _explain(error: BaseException) -> tuple[str, int]:

@@ -249,7 +249,7 @@ func (x *Hello) GetClient() string {
 // What holds for every table on this stream.
 type Welcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The game's name, such as "thirteen".
+	// The game's name, as `croupier games` lists it.
 	Game string `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
 	// The number of seats at each table.
 	Seats int32 `protobuf:"varint,2,opt,name=seats,proto3" json:"seats,omitempty"`
@@ -863,7 +863,7 @@ type Move struct {
 	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// The cards that it names.
 	Cards []string `protobuf:"bytes,2,rep,name=cards,proto3" json:"cards,omitempty"`
-	// What the game calls this sort of move, such as "pair" or "chop".
+	// What the game calls this sort of move, such as "pair" or "bid".
 	Kind          string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

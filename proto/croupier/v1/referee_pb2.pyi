@@ -142,7 +142,7 @@ class Welcome(_message.Message):
     MARGIN_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
     game: _builtins.str
-    """The game's name, such as "thirteen"."""
+    """The game's name, as `croupier games` lists it."""
     seats: _builtins.int
     """The number of seats at each table."""
     games: _builtins.int
@@ -444,7 +444,7 @@ class Move(_message.Message):
     text: _builtins.str
     """The move as it is recorded, such as "pass" or "3s 4h 5d". Unique in a turn."""
     kind: _builtins.str
-    """What the game calls this sort of move, such as "pair" or "chop"."""
+    """What the game calls this sort of move, such as "pair" or "bid"."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The cards that it names."""

@@ -1,10 +1,11 @@
 from collections import Counter
-from itertools import combinations, cycle, islice
+from itertools import combinations, count, cycle, islice
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from croupier.v1 import referee_pb2 as pb
 from referee.floor import events
 from referee.floor.conduct import EXCUSES, FAULTS_TO_BENCH, Trouble
 from referee.floor.terms import Capacity
@@ -152,6 +153,43 @@ def test_a_bot_that_hangs_for_good_costs_a_few_time_outs_and_is_benched():
         world.wait()
     assert all([fault.kind for fault in record.faults] == ["timeout"] for record in world.records)
     assert len(world.records) == 200 and len(world.faults()) <= FAULTS_TO_BENCH + 3
+
+
+def answering(*answers):
+    return pb.PlayRequest(answers=pb.Answers(answers=answers)).SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        (lambda turn: answering(pb.Answer(turn=turn, move=2)), "but the moves are 0 to 1"),
+        (lambda turn: answering(*[pb.Answer(turn=turn, move=0)] * 2), "had answered it already"),
+        (lambda turn: answering(pb.Answer(turn=turn)), "held no move"),
+        (lambda turn: answering(pb.Answer(turn=turn + 5000, move=0)), "was not asked"),
+        (lambda turn: answering(pb.Answer(problem="x" * 100_000)), "the limit is 65,536"),
+        (lambda turn: answering(), "no answers in it"),
+        (lambda turn: pb.PlayRequest(hello=pb.Hello()).SerializeToString(), "no answers in it"),
+        (lambda turn: b"\xff\xfe not protobuf", "not a PlayRequest"),
+    ],
+)
+def test_an_illegal_message_costs_its_sender_one_game(message, words):
+    world = World(schedule(PAIR), ROOMY)
+    world.seat()
+    while not (asked := [p for p in world.processes.values() if p.bot == "bad" and p.turns]):
+        for process in list(world.processes.values()):
+            world.behave(process, 0)
+    world.tell(events.Heard(asked[0].number, message(asked[0].turns[0].id), world.now))
+    ((record, fault),) = world.finish().faults()
+    assert (record.bots[fault.seat], fault.kind) == ("bad", "illegal") and words in fault.detail
+
+
+@pytest.mark.parametrize("move", range(4))
+def test_a_crash_on_any_move_first_or_last_is_the_same_forfeit(move):
+    world = World(schedule(PAIR)[:1] if move % 2 == 0 else schedule(PAIR)[1:], ROOMY, games=1)
+    turns = count()
+    world.poison = lambda bot, turn: bot == "bad" and next(turns) == move // 2
+    ((record, fault),) = world.finish().faults()
+    assert (fault.move, record.places[record.bots.index("bad")]) == (move, 2)
 
 
 def test_a_process_that_the_machine_ends_is_replaced_for_free_but_not_for_ever():

@@ -153,7 +153,7 @@ def test_a_recorded_turn_gets_the_same_answer_even_from_a_bot_with_memory(tmp_pa
     [
         (["planner", "lowest"], 0, "planner is better than lowest: +"),
         (
-            ["lowest", "shedder", "--seats", 4, "--others", "random"],
+            ["lowest", "shedder", "--seats", 3, "--others", "random", "--elo1", 60],
             1,
             "lowest is not better than shedder: -",
         ),

@@ -176,7 +176,7 @@ def test_a_bot_whose_folder_shows_too_much_is_refused_with_the_remedy(tmp_path):
 
     write_bot(tmp_path / "outer", HONEST)
     write_bot(tmp_path / "outer" / "inner", HONEST)
-    said = refusal({"loose": bad("playing", "late"), "honest": house("lowest")})
+    said = refusal({"loose": bad("playing", "hangs"), "honest": house("lowest")})
     assert "cup.toml" in said and 'folder = "DIR"' in said
     assert "its rival 'b'" in refusal({"a": {"path": "outer"}, "b": {"path": "outer/inner"}})
     assert "outer/out" in refusal(

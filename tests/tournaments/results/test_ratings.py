@@ -194,7 +194,8 @@ def test_standings_have_a_cross_table_seats_and_an_anchor(finished):
         and cell["games"] == 32
     )
     assert sum(seat["win_rate"] for seat in shown["seats"]) == pytest.approx(1, abs=1e-3)
-    plain, pinned = standings(finished), standings(finished, "--anchor", "random=1000")
+    anchored = croupier("standings", finished, "--json", "--anchor", "random=1000").stdout
+    plain, pinned = standings(finished), {r["bot"]: r for r in json.loads(anchored)["standings"]}
     assert [pinned["random"][key] for key in ("low", "elo", "high")] == [1000] * 3
     assert pinned["planner"]["elo"] - 1000 == pytest.approx(
         plain["planner"]["elo"] - plain["random"]["elo"], abs=0.02

@@ -2,9 +2,7 @@
 
 import pytest
 
-from tests.support import house, play
-from tournaments.results.publishing import open_evidence
-from tournaments.results.verifying import verify
+from tests.support import house, play, verified
 
 BOTS = {name: house(name) for name in ("planner", "shedder", "lowest", "random")}
 
@@ -19,5 +17,4 @@ BOTS = {name: house(name) for name in ("planner", "shedder", "lowest", "random")
 )
 def test_a_seed_gives_the_games_that_it_always_gave(tmp_path, keys, fingerprint):
     play(tmp_path, BOTS, **keys)
-    with open_evidence(tmp_path / "out") as evidence:
-        assert verify(evidence).fingerprint[:16] == fingerprint
+    assert verified(tmp_path / "out").fingerprint[:16] == fingerprint

@@ -50,7 +50,7 @@ pub struct Hello {
 /// What holds for every table on this stream.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Welcome {
-    /// The game's name, such as "thirteen".
+    /// The game's name, as `croupier games` lists it.
     #[prost(string, tag = "1")]
     pub game: ::prost::alloc::string::String,
     /// The number of seats at each table.
@@ -201,7 +201,7 @@ pub struct Move {
     /// The cards that it names.
     #[prost(string, repeated, tag = "2")]
     pub cards: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
-    /// What the game calls this sort of move, such as "pair" or "chop".
+    /// What the game calls this sort of move, such as "pair" or "bid".
     #[prost(string, tag = "3")]
     pub kind: ::prost::alloc::string::String,
 }

@@ -39,7 +39,7 @@ export interface Hello {
 
 /** What holds for every table on this stream. */
 export interface Welcome {
-  /** The game's name, such as "thirteen". */
+  /** The game's name, as `croupier games` lists it. */
   game: string;
   /** The number of seats at each table. */
   seats: number;
@@ -154,7 +154,7 @@ export interface Move {
   text: string;
   /** The cards that it names. */
   cards: string[];
-  /** What the game calls this sort of move, such as "pair" or "chop". */
+  /** What the game calls this sort of move, such as "pair" or "bid". */
   kind: string;
 }
 
