@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from referee.game import NOBODY, Move
-from referee.games import registry
 from referee.records import Fixture
 from referee.service.referee import welcome
 from referee.table import Table
@@ -24,8 +23,7 @@ def play_match(
     choosers: Sequence[Chooser],
 ) -> list[tuple[int, ...]]:
     """Each game's places."""
-    game, places = registry.load(setup.game), []
-    table = Table(game, setup.rules, fixture)
+    table, places = Table(setup.ruleset(), fixture), []
     for number in range(1, setup.games + 1):
         if number > 1:
             table.next_game()

@@ -13,6 +13,7 @@ from referee.game import NOBODY, Move
 from referee.games import registry
 from referee.match import Match
 from referee.records import Fixture
+from referee.ruleset import Ruleset
 from referee.service.referee import welcome
 from referee.service.server import Connection, serve
 from referee.table import Table
@@ -22,6 +23,7 @@ from tournaments.processes.launcher import Launcher
 from tournaments.processes.process import processors
 
 GAME = registry.load("thirteen")
+RULESET = Ruleset.of(GAME, 4)
 TURNS = 256
 _DEALS = count()
 
@@ -31,21 +33,21 @@ def _lowest(moves: Sequence[Move]) -> Move:
 
 
 def rules_alone(seconds: float) -> float:
+    """Every deal is fresh."""
     began, moves = time.monotonic(), 0
     while time.monotonic() - began < seconds:
         hands = GAME.deal(shuffled(b"bench", str(next(_DEALS))), 4)
-        for _rotation in range(4):
-            match = Match(GAME, GAME.rules(), hands)
-            while match.state.to_move != NOBODY:
-                match.play(_lowest(match.state.moves()))
-            moves += len(match.moves)
+        match = Match(RULESET, hands)
+        while match.state.to_move != NOBODY:
+            match.play(_lowest(match.state.moves()))
+        moves += len(match.moves)
     return moves / (time.monotonic() - began)
 
 
 def _recorded_batches() -> list[bytes]:
     turns: list[bytes] = []
     while len(turns) < 20 * TURNS:
-        table = Table(GAME, GAME.rules(), Fixture.friendly("abcd", b"%d" % len(turns)))
+        table = Table(RULESET, Fixture.friendly("abcd", b"%d" % len(turns)))
         while table.state.to_move != NOBODY:
             turns.append(table.turn(len(turns) + 1))
             table.play(_lowest(table.legal))

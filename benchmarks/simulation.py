@@ -1,13 +1,18 @@
 """Tournaments between players of known strength, to test the statistics against the truth."""
 
+from collections.abc import Callable
 from itertools import combinations, cycle, islice
 
 import numpy as np
 
+from referee.game import Scoring
+from tournaments.results.ratings.arrays import Floats
+from tournaments.results.ratings.duels import Result, ScoreDuel
 from tournaments.results.ratings.fit import ELO
 from tournaments.results.ratings.sequential import SequentialTest, score_of
-from tournaments.results.ratings.standings import MEAN, Ratings
-from tournaments.results.ratings.tally import Floats, Tally
+from tournaments.results.ratings.standings import MEAN, Ratings, ratings_of
+from tournaments.results.ratings.tally import Tally
+from tournaments.results.ratings.wording import Measure
 
 
 def play_blocks(
@@ -48,10 +53,10 @@ def coverage(
 def sequential_errors(trials: int, correlation: float, seed: int = 0) -> tuple[float, float, float]:
     """The rates of a false "better" and a false "not better", and the mean number of blocks."""
     rng, errors, blocks = np.random.default_rng(seed), [], 0
-    for elo, right in ((SequentialTest.elo0, False), (SequentialTest.elo1, True)):
+    for elo, right in ((0, False), (20, True)):
         wrong = 0
         for _ in range(trials):
-            test = SequentialTest()
+            test = SequentialTest.of_elo()
             while test.verdict is None:
                 strength = np.tile([elo / ELO, 0], (100, 1))
                 performance = play_blocks(rng, strength, 8, correlation)
@@ -66,10 +71,70 @@ def sequential_errors(trials: int, correlation: float, seed: int = 0) -> tuple[f
 def missed_rare_gain(trials: int, seed: int = 0) -> float:
     """False "not better" for a change that seldom matters, but then wins the whole block."""
     rng, wrong = np.random.default_rng(seed), 0
-    often = 2 * (score_of(SequentialTest.elo1) - 0.5)
+    often = 2 * (score_of(20) - 0.5)
     for _ in range(trials):
-        test = SequentialTest()
+        test = SequentialTest.of_elo()
         while test.verdict is None:
             test.add(1.0 if rng.random() < often else 0.5)
         wrong += not test.verdict
     return wrong / trials
+
+
+Noise = Callable[[np.random.Generator, tuple[int, ...]], Floats]
+"""Each has mean 0 and a standard deviation of about 1."""
+
+
+def _pots(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """As in no-limit poker: one pot in a hundred is for a stack, twenty times the usual size."""
+    return rng.normal(size=shape) * np.where(rng.random(shape) < 0.01, 20, 1) / 5**0.5
+
+
+NOISES: dict[str, Noise] = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "Student's t, 3 df": lambda rng, shape: rng.standard_t(3, shape) / 3**0.5,
+    "rare large pots": _pots,
+    "lopsided": lambda rng, shape: (1 - rng.exponential(size=shape) ** 2 / 2) / 5**0.5,
+}
+"""The last is a small gain as a rule, and now and then a great loss."""
+
+
+def score_coverage(
+    trials: int, bots: int, seats: int, blocks: int, games: int, noise: Noise, zero_sum: bool
+) -> float:
+    """How often a 95% interval holds a bot's true mean score against an even field.
+
+    The groups are drawn at random, so the fit must adjust for whom each bot met. A bot both scores
+    for itself and takes from its rivals. Part of the luck is shared by a block's games.
+    """
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(trials):
+        own, taken = rng.uniform(-0.3, 0.3, (2, bots))
+        groups = rng.random((blocks, bots)).argsort(axis=1)[:, :seats]
+        luck = noise(rng, (blocks, games, seats)) + 0.3 * noise(rng, (blocks, 1, seats))
+        if zero_sum:
+            taken = own / (seats - 1)
+            luck = luck - (luck.sum(axis=2, keepdims=True) - luck) / (seats - 1)
+        means = own[groups] - (taken[groups].sum(axis=1, keepdims=True) - taken[groups])
+        truth = own - (seats - 1) * (taken.sum() - taken) / (bots - 1)
+        scores, tally = (means[:, None, :] + luck).reshape(-1, seats), Tally(bots, by_scores=True)
+        seated = np.repeat(groups, games, axis=0)
+        tally.add(np.repeat(np.arange(blocks), games), seated, -scores, scores)
+        for row in ratings_of(tally).standings([str(bot) for bot in range(bots)]):
+            held += row.figure[1] <= truth[int(row.bot)] <= row.figure[2]
+    return held / (trials * bots)
+
+
+def score_errors(trials: int, noise: Noise, games: int, lead: float) -> tuple[float, float]:
+    """`compare`'s rates of a false "better" and a false "not better", on a game's own scores."""
+    rng, errors = np.random.default_rng(0), []
+    for truth in (0, lead):
+        wrong = 0
+        for _ in range(trials):
+            duel = ScoreDuel(Scoring(-10, lead=lead), Measure(), (0, None), 0.05, 0.05)
+            while duel.test.verdict is None:
+                rounds = iter((truth + noise(rng, (200, games))).tolist())
+                while duel.test.verdict is None and (gaps := next(rounds, None)):
+                    duel.add([Result(1, gap) for gap in gaps], [Result(1, 0)] * games)
+            wrong += duel.test.verdict != bool(truth)
+        errors.append(wrong / trials)
+    return errors[0], errors[1]

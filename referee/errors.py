@@ -25,6 +25,10 @@ class GameError(RefereeError):
     """A game is not installed, or has done something that no game may."""
 
 
+class BadRules(RefereeError):
+    """The game cannot be played with these options or seats."""
+
+
 class Misdeal(Exception):
     """What a game did wrong, in words that follow its name."""
 

@@ -8,14 +8,39 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, cast
 
 from referee.cards import DECK, Card, Cards, Hands, parse_card
+from referee.chance import Chance
 from referee.errors import Misdeal
+from referee.options import NumberOption, Option, Rules, TextOption, Value
+
+__all__ = [
+    "CHANCE",
+    "HIDDEN",
+    "NOBODY",
+    "Chance",
+    "Counter",
+    "Event",
+    "Features",
+    "Game",
+    "Move",
+    "NumberOption",
+    "Option",
+    "Pile",
+    "RangedMove",
+    "Rules",
+    "Scoring",
+    "Situation",
+    "State",
+    "TextOption",
+    "View",
+]
 
 NOBODY = -1
-
-Rules: TypeAlias = Mapping[str, bool | int | str]
+CHANCE = -3
+"""In place of a seat to move: the game waits for `State.let_chance`."""
+MAX_AMOUNT = 2**31 - 1
 
 
 class Move(NamedTuple):
@@ -24,6 +49,48 @@ class Move(NamedTuple):
     text: str
     cards: Cards = ()
     kind: str = ""
+
+    @property
+    def amount(self) -> int:
+        """What was chosen for a `RangedMove`."""
+        return 0
+
+
+class RangedMove(Move):
+    """A move that needs an amount. `State.play` gets it with the amount chosen, as `raise 250`.
+
+    Its ends are further items of the tuple, so that a plain move stays the three that it was.
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, text: str, least: int, most: int, cards: Cards = (), kind: str = "") -> Self:
+        return tuple.__new__(cls, (text, cards, kind, least, most))
+
+    @property
+    def least(self) -> int:
+        return cast("tuple[int, ...]", self)[3]
+
+    @property
+    def most(self) -> int:
+        return cast("tuple[int, ...]", self)[4]
+
+    def at(self, amount: int) -> Move:
+        return tuple.__new__(_Sized, (f"{self.text} {amount}", self.cards, self.kind, amount))
+
+    def __repr__(self) -> str:
+        return f"RangedMove({self.text!r}, {self.least}, {self.most})"
+
+
+class _Sized(Move):
+    __slots__ = ()
+
+    @property
+    def amount(self) -> int:
+        return cast("tuple[int, ...]", self)[3]
+
+    def __repr__(self) -> str:
+        return f"Move({self.text!r})"
 
 
 class _Unset(int):
@@ -81,12 +148,34 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Option:
-    """A rule that a tournament file can set. The first choice is the default."""
+class Scoring:
+    """How a game is scored. More is always better."""
 
-    name: str
-    choices: tuple[bool | int | str, ...]
-    help: str
+    worst: float | Sequence[float]
+    """No seat can score less in a game, and a forfeit scores this. It may be given by seat."""
+    unit: str = "points"
+    ranks: bool = True
+    """Whether the standings go by scores, and not by places, unless `rank_by` says otherwise."""
+    lead: float | None = None
+    """A lead that `compare` should find. The default is a small part of the scores' spread."""
+    swing: float | None = None
+    """A loss that a bot might make once in a long while. The default is `worst`."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """What a game has under some rules, beyond one deck of 52 and a place for each seat."""
+
+    deck: Cards = DECK
+    """It may hold a card twice. A card is any two plain characters."""
+    sides: Sequence[int] = ()
+    """Each seat's side, numbered from 0 in order of first appearance. One bot plays a side."""
+    scoring: Scoring | None = None
+    """With this, `State.scores` is called."""
+    ends_matches: bool = False
+    """With this, `State.ends_match` is called, and the number of games is only a cap."""
+    text: bool = False
+    """With this, `State.text` is called."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +195,7 @@ class State(ABC):
     """One game in progress."""
 
     to_move: int
-    """The seat to ask, or `NOBODY` once the game is over."""
+    """The seat to ask, or `CHANCE`, or `NOBODY` once the game is over."""
 
     opening: Sequence[Event] = ()
     """What happened before the first move."""
@@ -123,9 +212,27 @@ class State(ABC):
     def view(self, seat: int) -> View:
         """Build up what a seat may know. `NOBODY` is a spectator."""
 
-    @abstractmethod
     def places(self) -> Sequence[int]:
         """Each seat's place in the finished game. 1 is best; tied seats share a place."""
+        if (scores := self.scores()) is None:
+            raise Misdeal("its state has neither `places` nor `scores`")
+        return [1 + sum(other > score for other in scores) for score in scores]
+
+    def scores(self) -> Sequence[float] | None:
+        """Each seat's score in the finished game. Partners have the same."""
+        return None
+
+    def let_chance(self, chance: Chance) -> Sequence[Event]:
+        """Shuffle or pick, while `to_move` is `CHANCE`, and say what happened."""
+        raise Misdeal("`to_move` is CHANCE, but its state has no `let_chance`")
+
+    def ends_match(self) -> bool:
+        """Whether the rules make this finished game the last of its match."""
+        return False
+
+    def text(self, seat: int) -> str:
+        """What a seat may know, in words. `NOBODY` is a spectator."""
+        return ""
 
 
 _VERBS = {"deal": "is dealt", "pass": "passes", "play": "plays"}
@@ -137,6 +244,8 @@ class Game(ABC):
     name: str
     summary: str
     seats: range
+    usual_seats: int | None = None
+    """The default. Otherwise it is as near four as the game and the field allow."""
     games: int = 1
     """The default length of a match."""
     max_moves: int = 100_000
@@ -148,10 +257,23 @@ class Game(ABC):
     """Named sets of options. The first is the default."""
     guide: str = ""
     """The rules in a few plain paragraphs, for a contest's site."""
+    fragile: bool = False
+    """Whether bad options can abort the process, so that they are first tried in another."""
 
-    @abstractmethod
+    def features(self, rules: Rules, seats: int) -> Features:
+        """Raise `ValueError`, saying why, if the game cannot be played so."""
+        return Features()
+
+    def seats_under(self, rules: Rules) -> range:
+        return self.seats
+
     def deal(self, deck: Cards, seats: int) -> Hands:
         """Give each seat its cards from a shuffled deck."""
+        raise Misdeal("it has neither `deal` nor `deal_under`")
+
+    def deal_under(self, rules: Rules, deck: Cards, seats: int) -> Hands:
+        """Write this in place of `deal` if the deal depends on an option."""
+        return self.deal(deck, seats)
 
     @abstractmethod
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
@@ -180,10 +302,10 @@ class Game(ABC):
     def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
         return ()
 
-    def rules(self, preset: str | None = None) -> dict[str, bool | int | str]:
+    def rules(self, preset: str | None = None) -> dict[str, Value]:
         """Every option's value under a preset."""
         chosen = self.presets[preset] if preset else next(iter(self.presets.values()), {})
-        return {option.name: option.choices[0] for option in self.options} | dict(chosen)
+        return {option.name: option.default for option in self.options} | dict(chosen)
 
 
 SOUND_CARDS: set[Card] = set(DECK)

@@ -1,15 +1,20 @@
 """A series of games with the same seats, with forfeits. No I/O.
 
-Every call into a game goes through here, so that whatever it does wrong becomes a `GameError`.
+Every call into a state goes through here, so that whatever it does wrong becomes a `GameError`.
 """
 
+import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from referee.cards import Hands
+from referee.chance import Chance
 from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
-from referee.game import NOBODY, Event, Game, Move, Rules, State, View, check_cards
+from referee.game import CHANCE, NOBODY, Event, Move, RangedMove, State, View, check_cards
+from referee.ruleset import Ruleset
 
+MAX_SCORE = 1e15
 BENCHED = "it was benched for earlier faults"
 
 
@@ -18,7 +23,7 @@ class Fault:
     seat: int
     kind: str
     move: int
-    """How many moves had been played. From here on the referee played for the seat."""
+    """How many moves had been played. From here on the referee played for the seat's side."""
     detail: str = field(default="", compare=False)
     """For the bot's author alone: it can quote the bot's output."""
 
@@ -33,27 +38,31 @@ class Match:
     state: State
     to_move: int
 
-    def __init__(self, game: Game, rules: Rules, hands: Hands) -> None:
-        self.game = game
-        self._rules = rules
-        self.seats = len(hands) - game.stocks
+    def __init__(self, ruleset: Ruleset, hands: Hands, secret: bytes = b"", deal: str = "") -> None:
+        """Chance in mid-game follows from the secret and the label of the match's deals."""
+        self.ruleset, self.game, self.seats = ruleset, ruleset.game, ruleset.seats
+        self._secret, self._deal = secret, deal
         self._movers = {seat: seat for seat in range(NOBODY, self.seats)}
         self.number = 0
         self.deal(hands)
 
     def deal(self, hands: Hands) -> None:
         """Start the next game."""
+        previous = self.state if self.number else None
+        self.number += 1
+        self.hands = hands
+        self.chance = Chance(self._secret, f"chance/{self._deal}/{self.number}")
+        self.movers: list[int] = []
+        self.moves: list[str] = []
+        self.faults: list[Fault] = []
+        self.forfeited: set[int] = set()
+        """The seats for which the referee plays."""
         try:
-            self.state = self.game.start(hands, self._rules, self.state if self.number else None)
+            self.state = self.game.start(hands, self.ruleset.rules, previous)
             self.events: list[Event] = list(self.state.opening)
             self.to_move = self._mover()
         except ANYTHING as error:
             raise self.blame(error) from None
-        self.number += 1
-        self.hands = hands
-        self.movers: list[int] = []
-        self.moves: list[str] = []
-        self.faults: dict[int, Fault] = {}
 
     def blame(self, error: BaseException) -> GameError:
         return blame(self.game.name, error)
@@ -62,7 +71,16 @@ class Match:
         try:
             return self._movers[self.state.to_move]
         except KeyError:
-            raise Misdeal(f"`to_move` is {self.state.to_move!r}, which is no seat") from None
+            return self._mover_after_chance()
+
+    def _mover_after_chance(self) -> int:
+        for _ in range(self.game.max_moves):
+            if (seat := self.state.to_move) in self._movers:
+                return self._movers[seat]
+            if seat != CHANCE:
+                raise Misdeal(f"`to_move` is {seat!r}, which is no seat")
+            self.events += self.state.let_chance(self.chance)
+        raise Misdeal(f"it was still chance's turn after {self.game.max_moves:,} events, its cap")
 
     def legal_moves(self) -> Sequence[Move]:
         try:
@@ -74,6 +92,7 @@ class Match:
 
     def play(self, move: Move) -> None:
         try:
+            move = settled(move)
             self.movers.append(self.to_move)
             self.moves.append(move.text)
             self.events += self.state.play(move)
@@ -92,17 +111,25 @@ class Match:
             raise self.blame(error) from None
         return view
 
+    def text(self, seat: int) -> str:
+        with blaming(self.game.name):
+            return str(self.state.text(seat)) if self.ruleset.features.text else ""
+
     def find(self, text: str) -> Move | None:
-        """The legal move with this text."""
-        return next((move for move in self.legal_moves() if move.text == text), None)
+        """The legal move that is recorded as this text."""
+        return find(self.legal_moves(), text)
 
     def forfeit(self, kind: str, detail: str = "") -> None:
         """Charge a fault to the seat that is to move."""
-        self.faults[self.to_move] = Fault(self.to_move, kind, len(self.moves), detail)
+        self.faults.append(Fault(self.to_move, kind, len(self.moves), detail))
+        self.forfeited.update(self.ruleset.partners[self.to_move])
+
+    def passive_move(self) -> Move:
+        return settled(self.legal_moves()[0])
 
     def stand_in(self) -> None:
-        """Play the most passive move for a seat that has forfeited."""
-        self.play(self.legal_moves()[0])
+        """Play for a seat that has forfeited."""
+        self.play(self.passive_move())
 
     def places(self) -> tuple[int, ...]:
         try:
@@ -110,28 +137,65 @@ class Match:
             if len(given) != self.seats or not set(given) <= set(range(1, self.seats + 1)):
                 wanted = f"one for each of {self.seats} seats, from 1 to {self.seats}"
                 raise Misdeal(f"its places are {given!r:.100}, and there must be {wanted}")
+            self._check_partners("places", given)
         except ANYTHING as error:
             raise self.blame(error) from None
-        return after_forfeits(list(map(int, given)), self.faults)
+        if not (self.forfeited or self.ruleset.features.sides):
+            return tuple(map(int, given))
+        return by_side(given, self.ruleset.sides, self.forfeited)
+
+    def scores(self) -> tuple[float, ...] | None:
+        """A forfeit scores the worst that the game allows, and nobody else gains by it."""
+        if not self.ruleset.features.scoring:
+            return None
+        worst = self.ruleset.worst
+        with blaming(self.game.name):
+            found = self.state.scores()
+            given = [] if found is None else list(map(float, found))
+            if len(given) != self.seats or not all(abs(score) < MAX_SCORE for score in given):
+                wanted = f"a number below {MAX_SCORE:.0e} for each of {self.seats} seats"
+                raise Misdeal(f"its scores are {found!r:.100}, and there must be {wanted}")
+            if any(score < least for score, least in zip(given, worst, strict=True)):
+                raise Misdeal(f"its scores are {found!r:.100}, so a forfeit is not the worst")
+            self._check_partners("scores", given)
+        charged = [worst[s] if s in self.forfeited else given[s] for s in range(self.seats)]
+        return tuple(int(score) if score == math.floor(score) else score for score in charged)
+
+    def _check_partners(self, what: str, given: Sequence[float]) -> None:
+        if self.ruleset.features.sides and any(
+            given[seat] != given[side[0]] for seat, side in enumerate(self.ruleset.partners)
+        ):
+            raise Misdeal(f"its {what} are {given!r:.100}, but partners must have the same")
+
+    def ends_match(self) -> bool:
+        """Of the finished game. It follows the play, and not a forfeit."""
+        if not self.ruleset.features.ends_matches:
+            return False
+        with blaming(self.game.name):
+            return bool(self.state.ends_match())
 
 
-def dealt(game: Game, deck: Sequence[str], seats: int) -> Hands:
-    """What the game deals from this deck."""
-    with blaming(game.name):
-        hands = tuple(map(tuple, game.deal(tuple(deck), seats)))
-        if len(hands) != seats + game.stocks:
-            raise Misdeal(f"it dealt {len(hands)} lists of cards, and not {seats + game.stocks}")
-        for hand in hands:
-            check_cards(hand)
-    return hands
+def settled(move: Move) -> Move:
+    """Where an amount is needed and none was chosen, it is the least."""
+    return move.at(move.least) if type(move) is RangedMove else move
 
 
-def after_forfeits(places: Sequence[int], forfeited: Collection[int]) -> tuple[int, ...]:
-    """Forfeited seats all take the last place, and the others keep their order."""
-    if not forfeited:
-        return tuple(places)
-    kept = [place for seat, place in enumerate(places) if seat not in forfeited]
+def find(moves: Sequence[Move], text: str) -> Move | None:
+    for move in moves:
+        if not isinstance(move, RangedMove):
+            if move.text == text:
+                return move
+        elif found := re.fullmatch(rf"{re.escape(move.text)} (0|[1-9][0-9]{{0,9}})", text):
+            return move.at(int(found[1])) if move.least <= int(found[1]) <= move.most else None
+    return None
+
+
+def by_side(
+    places: Sequence[int], sides: Sequence[int], forfeited: Collection[int]
+) -> tuple[int, ...]:
+    """1 plus the sides that did better. Those that forfeited all take the last place."""
+    kept = {sides[seat]: place for seat, place in enumerate(places) if seat not in forfeited}
     return tuple(
-        len(places) if seat in forfeited else 1 + sum(other < place for other in kept)
+        max(sides) + 1 if seat in forfeited else 1 + sum(other < place for other in kept.values())
         for seat, place in enumerate(places)
     )

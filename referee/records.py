@@ -31,6 +31,11 @@ class Record:
     """Seconds, by seat."""
     check: str = field(default="", compare=False)
     """`checksum()` as it was when the game was stored."""
+    scores: tuple[float, ...] | None = None
+    chance: tuple[str, ...] = ()
+    """What each chance event after the deal gave."""
+    ends_match: bool = False
+    """Whether the rules made it the last game of its match."""
 
     @property
     def name(self) -> str:
@@ -47,6 +52,8 @@ class Record:
             " ".join(map(str, self.places)),
             *(f"{fault.seat} {fault.kind} {fault.move}" for fault in self.faults),
         ]
+        if self.scores or self.chance or self.ends_match:  # Without these it is as it always was.
+            lines.append(json.dumps([self.scores, self.chance, self.ends_match]))
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 
     def to_json(self, game: str) -> dict[str, Any]:
@@ -61,7 +68,10 @@ class Record:
             "hands": self.hands,
             "moves": [{"seat": s, "move": m} for s, m in zip(self.movers, self.moves, strict=True)],
             "places": self.places,
+            "scores": self.scores,
             "faults": [{"seat": f.seat, "kind": f.kind, "move": f.move} for f in self.faults],
+            "chance": self.chance,
+            "ends_match": self.ends_match,
             "check": self.check,
         }
 
@@ -88,12 +98,21 @@ class Record:
                 for each in faults
             ),
             check=_one(str, data["check"]),
+            scores=None if (scores := data.get("scores")) is None else _numbers(scores),
+            chance=_all(str, data.get("chance", [])),
+            ends_match=_one(bool, data.get("ends_match", False)),
         )
 
 
 def _all(kind: type[T], values: object) -> tuple[T, ...]:
     if not isinstance(values, list) or not set(map(type, values)) <= {kind}:
         raise TypeError(f"{values!r:.60} should hold only values of type {kind.__name__}")
+    return tuple(values)
+
+
+def _numbers(values: object) -> tuple[float, ...]:
+    if not isinstance(values, list) or not set(map(type, values)) <= {int, float}:
+        raise TypeError(f"{values!r:.60} should hold only numbers")
     return tuple(values)
 
 
@@ -116,7 +135,7 @@ class Fixture:
     """Its games that an interrupted run had finished."""
 
     @classmethod
-    def of(cls, records: Sequence[Record], secret: bytes = b"") -> Self:
+    def of(cls, records: Sequence[Record], secret: bytes) -> Self:
         """For dealing a match's stored games again."""
         first, deals = records[0], tuple(record.hands for record in records)
         return cls(first.match, first.block, 0, first.bots, first.deal, secret, deals)

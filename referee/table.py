@@ -9,25 +9,26 @@ from referee import wire
 from referee.cards import Hands
 from referee.deals import derive, shuffled
 from referee.errors import ANYTHING, DamagedRecord
-from referee.game import NOBODY, Event, Game, Move, Rules
-from referee.match import Match, dealt
+from referee.game import NOBODY, Event, Move
+from referee.match import Match, settled
 from referee.records import Fixture, Record
+from referee.ruleset import Ruleset
 
 
-def hands_for(game: Game, fixture: Fixture, number: int) -> Hands:
+def hands_for(ruleset: Ruleset, fixture: Fixture, number: int) -> Hands:
     if fixture.fixed:
         return fixture.fixed[number - 1]
-    deck = shuffled(fixture.secret, f"deal/{fixture.deal}/{number}")
-    return dealt(game, deck, len(fixture.bots))
+    label = f"deal/{fixture.deal}/{number}"
+    return ruleset.deal(shuffled(fixture.secret, label, tuple(ruleset.features.deck)))
 
 
 class Table(Match):
-    def __init__(self, game: Game, rules: Rules, fixture: Fixture) -> None:
+    def __init__(self, ruleset: Ruleset, fixture: Fixture) -> None:
         self.fixture = fixture
         seats = range(len(fixture.bots))
         # No card goes into an id or a seed.
         self._ids = [self._derive(f"table/{fixture.match}/{seat}").hex() for seat in seats]
-        self._ended: list[tuple[Sequence[Event], Sequence[int]]] = []
+        self._ended: list[tuple[Sequence[Event], Record]] = []
         self.listeners = [0 for _ in seats]
         """The process that each seat's news has gone to."""
         # How far each seat has heard: whole games, then events of the game after those.
@@ -35,7 +36,8 @@ class Table(Match):
         self._events_heard = [0 for _ in seats]
         self.legal: Sequence[Move] = ()
         """The moves offered by the latest turn."""
-        super().__init__(game, rules, hands_for(game, fixture, 1))
+        self._has_text = ruleset.features.text
+        super().__init__(ruleset, hands_for(ruleset, fixture, 1), fixture.secret, fixture.deal)
 
     def _derive(self, label: str) -> bytes:
         return derive(self.fixture.secret, label)[:8]
@@ -47,8 +49,7 @@ class Table(Match):
         label = f"seed/{self.fixture.deal}/{number}"
         self._seeds = [int.from_bytes(self._derive(f"{label}/{seat}")) for seat in seats]
         self._headings = [
-            wire.heading(self._ids[seat], seat, number, self.game.name, self.seats)
-            for seat in seats
+            wire.heading(self._ids[seat], seat, number, self.ruleset) for seat in seats
         ]
         self.thinking = [0.0] * self.seats
         self.script = done[number - 1] if number <= len(done) else None
@@ -59,7 +60,7 @@ class Table(Match):
         """
 
     def next_game(self) -> None:
-        self.deal(hands_for(self.game, self.fixture, self.number + 1))
+        self.deal(hands_for(self.ruleset, self.fixture, self.number + 1))
 
     def answer(self, move: Move) -> None:
         """The seat that was asked has chosen."""
@@ -68,9 +69,9 @@ class Table(Match):
     def follow_script(self) -> bool:
         """Play the stored move without asking, if the seat to move has forfeited either time."""
         assert self.script
-        seat = self.to_move
-        stored = any(f.seat == seat and f.move <= len(self.moves) for f in self.script.faults)
-        if stored or seat in self.faults:
+        side = self.ruleset.partners[self.to_move]
+        stored = any(f.seat in side and f.move <= len(self.moves) for f in self.script.faults)
+        if stored or self.to_move in self.forfeited:
             self.play(self._scripted_move())
             return True
         return False
@@ -85,10 +86,10 @@ class Table(Match):
 
     def end_game(self) -> Record:
         if self.script:
-            self.faults = {fault.seat: fault for fault in self.script.faults}
-        fixture, places = self.fixture, self.places()
-        self._ended.append((self.events, places))
-        return Record(
+            self.faults = list(self.script.faults)
+            self.forfeited = {s for fault in self.faults for s in self.ruleset.partners[fault.seat]}
+        fixture = self.fixture
+        record = Record(
             fixture.match,
             self.number,
             fixture.block,
@@ -97,10 +98,15 @@ class Table(Match):
             self.hands,
             self.movers,
             self.moves,
-            places,
-            tuple(self.faults.values()),
+            self.places(),
+            tuple(self.faults),
             self.thinking,
+            scores=self.scores(),
+            chance=tuple(self.chance.outcomes),
+            ends_match=self.ends_match(),
         )
+        self._ended.append((self.events, record))
+        return record
 
     def hand_to(self, seat: int, process: int) -> None:
         """A process that is new to this seat must hear the match from the start."""
@@ -115,11 +121,11 @@ class Table(Match):
         """The ends of games that this seat has not heard. They go before its next turn."""
         parts = []
         for number in range(self._games_heard[seat] + 1, len(self._ended) + 1):
-            events, places = self._ended[number - 1]
+            events, record = self._ended[number - 1]
             unheard = events[self._events_heard[seat] :]
             last = closing and number == len(self._ended)
             try:
-                parts.append(wire.game_end(self._ids[seat], seat, number, unheard, places, last))
+                parts.append(wire.game_end(self._ids[seat], seat, unheard, record, last))
             except ANYTHING as error:
                 raise self.blame(error) from None
             self._games_heard[seat], self._events_heard[seat] = number, 0
@@ -135,8 +141,10 @@ class Table(Match):
         mixed = self._seeds[seat] + len(self.moves) * 0x9E3779B97F4A7C15
         seed = mixed * mixed >> 48 & 0xFFFFFFFF
         try:
-            view = self.state.view(seat)
-            return wire.turn(turn_id, seed, self._headings[seat], seat, unheard, view, self.legal)
+            view, shared = self.state.view(seat), self._headings[seat]
+            if self._has_text:
+                shared += wire.text(self.state.text(seat))
+            return wire.turn(turn_id, seed, shared, seat, unheard, view, self.legal)
         except ANYTHING as error:
             raise self.blame(error) from None
 
@@ -147,10 +155,10 @@ class Rehearsal(Table):
     The moves before that turn are the fixture's stored ones.
     """
 
-    def __init__(self, game: Game, rules: Rules, fixture: Fixture, move: int) -> None:
+    def __init__(self, ruleset: Ruleset, fixture: Fixture, move: int) -> None:
         self._until = max(len(fixture.done), 1), move
         self.chosen: Move | None = None
-        super().__init__(game, rules, fixture)
+        super().__init__(ruleset, fixture)
 
     def _is_due(self) -> bool:
         return (self.number, len(self.moves)) == self._until
@@ -165,6 +173,6 @@ class Rehearsal(Table):
 
     def answer(self, move: Move) -> None:
         if self._is_due():
-            self.chosen, self.to_move = move, NOBODY
+            self.chosen, self.to_move = settled(move), NOBODY
         else:
             super().answer(move)

@@ -5,12 +5,25 @@ once, as a field of `Turn`, and a turn is a join of cached pieces.
 """
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from croupier.v1 import referee_pb2 as pb
+from referee.cards import DECK
 from referee.errors import Misdeal
-from referee.game import SOUND_CARDS, Counter, Event, Game, Move, Rules, View, check_cards
+from referee.game import (
+    MAX_AMOUNT,
+    SOUND_CARDS,
+    Counter,
+    Event,
+    Move,
+    RangedMove,
+    View,
+    check_cards,
+)
 from referee.memo import Memo
+from referee.options import rule_text
+from referee.records import Record
+from referee.ruleset import Ruleset
 
 MAX_TURN = 4 * 1024 * 1024
 
@@ -67,7 +80,12 @@ def _move(move: Move) -> bytes:
     check_cards(move.cards)
     if not move.text or "\n" in move.text:
         raise Misdeal(f"a move's text is {move.text!r:.60}, which is not one line")
-    body = pb.Move(text=move.text, cards=move.cards, kind=move.kind).SerializeToString()
+    message = pb.Move(text=move.text, cards=move.cards, kind=move.kind)
+    if isinstance(move, RangedMove):
+        if not 0 <= move.least <= move.most <= MAX_AMOUNT:
+            raise Misdeal(f"{move!r} needs a range within 0 to {MAX_AMOUNT:,}")
+        message.range.CopyFrom(pb.Range(least=move.least, most=move.most))
+    body = message.SerializeToString()
     return _MOVES_TAG + _LENGTH[len(body)] + body
 
 
@@ -94,11 +112,16 @@ _encode_counter = Memo(_counter).__getitem__
 _EVENTS = Memo(_events_for)
 
 
-def heading(table: str, seat: int, number: int, game: str, seats: int) -> bytes:
+def heading(table: str, seat: int, number: int, ruleset: Ruleset) -> bytes:
     """The fields that all of a seat's turns in one game share."""
-    return pb.Turn(
-        table=table, seat=seat, number=number, game=game, seats=seats
-    ).SerializeToString()
+    game, seats, sides = ruleset.game.name, ruleset.seats, ruleset.features.sides
+    shared = pb.Turn(table=table, seat=seat, number=number, game=game, seats=seats, sides=sides)
+    return shared.SerializeToString()
+
+
+def text(words: str) -> bytes:
+    """One more field of a turn."""
+    return pb.Turn(text=words).SerializeToString()
 
 
 def turn(
@@ -127,11 +150,10 @@ def turn(
     return _TURNS_TAG + _LENGTH[len(body)] + body
 
 
-def game_end(
-    table: str, seat: int, number: int, events: Iterable[Event], places: Sequence[int], last: bool
-) -> bytes:
+def game_end(table: str, seat: int, events: Iterable[Event], game: Record, last: bool) -> bytes:
     """One game's end, as a field of `Batch`. It shares `Turn`'s field number for events."""
-    end = pb.GameEnd(table=table, seat=seat, number=number, places=places, last=last)
+    number, places, scores = game.number, game.places, game.scores
+    end = pb.GameEnd(table=table, seat=seat, number=number, places=places, scores=scores, last=last)
     body = b"".join([end.SerializeToString(), *map(_EVENTS[seat].__getitem__, events)])
     return _ENDS_TAG + _LENGTH[len(body)] + body
 
@@ -142,21 +164,18 @@ def batch(parts: Iterable[bytes]) -> bytes:
     return _BATCH_TAG + _varint(len(body)) + body
 
 
-def welcome(
-    game: Game, rules: Rules, seats: int, games: int, times: tuple[float, float, float]
-) -> bytes:
+def welcome(ruleset: Ruleset, games: int, times: tuple[float, float, float]) -> bytes:
     """A whole `PlayResponse`. `times` are the move time, its margin and the start time."""
+    features = ruleset.features
     message = pb.Welcome(
-        game=game.name,
-        seats=seats,
+        game=ruleset.game.name,
+        seats=ruleset.seats,
         games=games,
-        rules={name: rule_text(value) for name, value in rules.items()},
+        rules={name: rule_text(value) for name, value in ruleset.rules.items()},
         move_time=times[0],
         margin=times[1],
         start_time=times[2],
+        unit=features.scoring.unit if features.scoring else "",
+        deck=None if features.deck == DECK else pb.Deck(cards=features.deck),
     )
     return pb.PlayResponse(welcome=message).SerializeToString(deterministic=True)
-
-
-def rule_text(value: bool | int | str) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -152,12 +152,12 @@ def need_sandbox():
     need("a working bubblewrap", not bubblewrap.problem())
 
 
-def with_plug_in(folder, source):
+def with_plug_in(folder, source, package="mine", entry="mine = mine:Mine"):
     """An environment in which `source`, which defines `Mine`, is installed as the game `mine`."""
-    about = folder / "plug-ins" / "mine-1.dist-info"
+    about = folder / "plug-ins" / f"{package.replace('-', '_')}-1.dist-info"
     about.mkdir(parents=True)
-    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1\n")
-    (about / "entry_points.txt").write_text("[croupier.games]\nmine = mine:Mine\n")
+    (about / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1\n")
+    (about / "entry_points.txt").write_text(f"[croupier.games]\n{entry}\n")
     (about.parent / "mine.py").write_text(source)
     return os.environ | {"PYTHONPATH": str(about.parent)}
 

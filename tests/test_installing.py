@@ -26,7 +26,7 @@ def test_it_works_from_an_empty_environment_outside_the_checkout(tmp_path, sourc
             "pip",
             "install",
             *tmp_path.glob("*.whl"),
-            ROOT / "examples/hearts",
+            ROOT / "examples/crazy_eights",
             cwd=tmp_path,
         )
     else:
@@ -47,11 +47,19 @@ def test_it_works_from_an_empty_environment_outside_the_checkout(tmp_path, sourc
 
     if source == "wheel":
         said = run(
-            croupier, "run", ROOT / "examples/hearts/hearts.toml", "--out", "hearts", cwd=tmp_path
+            croupier,
+            "run",
+            ROOT / "examples/crazy_eights/crazy_eights.toml",
+            "--out",
+            "eights",
+            cwd=tmp_path,
         )
         assert "lowest" in said and "forfeited" not in said
-        assert "Verified 160 games" in run(croupier, "verify", "hearts", cwd=tmp_path)
-        assert "trick" in run(croupier, "replay", "hearts", cwd=tmp_path)
+        assert "Verified 120 games" in run(croupier, "verify", "eights", cwd=tmp_path)
+        assert "turn up" in run(croupier, "replay", "eights", cwd=tmp_path)
+        run(croupier, "new", "python", "spader", "--game", "spades", cwd=tmp_path)
+        assert "bid" in (tmp_path / "spader" / "bot.py").read_text()
+        assert "pip install '.[openspiel]'" in run(croupier, "games", cwd=tmp_path)
 
 
 def test_importing_the_client_does_not_load_the_runner(tmp_path):

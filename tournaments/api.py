@@ -4,12 +4,11 @@ The modules that load numpy are imported when they are needed, so that play neve
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
 from referee.errors import GameError
-from referee.games import DEFAULT
 from referee.service.server import LOOPBACK
 from tournaments.authoring import casual
 from tournaments.authoring.verdict import Comparison
@@ -17,7 +16,7 @@ from tournaments.files.tournament import MAX_GAMES, read_tournament
 from tournaments.model.errors import Failure, InputError, check_range
 from tournaments.processes.process import processors
 from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove
-from tournaments.results.ratings.rows import Standing
+from tournaments.results.ratings.rows import ScoredStanding, Standing
 from tournaments.running import runner
 from tournaments.running.progress import Progress, Tracker
 from tournaments.store.database import locate
@@ -32,6 +31,7 @@ __all__ = [
     "GameError",
     "InputError",
     "Progress",
+    "ScoredStanding",
     "Standing",
     "compare",
     "games",
@@ -61,12 +61,12 @@ def run(
 
 def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list[Standing]:
     """Best first. `anchor` pins one bot's rating, as in `("random", 1000)`."""
-    from tournaments.results.ratings.standings import Ratings, anchored
+    from tournaments.results.ratings.standings import anchored, ratings_of
     from tournaments.results.ratings.stored import tally_store
 
     with open_store(Path(folder)) as store:
         names = list(store.names().values())
-        return Ratings(tally_store(store)).standings(names, anchored(anchor, names))
+        return ratings_of(tally_store(store)).standings(names, anchored(anchor, names))
 
 
 def games(folder: Place) -> Iterator[ExportedGame]:
@@ -83,13 +83,17 @@ def compare(
     bot: Place,
     rival: Place,
     *,
-    game: str = DEFAULT,
+    game: str | None = None,
     seats: int | None = None,
     preset: str | None = None,
+    rules: Mapping[str, object] | None = None,
+    rank_by: str | None = None,
     others: Place = "planner",
     seed: str | None = None,
-    elo0: float = 0,
-    elo1: float = 20,
+    elo0: float | None = None,
+    elo1: float | None = None,
+    lead0: float | None = None,
+    lead1: float | None = None,
     alpha: float = 0.05,
     beta: float = 0.05,
     max_games: int = 40_000,
@@ -104,12 +108,13 @@ def compare(
     Each is a bot's folder, a zip of one, a .py file or a house bot's name.
     """
     from tournaments.authoring import comparing
-    from tournaments.results.ratings.sequential import SequentialTest
 
     check_range("the most games", max_games, 1, MAX_GAMES)
-    test = SequentialTest(elo0, elo1, alpha, beta)
     options = runner.Options(processors() if jobs is None else jobs)
-    table = casual.Casual(game, seats, preset, seed, move_time, sandbox)
+    if (elo0, elo1) != (None, None):
+        rank_by = rank_by or "places"
+    table = casual.Casual(game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox)
     tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
+    duel = comparing.Question((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
     folder = casual.folder_for(None if out is None else Path(out))
-    return comparing.compare(tournament, test, max_games, folder, options, progress)
+    return comparing.compare(tournament, duel, max_games, folder, options, progress)

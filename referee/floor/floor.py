@@ -15,6 +15,7 @@ from referee.floor.lane import Illegal, Lane, Phase, Search
 from referee.floor.orders import Order
 from referee.floor.tables import Tables
 from referee.floor.terms import Capacity, Terms
+from referee.records import Fixture
 from referee.table import Table
 
 _TABLES_FOR_A_GAME = 16
@@ -31,7 +32,7 @@ class Floor:
         self.conduct: dict[str, Conduct] = {}
         self.tables = Tables(terms, self._give, self._is_absent)
         self._unseated: deque[events.Open] = deque()
-        self._lanes: dict[tuple[str, int], Lane] = {}  # Least recently seated first.
+        self._lanes: dict[tuple[str, int, int], Lane] = {}  # Least recently seated first.
         self._lane_of: dict[int, Lane] = {}  # By process.
         self._guests: dict[str, int] = {}  # The process of each that is here.
         self._numbers, self._turns = count(1), count(1)
@@ -94,7 +95,7 @@ class Floor:
             if any(map(self._is_absent, fixture.bots)):
                 self._give(orders.Closed(self._unseated.popleft().fixture))
                 continue
-            keys = [(n, 0 if self.conduct[n].guest else fixture.rotation) for n in fixture.bots]
+            keys = [self._key(fixture, seat) for seat in range(len(fixture.bots))]
             while len(self._lanes) + len(keys - self._lanes.keys()) > self._capacity.processes:
                 idle = (k for k, lane in self._lanes.items() if not lane.seats and k not in keys)
                 if not (key := next(idle, None)):
@@ -104,6 +105,13 @@ class Floor:
                 known = key in self._lanes
                 self._lanes[key] = self._lanes.pop(key) if known else Lane(self.conduct[key[0]])
             self.tables.open(self._unseated.popleft(), [self._lanes[key] for key in keys])
+
+    def _key(self, fixture: Fixture, seat: int) -> tuple[str, int, int]:
+        """Each rotation, and each seat of a side, has its own lane. A guest has only the one."""
+        bot = fixture.bots[seat]
+        if self.conduct[bot].guest:
+            return bot, 0, 0
+        return bot, fixture.rotation, self._terms.ruleset.partners[seat].index(seat)
 
     def _release(self, lane: Lane) -> None:
         """A guest stays connected, and is only told how its games ended."""
@@ -183,7 +191,7 @@ class Floor:
             if bot in self._guests:
                 self._drop(self._guests[bot], _REPLACED)
             self._guests[bot] = process
-        lane = self._lanes.get((bot, 0)) if process < 0 else self._lane_of.get(process)
+        lane = self._lanes.get((bot, 0, 0)) if process < 0 else self._lane_of.get(process)
         if lane and lane.phase is Phase.STARTING:
             self._take_up(lane, process)
 

@@ -1,4 +1,4 @@
-"""A bot in one rotation: the turns that wait for it, and the process that answers them."""
+"""A bot in one seat of one rotation: its waiting turns, and the process that answers them."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ from referee import wire
 from referee.errors import GameError
 from referee.floor.clock import Clock
 from referee.floor.conduct import Conduct, Trouble
-from referee.game import Move
+from referee.game import Move, RangedMove
 from referee.table import Table
 
 BATCH_SECONDS = 0.1
@@ -47,6 +47,21 @@ def parse(message: bytes) -> pb.PlayRequest:
         raise Illegal("it sent bytes that are not a PlayRequest") from None
 
 
+def _chosen(answer: pb.Answer, legal: Sequence[Move]) -> Move:
+    index = answer.move
+    if not (index or answer.HasField("move")):
+        raise Illegal(answer.problem[:300] or "its answer held no move")
+    if index >= len(legal):
+        raise Illegal(f"it answered {index}, but the moves are 0 to {len(legal) - 1}")
+    move = legal[index]
+    if type(move) is not RangedMove or not answer.HasField("amount"):
+        return move
+    if not move.least <= answer.amount <= move.most:
+        allowed = f"the amount must be from {move.least} to {move.most}"
+        raise Illegal(f"it answered {move.text} {answer.amount}, but {allowed}")
+    return move.at(answer.amount)
+
+
 class Search:
     """For the guilty turn, after a fault with several turns open. Each is asked again, alone.
 
@@ -61,7 +76,7 @@ class Search:
 
 
 class Lane:
-    """Each rotation has its own lane and so its own process, which never meets a deal twice."""
+    """A lane has its own process, which never meets a deal twice, or sees a partner's hand."""
 
     def __init__(self, conduct: Conduct) -> None:
         self.conduct = conduct
@@ -152,15 +167,13 @@ class Lane:
             if table is None:
                 problem = "it was not asked that, or had answered it already"
                 raise Illegal(f"it answered turn {answer.turn}, but {problem}")
-            index = answer.move
-            if index >= len(table.legal) or not (index or answer.HasField("move")):
+            try:
+                move = _chosen(answer, table.legal)
+            except Illegal:
                 self.asked = {answer.turn: table, **asked}
-                if answer.HasField("move"):
-                    last = len(table.legal) - 1
-                    raise Illegal(f"it answered {index}, but the moves are 0 to {last}")
-                raise Illegal(answer.problem[:300] or "its answer held no move")
+                raise
             table.thinking[table.to_move] += each
-            yield table, table.legal[index]
+            yield table, move
 
     def learn_pace(self) -> None:
         """From a batch that has been answered in full."""

@@ -36,12 +36,12 @@ class Tables:
         return self._lanes
 
     def open(self, request: Open, lanes: Sequence[Lane]) -> None:
-        game, rules, fixture = self._terms.game, self._terms.rules, request.fixture
+        ruleset, fixture = self._terms.ruleset, request.fixture
         try:
             if request.rehearse is None:
-                table = Table(game, rules, fixture)
+                table = Table(ruleset, fixture)
             else:
-                table = Rehearsal(game, rules, fixture, request.rehearse)
+                table = Rehearsal(ruleset, fixture, request.rehearse)
         except RefereeError as error:
             return self._give(Closed(fixture, error))
         self._lanes[table], self._ages[table] = lanes, next(self._next_age)
@@ -62,7 +62,7 @@ class Tables:
                         return
                 elif table.script and table.follow_script():
                     continue
-                elif seat in table.faults:
+                elif seat in table.forfeited:
                     table.stand_in()
                 elif benched := lanes[seat].conduct.benched:
                     table.forfeit(benched, BENCHED)
@@ -82,10 +82,11 @@ class Tables:
             self._give(record)
         self.games_ended += 1
         for seat, lane in enumerate(lanes):
-            if seat not in table.faults and not lane.conduct.benched:
+            if seat not in table.forfeited and not lane.conduct.benched:
                 lane.conduct.streak = lane.conduct.excuses = 0
                 lane.afresh = True
-        if table.number < self._terms.games and not any(map(self._is_absent, table.fixture.bots)):
+        more = table.number < self._terms.games and not record.ends_match
+        if more and not any(map(self._is_absent, table.fixture.bots)):
             table.next_game()
             return True
         for seat, lane in enumerate(lanes):

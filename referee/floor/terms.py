@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from referee.game import Game, Rules
+from referee.ruleset import Ruleset
 
 
 @dataclass(frozen=True)
 class Terms:
     """What holds at every table. A time of 0 is no clock."""
 
-    game: Game
-    rules: Rules
-    seats: int
+    ruleset: Ruleset
     games: int
     move_time: float
     start_time: float

@@ -25,7 +25,7 @@ _BREATH = 0.01
 
 def welcome(terms: Terms) -> bytes:
     times = (terms.move_time, MARGIN, terms.start_time)
-    return wire.welcome(terms.game, terms.rules, terms.seats, terms.games, times)
+    return wire.welcome(terms.ruleset, terms.games, times)
 
 
 def _raise(error: RefereeError) -> None:

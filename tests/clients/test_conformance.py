@@ -99,7 +99,9 @@ class Dialogue:
                 (await self.connection.receive())[0]
             ).answers.answers
             assert answers and all(answer.HasField("move") for answer in answers)
-            messages.append({answer.turn: answer.move for answer in answers})
+            messages.append(
+                {a.turn: (a.move, a.amount) if a.HasField("amount") else a.move for a in answers}
+            )
         return messages
 
     async def moves(self, turns, ends=()):
@@ -155,6 +157,16 @@ def test_each_table_has_its_own_memory_which_hears_ends_and_is_dropped(bot):
             assert await talk.moves([turn(4, "a"), turn(5, "b")], ends) == [5, 1]
             assert await talk.ask([], [pb.GameEnd(table="new", places=[7])]) == []
             assert await talk.moves([turn(6, "new")]) == [8]
+
+    trio.run(main)
+
+
+def test_an_amount_goes_with_a_move_that_has_a_range_and_with_no_other(bot):
+    async def main():
+        async with dialogue(bot) as talk:
+            ranged = turn(1, "a")
+            ranged.moves[1].range.CopyFrom(pb.Range(least=0, most=2**31 - 1))
+            assert await talk.moves([ranged, turn(2, "b")]) == [(1, 2**31 - 2), 1]
 
     trio.run(main)
 

@@ -14,8 +14,9 @@ from referee.cards import DECK
 from referee.deals import commitment, shuffled
 from referee.game import NOBODY
 from referee.games.thirteen import Thirteen
-from referee.match import after_forfeits
+from referee.match import by_side
 from referee.records import Fixture
+from referee.ruleset import Ruleset
 from referee.table import Table
 from tests.support import ROOT
 
@@ -25,7 +26,7 @@ SECRET = bytes(range(32))
 
 def table(deal="1", match=1):
     hands = GAME.deal(shuffled(SECRET, deal), 3)
-    return Table(GAME, GAME.rules(), Fixture(match, 1, 0, ("a", "b", "c"), "1", SECRET, (hands,)))
+    return Table(Ruleset.of(GAME, 3), Fixture(match, 1, 0, ("a", "b", "c"), "1", SECRET, (hands,)))
 
 
 def decode(parts):
@@ -33,18 +34,18 @@ def decode(parts):
 
 
 def test_a_forfeit_is_last_and_the_others_keep_their_order():
-    assert after_forfeits((1, 4, 2, 3), {0}) == (4, 3, 1, 2)
-    assert after_forfeits((1, 4, 2, 3), {0, 2}) == (4, 2, 4, 1)
-    assert after_forfeits((1, 1, 1, 4), {1}) == (1, 4, 1, 3)
+    assert by_side((1, 4, 2, 3), range(4), {0}) == (4, 3, 1, 2)
+    assert by_side((1, 4, 2, 3), range(4), {0, 2}) == (4, 2, 4, 1)
+    assert by_side((1, 1, 1, 4), range(4), {1}) == (1, 4, 1, 3)
 
 
 def test_the_next_lead_follows_the_play_and_not_the_forfeit():
-    played = Table(GAME, GAME.rules(), Fixture.friendly("ab", SECRET, (("3s",), ("4s",))))
+    played = Table(Ruleset.of(GAME, 2), Fixture.friendly("ab", SECRET, (("3s",), ("4s",))))
     played.forfeit("crash")
     played.stand_in()
     assert played.end_game().places == (2, 1)
     played.deal((("9s",), ("3s",)))
-    assert (played.state.to_move, played.faults) == (0, {})
+    assert (played.state.to_move, played.faults) == (0, [])
 
 
 def test_joined_bytes_decode_to_the_view_and_to_protobufs_own_json():

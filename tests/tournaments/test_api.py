@@ -56,7 +56,7 @@ def test_a_callback_that_raises_stops_the_run_and_loses_nothing(tmp_path, monkey
 
 def test_a_comparison_gives_its_verdict_as_numbers_and_as_a_sentence():
     found = api.compare("planner", "lowest", seed="x")
-    assert found.better and 0 < found.low < found.elo < found.high
+    assert found.better and 0 < found.low < found.lead < found.high
     assert f"{found}\n" == croupier("compare", "planner", "lowest", "--seed", "x").stdout
     assert stored_games(found.folder) >= found.games
 

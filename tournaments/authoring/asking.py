@@ -2,7 +2,7 @@
 
 import secrets
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ from croupier.v1 import referee_pb2 as pb
 from referee import wire
 from referee.floor.conduct import Trouble
 from referee.floor.terms import Capacity
-from referee.records import Fixture, Output, Record, Report
+from referee.records import Fixture, Output, Report
 from referee.service.server import token_hash
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
@@ -18,26 +18,26 @@ from tournaments.model.errors import Failure, InputError
 from tournaments.model.output import last_lines
 from tournaments.model.setup import Setup
 from tournaments.processes import toolchains
-from tournaments.results.replaying import steps, table_before
+from tournaments.results.replaying import Excerpt, steps
 from tournaments.running import runner
 from tournaments.running.venue import Venue, open_venue
 
 Say: TypeAlias = Callable[[str], None]
 
 
-def turn_at(setup: Setup, records: Sequence[Record], secret: bytes, move: int) -> pb.Turn:
-    """What the seat was sent for one move (from 1) of the last of a match's games."""
-    last = records[-1]
+def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
+    """What the seat was sent for one move (from 1) of the excerpt's last game."""
+    records, last = excerpt.records, excerpt.last
     if not 1 <= move <= len(last.moves):
         raise InputError(f"{last.name} has moves 1 to {len(last.moves)}, and no move {move}")
-    table, seat, turn_id = table_before(setup, records[:1], secret), last.movers[move - 1], 0
+    table, seat, turn_id = excerpt.first_table(), last.movers[move - 1], 0
     for record in records:
         if record.number > 1:
             table.end_game()
             table.deal(record.hands)
         for index, _ in enumerate(steps(table, record), 1):
             wanted = record is last and index == move
-            if wanted or (table.to_move == seat and seat not in table.faults):
+            if wanted or (table.to_move == seat and seat not in table.forfeited):
                 turn_id += 1
                 batch = wire.batch([*table.ends(seat), table.turn(turn_id)])
             if wanted:
@@ -47,13 +47,17 @@ def turn_at(setup: Setup, records: Sequence[Record], secret: bytes, move: int) -
 
 def turn_text(turn: pb.Turn) -> str:
     piles = [f"{pile.name}: {' '.join(pile.cards)}" for pile in turn.piles if pile.cards]
-    return "\n".join([*piles, "moves: " + ", ".join(move.text for move in turn.moves)])
+    moves = [
+        f"{m.text} {m.range.least} to {m.range.most}" if m.HasField("range") else m.text
+        for m in turn.moves
+    ]
+    return "\n".join([*turn.text.strip("\n").splitlines(), *piles, "moves: " + ", ".join(moves)])
 
 
-def rehearsal(bot: str, records: Sequence[Record], secret: bytes) -> Fixture:
+def rehearsal(bot: str, excerpt: Excerpt) -> Fixture:
     """The earlier turns of the match go first, so that a bot with memory remembers them."""
-    fixture = Fixture.of(records, secret)
-    return replace(fixture, bots=(bot,) * len(fixture.bots), done=tuple(records))
+    fixture = Fixture.of(excerpt.records, excerpt.secret)
+    return replace(fixture, bots=(bot,) * len(fixture.bots), done=tuple(excerpt.records))
 
 
 async def wait_for_author(venue: Venue, bot: BotSpec, say: Say) -> None:

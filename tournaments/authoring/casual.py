@@ -1,65 +1,59 @@
 """Tournaments that need no file: a few bots, named as on the command line."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from pathlib import Path
 
-from referee.game import Game
-from referee.games import DEFAULT, registry
+from referee.errors import BadRules
+from referee.games import DEFAULT
 from referee.records import Record
 from tournaments.authoring import keeping
 from tournaments.files.bots import read_argument
-from tournaments.files.tournament import usual_seats
+from tournaments.files.rules import game_named, rules_given, settle
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError, Interrupted, check_range, suggest
+from tournaments.model.errors import InputError, Interrupted, check_range
 from tournaments.model.setup import Setup, Tournament
-from tournaments.results import replaying
+from tournaments.results.replaying import Excerpt
 from tournaments.running import runner
 from tournaments.running.progress import Tracker
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import Store
 
 
-def load_game(name: str) -> Game:
-    if name not in registry.installed():
-        raise InputError(f"there is no game {name!r}. {suggest(name, registry.installed())}")
-    return registry.load(name)
-
-
 @dataclass(frozen=True)
 class Casual:
-    game: str = DEFAULT
+    game: str | None = None
+    """If it is not given, the first bot's `bot.toml` may name one."""
     seats: int | None = None
     preset: str | None = None
+    rules: Mapping[str, object] = field(default_factory=dict)
+    rank_by: str | None = None
     seed: str | None = None
     move_time: float = Setup.move_time
     sandbox: bool = False
 
+    def setup(self, game: str, usual_seats: int) -> Setup:
+        """With no bots yet."""
+        check_range("the move time", self.move_time, 0.001, 3600)
+        found, ranking = game_named(game), {"rank_by": self.rank_by.lower()} if self.rank_by else {}
+        try:
+            ruleset = settle(
+                found, rules_given(found, self.rules, self.preset), self.seats, usual_seats
+            )
+            return Setup.of(
+                ruleset, (), move_time=float(self.move_time), sandbox=self.sandbox, **ranking
+            )
+        except BadRules as error:
+            raise InputError(str(error)) from None
+
     def tournament(self, named: Sequence[str], others: Sequence[str], usual: int) -> Tournament:
         """The named bots, and as many of the others as fill the table."""
-        check_range("the move time", self.move_time, 0.001, 3600)
-        game, preset = load_game(self.game.lower()), self.preset and self.preset.lower()
-        seats = usual_seats(game, usual) if self.seats is None else self.seats
-        if seats not in game.seats:
-            allowed = f"{game.seats[0]} to {game.seats[-1]} seats"
-            raise InputError(f"{game.name} is for {allowed}, not {seats}")
-        if preset and preset not in game.presets:
-            raise InputError(f"there is no preset {preset!r}. {suggest(preset, game.presets)}")
-        bots = _named_apart([*named, *islice(cycle(others), max(0, seats - len(named)))])
-        setup = Setup(
-            game.name,
-            seats,
-            game.games,
-            game.rules(preset),
-            tuple(bots),
-            move_time=float(self.move_time),
-            sandbox=self.sandbox,
-        )
-        return Tournament(
-            setup, tuple(bots.values()), None if self.seed is None else str(self.seed)
-        )
+        setup = self.setup(self.game or read_argument(named[0]).game or DEFAULT, usual)
+        bots = _named_apart([*named, *islice(cycle(others), max(0, setup.group_size - len(named)))])
+        seed = None if self.seed is None else str(self.seed)
+        return Tournament(replace(setup, bots=tuple(bots)), tuple(bots.values()), seed)
 
 
 def _named_apart(typed: Sequence[str]) -> dict[str, BotSpec]:
@@ -101,17 +95,19 @@ def run(tournament: Tournament, folder: Path, options: runner.Options, tracker: 
         raise Interrupted.saying(f"Stopped. The games so far are in {folder}.", stop) from None
 
 
-def worst_game(store: Store, name: str) -> list[Record]:
-    """A forfeit, or else the lowest place with the most cards left."""
+def worst_game(store: Store, name: str) -> Excerpt:
+    """A forfeit, or else the lowest score, or else the lowest place with the most cards left."""
 
-    def badness(record: Record) -> tuple[bool, int, int]:
+    def badness(record: Record) -> tuple[bool, float, int, int]:
         seat = record.bots.index(name)
-        faulted = any(fault.seat == seat and not fault.from_bench for fault in record.faults)
+        faulted = any(
+            record.bots[fault.seat] == name and not fault.from_bench for fault in record.faults
+        )
         moves = zip(record.movers, record.moves, strict=True)
         shed = sum(
             word in record.hands[seat] for s, move in moves if s == seat for word in move.split()
         )
-        return faulted, record.places[seat], -shed
+        return faulted, -record.scores[seat] if record.scores else 0, record.places[seat], -shed
 
-    worst = max(store.records(), key=badness)
-    return replaying.games_up_to(store, worst.match, worst.number)
+    worst = max((record for record in store.records() if name in record.bots), key=badness)
+    return Excerpt.of(store, worst.match, worst.number)

@@ -14,9 +14,11 @@ from referee.table import Table
 from tournaments.model.bots import BotSpec, house
 from tournaments.model.setup import Setup
 from tournaments.model.text import plural
-from tournaments.results.replaying import steps, table_before
+from tournaments.results.replaying import Excerpt, steps
 from tournaments.running.venue import open_venue, practice
 
+GAMES = 2
+"""In a match, at most: enough for one game to lead into another."""
 MOST_TABLES = 200
 CROWD_SECONDS = 10
 """A slow bot is given fewer tables at once, so that this check takes about this long."""
@@ -36,19 +38,13 @@ class Outcome:
 class Incident:
     """Where a fault happened: a match as far as that game, and the number of the move."""
 
-    setup: Setup
-    records: Sequence[Record]
-    secret: bytes
+    excerpt: Excerpt
     move: int
 
 
 class Checker:
-    """`base` gives the time limits and the sandbox."""
-
-    def __init__(
-        self, bot: BotSpec, base: Setup, jobs: int, tell: Callable[[Outcome], None]
-    ) -> None:
-        self._bot, self._base, self._jobs, self._tell = bot, base, jobs, tell
+    def __init__(self, bot: BotSpec, jobs: int, tell: Callable[[Outcome], None]) -> None:
+        self._bot, self._jobs, self._tell = bot, jobs, tell
         self._rival = house(f"rival of {bot.name}", "lowest")
         self._records: list[Record] = []
         self.output = b""
@@ -60,20 +56,9 @@ class Checker:
         """Stops at the first failure, since the rest would only repeat it."""
         for index, setup in enumerate(setups):
             if self.passed:
-                await self._check_game(setup, first=index == 0)
-
-    def standard_setups(self, games: Sequence[str]) -> list[Setup]:
-        return [
-            replace(
-                self._base,
-                game=game.name,
-                seats=seats,
-                games=min(game.games, 2),  # As many as a situation has.
-                rules=game.rules(),
-            )
-            for game in map(registry.load, games)
-            for seats in sorted({game.seats[0], min(game.seats, key=lambda seats: abs(seats - 4))})
-        ]
+                await self._check_game(
+                    replace(setup, games=min(setup.games, GAMES)), first=index == 0
+                )
 
     def _collect(self, report: Report) -> None:
         if isinstance(report, Record):
@@ -92,7 +77,7 @@ class Checker:
                 self._judge(conduct.last_trouble, "starts and answers", started)
                 if conduct.last_trouble and conduct.start_up:
                     record = _played_out(setup, trial, trouble=conduct.last_trouble)
-                    self.incident = Incident(setup, [record], trial.secret, 1)
+                    self.incident = Incident(Excerpt(setup, [record], trial.secret), 1)
             for name, fixtures, describe in self._situations(setup, first):
                 if self.passed:
                     self._records = []
@@ -109,7 +94,9 @@ class Checker:
                     fixture = next(each for each in fixtures if each.match == record.match)
                     played = [each for each in self._records if each.match == record.match]
                     records = [*fixture.done, *played][: record.number]
-                    self.incident = Incident(setup, records, fixture.secret, fault.move + 1)
+                    self.incident = Incident(
+                        Excerpt(setup, records, fixture.secret), fault.move + 1
+                    )
                     return Trouble(fault.kind, fault.detail)
         return None
 
@@ -125,25 +112,33 @@ class Checker:
         def played() -> str:
             return plural(len(self._records), "game")
 
-        yield f"{setup.game}, {setup.seats} seats", self._matches(setup, setup.seats), played
-        thinking = sum(r.thinking[r.bots.index(self._bot.name)] for r in self._records)
+        yield (
+            f"{setup.game}, {plural(setup.seats, 'seat')}",
+            self._matches(setup, setup.group_size),
+            played,
+        )
+        spent = (zip(record.bots, record.thinking, strict=True) for record in self._records)
+        thinking = sum(time for each in spent for bot, time in each if bot == self._bot.name)
         game = registry.load(setup.game)
-        for situation in game.situations(setup.rules, setup.seats) if setup.games == 2 else ():
+        for situation in (
+            game.situations(setup.ruleset().rules, setup.seats) if setup.games == GAMES else ()
+        ):
             fixture = self._arranged(setup, situation)
             yield situation.name, [fixture], partial(self._choices, setup, fixture, situation.seat)
         if first:
-            count = max(4, min(int(CROWD_SECONDS * setup.seats / max(thinking, 1e-6)), MOST_TABLES))
+            count = max(
+                4, min(int(CROWD_SECONDS * setup.group_size / max(thinking, 1e-6)), MOST_TABLES)
+            )
             yield f"{count} tables at once", self._matches(setup, count), played
 
-    def _seated(self, seats: int, seat: int) -> tuple[str, ...]:
-        return tuple(self._bot.name if each == seat else self._rival.name for each in range(seats))
+    def _seated(self, setup: Setup, seat: int) -> tuple[str, ...]:
+        mine = setup.side_of[seat % setup.seats]
+        return tuple(self._bot.name if side == mine else self._rival.name for side in setup.side_of)
 
     def _matches(self, setup: Setup, count: int) -> list[Fixture]:
         secret = secrets.token_bytes(32)
         return [
-            Fixture(
-                match, match, 0, self._seated(setup.seats, match % setup.seats), str(match), secret
-            )
+            Fixture(match, match, 0, self._seated(setup, match), str(match), secret)
             for match in range(1, count + 1)
         ]
 
@@ -151,11 +146,11 @@ class Checker:
         """The first game's moves are fixed, so that it arises whatever the bot would choose."""
         game = registry.load(setup.game)
         deals = tuple(game.parse_deal(line.split("/")) for line in situation.deals)
-        fixture = Fixture.friendly(self._seated(setup.seats, situation.seat), b"situation", *deals)
+        fixture = Fixture.friendly(self._seated(setup, situation.seat), b"situation", *deals)
         return replace(fixture, done=(_played_out(setup, fixture, situation.opening),))
 
     def _choices(self, setup: Setup, fixture: Fixture, seat: int) -> str:
-        table = table_before(setup, [*fixture.done, *self._records])
+        table = Excerpt(setup, [*fixture.done, *self._records], fixture.secret).table()
         turns = (table for _ in steps(table, self._records[-1]) if table.to_move == seat)
         return f"chose from {max((len(turn.legal_moves()) for turn in turns), default=0)} moves"
 
@@ -164,7 +159,7 @@ def _played_out(
     setup: Setup, fixture: Fixture, opening: Sequence[str] = (), trouble: Trouble | None = None
 ) -> Record:
     """A fixture's first game: these moves, perhaps a forfeit, and then the most passive moves."""
-    table = Table(registry.load(setup.game), setup.rules, fixture)
+    table = Table(setup.ruleset(), fixture)
     for text in opening:
         move = table.find(text)
         assert move

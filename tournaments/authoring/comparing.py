@@ -1,100 +1,121 @@
 """Plays two bots against each other until a sequential test can tell which is better."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from referee.records import Record
 from tournaments.authoring import casual
 from tournaments.authoring.verdict import Comparison
-from tournaments.model.setup import Tournament
+from tournaments.model.errors import InputError
+from tournaments.model.schedule.groups import groups_in_a_round, total_games
+from tournaments.model.setup import Setup, Tournament
 from tournaments.model.text import plural
-from tournaments.results.ratings.breakdowns import score_interval
-from tournaments.results.ratings.sequential import SequentialTest, elo_of
+from tournaments.results.ratings.duels import Duel, EloDuel, Result, ScoreDuel
+from tournaments.results.ratings.wording import Measure
 from tournaments.running import runner
 from tournaments.running.progress import Progress, Tracker
 
 
+@dataclass(frozen=True)
+class Question:
+    """Is the lead the second of these, or only the first? None takes the default."""
+
+    elo: tuple[float | None, float | None]
+    lead: tuple[float | None, float | None]
+    alpha: float
+    beta: float
+
+    def duel(self, setup: Setup) -> Duel:
+        scoring, by_scores = setup.ruleset().features.scoring, setup.rank_by == "scores"
+        if (self.elo if by_scores else self.lead) != (None, None):
+            wanted = "lead0 and lead1" if by_scores else "elo0 and elo1"
+            raise InputError(f"this is ranked by {setup.rank_by}, so its leads are {wanted}")
+        if scoring and by_scores:
+            leads = self.lead[0] or 0, self.lead[1]
+            return ScoreDuel(scoring, Measure.of(setup), leads, self.alpha, self.beta)
+        low, high = self.elo
+        return EloDuel(low or 0, 20 if high is None else high, self.alpha, self.beta)
+
+
 def compare(
     tournament: Tournament,
-    test: SequentialTest,
+    duel: Duel,
     max_games: int,
     folder: Path,
     options: runner.Options,
     callback: Callable[[Progress], None] | None,
 ) -> Comparison:
     """Of the tournament's first two bots."""
-    block = tournament.setup.seats * tournament.setup.games
-    setup = replace(tournament.setup, rounds=max(1, max_games // block))
-    judge = _Judge(setup.bots[0], setup.bots[1], block, test, callback)
-    judge.say(
-        f"{judge.bot} against {judge.rival}: {setup.game} at {setup.seats} seats, kept in {folder}"
-    )
+    setup = tournament.setup
+    # How many rounds the budget buys is not known where the rules end the matches.
+    least = total_games(replace(setup, games=1) if setup.ends_early else setup)
+    setup = replace(setup, rounds=max(1, max_games // least))
+    judge, (bot, rival) = _Judge(setup, duel, max_games, callback), setup.bots[:2]
+    seats = plural(setup.seats, "seat")
+    judge.say(f"{bot} against {rival}: {setup.game} at {seats}, kept in {folder}")
     # Few tables, so that few games are played that the test will never need.
     options = replace(options, tables=256, longest_shift=32)
     casual.run(replace(tournament, setup=setup), folder, options, judge)
-    found = judge.bot, judge.rival, test.verdict, *judge.elo()
-    return Comparison(*found, judge.games, folder, judge.sentence())
+
+    better, (lead, span) = duel.test.verdict, duel.figures()
+    verdict = {
+        True: f"{bot} is better than {rival}",
+        False: f"{bot} is not better than {rival}",
+        None: f"The budget ran out before {bot} and {rival} could be told apart",
+    }[better]
+    if better is False and float(lead.split()[0].replace(",", "")) > 0:
+        verdict += f" by {duel.wanted()} or more"
+    sentence = f"{verdict}: {lead} (95% interval {span}) after {judge.games:,} games."
+    return Comparison(bot, rival, better, *duel.lead(), duel.unit, judge.games, folder, sentence)
 
 
 class _Judge(Tracker):
-    """Blocks are taken in the order dealt. Quick blocks finish first, and might not be typical."""
+    """Rounds are taken in the order dealt. Quick ones finish first, and might not be typical.
+
+    A round is one block, or one for each bot where a bot plays every seat.
+    """
 
     def __init__(
-        self,
-        bot: str,
-        rival: str,
-        block_games: int,
-        test: SequentialTest,
-        callback: Callable[[Progress], None] | None,
+        self, setup: Setup, duel: Duel, max_games: int, callback: Callable[[Progress], None] | None
     ) -> None:
         super().__init__(callback)
-        self.bot, self.rival, self.test = bot, rival, test
-        self._block_games = block_games
-        self._open: dict[int, list[float]] = defaultdict(list)
-
-    @property
-    def games(self) -> int:
-        return self.test.blocks * self._block_games
+        self._setup, self._duel, self._max_games = setup, duel, max_games
+        self._blocks = groups_in_a_round(setup)
+        self._open: dict[int, list[Record]] = defaultdict(list)
+        self._matches_over = Counter[int]()
+        self.games = 0
+        """In the rounds that the test has been given."""
 
     def game(self, record: Record) -> bool:
-        """True once the test has decided."""
-        mine, theirs = (record.places[record.bots.index(name)] for name in (self.bot, self.rival))
-        self._open[record.block].append(1.0 if mine < theirs else 0.5 if mine == theirs else 0.0)
-        test = self.test
-        while test.verdict is None and len(self._open[test.blocks + 1]) == self._block_games:
-            test.add(sum(self._open.pop(test.blocks + 1)) / self._block_games)
+        setup, test, number = self._setup, self._duel.test, (record.block - 1) // self._blocks
+        self._open[number].append(record)
+        self._matches_over[number] += record.ends_match or record.number == setup.games
+        while (
+            not self._is_over()
+            and self._matches_over[test.blocks] == self._blocks * setup.group_size
+        ):
+            records = sorted(self._open.pop(test.blocks), key=lambda e: (e.match, e.number))
+            del self._matches_over[test.blocks]
+            self._duel.add(*(_results(records, name) for name in setup.bots[:2]))
+            self.games += len(records)
         super().game(record)
-        return test.verdict is not None
+        return self._is_over()
 
-    def elo(self) -> tuple[float, float, float]:
-        """The difference and its 95% interval. A clean sweep counts as half a game short of one."""
-        test, edge = self.test, 0.5 / self.games
-        squares = test.squares * self._block_games**2
-        low, high = score_interval(test.mean, self.games, test.blocks, squares)
-        mean, low, high = (
-            elo_of(min(max(each, edge), 1 - edge)) for each in (test.mean, low, high)
-        )
-        return mean, low, high
-
-    def sentence(self) -> str:
-        verdict = {
-            True: f"{self.bot} is better than {self.rival}",
-            False: f"{self.bot} is not better than {self.rival}",
-            None: f"The budget ran out before {self.bot} and {self.rival} could be told apart",
-        }[self.test.verdict]
-        mean, low, high = map(round, self.elo())
-        if self.test.verdict is False and mean > 0:
-            verdict += f" by {self.test.elo1:g} Elo or more"
-        interval = f"95% interval {low:+} to {high:+}"
-        return f"{verdict}: {mean:+} Elo ({interval}) after {self.games:,} games."
+    def _is_over(self) -> bool:
+        return self._duel.test.verdict is not None or self.games >= self._max_games
 
     def status(self) -> str:
-        if not self.test.blocks:
+        if not (test := self._duel.test).blocks:
             return plural(self.done, "game")
-        (mean, low, high), (lower, upper) = self.elo(), self.test.bounds
+        (lead, span), (lower, upper) = self._duel.figures(), test.bounds
         return (
-            f"{self.done:,} games, {mean:+.0f} Elo ({low:+.0f} to {high:+.0f}), "
-            f"evidence {self.test.evidence:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"
+            f"{self.done:,} games, {lead} ({span}), "
+            f"evidence {test.evidence:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"
         )
+
+
+def _results(records: list[Record], bot: str) -> list[Result]:
+    seated = ((record, record.bots.index(bot)) for record in records if bot in record.bots)
+    return [Result(r.places[seat], r.scores[seat] if r.scores else 0) for r, seat in seated]

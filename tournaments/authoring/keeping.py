@@ -3,16 +3,14 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from referee.deals import commitment
-from referee.records import Record
 from tournaments.model.proof import Entry
-from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.processes.cache import cache_folder
+from tournaments.results.replaying import Excerpt
 from tournaments.store.database import FILE_NAME
 from tournaments.store.editor import Editor
 from tournaments.store.rows import to_row
@@ -30,8 +28,9 @@ def new_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
 
 
-def keep_match(setup: Setup, records: Sequence[Record], secret: bytes) -> Path:
+def keep_match(excerpt: Excerpt) -> Path:
     """A folder whose store holds this match alone."""
+    setup, records, secret = excerpt.setup, excerpt.records, excerpt.secret
     folder, block = new_folder(), records[0].block
     names = tuple(dict.fromkeys(records[0].bots))
 

@@ -10,10 +10,12 @@ class Comparison:
     rival: str
     better: bool | None
     """None if the budget of games ran out first."""
-    elo: float
+    lead: float
     low: float
     high: float
-    """The bot's lead, and its 95% interval."""
+    """How far the bot is ahead, and the 95% interval of that."""
+    unit: str
+    """`Elo`, or that of the scores, such as `points`. A lead in those is for one game."""
     games: int
     folder: Path
     """Where the games are stored."""

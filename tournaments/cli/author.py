@@ -11,23 +11,27 @@ from typer import Argument, Option
 from croupier_bot.stdio.lines import turn_line
 from referee.games import CHECKED
 from tournaments.authoring import asking, keeping
-from tournaments.authoring.casual import load_game
+from tournaments.authoring.casual import Casual
 from tournaments.authoring.checking import Checker, Incident, Outcome
 from tournaments.authoring.footprints import Footprints
 from tournaments.cli.options import (
     Folder,
     MoveTime,
+    Preset,
+    Rule,
     Sandbox,
+    Seats,
     Wait,
     bot_argument,
     completing,
     game_option,
+    pairs,
 )
 from tournaments.cli.streams import say, tell
 from tournaments.files.bots import read_argument
+from tournaments.files.rules import game_named
 from tournaments.model import text
-from tournaments.model.errors import check_range
-from tournaments.model.setup import Setup
+from tournaments.model.setup import Limits, Setup
 from tournaments.processes import toolchains
 from tournaments.processes.build import BuildError, build
 from tournaments.processes.process import processors
@@ -48,10 +52,11 @@ def new(
         ),
     ],
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
+    game: Annotated[str | None, game_option(help="The game that it is for.")] = None,
 ) -> None:
     """Example: python mybot"""
     language = toolchains.language_named(language)
-    write_starter(language, folder)
+    write_starter(language, folder, game_named(game).name if game else None)
     place = shlex.quote(str(folder))
     steps = [
         (f"croupier check {place}", "build it and test it"),
@@ -66,8 +71,14 @@ def new(
 def check(
     typed: Annotated[str, bot_argument("BOT")],
     games: Annotated[
-        list[str] | None, game_option(help="It can be repeated.", show_default=", ".join(CHECKED))
+        list[str] | None,
+        game_option(
+            help="It can be repeated.", show_default=f"the bot's, or {' and '.join(CHECKED)}"
+        ),
     ] = None,
+    seats: Seats = None,
+    preset: Preset = None,
+    rule: Rule = None,
     move_time: MoveTime = 1.0,
     sandbox: Sandbox = False,
 ) -> int:
@@ -75,24 +86,25 @@ def check(
 
     Example: mybot
     """
-    check_range("the move time", move_time, 0.001, 3600)
     bot = read_argument(typed)
-    names = [load_game(name.lower()).name for name in games or CHECKED]
-    base = Setup("", 0, 0, {}, (), move_time=move_time, sandbox=sandbox)
+    table = Casual(None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox)
+    names = games or ([bot.game] if bot.game else CHECKED)
+    # With the fewest seats, and with the usual number.
+    setups = {(s.game, s.seats): s for n in names for s in (table.setup(n, 1), table.setup(n, 4))}
     if sandbox:
         runner.prepare_sandbox([bot], [])
     if bot.build:
         say(f"Building {bot.name}")
         began = time.monotonic()
         try:
-            bot = run_to_end(lambda: build(bot, sandbox, base.limits))
+            bot = run_to_end(lambda: build(bot, sandbox, Limits()))
         except BuildError as error:
             tell(Outcome("builds", False, str(error)))
             return 1
         tell(Outcome("builds", True, f"in {time.monotonic() - began:.1f} s"))
-    checker = Checker(bot, base, processors(), tell)
+    checker = Checker(bot, processors(), tell)
     footprints = Footprints(bot.folder) if bot.folder and not sandbox else None
-    run_to_end(lambda: checker.check(checker.standard_setups(names)))
+    run_to_end(lambda: checker.check(list(setups.values())))
     if written := footprints and footprints.written():
         tell(
             f"warn  its folder changed while it played: {', '.join(written[:5])}. In the "
@@ -105,16 +117,16 @@ def check(
         return 1
     tell(
         f"\n{bot.name} is sound. Start-up took {checker.start_up:.2f} s of the "
-        f"{base.start_time:g} s allowed, and its slowest answer {checker.slowest:.3f} s of "
+        f"{Setup.start_time:g} s allowed, and its slowest answer {checker.slowest:.3f} s of "
         f"{move_time:g} s."
     )
     return 0
 
 
 def _show_incident(bot: str, incident: Incident) -> None:
-    last = incident.records[-1]
-    turn = asking.turn_at(incident.setup, incident.records, incident.secret, incident.move)
-    folder = keeping.keep_match(incident.setup, incident.records, incident.secret)
+    last = incident.excerpt.last
+    turn = asking.turn_at(incident.excerpt, incident.move)
+    folder = keeping.keep_match(incident.excerpt)
     command = shlex.join(map(str, ["ask", bot, folder, last.match, last.number, incident.move]))
     tell(f"\nThe turn, for seat {turn.seat}:\n{text.indent(asking.turn_text(turn), '  ')}")
     tell(f"To ask it again: croupier {command}")
@@ -134,9 +146,8 @@ def ask(
     """Example: mybot out 12 3 17"""
     bot = read_argument(typed)
     with open_store(folder) as store:
-        records = replaying.games_up_to(store, match, number)
-        setup, secret = store.setup, store.stretch_of(records[-1].block).secret
-    turn = asking.turn_at(setup, records, secret, move)
+        setup, excerpt = store.setup, replaying.Excerpt.of(store, match, number)
+    turn = asking.turn_at(excerpt, move)
     if as_json:
         print(turn_line(turn))
         return
@@ -144,8 +155,8 @@ def ask(
         setup = replace(setup, move_time=0, start_time=0, sandbox=False)
     elif setup.sandbox:
         runner.prepare_sandbox([bot], [folder])
-    tell(f"Seat {turn.seat} in {records[-1].name}, move {move}")
+    tell(f"Seat {turn.seat} in {excerpt.last.name}, move {move}")
     tell(text.indent(asking.turn_text(turn), "  "))
-    fixture = asking.rehearsal(bot.name, records, secret)
+    fixture = asking.rehearsal(bot.name, excerpt)
     answer = run_to_end(lambda: asking.ask(bot, setup, fixture, move - 1, wait, say))
-    tell(f"Recorded: {records[-1].moves[move - 1]}\n{bot.name} answers: {answer}")
+    tell(f"Recorded: {excerpt.last.moves[move - 1]}\n{bot.name} answers: {answer}")

@@ -13,7 +13,18 @@ from tournaments import api
 from tournaments.authoring import asking, casual
 from tournaments.cli import printing
 from tournaments.cli.menu import SEVERAL
-from tournaments.cli.options import Jobs, MoveTime, Sandbox, Wait, bot_argument, game_option
+from tournaments.cli.options import (
+    Jobs,
+    MoveTime,
+    Preset,
+    Rule,
+    Sandbox,
+    Seats,
+    Wait,
+    bot_argument,
+    game_option,
+    pairs,
+)
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import tell
 from tournaments.model import text
@@ -28,9 +39,12 @@ from tournaments.store.reader import open_store
 
 RIVALS = ("planner", "shedder", "random")
 
-Game = Annotated[str, game_option(help="See `croupier games`.")]
-Seats = Annotated[int | None, Option(metavar="N", help="How many sit at the table.")]
-Preset = Annotated[str | None, Option(metavar="NAME", help="A set of rule options.")]
+Game = Annotated[
+    str | None, game_option(help="See `croupier games`.", show_default=f"the bot's, or {DEFAULT}")
+]
+RankBy = Annotated[
+    str | None, Option(metavar="WHAT", help="places or scores.", show_default="the game's")
+]
 Seed = Annotated[str | None, Option(metavar="TEXT", help="Makes the run repeatable.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Keep the games here.", show_default="a cache folder")
@@ -44,9 +58,11 @@ def play(
     ] = None,
     rounds: Annotated[int, Option(metavar="N", min=1, max=100_000)] = 24,
     wait: Wait = False,
-    game: Game = DEFAULT,
+    game: Game = None,
     seats: Seats = None,
     preset: Preset = None,
+    rule: Rule = None,
+    rank_by: RankBy = None,
     seed: Seed = None,
     out: Out = None,
     move_time: MoveTime = 1.0,
@@ -57,10 +73,13 @@ def play(
 
     Example: mybot
     """
-    rivals, table = against or RIVALS, casual.Casual(game, seats, preset, seed, move_time, sandbox)
+    rivals, rules = against or RIVALS, pairs(rule, "--rule")
+    table = casual.Casual(game, seats, preset, rules, rank_by, seed, move_time, sandbox)
     tournament = table.tournament([bot, *rivals], rivals, 4)
     mine, options = tournament.bots[0], runner.Options(jobs or processors())
-    setup = replace(tournament.setup, rounds=rounds, schedule="gauntlet", challengers=(mine.name,))
+    setup = replace(tournament.setup, rounds=rounds)
+    if setup.group_size > 1:  # Otherwise the rivals are only there to be compared with.
+        setup = replace(setup, schedule="gauntlet", challengers=(mine.name,))
     with shown() as progress:
         tracker = Tracker(progress)
         if wait:
@@ -73,11 +92,11 @@ def play(
         folder = casual.folder_for(out)
         tracker.say(summary(setup))
         casual.run(replace(tournament, setup=setup), folder, options, tracker)
-    print(f"\n{printing.standings_table(api.standings(folder))}")
+    printing.print_standings(api.standings(folder), folder)
     with open_store(folder) as store:
-        records = casual.worst_game(store, mine.name)
-    worst = records[-1]
-    tell(f"\nIts worst game:\n{transcript(setup, records, worst.bots.index(mine.name))}")
+        excerpt = casual.worst_game(store, mine.name)
+    worst = excerpt.last
+    tell(f"\nIts worst game:\n{transcript(excerpt, worst.bots.index(mine.name))}")
     printing.print_notes(folder)
     place = f"{shlex.quote(str(folder))} {worst.match} {worst.number}"
     steps = [
@@ -90,15 +109,31 @@ def play(
 def compare(
     bot: Annotated[str, bot_argument("A")],
     rival: Annotated[str, bot_argument("B")],
-    elo0: Annotated[float, Option(metavar="ELO", help="A lead that is not better.")] = 0,
-    elo1: Annotated[float, Option(metavar="ELO", help="A lead that is better.")] = 20,
+    elo0: Annotated[
+        float | None, Option(metavar="ELO", help="A lead that is not better.", show_default="0")
+    ] = None,
+    elo1: Annotated[
+        float | None, Option(metavar="ELO", help="A lead that is better.", show_default="20")
+    ] = None,
+    lead0: Annotated[
+        float | None,
+        Option(metavar="SCORE", help="As --elo0, where scores rank.", show_default="0"),
+    ] = None,
+    lead1: Annotated[
+        float | None,
+        Option(
+            metavar="SCORE", help="As --elo1, in points or chips a game.", show_default="the game's"
+        ),
+    ] = None,
     alpha: Annotated[float, Option(metavar="P", help="The chance of a false better.")] = 0.05,
     beta: Annotated[float, Option(metavar="P", help="The chance of a false not better.")] = 0.05,
     max_games: Annotated[int, Option(metavar="N", help="The budget.")] = 40_000,
     others: Annotated[str, Option(metavar="BOT", help="Who takes any other seats.")] = "planner",
-    game: Game = DEFAULT,
+    game: Game = None,
     seats: Seats = None,
     preset: Preset = None,
+    rule: Rule = None,
+    rank_by: RankBy = None,
     seed: Seed = None,
     out: Out = None,
     move_time: MoveTime = 1.0,
@@ -118,10 +153,14 @@ def compare(
             game=game,
             seats=seats,
             preset=preset,
+            rules=pairs(rule, "--rule"),
+            rank_by=rank_by,
             others=others,
             seed=seed,
             elo0=elo0,
             elo1=elo1,
+            lead0=lead0,
+            lead1=lead1,
             alpha=alpha,
             beta=beta,
             max_games=max_games,

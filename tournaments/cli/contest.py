@@ -198,5 +198,5 @@ def final(
         note_place(folder, out)
         with shown() as progress:
             runner.host(tournament, out, runner.Options(jobs or processors()), Tracker(progress))
-    print(f"\n{printing.standings_table(api.standings(out))}")
+    printing.print_standings(api.standings(out), out)
     printing.print_notes(out)

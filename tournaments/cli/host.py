@@ -53,5 +53,5 @@ def run(
             cluster=cluster,
             progress=progress,
         )
-    print(f"\n{printing.standings_table(rows)}")
+    printing.print_standings(rows, out)
     return printing.print_notes(out)

@@ -1,4 +1,4 @@
-"""`games`, `doctor` and `prepare`."""
+"""`doctor` and `prepare`."""
 
 import os
 import sys
@@ -7,42 +7,11 @@ from typing import Annotated
 
 from typer import Argument
 
-from referee.errors import GameError
-from referee.games import registry
-from referee.wire import rule_text
-from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.processes import toolchains
 from tournaments.processes.process import processors
 from tournaments.processes.sandbox import bubblewrap, cgroups, dependencies
-
-
-def games() -> None:
-    for name in registry.installed():
-        try:
-            game = registry.load(name)
-        except GameError as error:
-            print(text.harmless(f"{name}: {error}\n"))
-            continue
-        low, high = game.seats[0], game.seats[-1]
-        seats = f"{low} seats" if low == high else f"{low} to {high} seats"
-        print(
-            f"{name}: {game.summary}\n"
-            f"  {seats}; {text.plural(game.games, 'game')} in a match by default; "
-            f"at most {game.max_moves:,} moves in a game"
-        )
-        rows = [
-            (f"{o.name} = {' | '.join(map(rule_text, o.choices))}", o.help) for o in game.options
-        ]
-        for preset, rules in game.presets.items():
-            rows.append(
-                (f"preset = {preset}", ", ".join(f"{k} = {rule_text(v)}" for k, v in rules.items()))
-            )
-        if rows:
-            print(text.indent(text.columns(rows, left=(0, 1)), "  "))
-        print()
-    print(f"House bots:\n{text.indent(text.columns(HOUSE_BOTS.items(), left=(0, 1)), '  ')}")
 
 
 def doctor() -> None:

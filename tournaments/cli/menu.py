@@ -26,7 +26,7 @@ _CROUPIER = {
         "ask": Item("author", "put a recorded turn to a bot again"),
         "submit": Item("entrant", "enter a bot in a contest"),
         "connect": Item("entrant", "play in a contest from this machine"),
-        "games": Item("machine", "list the games, their options and the house bots"),
+        "games": Item("games", "list the games, their options and the house bots"),
     },
     "For hosts": {
         "run": Item("host", "play a tournament and print the standings"),

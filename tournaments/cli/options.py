@@ -30,6 +30,15 @@ def game_option(**more: Any) -> Any:
     return Option("--game", metavar="NAME", autocompletion=completing(registry.installed), **more)
 
 
+def pairs(given: list[str] | None, option: str) -> dict[str, str]:
+    for each in given or ():
+        if "=" not in each:
+            raise InputError(
+                f"{option} takes a name and its value, as in NAME=VALUE, not {each!r:.60}"
+            )
+    return {name.strip(): value for name, _, value in (e.partition("=") for e in given or ())}
+
+
 def not_both(**given: object) -> None:
     if all(value not in (None, False) for value in given.values()):
         raise InputError(f"{' and '.join(f'--{name}' for name in given)} cannot go together")
@@ -47,6 +56,11 @@ Jobs = Annotated[
         help="How many bots may think at once.",
         show_default="the number of cores",
     ),
+]
+Seats = Annotated[int | None, Option(metavar="N", help="How many sit at the table.")]
+Preset = Annotated[str | None, Option(metavar="NAME", help="A set of rule options.")]
+Rule = Annotated[
+    list[str] | None, Option(metavar="NAME=VALUE", help="A rule option. It can be repeated.")
 ]
 MoveTime = Annotated[float, Option(metavar="SECONDS", help="The time for a move.")]
 Sandbox = Annotated[bool, Option("--sandbox", help="Build and play in the sandbox.")]

@@ -2,56 +2,44 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tournaments.model import text
-from tournaments.results.ratings.rows import HeadToHead, SeatResult, Standing
-from tournaments.results.ratings.wording import chance, interval, rating
+from tournaments.results.ratings.rows import HeadToHead, ScoredSeat, SeatResult, Standing
+from tournaments.results.ratings.wording import Measure, Wording, chance, elo
 from tournaments.store.reader import Store, open_store
 
 GRID_BOTS = 8
 
 
-def standings_table(standings: Sequence[Standing]) -> str:
-    timed = any(row.move_ms is not None for row in standings)
-    rows: list[Sequence[object]] = [
-        (
-            "#",
-            "Bot",
-            "Elo",
-            "95% interval",
-            "Beats next",
-            "Games",
-            "Place",
-            "Wins",
-            "ms/move",
-            "Faults",
-        )
-    ]
+def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
+    wording = Wording(standings, measure)
     played = sorted((row for row in standings if row.games), key=lambda row: row.group)
     ranks: Counter[int] = Counter()
     split = len({row.group for row in played}) > 1
-    for row in played:
+
+    def rank(row: Standing) -> object:
         ranks[row.group] += 1
-        rows.append(
-            (
-                f"{row.group}.{ranks[row.group]}" if split else ranks[row.group],
-                row.bot,
-                rating(row),
-                interval(row),
-                chance(row.better_than_next),
-                f"{row.games:,}",
-                f"{row.mean_place:.2f}",
-                f"{row.win_rate:.1%}",
-                "" if row.move_ms is None else f"{row.move_ms:.2f}",
-                f"{row.faults:,}",
-            )
-        )
-    timed |= any(row.faults for row in standings)
-    lines = (
-        [text.columns([row if timed else row[:-2] for row in rows], left=(1,))] if played else []
-    )
+        return f"{row.group}.{ranks[row.group]}" if split else ranks[row.group]
+
+    columns: dict[str, Callable[[Standing], object]] = {
+        "#": rank,
+        "Bot": lambda row: row.bot,
+        wording.heading: wording.rating,
+        "95% interval": wording.interval,
+        "Beats next": lambda row: chance(row.better_than_next),
+        "Games": lambda row: f"{row.games:,}",
+    }
+    if any(row.win_rate != 1 for row in played):  # Otherwise no bot has had a rival.
+        columns.setdefault("Elo", elo)
+        columns["Place"] = lambda row: f"{row.mean_place:.2f}"
+        columns["Wins"] = lambda row: f"{row.win_rate:.1%}"
+    if any(row.move_ms is not None or row.faults for row in standings):
+        columns["ms/move"] = lambda row: "" if row.move_ms is None else f"{row.move_ms:.2f}"
+        columns["Faults"] = lambda row: f"{row.faults:,}"
+    cells = [[cell(row) for cell in columns.values()] for row in played]
+    lines = [text.columns([list(columns), *cells], left=(1,))] if played else []
     if any(row.bound for row in played):
         lines.append("≥ and ≤ mark a bound: after a perfect or zero score, only one end is known.")
     if split:
@@ -82,9 +70,20 @@ def cross_table(cells: Sequence[HeadToHead], standings: Sequence[Standing]) -> s
     return title + text.columns([("Bot", "Rival", "Games", "Score"), *rows], left=(0, 1))
 
 
-def seat_table(seats: Sequence[SeatResult]) -> str:
-    rows = [(s.seat, f"{s.games:,}", f"{s.mean_place:.2f}", f"{s.win_rate:.1%}") for s in seats]
-    return "Results by seat:\n" + text.columns([("Seat", "Games", "Place", "Wins"), *rows])
+def seat_table(seats: Sequence[SeatResult], measure: Measure) -> str:
+    rows = [[s.seat, f"{s.games:,}", f"{s.mean_place:.2f}", f"{s.win_rate:.1%}"] for s in seats]
+    heading = ["Seat", "Games", "Place", "Wins"]
+    if scored := [seat for seat in seats if isinstance(seat, ScoredSeat)]:
+        digits = measure.digits(seat.score_high - seat.score for seat in scored)
+        heading += measure.heading, "95% interval"
+        for row, s in zip(rows, scored, strict=True):
+            row += measure.number(s.score, digits), measure.span(s.score_low, s.score_high, digits)
+    return "Results by seat:\n" + text.columns([heading, *rows])
+
+
+def print_standings(standings: Sequence[Standing], folder: Path) -> None:
+    with open_store(folder) as store:
+        print(f"\n{standings_table(standings, Measure.of(store.setup))}")
 
 
 def print_notes(folder: Path) -> None:

@@ -31,15 +31,14 @@ def replay(
     """Example: out 12 3 --seat 0"""
     not_both(seat=seat, all=everyone)
     with open_store(folder) as store:
-        records = replaying.games_up_to(store, match, number)
-        viewer = replaying.EVERYONE if everyone else _seat(seat, records[-1].bots)
-        tell(transcript(store.setup, records, viewer))
+        excerpt = replaying.Excerpt.of(store, match, number)
+    tell(transcript(excerpt, replaying.EVERYONE if everyone else _seat(seat, excerpt.last.bots)))
 
 
 def _seat(given: str | None, bots: Sequence[str]) -> int:
     if given is None:
         return NOBODY
-    choices = {name: seat for seat, name in enumerate(bots)} | {str(s): s for s in range(len(bots))}
+    choices = {name: bots.index(name) for name in bots} | {str(s): s for s in range(len(bots))}
     if given not in choices:
         raise InputError(f"this game has no seat {given!r}. {suggest(given, choices)}")
     return choices[given]

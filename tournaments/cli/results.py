@@ -19,9 +19,10 @@ from tournaments.model.errors import InputError
 from tournaments.results.ratings import breakdowns
 from tournaments.results.ratings.plot import plot_standings
 from tournaments.results.ratings.rows import Standing
-from tournaments.results.ratings.standings import Ratings, anchored
+from tournaments.results.ratings.standings import anchored, ratings_of
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Tally
+from tournaments.results.ratings.wording import Measure
 from tournaments.store.reader import open_store
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -44,9 +45,10 @@ def standings(
     """Example: out --plot elo.svg"""
     form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
     with open_store(folder) as store:
+        measure = Measure.of(store.setup)
         names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
     amendments = [asdict(each) | {"text": str(each)} for each in changes]
-    form.show(names, tally, {"amendments": amendments} if amendments else {})
+    form.show(names, tally, measure, {"amendments": amendments} if amendments else {})
     if as_json or as_csv:
         for amendment in changes:
             say(f"Note: {amendment}")
@@ -67,7 +69,7 @@ def rate(
     Example: results.csv --json
     """
     form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
-    form.show(*read_results(file, say), {})
+    form.show(*read_results(file, say), Measure(), {})
 
 
 def _anchor(given: str | None) -> tuple[str, float] | None:
@@ -91,12 +93,19 @@ class _Form:
     def __post_init__(self) -> None:
         not_both(json=self.json, csv=self.csv)
 
-    def show(self, names: Sequence[str], tally: Tally, more: Mapping[str, object]) -> None:
-        rows = Ratings(tally).standings(names, anchored(self.anchor, names))
+    def show(
+        self, names: Sequence[str], tally: Tally, measure: Measure, more: Mapping[str, object]
+    ) -> None:
+        rows = ratings_of(tally).standings(names, anchored(self.anchor, names))
         if self.plot:
-            plot_standings(rows, self.plot)
+            plot_standings(rows, measure, self.plot)
         if self.csv:
-            sheet = text.as_csv([[field.name for field in fields(Standing)], *map(astuple, rows)])
+            sheet = text.as_csv(
+                [
+                    [field.name for field in fields(rows[0] if rows else Standing)],
+                    *map(astuple, rows),
+                ]
+            )
             sys.stdout.buffer.write(sheet.encode())  # UTF-8, whatever the locale.
         elif self.json:
             lists = {"standings": [asdict(row) for row in rows]}
@@ -106,15 +115,17 @@ class _Form:
                 lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
             print(json.dumps({**lists, **more}, indent=2))
         else:
-            self._print_tables(names, tally, rows)
+            self._print_tables(names, tally, rows, measure)
 
-    def _print_tables(self, names: Sequence[str], tally: Tally, rows: list[Standing]) -> None:
-        print(printing.standings_table(rows))
-        if not tally.games.any():
+    def _print_tables(
+        self, names: Sequence[str], tally: Tally, rows: list[Standing], measure: Measure
+    ) -> None:
+        print(printing.standings_table(rows, measure))
+        if not len(tally.pairs().block):
             return
         if self.details or len(names) <= printing.GRID_BOTS:
             print(f"\n{printing.cross_table(breakdowns.cross_table(tally.pairs(), names), rows)}")
         else:
             print("\n--details adds every pair's score.")
         if seats := breakdowns.by_seat(tally):
-            print(f"\n{printing.seat_table(seats)}")
+            print(f"\n{printing.seat_table(seats, measure)}")

@@ -10,7 +10,7 @@ from pathlib import Path
 import trio
 
 from tournaments.results.ratings.rows import Standing
-from tournaments.results.ratings.standings import Ratings
+from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Pairs, Tally
 from tournaments.store.contest import ContestStore, Point, reading
@@ -91,8 +91,8 @@ class Board:
             if self._tally and not finished and len(names) == self._tally.bots:
                 return None
             self._tally = tally = tally_store(store, self._tally, finished)
-            games = int(tally.games.sum()) // store.setup.seats
-        ratings = Ratings(tally)
+            games = int(tally.games.sum()) // store.setup.group_size
+        ratings = ratings_of(tally)
         return Snapshot(
             ratings.standings(names), names, tally.pairs(), games, ratings.chance_better
         )
@@ -104,6 +104,6 @@ class Board:
             then, games = self._noted.get(row.bot, (0, 0))
             if row.games > games and (row.games > 1.1 * games or now - then > _HISTORY_SECONDS):
                 self._noted[row.bot] = now, row.games
-                points[snapshot.ids[row.bot]] = Point(now, row.games, row.elo, row.low, row.high)
+                points[snapshot.ids[row.bot]] = Point(now, row.games, *row.figure)
         if points:
             await self._writer.change(lambda store: store.add_history(points))

@@ -48,13 +48,15 @@ def final_tournament(
         return [await submissions.made_ready(folder, each, setup.limits) for each in ordered]
 
     bots = run_to_end(gather)
-    if with_house or len(bots) < setup.seats:
+    if with_house or len(bots) < setup.group_size:
         own = [bot for bot in read_contest(file)[0].bots if bot.name not in off]
-        own = own if with_house else own[: setup.seats - len(bots)]
+        own = own if with_house else own[: setup.group_size - len(bots)]
         say(f"From the contest's file: {', '.join(bot.name for bot in own) or 'no bots'}")
         bots += own
-    if len(bots) < setup.seats:
-        raise InputError(f"the final has {plural(len(bots), 'bot')} for {setup.seats} seats")
+    if len(bots) < setup.group_size:
+        raise InputError(
+            f"the final has {plural(len(bots), 'bot')} for a table of {setup.group_size}"
+        )
     setup = replace(
         setup,
         bots=tuple(bot.name for bot in bots),

@@ -96,7 +96,7 @@ class Intake:
             return None, [str(Outcome("builds", False, str(error)))]
         if printed.strip():
             lines += ["The build printed:", last_lines(bytes(printed), 40), ""]
-        checker = Checker(bot, self._setup, 1, tell)
+        checker = Checker(bot, 1, tell)
         with trio.move_on_after(CHECK_SECONDS) as limit:
             await checker.check([self._setup])
         if limit.cancelled_caught:

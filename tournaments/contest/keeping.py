@@ -14,7 +14,7 @@ from tournaments.store.reader import open_store
 from tournaments.store.writer import Writer, open_writer
 
 SAVED_FILE = "contest.toml"
-_FIXED = ("game", "seats", "games", "rules")
+_FIXED = ("game", "seats", "games", "rules", "rank_by")
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def open_to_serve(tournament: Tournament, folder: Path) -> Iterator[Writer[Conte
     def take_up(store: ContestStore) -> None:
         for bot in tournament.bots:
             store.enrol(bot.name, bot.name, bot.entry)
-        store.set_setup(tournament.setup)
+        store.set_setup(tournament.setup.as_begun(store.setup))
         store.set_fact("file", str(tournament.private[0]))
         store.reveal()  # What an interrupted block still lacked will never be played.
 
@@ -39,9 +39,9 @@ def open_to_serve(tournament: Tournament, folder: Path) -> Iterator[Writer[Conte
 
 
 def _check_same(tournament: Tournament, store: ContestStore) -> None:
-    folder = store.path.parent
+    folder, setup = store.path.parent, tournament.setup.as_begun(store.setup)
     for name in _FIXED:
-        if (before := getattr(store.setup, name)) != getattr(tournament.setup, name):
+        if (before := getattr(store.setup, name)) != getattr(setup, name):
             raise InputError(
                 f"{folder} holds a different contest: its `{name}` is {before!r}. It has been "
                 "left as it is. Choose another --out folder."

@@ -157,7 +157,7 @@ class Ladder:
 
     def _draw_from(self, free: Sequence[Candidate], new: set[str]) -> list[Candidate]:
         """The free bots of the pool. It is drawn again when it is old, spent, or has no new bot."""
-        seats = self._venue.setup.seats
+        seats = self._venue.setup.group_size
         waiting = [each.name for each in free if each.name in new]
         neglected = waiting and not new & self._pool
         spent = not self._open and count_families(e for e in free if e.name in self._pool) < seats
@@ -175,13 +175,13 @@ class Ladder:
         new = {each.name for each in everyone if each.games < contest.settings.settle_games}
         pooled = self._draw_from([each for each in everyone if self._has_room(each.name)], new)
         earned = (trio.current_time() - self._dealt_at) * contest.settings.games_per_minute / 60
-        due = any(each.name in new for each in pooled) or earned >= setup.seats * setup.games
-        if not due or count_families(pooled) < setup.seats:
+        due = any(each.name in new for each in pooled) or earned >= setup.group_size * setup.games
+        if not due or count_families(pooled) < setup.group_size:
             return False
         self._dealt_at = trio.current_time()
         contest.last_block = block = contest.last_block + 1
         group, secret = (
-            choose_group(self._rng, pooled, setup.seats),
+            choose_group(self._rng, pooled, setup.group_size),
             new_secret(contest.seed, block - 1),
         )
         self._open.begin(Stretch(block, block, commitment(secret), secret), group)
@@ -189,7 +189,10 @@ class Ladder:
         return True
 
     async def _play(self, block: int, group: Sequence[str], secret: bytes) -> None:
+        sides = self._venue.setup.sides
         # With fresh deals, one process of a bot can play every rotation.
-        fixtures = [replace(each, rotation=0) for each in rotations(block, group, secret, False)]
+        fixtures = [
+            replace(each, rotation=0) for each in rotations(block, group, secret, False, (), sides)
+        ]
         await self._referee.play(fixtures, partial(log.error, "block %d lost a match: %s", block))
         self._open.end(block)

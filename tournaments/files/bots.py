@@ -95,7 +95,7 @@ def _loose(name: str, entry: Section) -> BotSpec:
 def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
     """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
-    manifest.allow(("name", "command", "build", "protocol"))
+    manifest.allow(("name", "command", "build", "protocol", "game"))
     with Problems() as problems:
         name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
         if problem := name_problem(name):
@@ -122,6 +122,7 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
         build,
         f"path {folder}",
         packaged=True,
+        game=manifest.text("game") or "",
         caution=windows.caution(folder, [command, build], own_folder=True),
     )
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from referee.games import registry
-from tournaments.files.section import Section
-from tournaments.files.tournament import KEYS, read_keys, read_top, usual_seats
+from tournaments.files.section import Section, read_keys
+from tournaments.files.tournament import KEYS, read_top
 from tournaments.model.errors import Problems
 from tournaments.model.setup import MB, Tournament
 
@@ -25,7 +24,7 @@ class Settings:
 def read_contest(path: Path) -> tuple[Tournament, Settings]:
     top = Section.read(path)
     with Problems() as problems:
-        tournament = read_top(top, problems)
+        tournament = read_top(top, problems, growing=True)
         for key in ("deals", "schedule", "challengers", "duplicate"):
             if key in top:
                 reason = "a contest has no use for this: its ladder makes its own schedule"
@@ -43,11 +42,5 @@ def read_contest(path: Path) -> tuple[Tournament, Settings]:
     assert tournament
     given["title"] = given["title"] or f"{tournament.setup.game.capitalize()} contest"
     settings = Settings(**given)
-    # Entrants are still to come, so the file's own bots do not limit the seats.
-    seats = (
-        tournament.setup.seats
-        if "seats" in top
-        else usual_seats(registry.load(tournament.setup.game))
-    )
-    setup = replace(tournament.setup, schedule="ladder", sandbox=True, seats=seats)
+    setup = replace(tournament.setup, schedule="ladder", sandbox=True)
     return replace(tournament, setup=setup), settings

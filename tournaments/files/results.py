@@ -16,7 +16,8 @@ from referee.memo import Memo
 from tournaments.files.reading import read_text
 from tournaments.model.errors import InputError
 from tournaments.model.text import as_seen
-from tournaments.results.ratings.tally import Ints, Tally
+from tournaments.results.ratings.arrays import Ints
+from tournaments.results.ratings.tally import Tally
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_PLAYERS = 5_000

@@ -4,7 +4,7 @@ import math
 import re
 import shlex
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,7 +27,7 @@ class Section:
 
     def __init__(self, path: Path, source: str, trail: tuple[str, ...], raw: Mapping[str, Any]):
         self.path, self._source, self._trail, self.raw = path, source, trail, raw
-        self._values = {_fold(key): value for key, value in raw.items()}
+        self._values = {fold(key): value for key, value in raw.items()}
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -58,13 +58,13 @@ class Section:
             for key in self.raw:
                 if len(problems.found) >= Problems.MOST:
                     break
-                if _fold(key) not in keys:
+                if fold(key) not in keys:
                     misplaced = "It belongs at the top of the file, above every [section]."
-                    advice = misplaced if _fold(key) in elsewhere else suggest(_fold(key), keys)
+                    advice = misplaced if fold(key) in elsewhere else suggest(fold(key), keys)
                     problems.add(self.error(key, f"unknown key. {advice}"))
-                elif _fold(key) in seen:
+                elif fold(key) in seen:
                     problems.add(self.error(key, "this is given twice"))
-                seen.add(_fold(key))
+                seen.add(fold(key))
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -99,14 +99,14 @@ class Section:
                 raise self.error("", f"`{key}` is missing. {suggest('', choices)}")
             return default
         for choice in choices:
-            if _fold(choice) == _fold(given):
+            if fold(choice) == fold(given):
                 return choice
         raise self.error(key, f"{_shown(given)} is unknown. {suggest(given.lower(), choices)}")
 
     def flag(self, key: str, default: bool) -> bool:
         value = self._values.get(key, default)
-        if isinstance(value, str) and _fold(value) in ("true", "false"):
-            return _fold(value) == "true"
+        if isinstance(value, str) and fold(value) in ("true", "false"):
+            return fold(value) == "true"
         if not isinstance(value, bool):
             raise self.error(key, f"this must be true or false, not {_shown(value)}")
         return value
@@ -115,7 +115,7 @@ class Section:
         self, key: str, default: float, low: float, high: float, whole: bool = False
     ) -> float:
         given = value = self._values.get(key, default)
-        if isinstance(given, str) and re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", given.strip()):
+        if isinstance(given, str) and re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", given.strip()):
             value = float(given)
         usable = isinstance(value, int | float) and not isinstance(value, bool)
         if not usable or not low <= value <= high or (whole and value != math.floor(value)):
@@ -132,7 +132,7 @@ class Section:
         """Bytes, from text such as `"512 MB"`."""
         if key not in self:
             return default
-        found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) *([a-z]+)", _fold(str(self._values[key])))
+        found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) *([a-z]+)", fold(str(self._values[key])))
         count = (
             int(float(found[1]) * 1024 ** _UNITS[found[2]]) if found and found[2] in _UNITS else 0
         )
@@ -160,7 +160,16 @@ class Section:
         return path if path.exists() else self.path.parent / given.replace("\\", "/")
 
 
-def _fold(key: str) -> str:
+def read_keys(problems: Problems, readers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
+    """What each reader makes of its key. A key with a problem is left out."""
+    values = {}
+    for key, reader in readers.items():
+        with problems.noted():
+            values[key] = reader(key)
+    return values
+
+
+def fold(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 

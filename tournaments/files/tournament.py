@@ -1,22 +1,24 @@
 """Reads a tournament file. Every problem in it is reported at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import fields, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from referee.cards import Hands
-from referee.game import Game, Option, Rules
+from referee.errors import BadRules
+from referee.game import Game
 from referee.games import registry
+from referee.ruleset import Ruleset
 from tournaments.files.bots import nearest_file, read_entry
 from tournaments.files.deals import read_deals
-from tournaments.files.section import Section
+from tournaments.files.rules import game_named, read_rules, settle
+from tournaments.files.section import Section, read_keys
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import Problems, check_range, suggest
+from tournaments.model.errors import InputError, Problems, check_range, suggest
 from tournaments.model.schedule.groups import SCHEDULES, total_games
-from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Limits, Setup, Tournament
+from tournaments.model.setup import MAX_BOTS, MAX_MATCH, RANKINGS, Limits, Setup, Tournament
 from tournaments.model.text import plural
 
 MAX_GAMES = 10_000_000
@@ -25,19 +27,10 @@ MAX_ROUNDS = 10_000_000
 
 KEYS = (
     *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
-    *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest"),
+    *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest", "rank_by"),
 )
 
-_SCHEDULING = {"seats", "games", "rounds", "schedule", "challengers"}
-
-
-def read_keys(problems: Problems, readers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
-    """What each reader makes of its key. A key with a problem is left out."""
-    values = {}
-    for key, reader in readers.items():
-        with problems.noted():
-            values[key] = reader(key)
-    return values
+_SCHEDULING = {"rounds", "schedule", "challengers"}
 
 
 def read_tournament(path: Path, max_games: int = MAX_GAMES) -> Tournament:
@@ -51,17 +44,21 @@ def read_tournament(path: Path, max_games: int = MAX_GAMES) -> Tournament:
 
 
 def _check_schedule(top: Section, setup: Setup, max_games: int) -> None:
-    if len(setup.bots) < setup.seats:
+    size = setup.group_size
+    if len(setup.bots) < size:
+        needed, remedy = (
+            (f"{size} sides", "Add") if setup.sides else (f"{size} seats", "Lower `seats`, or add")
+        )
         raise top.error(
             "seats",
-            f"{setup.seats} seats, but only {plural(len(setup.bots), 'bot')}. Lower `seats`, or "
-            'add a section such as [bots.sam] with house = "planner".',
+            f"{needed}, but only {plural(len(setup.bots), 'bot')}. {remedy} a section such as "
+            '[bots.sam] with house = "planner".',
         )
-    if setup.schedule == "gauntlet" and len(setup.bots) - len(setup.challengers) < setup.seats - 1:
-        raise top.error("challengers", f"the field needs {plural(setup.seats - 1, 'other bot')}")
+    if setup.schedule == "gauntlet" and len(setup.bots) - len(setup.challengers) < size - 1:
+        raise top.error("challengers", f"the field needs {plural(size - 1, 'other bot')}")
     if (games := total_games(setup)) > max_games:
         advice = "Lower `rounds`"
-        if setup.schedule != "balanced" and len(setup.bots) > setup.seats:
+        if setup.schedule != "balanced" and len(setup.bots) > size:
             advice += ', use schedule = "balanced", where every pair meets about equally often'
         raise top.error(
             "",
@@ -70,15 +67,14 @@ def _check_schedule(top: Section, setup: Setup, max_games: int) -> None:
         )
 
 
-def read_top(top: Section, problems: Problems) -> Tournament | None:
+def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournament | None:
     """The parts that a tournament and a contest share.
 
     If there are problems, what it gives is good only for finding more. It gives nothing if they
-    leave the schedule unknown.
+    leave the schedule unknown. If the field is `growing`, the file's bots do not limit the seats.
     """
     problems.read(top.allow, KEYS)
-    name = problems.read(top.choice, "game", registry.installed())
-    game, entries = name and registry.load(name), problems.read(_entries, top)
+    game, entries = problems.read(_game, top), problems.read(_entries, top)
     names = tuple(entries.raw) if entries else ()
     schedule = "gauntlet" if "challengers" in top else SCHEDULES[0]
     readers: dict[str, Callable[[str], Any]] = {
@@ -93,27 +89,45 @@ def read_top(top: Section, problems: Problems) -> Tournament | None:
         "sandbox": lambda key: top.flag(key, False),
         "limits": lambda key: _limits(top.section(key)),
     }
-    if game:
-        seats = usual_seats(game, len(names)), game.seats[0], game.seats[-1]
-        readers["seats"] = lambda key: top.whole(key, *seats)
-        readers["games"] = lambda key: top.whole(key, game.games, 1, MAX_MATCH)
-        readers["rules"] = lambda key: _rules(top.section(key), game)
+    if "games" in top:
+        readers["games"] = lambda key: top.whole(key, 1, 1, MAX_MATCH)
+    if "rank_by" in top:
+        readers["rank_by"] = lambda key: top.choice(key, RANKINGS)
+    ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names))
     settings, seed = read_keys(problems, readers), problems.read(_seed, top)
     bots = _bots(entries, problems) if entries else ()
-    if not (game and entries and settings.keys() >= _SCHEDULING):
+    if not (ruleset and entries and settings.keys() >= _SCHEDULING):
         return None
-    setup = Setup(game.name, bots=names, **{"rules": {}, **settings})
+    try:
+        setup = Setup.of(ruleset, names, **settings)
+    except BadRules as error:
+        raise top.error("rank_by", str(error)) from None
     private = [top.path]
-    if "deals" in top and (deals := problems.read(_deals, top, game, setup)):
+    if "deals" in top and (deals := problems.read(_deals, top, ruleset, setup)):
         setup = replace(setup, deals=deals)
         private.append(top.file("deals"))
     private += [entries.section(bot.name).file("path") for bot in bots if bot.source]
     return Tournament(setup, bots, seed, tuple(path.resolve() for path in private))
 
 
-def usual_seats(game: Game, bots: int = 4) -> int:
-    """Four if the game and the field allow it, and otherwise as near as they do."""
-    return min(game.seats, key=lambda seats: abs(seats - min(bots, 4)))
+def _game(top: Section) -> Game:
+    if (name := top.text("game")) is None:
+        raise top.error("", f"`game` is missing. {suggest('', registry.installed())}")
+    try:
+        return game_named(name)
+    except InputError as error:
+        raise top.error("game", str(error)) from None
+
+
+def _ruleset(top: Section, game: Game, bots: int) -> Ruleset:
+    with Problems() as problems:
+        rules = problems.read(lambda: read_rules(top.section("rules"), game, KEYS))
+        seats = top.whole("seats", 0, game.seats[0], game.seats[-1]) if "seats" in top else None
+    assert rules is not None
+    try:
+        return settle(game, rules, seats, bots)
+    except BadRules as error:
+        raise top.error("rules" if "rules" in top else "seats", str(error)) from None
 
 
 def _entries(top: Section) -> Section:
@@ -136,27 +150,6 @@ def _seed(top: Section) -> str | None:
     seed = top.value("seed")
     numeric = isinstance(seed, int) and not isinstance(seed, bool) and seed.bit_length() < 1000
     return str(seed) if numeric else top.text("seed")
-
-
-def _rules(section: Section, game: Game) -> Rules:
-    keys = [option.name for option in game.options] + (["preset"] if game.presets else [])
-    if section.raw and not keys:
-        raise section.error(next(iter(section.raw)), f"{game.name} has no options. Remove [rules].")
-    with Problems() as problems:
-        problems.read(section.allow, keys, KEYS)
-        preset = problems.read(section.choice, "preset", game.presets, "")
-        given = {o.name: partial(_option, section, o) for o in game.options if o.name in section}
-        return game.rules(preset) | read_keys(problems, given)
-
-
-def _option(section: Section, option: Option, key: str) -> bool | int | str:
-    if isinstance(option.choices[0], bool):
-        return section.flag(key, False)
-    by_text = {str(choice): choice for choice in option.choices}
-    given = section.value(key)
-    if isinstance(given, int) and not isinstance(given, bool) and given in option.choices:
-        return given
-    return by_text[section.choice(key, by_text)]
 
 
 def _limits(section: Section) -> Limits:
@@ -185,12 +178,12 @@ def _challengers(top: Section, schedule: str, bots: tuple[str, ...]) -> tuple[st
     return tuple(dict.fromkeys(names))
 
 
-def _deals(top: Section, game: Game, setup: Setup) -> tuple[Hands, ...]:
+def _deals(top: Section, ruleset: Ruleset, setup: Setup) -> tuple[Hands, ...]:
     path = top.file("deals")
     if not path.exists():
         raise top.error("deals", f"there is no file {path}.{nearest_file(path)}")
     needed = setup.rounds * setup.games
-    deals = read_deals(path, game, setup.seats, needed)
+    deals = read_deals(path, ruleset, needed)
     if len(deals) < needed:
         raise top.error(
             "deals",

@@ -4,6 +4,6 @@ HOUSE_BOTS = {
     "random": "any legal move",
     "lowest": "its weakest legal play, passing only when it must",
     "shedder": "leads as many cards as it can",
-    "planner": "keeps its combinations together, saves 2s and chops, watches who is nearly out",
+    "planner": "plays a built-in game by rules of thumb, and any other as `lowest` does",
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }

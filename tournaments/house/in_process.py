@@ -1,12 +1,12 @@
 """Asks a house bot for moves without starting a process. It is shown the same bytes."""
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot import Turn
-from croupier_bot.bot import index_of
+from croupier_bot import Bot, Turn
+from croupier_bot.bot import answer_of
 from referee import wire
-from referee.game import Move
+from referee.game import Move, RangedMove
 from referee.table import Table
-from tournaments.house.roster import house_bot
+from tournaments.house.roster import Strategy, house_bot
 
 
 class InProcessBot:
@@ -14,8 +14,12 @@ class InProcessBot:
 
     def __init__(self, name: str, welcome: bytes, samples: int | None = None) -> None:
         bot = house_bot(name, samples)
-        self._memory = bot() if isinstance(bot, type) else None
-        self._function = None if isinstance(bot, type) else bot
+        self._memory: Bot | None = None
+        if isinstance(bot, type):
+            self._memory = bot()
+            self._choose: Strategy = self._memory.choose
+        else:
+            self._choose = bot
         self._welcome = pb.PlayResponse.FromString(welcome).welcome
 
     def choose(self, table: Table) -> Move:
@@ -25,6 +29,6 @@ class InProcessBot:
         if self._memory:
             for end in batch.ends:
                 self._memory.game_over(end)
-            return table.legal[index_of(self._memory.choose(turn), turn) or 0]
-        assert self._function
-        return table.legal[self._function(turn)]
+        index, amount = answer_of(self._choose(turn), turn) or (0, None)
+        move = table.legal[index]
+        return move.at(amount) if isinstance(move, RangedMove) and amount is not None else move

@@ -1,18 +1,36 @@
-"""Finds a house bot by name, importing no more than it needs."""
+"""Finds a house bot by name. Those that know a game's rules are in a module named for it."""
 
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import TypeAlias
 
-from croupier_bot import Bot, Turn
+from croupier_bot import Bot, Choice, Turn
 from tournaments.house import simple
 
+Strategy: TypeAlias = Callable[[Turn], Choice]
 
-def house_bot(name: str, samples: int | None = None) -> Callable[[Turn], int] | type[Bot]:
-    if name == "planner":
-        from tournaments.house.thirteen.planner import planner
+PLANNERS = ("thirteen", "hearts", "spades")
 
-        return planner
+
+@cache
+def _planner_for(game: str) -> Strategy:
+    if game not in PLANNERS:
+        return simple.lowest
+    found: Strategy = import_module(f"tournaments.house.{game}.planner").planner
+    return found
+
+
+def planner(turn: Turn) -> Choice:
+    return _planner_for(turn.game)(turn)
+
+
+def house_bot(name: str, samples: int | None = None) -> Strategy | type[Bot]:
     if name == "searcher":
         from tournaments.house.thirteen.searcher import Searcher
 
-        return type("Searcher", (Searcher,), {"samples": samples})
-    return {"random": simple.random, "lowest": simple.lowest, "shedder": simple.shedder}[name]
+        return type(
+            "Searcher", (Searcher,), {"samples": samples, "fallback": staticmethod(planner)}
+        )
+    rule_free = {"random": simple.random, "lowest": simple.lowest, "shedder": simple.shedder}
+    return planner if name == "planner" else rule_free[name]

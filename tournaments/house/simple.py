@@ -1,10 +1,13 @@
 """The house bots that need no rules. Moves come with the weakest first."""
 
-from croupier_bot import Turn
+from croupier_bot import Choice, Turn
 
 
-def random(turn: Turn) -> int:
-    return turn.seed % len(turn.moves)
+def random(turn: Turn) -> Choice:
+    luck, index = divmod(turn.seed, len(turn.moves))
+    if not (move := turn.moves[index]).HasField("range"):
+        return index
+    return index, move.range.least + luck % (move.range.most - move.range.least + 1)
 
 
 def lowest(turn: Turn) -> int:

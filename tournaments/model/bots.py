@@ -21,6 +21,8 @@ class BotSpec:
     """Whether its folder is its own, with a `bot.toml`."""
     source: str = ""
     """The SHA-256 of the zip file that it came in, if it did."""
+    game: str = ""
+    """What `check`, `play` and `compare` try it at, unless they are told."""
     caution: str = ""
     """Something about its files that would explain a crash or a failed build."""
 

@@ -1,20 +1,25 @@
 """What a tournament is, once its file has been checked."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from sys import intern
 from typing import Any, Self
 
 from referee.cards import Hands
+from referee.errors import BadRules
 from referee.floor.terms import Terms
 from referee.game import Rules
 from referee.games import registry
+from referee.ruleset import Ruleset
 from tournaments.model.bots import BotSpec
 
 MB = 1024 * 1024
 MAX_BOTS = 1_000
 MAX_MATCH = 100
+CAP = 100
+"""The default for `games`, where the rules end a match."""
+RANKINGS = ("places", "scores")
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,59 @@ class Setup:
     deals: tuple[Hands, ...] = ()
     sandbox: bool = False
     limits: Limits = field(default_factory=Limits)
+    # These are kept from the game, so that results can be read where it is not installed.
+    sides: tuple[int, ...] = ()
+    """By seat, if there are partners."""
+    unit: str = ""
+    """Of the scores, if they are kept."""
+    rank_by: str = "places"
+    ends_early: bool = False
+    """Whether the rules can end a match before `games`."""
+
+    @classmethod
+    def of(cls, ruleset: Ruleset, bots: tuple[str, ...] = (), **settings: Any) -> Self:
+        """The settings that are not given are the game's."""
+        game, features, scoring = ruleset.game, ruleset.features, ruleset.features.scoring
+        usual: dict[str, Any] = {
+            "games": CAP if features.ends_matches else game.games,
+            "sides": ruleset.sides if len(set(ruleset.sides)) < ruleset.seats else (),
+            "unit": scoring.unit if scoring else "",
+            "rank_by": "scores" if scoring and scoring.ranks else "places",
+            "ends_early": features.ends_matches,
+        }
+        setup = cls(game.name, ruleset.seats, rules=ruleset.rules, bots=bots, **usual | settings)
+        if setup.rank_by not in RANKINGS:
+            raise BadRules(f"rank by places or by scores, not by {setup.rank_by!r:.40}")
+        if setup.rank_by == "scores" and not scoring:
+            raise BadRules(f"{game.name} has no scores to rank by")
+        if setup.group_size == 1:
+            if settings.get("rank_by") == "places":
+                raise BadRules(f"in {game.name} all seats are one side, so only scores can rank")
+            return replace(setup, rank_by="scores")
+        return setup
+
+    @property
+    def side_of(self) -> Sequence[int]:
+        return self.sides or range(self.seats)
+
+    @property
+    def group_size(self) -> int:
+        """The bots at a table: one for each side. A block has as many rotations."""
+        return max(self.sides) + 1 if self.sides else self.seats
+
+    def ruleset(self) -> Ruleset:
+        ruleset = Ruleset.of(registry.load(self.game), self.seats, self.rules)
+        return ruleset if self.unit else ruleset.without_scores()
 
     def terms(self) -> Terms:
-        game = registry.load(self.game)
-        return Terms(game, self.rules, self.seats, self.games, self.move_time, self.start_time)
+        return Terms(self.ruleset(), self.games, self.move_time, self.start_time)
+
+    def as_begun(self, stored: "Setup") -> "Setup":
+        """A game may have gained options or scores since. A tournament goes on without them."""
+        defaults = registry.load(self.game).rules()
+        rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
+        kept = replace(self, rules=rules)
+        return kept if stored.unit else replace(kept, unit="", rank_by="places")
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"rules": dict(self.rules), "limits": asdict(self.limits)}
@@ -66,6 +120,7 @@ class Setup:
                 tuple(tuple(map(intern, hand)) for hand in deal) for deal in data["deals"]
             ),
             "limits": Limits(**data["limits"]),
+            "sides": tuple(data.get("sides", ())),
         }
         return cls(**{**data, **converted})
 

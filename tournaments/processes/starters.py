@@ -24,7 +24,8 @@ def clients_folder() -> Path:
     return packaged if packaged.is_dir() else _package("tournaments").parent / "clients"
 
 
-def write_starter(language: str, folder: Path) -> None:
+def write_starter(language: str, folder: Path, game: str | None = None) -> None:
+    """Every starter plays every game. In Python, some games have one of their own."""
     if folder.is_symlink() or (folder.exists() and (folder.is_file() or any(folder.iterdir()))):
         raise InputError(f"{folder} already exists, and has been left as it is. Choose a new name.")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -32,6 +33,9 @@ def write_starter(language: str, folder: Path) -> None:
         draft = Path(scratch, "draft")
         if language == "python":
             shutil.copytree(clients_folder() / "python" / "starter", draft, ignore=_LEFT_OUT)
+            own = clients_folder() / "python" / "games" / f"{(game or '').partition(':')[0]}.py"
+            if own.is_file():
+                shutil.copyfile(own, draft / "bot.py")
             for package in ("croupier", "croupier_bot"):
                 shutil.copytree(_package(package), draft / package, ignore=_LEFT_OUT)
         else:
@@ -39,6 +43,7 @@ def write_starter(language: str, folder: Path) -> None:
         manifest = draft / "bot.toml"
         name = f"name = {json.dumps(folder.resolve().name[:100], ensure_ascii=False)}"
         named = re.sub("(?m)^name = .*$", lambda _: name, manifest.read_text(), count=1)
+        named += f"game = {json.dumps(game)}\n" if game else ""
         manifest.write_text(named, encoding="utf-8", errors="replace")
         (draft / ".gitignore").write_text("__pycache__/\nbuild/\nnode_modules/\ntarget/\n")
         shutil.copytree(draft, folder, dirs_exist_ok=True)

@@ -46,7 +46,10 @@ class ExportedGame:
     hands: list[list[str]]
     moves: list[ExportedMove]
     places: list[int]
+    scores: list[float] | None
     faults: list[ExportedFault]
+    chance: list[str]
+    ends_match: bool
     check: str
 
     @classmethod

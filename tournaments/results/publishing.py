@@ -19,7 +19,7 @@ from tournaments.store.contest import is_contest
 from tournaments.store.database import damaged
 from tournaments.store.reader import DamagedGame, Store, open_store
 
-FORMAT = 2
+FORMAT = 3
 MAX_LINE = 64 * 1024 * 1024
 
 _MALFORMED = (ValueError, KeyError, TypeError, RecursionError, EOFError, OSError, zlib.error)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 from referee.errors import blaming
 from referee.game import HIDDEN, NOBODY, Counter, Event, Game, Move, Pile
-from referee.games import registry
 from referee.match import Match
 from referee.records import Fixture, Record
 from referee.table import Table
@@ -35,41 +35,61 @@ def steps(match: Match, record: Record) -> Iterator[Move]:
             raise Broken(record, f"{where} comes after the game's end")
         if seat != match.to_move:
             raise Broken(record, f"{where} is out of turn")
-        if index in faults:
+        if index in faults and seat not in match.forfeited:
             match.forfeit(faults[index].kind)
         move = match.find(text)
         if move is None:
             raise Broken(record, f"{where} is not legal")
-        if seat in match.faults and move != match.legal_moves()[0]:
+        if seat in match.forfeited and move != match.passive_move():
             raise Broken(record, f"{where} is not the referee's move for a forfeited seat")
         yield move
         match.play(move)
     if match.to_move != NOBODY:
         raise Broken(record, "its moves stop before the game's end")
-    if tuple(match.faults.values()) != record.faults:
+    if tuple(match.faults) != record.faults:
         raise Broken(record, "its faults do not fit its moves")
     if match.places() != record.places:
         raise Broken(record, f"its places are {record.places}, but its moves give {match.places()}")
+    if match.scores() != record.scores:
+        raise Broken(record, f"its scores are {record.scores}, but its moves give {match.scores()}")
+    if tuple(match.chance.outcomes) != record.chance:
+        raise Broken(record, "its chance is not what the secret gives")
+    if match.ends_match() != record.ends_match:
+        raise Broken(record, f"by the rules it is {'not ' * record.ends_match}its match's last")
 
 
-def games_up_to(store: Store, match: int, number: int) -> list[Record]:
-    """A game and those before it in its match, on which it can depend."""
-    records = store.match(match)
-    if not 1 <= number <= len(records):
-        held = f"games 1 to {len(records)} of that match" if records else "no such match"
-        raise InputError(f"there is no match {match}, game {number}: {store.path} holds {held}")
-    return records[:number]
+@dataclass(frozen=True)
+class Excerpt:
+    """A game, with those before it in its match, on which it can depend."""
 
+    setup: Setup
+    records: Sequence[Record]
+    secret: bytes
 
-def table_before(setup: Setup, records: Sequence[Record], secret: bytes = b"") -> Table:
-    """The table at the start of the last of these games."""
-    table = Table(registry.load(setup.game), setup.rules, Fixture.of(records, secret))
-    for record, following in pairwise(records):
-        for _ in steps(table, record):
-            pass
-        table.end_game()
-        table.deal(following.hands)
-    return table
+    @classmethod
+    def of(cls, store: Store, match: int, number: int) -> Self:
+        records = store.match(match)
+        if not 1 <= number <= len(records):
+            held = f"games 1 to {len(records)} of that match" if records else "no such match"
+            raise InputError(f"there is no match {match}, game {number}: {store.path} holds {held}")
+        return cls(store.setup, records[:number], store.stretch_of(records[0].block).secret)
+
+    @property
+    def last(self) -> Record:
+        return self.records[-1]
+
+    def first_table(self) -> Table:
+        return Table(self.setup.ruleset(), Fixture.of(self.records, self.secret))
+
+    def table(self) -> Table:
+        """At the start of the last game."""
+        table = self.first_table()
+        for record, following in pairwise(self.records):
+            for _ in steps(table, record):
+                pass
+            table.end_game()
+            table.deal(following.hands)
+        return table
 
 
 @dataclass(frozen=True)
@@ -80,6 +100,7 @@ class Frame:
     events: Sequence[Event]
     piles: Sequence[Pile]
     counters: Sequence[Counter]
+    text: str
 
 
 def seen_by(viewer: int, event: Event) -> tuple[str, ...]:
@@ -97,13 +118,15 @@ def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
             piles[pile[:2]] = pile
     counters = dict.fromkeys(counter for view in views for counter in view.counters)
     shown = [e._replace(cards=seen_by(viewer, e) or (HIDDEN,) * len(e.cards)) for e in events]
-    return Frame(match.to_move, shown, list(piles.values()), list(counters))
+    # In words, everyone's view is that of whoever is to move.
+    text = match.text(max(match.to_move, 0) if viewer == EVERYONE else viewer)
+    return Frame(match.to_move, shown, list(piles.values()), list(counters), text)
 
 
-def frames(setup: Setup, records: Sequence[Record], viewer: int) -> Iterator[Frame]:
-    """The last of these games: after the deal, and after each move."""
-    table, told = table_before(setup, records), 0
-    for _ in steps(table, records[-1]):
+def frames(excerpt: Excerpt, viewer: int) -> Iterator[Frame]:
+    """Of its last game: after the deal, and after each move."""
+    table, told = excerpt.table(), 0
+    for _ in steps(table, excerpt.last):
         yield frame(table, viewer, table.events[told:])
         told = len(table.events)
     yield frame(table, viewer, table.events[told:])
@@ -120,3 +143,20 @@ def caption(game: Game, event: Event, names: Sequence[str]) -> str:
 
     with blaming(game.name):
         return _SEAT.sub(name, game.describe(event))
+
+
+def bare_caption(names: Sequence[str], seat: int, move: str, viewer: int) -> str:
+    """For a move that gave no event. Its text can name hidden cards."""
+    return f"{names[seat]}: {move}" if viewer in (seat, EVERYONE) else f"{names[seat]} moves"
+
+
+def outcome(record: Record) -> list[tuple[int, str, float | None]]:
+    """Each bot's place, name and score, best first."""
+    scores = record.scores or [None] * len(record.bots)
+    once = dict.fromkeys(zip(record.places, record.bots, scores, strict=True))
+    return sorted(once, key=lambda each: each[:2])
+
+
+def seat_labels(bots: Sequence[str]) -> list[str]:
+    """A bot with two seats is told apart by their numbers."""
+    return [f"{bot} [{seat}]" if bots.count(bot) > 1 else bot for seat, bot in enumerate(bots)]

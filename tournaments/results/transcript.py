@@ -1,38 +1,48 @@
 """One game, as lines of text."""
 
-from collections.abc import Sequence
-
 from referee.game import NOBODY
 from referee.games import registry
-from referee.records import Record
 from tournaments.model import text
-from tournaments.model.setup import Setup
 from tournaments.results import replaying
+from tournaments.results.replaying import EVERYONE, Excerpt
 
 
-def transcript(setup: Setup, records: Sequence[Record], viewer: int) -> str:
-    """The last of a match's games."""
-    game, record, names = registry.load(setup.game), records[-1], records[-1].bots
-    views = {NOBODY: "as the table saw it", replaying.EVERYONE: "with every hand shown"}
+def transcript(excerpt: Excerpt, viewer: int) -> str:
+    setup, record = excerpt.setup, excerpt.last
+    game, names = registry.load(setup.game), record.bots
+    views = {NOBODY: "as the table saw it", EVERYONE: "with every hand shown"}
     view = views.get(viewer) or f"as {names[viewer]} saw it"
+    labels = replaying.seat_labels(names)
     lines = [
         f"{setup.game.capitalize()}, {record.name}, {view}",
         "Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(names)),
     ]
     faults = {fault.move + 1: fault for fault in record.faults}
-    for number, frame in enumerate(replaying.frames(setup, records, viewer)):
+    for number, frame in enumerate(replaying.frames(excerpt, viewer)):
+        mover = record.movers[number - 1] if number else NOBODY
         if fault := faults.get(number):
             # The detail can quote the bot's output, and so its hand.
-            detail = f": {fault.detail}" if viewer in (fault.seat, replaying.EVERYONE) else ""
-            lines.append(f"   !  {names[fault.seat]} forfeits ({fault.kind}){detail}")
-            lines.append("      The referee plays that seat from here.")
-        for index, event in enumerate(frame.events):
-            caption = replaying.caption(game, event, names)
+            detail = f": {fault.detail}" if viewer in (fault.seat, EVERYONE) else ""
+            lines.append(f"   !  {labels[fault.seat]} forfeits ({fault.kind}){detail}")
+            lines.append(
+                f"      The referee plays that {'side' if setup.sides else 'seat'} from here."
+            )
+        said = [replaying.caption(game, event, labels) for event in frame.events]
+        if number and not said:
+            said = [replaying.bare_caption(labels, mover, record.moves[number - 1], viewer)]
+        for index, caption in enumerate(said):
             line = f"{number if number and not index else '':>4}  {caption}"
-            held = [p.cards for p in frame.piles if p[:2] == ("hand", event.seat) and p.cards]
-            if number and not index and held and event.seat == record.movers[number - 1]:
+            held = [
+                pile.cards for pile in frame.piles if pile[:2] == ("hand", mover) and pile.cards
+            ]
+            if not index and held:
                 line += " " * (44 - text.width(line)) + f"  holds {' '.join(held[0])}"
             lines.append(line)
-    placed = sorted(zip(record.places, names, strict=True))
-    lines.append("Places: " + ", ".join(f"{place} {name}" for place, name in placed))
+        if frame.text and (viewer == EVERYONE or frame.to_move in (viewer, NOBODY)):
+            lines.append(text.indent(frame.text.strip("\n"), "      | "))
+    outcome = replaying.outcome(record)
+    lines.append("Places: " + ", ".join(f"{place} {name}" for place, name, _ in outcome))
+    if record.scores:
+        scores = ", ".join(f"{name} {score:+,}" for _, name, score in outcome)
+        lines.append(f"Scores, in {setup.unit}: {scores}")
     return "\n".join(lines)

@@ -1,21 +1,23 @@
 """Checks that every deal follows from the secret, and every record from the rules."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
+from itertools import chain, count
 
-from referee.cards import DECK
-from referee.errors import GameError
-from referee.game import Game
+from referee.errors import GameError, RefereeError
 from referee.games import registry
-from referee.match import Match, dealt
+from referee.match import Match
 from referee.records import Fixture, Record
+from referee.ruleset import Ruleset
 from referee.table import hands_for
 from tournaments.model import proof
 from tournaments.model.errors import Failure
-from tournaments.model.schedule.groups import SCHEDULES, total_blocks, total_games
+from tournaments.model.schedule.groups import SCHEDULES, total_blocks
 from tournaments.model.schedule.matches import blocks
 from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Setup
 from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS
+from tournaments.processes.vetting import vet
 from tournaments.results.publishing import Evidence
 from tournaments.results.replaying import Broken, steps
 from tournaments.store.reader import DamagedGame
@@ -33,13 +35,12 @@ class Verdict:
 
 
 def verify(evidence: Evidence) -> Verdict:
-    setup = evidence.setup
+    setup, games = evidence.setup, count()
     try:
-        game = registry.load(str(setup.game))
-        _check_setup(setup, game)
+        ruleset = _check_setup(setup)
         _check_secrets(evidence)
         _check_amendments(evidence)
-    except GameError as error:
+    except RefereeError as error:
         raise Unsound(str(error)) from None
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
@@ -47,7 +48,9 @@ def verify(evidence: Evidence) -> Verdict:
         record.check
         for block in blocks(setup, evidence.stretches)
         for fixture in block
-        for record in _check_match(setup, game, fixture, evidence.records)
+        for record, _ in zip(
+            _check_match(setup, ruleset, fixture, evidence.records), games, strict=False
+        )
     )
     try:
         fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
@@ -55,30 +58,35 @@ def verify(evidence: Evidence) -> Verdict:
             raise Unsound(f"{extra.name} is not in the schedule")
     except (Broken, DamagedGame, GameError) as error:
         raise Unsound(str(error)) from None
-    return Verdict(total_games(setup), fingerprint)
+    return Verdict(next(games), fingerprint)
 
 
-def _check_setup(setup: Setup, game: Game) -> None:
+def _check_setup(setup: Setup) -> Ruleset:
     if setup.schedule == "ladder":
         raise Unsound("this is a contest's ladder, which has no schedule. Verify its final.")
     counts = (setup.seats, setup.games, setup.rounds)
+    if not all(type(each) is int and each > 0 for each in counts) or type(setup.game) is not str:
+        raise ValueError("no tournament file gives it")
+    vet(registry.load(setup.game), setup.seats, setup.rules)
+    ruleset = setup.ruleset()
+    given = Setup.of(ruleset, rank_by=setup.rank_by)
     sound = (
-        all(type(count) is int and count > 0 for count in counts)
-        and setup.seats in game.seats
+        (setup.sides, setup.unit, setup.ends_early) == (given.sides, given.unit, given.ends_early)
         and setup.games <= MAX_MATCH
         and setup.schedule in SCHEDULES
-        and setup.seats <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
+        and setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
         and set(setup.challengers) <= set(setup.bots)
         and len(setup.deals) in (0, setup.rounds * setup.games)
-        and all(setup.rules[option.name] in option.choices for option in game.options)
         and total_blocks(setup) > 0
     )
     if not sound:
         raise ValueError("no tournament file gives it")
-    sizes, deck = list(map(len, dealt(game, DECK, setup.seats))), set(DECK)
+    deck = ruleset.features.deck
+    sizes, cards = list(map(len, ruleset.deal(deck))), Counter(deck)
     for number, deal in enumerate(setup.deals, 1):
-        if list(map(len, deal)) != sizes or len(deck & set().union(*deal)) != sum(sizes):
+        if list(map(len, deal)) != sizes or not Counter(chain(*deal)) <= cards:
             raise ValueError(f"fixed deal {number} is not a deal")
+    return ruleset
 
 
 def _check_amendments(evidence: Evidence) -> None:
@@ -108,9 +116,9 @@ def _check_secrets(evidence: Evidence) -> None:
 
 
 def _check_match(
-    setup: Setup, game: Game, fixture: Fixture, records: Iterator[Record]
+    setup: Setup, ruleset: Ruleset, fixture: Fixture, records: Iterator[Record]
 ) -> Iterator[Record]:
-    match = Match(game, setup.rules, hands_for(game, fixture, 1))
+    match = Match(ruleset, hands_for(ruleset, fixture, 1), fixture.secret, fixture.deal)
     for number in range(1, setup.games + 1):
         record = next(records, None)
         if record is None or (record.match, record.number) != (fixture.match, number):
@@ -119,7 +127,7 @@ def _check_match(
         if (record.block, record.deal, record.bots) != (fixture.block, fixture.deal, fixture.bots):
             raise Broken(record, "its block or its seating is not the schedule's")
         if number > 1:
-            match.deal(hands_for(game, fixture, number))
+            match.deal(hands_for(ruleset, fixture, number))
         if record.hands != match.hands:
             source = "the fixed deal" if fixture.fixed else "what the secret deals"
             raise Broken(record, f"its hands are not {source}")
@@ -128,3 +136,5 @@ def _check_match(
         if record.check != record.checksum():
             raise Broken(record, "it has been changed since it was played: its checksum differs")
         yield record
+        if record.ends_match:
+            return

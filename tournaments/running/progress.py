@@ -17,7 +17,7 @@ INTERVAL = 0.1
 class Progress:
     done: int
     total: int
-    """Games. A comparison usually ends long before its total."""
+    """Games. The total is the most that there can be, and falls as the rules end matches early."""
     seconds: float
     status: str
     """One line, such as `120/480 games, 95 games/s, 0:04 left`."""
@@ -30,11 +30,13 @@ class Tracker:
         self._callback = callback or (lambda _: None)
         self._began, self._due = time.monotonic(), 0.0
         self.done = self.total = self.played = self.moves = 0
+        self._longest_match = self._spared = 0
 
     def say(self, note: str) -> None:
         on_callers_thread(partial(self._callback, self._now(note)))
 
-    def begin(self, stored: int, total: int) -> None:
+    def begin(self, stored: int, total: int, longest_match: int) -> None:
+        self._longest_match = longest_match
         self.done, self.total, self._began = stored, total, time.monotonic()
         self.say(f"Resuming: {stored:,} of {total:,} games are already stored." if stored else "")
 
@@ -42,6 +44,9 @@ class Tracker:
         """True to end the run here."""
         self.done, self.played = self.done + 1, self.played + 1
         self.moves += len(record.moves)
+        if record.ends_match:
+            self.total -= self._longest_match - record.number
+            self._spared += self._longest_match - record.number
         if time.monotonic() >= self._due or self.done == self.total:
             self._due = math.inf  # A slow callback is told less often, and never falls behind.
             on_callers_thread(partial(self._tick, self._now()))
@@ -62,6 +67,6 @@ class Tracker:
     def status(self) -> str:
         line, rate = f"{self.done:,}/{self.total:,} games", self.played / self.seconds
         if self.played > 1:
-            left = duration((self.total - self.done) / rate)
+            left = duration((self.total - self.done) / (rate + self._spared / self.seconds))
             line += f", {rate:,.{0 if rate > 10 else 2}f} games/s, {left} left"
         return line

@@ -1,5 +1,6 @@
 """Starts a tournament's store, or picks up the one that is there."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -36,7 +37,7 @@ def check_same(tournament: Tournament, folder: Path) -> None:
 
 
 def _difference(tournament: Tournament, store: Store) -> str | None:
-    old, new = store.setup, tournament.setup
+    old, new = store.setup, tournament.setup.as_begun(store.setup)
     if old.schedule == "ladder":
         return "it is a contest, which `croupier serve` runs"
     if new.rounds < old.rounds:
@@ -112,10 +113,10 @@ def open_for_play(
                 f"{plural(dropped, 'later game')} will be played again."
             )
         if setup.rounds > store.setup.rounds:
-            store.set_setup(replace(setup, start_time=store.setup.start_time))
+            store.set_setup(replace(store.setup, rounds=setup.rounds, deals=setup.deals))
             _add_stretch(store, tournament.seed)
         changes = list(_changes(tournament, store))
-        if store.count() < total_games(setup):
+        if games_left(store):
             store.amend(changes)
         for name in (change.bot for change in changes if change.what == "files"):
             say(
@@ -131,14 +132,21 @@ def open_for_play(
         yield writer
 
 
+def games_left(store: Store) -> int:
+    """At most."""
+    return total_games(store.setup) - store.count() - store.games_not_needed()
+
+
 def unplayed(store: Store) -> Iterator[Sequence[Fixture]]:
     """What is left of each block. It reads the store now, and not as it is iterated."""
     setup = store.setup
-    stored = bytearray(total_blocks(setup) * setup.seats + 1)  # Games, by match.
+    stored = array("I", [0]) * (total_blocks(setup) * setup.group_size + 1)  # Games, by match.
     for match, number in store.numbers():
         if not 0 < match < len(stored) or number > setup.games:
             raise damaged(store.path, f"match {match}, game {number} is not in the schedule")
         stored[match] = number
+    for match in store.ended_matches():
+        stored[match] = setup.games
     begun = {m: tuple(store.match(m)) for m, games in enumerate(stored) if 0 < games < setup.games}
 
     def left(block: Sequence[Fixture]) -> list[Fixture]:

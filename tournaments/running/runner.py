@@ -13,7 +13,7 @@ from referee.records import Notice, Record, Report
 from referee.service.server import LOOPBACK
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, Problems, check_range
-from tournaments.model.schedule.groups import summary, total_games
+from tournaments.model.schedule.groups import summary
 from tournaments.model.schedule.order import Stage, playing_order, stages
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.stretches import SECRET_ONLY
@@ -25,11 +25,11 @@ from tournaments.processes.sandbox import bubblewrap, cgroups
 from tournaments.processes.sandbox.jail import check_exposure
 from tournaments.running.blocking import run_to_end
 from tournaments.running.progress import Tracker
-from tournaments.running.resuming import check_same, open_for_play, unplayed
+from tournaments.running.resuming import check_same, games_left, open_for_play, unplayed
 from tournaments.running.venue import Venue, open_venue, process_budget
 from tournaments.store.database import sole_runner
 from tournaments.store.editor import Editor
-from tournaments.store.reader import open_store
+from tournaments.store.reader import Store, open_store
 from tournaments.store.writer import Writer
 
 JOBS_PER_REFEREE = 2
@@ -91,23 +91,29 @@ def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker
             bots = run_to_end(lambda: build_all(setup, tournament.bots, tracker.say))
         writer = stack.enter_context(open_for_play(tournament, folder, tracker.say))
         store = writer.store
-        stored, total = store.count(), total_games(setup)
+        setup = setup.as_begun(store.setup)
+        stored, total = _stored_and_total(store)
         if stored < total:
             for stretch in (each for each in store.stretches() if not each.revealed):
                 also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
                 tracker.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
-            tracker.begin(stored, total)
+            tracker.begin(stored, total, setup.games)
             play = _Play(writer, setup, bots, options, tracker, total - stored)
             try:
                 run_to_end(lambda: play.run(client))
             except KeyboardInterrupt as stop:
                 writer.flush()
-                kept = f"{store.count():,} of {plural(total, 'game')} are stored in {folder}"
+                stored, total = _stored_and_total(store)
+                kept = f"{stored:,} of {plural(total, 'game')} are stored in {folder}"
                 advice = "Run the same command to resume."
                 raise Interrupted.saying(f"Stopped: {kept}. {advice}", stop) from None
             writer.flush()
-        if store.count() >= total:
+        if not games_left(store):
             writer.change_now(Editor.reveal)
+
+
+def _stored_and_total(store: Store) -> tuple[int, int]:
+    return (stored := store.count()), stored + games_left(store)
 
 
 def host(tournament: Tournament, folder: Path, options: Options, tracker: Tracker) -> None:
@@ -162,7 +168,7 @@ class _Play:
         processes = max(2 * self.setup.seats, process_budget() // count)
         shifts, blocks = (
             self._shifts(processes),
-            self.games // (self.setup.seats * self.setup.games),
+            self.games // (self.setup.group_size * self.setup.games),
         )
         to_play = stages(self.setup, unplayed(self.writer.store), blocks, shifts)
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -62,7 +63,7 @@ class Submission:
 
 
 class Point(NamedTuple):
-    """A bot's rating at one time."""
+    """A bot's rating at one time. Where scores rank, it is of the score."""
 
     time: float
     games: int
@@ -164,12 +165,11 @@ class ContestStore(Editor):
     def add_games(self, rows: Sequence[Row]) -> None:
         super().add_games(rows)
         ids = self.ids() if rows else {}
-        seatings = [
-            (ids[name], row.id, int(faulted))
-            for row in rows
-            for name, faulted in zip(row.bots, row.faulted.split(), strict=True)
-        ]
-        self._insert("seatings", "bot, game, faulted", seatings)
+        faults = Counter[tuple[int, int]]()
+        for row in rows:
+            for name, faulted in zip(row.bots, row.faulted.split(), strict=True):
+                faults[ids[name], row.id] += int(faulted)
+        self._insert("seatings", "bot, game, faulted", [(*key, n) for key, n in faults.items()])
 
     def last_block(self, public: bool = False) -> int:
         query = f"SELECT max(first_block) FROM stretches WHERE {'revealed' if public else 1}"

@@ -79,6 +79,16 @@ class Store:
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM games"))
 
+    def games_not_needed(self) -> int:
+        """Those that matches had left when the rules ended them."""
+        query = f"SELECT total(? - id % {PER_MATCH}) FROM games WHERE ends_match"
+        return int(self._value(query, self.setup.games)) if self.setup.ends_early else 0
+
+    def ended_matches(self) -> set[int]:
+        """By the rules."""
+        query = "SELECT id FROM games WHERE ends_match"
+        return {row["id"] // PER_MATCH for row in self._db.execute(query)}
+
     def numbers(self) -> Iterator[tuple[int, int]]:
         """Each game's match and number, in order."""
         query = "SELECT id FROM games ORDER BY id"
@@ -120,11 +130,13 @@ class Store:
         return [each for _, each in takewhile(lambda e: e[0] == e[1].number, enumerate(stored, 1))]
 
     def results(self, blocks: Sequence[int] | None = None) -> Iterator[list[str]]:
-        """For ratings, in chunks: each game's block and `RESULT_COLUMNS`, as one line."""
-        line = " || ' ' || ".join(("block", *rows.RESULT_COLUMNS))
+        """For ratings, in chunks: each game's block, `RESULT_COLUMNS` and any scores, as a line."""
+        line = " || ' ' || ".join(
+            ("block", *rows.RESULT_COLUMNS, *["scores"] * bool(self.setup.unit))
+        )
         query, values = f"SELECT {line} FROM games", []
         if blocks is not None:
-            span = self.setup.seats * PER_MATCH
+            span = self.setup.group_size * PER_MATCH
             query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id
                 BETWEEN (wanted.value - 1) * {span} + {PER_MATCH}
                 AND wanted.value * {span} + {PER_MATCH - 1}"""

@@ -27,6 +27,9 @@ class Row(NamedTuple):
     hands: str
     moves: bytes
     checksum: str
+    scores: str | None
+    chance: str | None
+    ends_match: bool
 
     def numbered(self, ids: Mapping[str, int]) -> "Row":
         return self._replace(bots=_spaced([ids[name] for name in self.bots]))
@@ -41,7 +44,7 @@ def game_id(match: int, number: int) -> int:
     return match * PER_MATCH + number
 
 
-def _spaced(numbers: Iterable[int]) -> str:
+def _spaced(numbers: Iterable[float]) -> str:
     return " ".join(map(str, numbers))
 
 
@@ -51,9 +54,14 @@ def _results(record: Record) -> tuple[str, str, str, str]:
     faulted = [0] * len(seats)
     for fault in record.faults:
         faulted[fault.seat] = 1
-        turns[fault.seat] = record.movers[: fault.move].count(fault.seat)
+        for seat in (seat for seat in seats if record.bots[seat] == record.bots[fault.seat]):
+            turns[seat] = record.movers[: fault.move].count(seat)
     thinking = [max(round(record.thinking[seat] * 1e6), 0) for seat in seats]
     return _spaced(record.places), _spaced(faulted), _spaced(turns), _spaced(thinking)
+
+
+def _scores(record: Record) -> str | None:
+    return _spaced(record.scores) if record.scores else None
 
 
 def to_row(record: Record) -> Row:
@@ -69,6 +77,9 @@ def to_row(record: Record) -> Row:
         "/".join(map(" ".join, record.hands)),
         zlib.compress(moves.encode(), 1, 10),  # A small window is much quicker to set up.
         record.checksum(),
+        _scores(record),
+        json.dumps(record.chance, separators=(",", ":")) if record.chance else None,
+        record.ends_match,
     )
 
 
@@ -77,6 +88,10 @@ def to_faults(stored: str | None) -> tuple[Fault, ...]:
     if any(tuple(map(type, vars(fault).values())) != (int, str, int, str) for fault in faults):
         raise TypeError("a fault is not a seat, a kind, a move and a detail")
     return faults
+
+
+def _number(text: str) -> float:
+    return int(text) if text.removeprefix("-").isdigit() else float(text)
 
 
 def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
@@ -94,6 +109,9 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
         to_faults(row["faults"]),
         [int(microseconds) / 1e6 for microseconds in row["thinking"].split()],
         row["checksum"],
+        row["scores"] and tuple(map(_number, row["scores"].split())),
+        tuple(map(str, json.loads(row["chance"]))) if row["chance"] else (),
+        bool(row["ends_match"]),
     )
     if len(record.movers) != len(moves):
         raise ValueError("its moves and their seats do not pair up")
@@ -102,7 +120,7 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
 
 def check_results(row: sqlite3.Row, record: Record, ids: Mapping[str, int]) -> None:
     """Ratings read these columns and not the moves, so they must be just what the moves give."""
-    expected = (_spaced([ids[name] for name in record.bots]), *_results(record))
-    for column, value in zip(RESULT_COLUMNS, expected, strict=True):
+    expected = (_spaced([ids[name] for name in record.bots]), *_results(record), _scores(record))
+    for column, value in zip((*RESULT_COLUMNS, "scores"), expected, strict=True):
         if row[column] != value:
-            raise ValueError(f"its `{column}` is {row[column]:.60}, but its record gives {value}")
+            raise ValueError(f"its `{column}` is {row[column]!s:.60}, but its record gives {value}")

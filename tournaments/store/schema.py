@@ -68,6 +68,13 @@ STEPS = (
         ],
         columns=[Column("stretches", "form", "INTEGER NOT NULL", "1")],
     ),
+    Step(
+        columns=[
+            Column("games", "scores", "TEXT", "NULL"),  # A number for each seat, with spaces.
+            Column("games", "chance", "TEXT", "NULL"),  # JSON: what each event gave.
+            Column("games", "ends_match", "INTEGER NOT NULL", "0"),
+        ]
+    ),
 )
 FORMAT = 1 + len(STEPS)
 

@@ -10,6 +10,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from referee.service.server import token_hash
+from tournaments.results.ratings.wording import Measure, Wording
 from tournaments.store.contest import reading
 from tournaments.web import queries
 from tournaments.web.site import COOKIE, own_form, site_of
@@ -33,6 +34,7 @@ def account(request: Request) -> Response:
         closed=closed,
         disabled=disabled,
         snapshot=site.board.snapshot,
+        wording=Wording(site.board.snapshot.standings, Measure.of(site.setup)),
         settings=site.settings,
         url=site.url(request),
     )

@@ -43,7 +43,18 @@ def contest(request: Request) -> Response:
     site = site_of(request)
     with reading(site.folder) as store:
         closed = bool(store.fact("closed"))
-    shown = ("game", "seats", "games", "rules", "move_time", "start_time", "limits")
+    shown = (
+        "game",
+        "seats",
+        "games",
+        "rules",
+        "move_time",
+        "start_time",
+        "limits",
+        "sides",
+        "unit",
+        "rank_by",
+    )
     return JSONResponse(
         {
             "title": site.settings.title,
@@ -78,7 +89,7 @@ def bot(request: Request) -> Response:
             "versions": [{"id": key, "bot": name} for key, name in profile.versions.items()],
             "history": [point._asdict() for point in profile.history],
             "games": [
-                {"match": r.match, "number": r.number, "bots": r.bots, "places": r.places}
+                {key: getattr(r, key) for key in ("match", "number", "bots", "places", "scores")}
                 for r in records
             ],
             "before": game_id(records[-1].match, records[-1].number) if records else None,
@@ -88,9 +99,8 @@ def bot(request: Request) -> Response:
 
 def game(request: Request) -> Response:
     with reading(site_of(request).folder) as store:
-        records, number = queries.public_match(store, request)
-        stretch = store.stretch_of(records[0].block)
-        record = records[number - 1].to_json(store.setup.game)
+        last = queries.public_match(store, request)[0].last
+        stretch, record = store.stretch_of(last.block), last.to_json(store.setup.game)
     return JSONResponse(record | {"commitment": stretch.commitment, "secret": stretch.secret.hex()})
 
 

@@ -1,15 +1,17 @@
 """The pages that anyone can read."""
 
+import shlex
 from collections.abc import Sequence
+from statistics import median
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from referee.games import registry
-from referee.wire import rule_text
+from referee.options import rule_text
 from tournaments.contest.board import Snapshot
+from tournaments.results.ratings.wording import Measure, Wording
 from tournaments.store.contest import Point, reading
 from tournaments.store.rows import game_id
 from tournaments.web import queries
@@ -24,12 +26,13 @@ async def leaderboard(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
         rows = snapshot.current
         with reading(site.folder) as store:
-            records = store.match((store.last_block(public=True) - 1) * site.setup.seats + 1)
+            records = store.match((store.last_block(public=True) - 1) * site.setup.group_size + 1)
         return site.html(
             "leaderboard",
             rows=rows,
             ids=snapshot.ids,
             scale=Scale.of(rows),
+            wording=Wording(rows, Measure.of(site.setup)),
             games=snapshot.games,
             heat=HeatMap.of(rows, snapshot.pairs, snapshot.names, 0, 10),
             records=records[:6],
@@ -59,8 +62,10 @@ def _chart(history: Sequence[Point]) -> dict[str, object] | None:
     if len(history) < 2:
         return None
     first, last = history[0][0], history[-1][0]
-    low = min(max(point[3], point[2] - 100) for point in history)
-    high = max(min(point[4], point[2] + 100) for point in history) + 1
+    # The first, widest intervals are cut short.
+    reach = 2 * median(point.high - point.elo for point in history) or 1
+    low = min(max(point.low, point.elo - reach) for point in history)
+    high = max(min(point.high, point.elo + reach) for point in history) + reach / 100
 
     def line(column: int) -> list[str]:
         return [
@@ -86,6 +91,7 @@ def bot(request: Request) -> Response:
         "bot",
         profile=profile,
         snapshot=site.board.snapshot,
+        wording=Wording(site.board.snapshot.standings, Measure.of(site.setup)),
         chart=_chart(profile.history),
         records=records,
         more=more,
@@ -97,17 +103,24 @@ def bot(request: Request) -> Response:
 def replay(request: Request) -> Response:
     site = site_of(request)
     with reading(site.folder) as store:
-        records, number = queries.public_match(store, request)
-    data, numbers = replay_data(site.setup, records[:number]), range(1, len(records) + 1)
-    return HTMLResponse(site.html("replay", record=records[number - 1], data=data, numbers=numbers))
+        excerpt, games = queries.public_match(store, request)
+    data, numbers = replay_data(excerpt), range(1, games + 1)
+    return HTMLResponse(site.html("replay", record=excerpt.last, data=data, numbers=numbers))
 
 
 def rules(request: Request) -> Response:
     site = site_of(request)
-    game = registry.load(site.setup.game)
-    options = [(o.name, rule_text(site.setup.rules[o.name]), o.help) for o in game.options]
+    game, given = (ruleset := site.setup.ruleset()).game, ruleset.rules
+    options = [(o.name, rule_text(given[o.name]), o.help) for o in game.options]
+    changed = {name: value for name, value in given.items() if value != game.rules()[name]}
+    words = ["--game", game.name, "--seats", str(ruleset.seats)]
+    words += [
+        w for name, value in changed.items() for w in ("--rule", f"{name}={rule_text(value)}")
+    ]
     values = {"settings": site.settings, "url": site.url(request), "remote": site.bots_port}
-    return HTMLResponse(site.html("rules", game=game, options=options, **values))
+    return HTMLResponse(
+        site.html("rules", game=game, options=options, flags=shlex.join(words), **values)
+    )
 
 
 ROUTES = [

@@ -7,11 +7,11 @@ import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from referee.records import Record
 from tournaments.contest import submissions
 from tournaments.contest.submissions import Refused
 from tournaments.model import text
 from tournaments.model.errors import InputError
+from tournaments.results.replaying import Excerpt
 from tournaments.store.contest import ContestStore, Point, Submission, reading
 from tournaments.web.site import Site, whole_number
 
@@ -41,12 +41,13 @@ def profile(store: ContestStore, request: Request) -> Profile:
     return Profile(bot, names[bot], families[bot], versions, store.history(bot))
 
 
-def public_match(store: ContestStore, request: Request) -> tuple[list[Record], int]:
-    """A match's games, and the number of the one asked for."""
+def public_match(store: ContestStore, request: Request) -> tuple[Excerpt, int]:
+    """The game that is asked for, and how many its match has."""
     records, number = store.match(whole_number(request, "match")), whole_number(request, "game")
     if not 1 <= number <= len(records) or not store.stretch_of(records[0].block).revealed:
         raise HTTPException(404, "There is no such game, or its deal is still being played.")
-    return records, number
+    secret = store.stretch_of(records[0].block).secret
+    return Excerpt(store.setup, records[:number], secret), len(records)
 
 
 def own_submission(store: ContestStore, request: Request, entrant: str | None) -> Submission:

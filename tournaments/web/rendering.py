@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import median_low
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -13,6 +14,7 @@ from tournaments.results.ratings import wording
 from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.results.ratings.rows import HeadToHead, Standing
 from tournaments.results.ratings.tally import Pairs
+from tournaments.results.replaying import outcome
 
 STATIC = Path(__file__).parent / "static"
 HEAT_BOTS = 30
@@ -35,8 +37,7 @@ def _templates() -> Environment:
         "size": text.size,
         "harmless": text.harmless,
         "when": lambda seconds: time.strftime("%d %b %H:%M UTC", time.gmtime(seconds)),
-        "rating": wording.rating,
-        "interval": wording.interval,
+        "outcome": outcome,
         "chance": wording.chance,
     }
     return templates
@@ -56,16 +57,15 @@ class Scale:
     @classmethod
     def of(cls, rows: Sequence[Standing]) -> "Scale":
         """One newcomer's wide interval is cut short, and does not squeeze everyone else's."""
-        rated = [row for row in rows if row.games]
-        ends = [
-            end
-            for row in rated
-            for end in (max(row.low, row.elo - 150), min(row.high, row.elo + 150))
-        ]
-        return cls(min(ends, default=1400) - 10, max(ends, default=1600) + 10)
+        figures = [row.figure for row in rows if row.games] or [(0, -1, 1)]
+        reach = 3 * median_low(high - value for value, _, high in figures)
+        low = min(max(low, value - reach) for value, low, _ in figures)
+        high = max(min(high, value + reach) for value, _, high in figures)
+        room = (high - low) / 40 or 1
+        return cls(low - room, high + room)
 
-    def __call__(self, elo: float) -> str:
-        return f"{min(max(100 * (elo - self.low) / (self.high - self.low), 0), 100):.1f}%"
+    def __call__(self, figure: float) -> str:
+        return f"{min(max(100 * (figure - self.low) / (self.high - self.low), 0), 100):.1f}%"
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class HeatMap:
     def of(
         cls, rows: Sequence[Standing], pairs: Pairs, names: Sequence[str], start: int, count: int
     ) -> "HeatMap":
-        bots = [row.bot for row in rows if row.games][start : start + count]
+        bots = [row.bot for row in rows if row.games and len(pairs.block)][start : start + count]
         cells = cross_table(pairs.among([names.index(bot) for bot in bots]), names)
         return cls(bots, start + 1, {(cell.bot, cell.rival): cell for cell in cells})
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from tournaments.model.errors import InputError
 from tournaments.results.ratings.breakdowns import by_seat
-from tournaments.results.ratings.standings import Ratings
+from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
-from tournaments.results.replaying import games_up_to
+from tournaments.results.ratings.wording import Measure, Wording
+from tournaments.results.replaying import Excerpt
 from tournaments.store.contest import is_contest, reading
 from tournaments.store.reader import Store, open_store
 from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, Scale, render
@@ -60,7 +61,7 @@ def _write_pages(
     """A ladder never ends, so its report is of the blocks that are over."""
     setup, names = store.setup, list(store.names().values())
     tally = tally_store(store, blocks=ladder_blocks)
-    rows = Ratings(tally).standings(names)
+    rows = ratings_of(tally).standings(names)
 
     def write(name: str, template: str, **values: object) -> None:
         title = f"{setup.game.capitalize()} {'tournament' if ladder_blocks is None else 'ladder'}"
@@ -70,9 +71,9 @@ def _write_pages(
     shown, total = [], len(games)
     count = min(replays, total)
     for index in range(count):  # Spread over the tournament.
-        records = games_up_to(store, *games[index * total // count])
-        shown.append(record := records[-1])
-        data = replay_data(setup, records)
+        excerpt = Excerpt.of(store, *games[index * total // count])
+        shown.append(record := excerpt.last)
+        data = replay_data(excerpt)
         write(
             f"game-{record.match}-{record.number}.html",
             "replay",
@@ -90,6 +91,7 @@ def _write_pages(
         rows=rows,
         ids={},
         scale=Scale.of(rows),
+        wording=Wording(rows, Measure.of(setup)),
         games=total,
         heat=HeatMap.of(rows, tally.pairs(), names, 0, 10),
         records=shown,

@@ -6,10 +6,8 @@ from typing import Any
 from referee.errors import blaming
 from referee.game import NOBODY, Game, Pile
 from referee.games import registry
-from referee.records import Record
-from tournaments.model.setup import Setup
 from tournaments.results import replaying
-from tournaments.results.replaying import EVERYONE, Frame
+from tournaments.results.replaying import EVERYONE, Excerpt, Frame
 
 
 def scene(game: Game, frame: Frame, names: Sequence[str]) -> dict[str, Any]:
@@ -22,21 +20,26 @@ def scene(game: Game, frame: Frame, names: Sequence[str]) -> dict[str, Any]:
         "turn": frame.to_move,
         "piles": frame.piles,
         "labels": labels,
+        "text": frame.text,
         "said": [replaying.caption(game, e, names) for e in frame.events if e.kind != "deal"],
     }
 
 
-def replay_data(setup: Setup, records: Sequence[Record]) -> dict[str, Any]:
-    """Every view of the last of these games. Each distinct pile is listed once."""
-    record, piles = records[-1], dict[Pile, int]()
+def replay_data(excerpt: Excerpt) -> dict[str, Any]:
+    """Every view of its last game. Each distinct pile and text is listed once."""
+    setup, record, piles, texts = excerpt.setup, excerpt.last, dict[Pile, int](), dict[str, int]()
+    game, names = registry.load(setup.game), replaying.seat_labels(record.bots)
     viewers = {"all": EVERYONE, "table": NOBODY} | {str(seat): seat for seat in range(setup.seats)}
     views = {}
     for key, viewer in viewers.items():
-        frames = replaying.frames(setup, records, viewer)
-        views[key] = [scene(registry.load(setup.game), frame, record.bots) for frame in frames]
+        views[key] = [scene(game, frame, names) for frame in replaying.frames(excerpt, viewer)]
         for each in views[key]:
             each["piles"] = [piles.setdefault(pile, len(piles)) for pile in each["piles"]]
+            each["text"] = texts.setdefault(each["text"], len(texts))
+        for each, seat, move in zip(views[key][1:], record.movers, record.moves, strict=True):
+            each["said"] = each["said"] or [replaying.bare_caption(names, seat, move, viewer)]
         for fault in record.faults:
-            forfeit = f"{record.bots[fault.seat]} forfeits ({fault.kind}); the referee plays on"
+            forfeit = f"{names[fault.seat]} forfeits ({fault.kind}); the referee plays on"
             views[key][fault.move + 1]["said"].insert(0, forfeit)
-    return {"bots": record.bots, "places": record.places, "piles": list(piles), "views": views}
+    outcome = {"places": record.places, "scores": record.scores}
+    return {"bots": names, **outcome, "piles": list(piles), "texts": list(texts), "views": views}

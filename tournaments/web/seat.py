@@ -10,15 +10,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from referee.game import NOBODY, Move
-from referee.games import registry
+from referee.game import NOBODY, Move, RangedMove
 from referee.records import Fixture
 from referee.service.referee import welcome
 from referee.table import Table
 from tournaments.house import HOUSE_BOTS
 from tournaments.house.in_process import InProcessBot
 from tournaments.model.setup import Setup
-from tournaments.results.replaying import frame
+from tournaments.results.replaying import bare_caption, frame
 from tournaments.web.scenes import scene
 from tournaments.web.site import RateLimit, own_form, site_of
 
@@ -34,7 +33,7 @@ class Practice:
     def __init__(self, setup: Setup, rival: str) -> None:
         self.names = ["Guest", *(f"{rival} {seat}" for seat in range(1, setup.seats))]
         fixture = Fixture.friendly(self.names, secrets.token_bytes(32))
-        self._table = Table(registry.load(setup.game), setup.rules, fixture)
+        self._table = Table(setup.ruleset(), fixture)
         self._rivals = [
             InProcessBot(rival, welcome(setup.terms()), _SAMPLES) for _ in range(setup.seats)
         ]
@@ -46,9 +45,12 @@ class Practice:
         return scene(table.game, frame(table, YOU, table.events[told:]), self.names)
 
     def _play(self, move: Move) -> None:
-        told = len(self._table.events)
+        seat, told = self._table.to_move, len(self._table.events)
         self._table.play(move)
-        self._scenes.append(self._scene(told))
+        self._scenes.append(shown := self._scene(told))
+        shown["said"] = shown["said"] or [
+            bare_caption(self.names, seat, self._table.moves[-1], YOU)
+        ]
 
     def _let_rivals_play(self) -> None:
         while (seat := self._table.to_move) not in (YOU, NOBODY):
@@ -70,9 +72,15 @@ class Practice:
             "bots": self.names,
             "scenes": self._scenes,
             "step": len(self._table.moves),
-            "moves": [] if over else [move._asdict() for move in self._table.legal_moves()],
+            "moves": [] if over else list(map(_offered, self._table.legal_moves())),
             "places": self._table.places() if over else None,
+            "scores": self._table.scores() if over else None,
         }
+
+
+def _offered(move: Move) -> dict[str, Any]:
+    ends = (move.least, move.most) if isinstance(move, RangedMove) else None
+    return {"text": move.text, "cards": move.cards, "kind": move.kind, "range": ends}
 
 
 def routes() -> list[Route]:

@@ -97,7 +97,7 @@ class _Hosting:
     writer: Writer[ContestStore]
 
     async def run(self, announce: Callable[[str], None]) -> None:
-        network, writer, setup = self.network, self.writer, self.tournament.setup
+        network, writer, setup = self.network, self.writer, self.writer.store.setup
         folder, public = writer.store.path.parent, self._for_remote_bots()
         contest = Contest(
             folder,
@@ -134,6 +134,8 @@ class _Hosting:
     def _for_remote_bots(self) -> tuple[str, Tls | None] | None:
         """A remote bot sends its entrant's token, so beyond this machine it needs TLS."""
         network = self.network
+        if self.tournament.setup.sides:
+            return None  # Nothing could keep a remote bot's two seats from sharing their hands.
         tls = Tls(*(path.read_bytes() for path in network.tls)) if network.tls else None
         loopback = ipaddress.ip_address(self.listener.getsockname()[0]).is_loopback
         if network.behind_proxy and (loopback or not tls):

@@ -25,11 +25,15 @@ constexpr std::chrono::milliseconds kSendEvery{25};
 
 class Function : public Bot {
  public:
-  explicit Function(const std::function<int(const Turn&)>& choose) : choose_(choose) {}
+  Function(const std::function<int(const Turn&)>& choose,
+           const std::function<int(const Turn&, const Move&)>& amount)
+      : choose_(choose), amount_(amount) {}
   int Choose(const Turn& turn) override { return choose_(turn); }
+  int Amount(const Turn& turn, const Move& move) override { return amount_(turn, move); }
 
  private:
   const std::function<int(const Turn&)>& choose_;
+  const std::function<int(const Turn&, const Move&)>& amount_;
 };
 
 int Fail(const std::string& reason) {
@@ -58,7 +62,12 @@ void Play(Stream& stream, const std::function<std::unique_ptr<Bot>()>& new_bot) 
     for (const Turn& turn : response.batch().turns()) {
       v1::Answer& answer = *ready.mutable_answers()->add_answers();
       answer.set_turn(turn.id());
-      answer.set_move(at(turn.table()).Choose(turn));
+      Bot& bot = at(turn.table());
+      const int index = bot.Choose(turn);
+      answer.set_move(index);
+      if (index >= 0 && index < turn.moves_size() && turn.moves(index).has_range()) {
+        answer.set_amount(bot.Amount(turn, turn.moves(index)));
+      }
       if (--left == 0 || Clock::now() >= due) {
         if (!stream.Write(ready)) return;
         ready.mutable_answers()->Clear();
@@ -77,7 +86,12 @@ std::vector<std::string> Cards(const Turn& turn, const std::function<bool(const 
 }  // namespace
 
 int Run(const std::function<int(const Turn&)>& choose) {
-  return RunBots([&](const Welcome&) { return std::make_unique<Function>(choose); });
+  return RunWithAmounts(choose, [](const Turn&, const Move& move) { return move.range().least(); });
+}
+
+int RunWithAmounts(const std::function<int(const Turn&)>& choose,
+                   const std::function<int(const Turn&, const Move&)>& amount) {
+  return RunBots([&](const Welcome&) { return std::make_unique<Function>(choose, amount); });
 }
 
 int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot) {

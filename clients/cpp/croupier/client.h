@@ -23,6 +23,8 @@ class Bot {
   virtual ~Bot() = default;
   // Returns the index of one of the turn's moves.
   virtual int Choose(const Turn& turn) = 0;
+  // Asked when the chosen move has a range. The amount must be within it.
+  virtual int Amount(const Turn& /*turn*/, const Move& move) { return move.range().least(); }
   // Hears how a game ended. This runs on the clock.
   virtual void GameOver(const GameEnd& /*end*/) {}
 };
@@ -31,6 +33,9 @@ class Bot {
 
 // With one function from a turn to a move's index.
 int Run(const std::function<int(const Turn&)>& choose);
+// The same, with a function that is asked when the chosen move has a range.
+int RunWithAmounts(const std::function<int(const Turn&)>& choose,
+                   const std::function<int(const Turn&, const Move&)>& amount);
 // With a new bot for each table.
 int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot);
 

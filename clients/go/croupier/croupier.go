@@ -25,6 +25,12 @@ type Bot interface {
 	GameOver(end *GameEnd)
 }
 
+// Sizer is a Bot that also chooses amounts. Any other bot plays the least.
+type Sizer interface {
+	// Amount is asked when the chosen move has a Range, and must be within it.
+	Amount(turn *Turn, move *Move) int32
+}
+
 type function func(*Turn) int
 
 func (f function) Choose(turn *Turn) int { return f(turn) }
@@ -33,6 +39,29 @@ func (function) GameOver(*GameEnd)       {}
 // Run plays with one function from a turn to a move's index, until the referee goes away.
 func Run(choose func(*Turn) int) {
 	RunBots(func(*Welcome) Bot { return function(choose) })
+}
+
+type sized struct {
+	function
+	amount func(*Turn, *Move) int32
+}
+
+func (s sized) Amount(turn *Turn, move *Move) int32 { return s.amount(turn, move) }
+
+// RunWithAmounts is Run, with a function that is asked when the chosen move has a Range.
+func RunWithAmounts(choose func(*Turn) int, amount func(*Turn, *Move) int32) {
+	RunBots(func(*Welcome) Bot { return sized{choose, amount} })
+}
+
+func answer(bot Bot, turn *Turn) *Answer {
+	index := uint32(bot.Choose(turn))
+	chosen := &Answer{Turn: turn.Id, Move: &index}
+	sizer, sizes := bot.(Sizer)
+	if sizes && index < uint32(len(turn.Moves)) && turn.Moves[index].Range != nil {
+		amount := sizer.Amount(turn, turn.Moves[index])
+		chosen.Amount = &amount
+	}
+	return chosen
 }
 
 // RunBots plays with a new Bot for each table, until the referee goes away.
@@ -63,8 +92,7 @@ func RunBots(newBot func(*Welcome) Bot) {
 		}
 		turns, ready := response.GetBatch().GetTurns(), &Answers{}
 		for index, turn := range turns {
-			move := uint32(at(turn.Table).Choose(turn))
-			ready.Answers = append(ready.Answers, &Answer{Turn: turn.Id, Move: &move})
+			ready.Answers = append(ready.Answers, answer(at(turn.Table), turn))
 			if index == len(turns)-1 || time.Now().After(due) {
 				if stream.SendMsg(&PlayRequest{Body: &PlayRequest_Answers{ready}}) != nil {
 					return

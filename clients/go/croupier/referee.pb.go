@@ -6,7 +6,8 @@
 
 // The protocol between a card-playing bot and the referee.
 //
-// A card is two characters: a rank from "23456789TJQKA" and a suit from "scdh".
+// A card is two characters: a rank from "23456789TJQKA" and a suit from "scdh",
+// unless the game has cards of its own.
 // Seats count from 0, clockwise. -1 in place of a seat means nobody.
 
 package croupier
@@ -253,7 +254,7 @@ type Welcome struct {
 	Game string `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
 	// The number of seats at each table.
 	Seats int32 `protobuf:"varint,2,opt,name=seats,proto3" json:"seats,omitempty"`
-	// The number of games in a match.
+	// The number of games in a match. Some rules end a match sooner.
 	Games int32 `protobuf:"varint,3,opt,name=games,proto3" json:"games,omitempty"`
 	// Every rule option with its value, such as "lockout": "false".
 	Rules map[string]string `protobuf:"bytes,4,rep,name=rules,proto3" json:"rules,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -262,7 +263,11 @@ type Welcome struct {
 	// Seconds allowed on top of move_time, for sending and receiving.
 	Margin float64 `protobuf:"fixed64,6,opt,name=margin,proto3" json:"margin,omitempty"`
 	// Seconds that a process has from its start to its Hello. 0 is no clock.
-	StartTime     float64 `protobuf:"fixed64,7,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	StartTime float64 `protobuf:"fixed64,7,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// What scores are counted in, such as "points". Empty if there are none.
+	Unit string `protobuf:"bytes,8,opt,name=unit,proto3" json:"unit,omitempty"`
+	// Left out if the game is played with the usual 52 cards.
+	Deck          *Deck `protobuf:"bytes,9,opt,name=deck,proto3" json:"deck,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,6 +351,66 @@ func (x *Welcome) GetStartTime() float64 {
 	return 0
 }
 
+func (x *Welcome) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
+func (x *Welcome) GetDeck() *Deck {
+	if x != nil {
+		return x.Deck
+	}
+	return nil
+}
+
+// All the cards of a game.
+type Deck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A card is listed as often as it occurs.
+	Cards         []string `protobuf:"bytes,1,rep,name=cards,proto3" json:"cards,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deck) Reset() {
+	*x = Deck{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deck) ProtoMessage() {}
+
+func (x *Deck) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deck.ProtoReflect.Descriptor instead.
+func (*Deck) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Deck) GetCards() []string {
+	if x != nil {
+		return x.Cards
+	}
+	return nil
+}
+
 // News and questions from any number of tables. Handle the ends first.
 type Batch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -359,7 +424,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[4]
+	mi := &file_croupier_v1_referee_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -371,7 +436,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[4]
+	mi := &file_croupier_v1_referee_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -384,7 +449,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{4}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Batch) GetEnds() []*GameEnd {
@@ -425,14 +490,18 @@ type Turn struct {
 	// The game's name, as in Welcome.
 	Game string `protobuf:"bytes,10,opt,name=game,proto3" json:"game,omitempty"`
 	// The number of seats, as in Welcome.
-	Seats         int32 `protobuf:"varint,11,opt,name=seats,proto3" json:"seats,omitempty"`
+	Seats int32 `protobuf:"varint,11,opt,name=seats,proto3" json:"seats,omitempty"`
+	// Each seat's side. Seats on one side are partners. Empty if there are none.
+	Sides []int32 `protobuf:"varint,12,rep,packed,name=sides,proto3" json:"sides,omitempty"`
+	// All that this seat knows, in a game that is played in words and not piles.
+	Text          string `protobuf:"bytes,13,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[5]
+	mi := &file_croupier_v1_referee_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -444,7 +513,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[5]
+	mi := &file_croupier_v1_referee_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -457,7 +526,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{5}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Turn) GetId() uint32 {
@@ -537,6 +606,20 @@ func (x *Turn) GetSeats() int32 {
 	return 0
 }
 
+func (x *Turn) GetSides() []int32 {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
+func (x *Turn) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // How a game ended.
 type GameEnd struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -551,14 +634,16 @@ type GameEnd struct {
 	// The events of this game that no turn has carried.
 	Events []*Event `protobuf:"bytes,5,rep,name=events,proto3" json:"events,omitempty"`
 	// True if the table is now closed, so that its memory can be dropped.
-	Last          bool `protobuf:"varint,6,opt,name=last,proto3" json:"last,omitempty"`
+	Last bool `protobuf:"varint,6,opt,name=last,proto3" json:"last,omitempty"`
+	// Each seat's score after forfeits. More is better. Empty if there are none.
+	Scores        []float64 `protobuf:"fixed64,7,rep,packed,name=scores,proto3" json:"scores,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GameEnd) Reset() {
 	*x = GameEnd{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[6]
+	mi := &file_croupier_v1_referee_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +655,7 @@ func (x *GameEnd) String() string {
 func (*GameEnd) ProtoMessage() {}
 
 func (x *GameEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[6]
+	mi := &file_croupier_v1_referee_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +668,7 @@ func (x *GameEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameEnd.ProtoReflect.Descriptor instead.
 func (*GameEnd) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{6}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GameEnd) GetPlaces() []int32 {
@@ -628,6 +713,13 @@ func (x *GameEnd) GetLast() bool {
 	return false
 }
 
+func (x *GameEnd) GetScores() []float64 {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
 // Some cards in one place: a hand, a stack, the pile on the table.
 type Pile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -645,7 +737,7 @@ type Pile struct {
 
 func (x *Pile) Reset() {
 	*x = Pile{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[7]
+	mi := &file_croupier_v1_referee_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +749,7 @@ func (x *Pile) String() string {
 func (*Pile) ProtoMessage() {}
 
 func (x *Pile) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[7]
+	mi := &file_croupier_v1_referee_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +762,7 @@ func (x *Pile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pile.ProtoReflect.Descriptor instead.
 func (*Pile) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{7}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Pile) GetName() string {
@@ -716,7 +808,7 @@ type Counter struct {
 
 func (x *Counter) Reset() {
 	*x = Counter{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[8]
+	mi := &file_croupier_v1_referee_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +820,7 @@ func (x *Counter) String() string {
 func (*Counter) ProtoMessage() {}
 
 func (x *Counter) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[8]
+	mi := &file_croupier_v1_referee_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +833,7 @@ func (x *Counter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counter.ProtoReflect.Descriptor instead.
 func (*Counter) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{8}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Counter) GetName() string {
@@ -786,7 +878,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[9]
+	mi := &file_croupier_v1_referee_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -798,7 +890,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[9]
+	mi := &file_croupier_v1_referee_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -811,7 +903,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{9}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Event) GetKind() string {
@@ -864,14 +956,17 @@ type Move struct {
 	// The cards that it names.
 	Cards []string `protobuf:"bytes,2,rep,name=cards,proto3" json:"cards,omitempty"`
 	// What the game calls this sort of move, such as "pair" or "bid".
-	Kind          string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Set if the move takes an amount. It is then recorded as its text and that
+	// amount, such as "raise 250".
+	Range         *Range `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[10]
+	mi := &file_croupier_v1_referee_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +978,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[10]
+	mi := &file_croupier_v1_referee_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +991,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{10}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Move) GetText() string {
@@ -920,6 +1015,68 @@ func (x *Move) GetKind() string {
 	return ""
 }
 
+func (x *Move) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+// The amounts that a move allows. Both ends are allowed.
+type Range struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The smallest, and what is played if the answer has no amount.
+	Least int32 `protobuf:"varint,1,opt,name=least,proto3" json:"least,omitempty"`
+	// The largest.
+	Most          int32 `protobuf:"varint,2,opt,name=most,proto3" json:"most,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Range) Reset() {
+	*x = Range{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Range) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Range) ProtoMessage() {}
+
+func (x *Range) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Range.ProtoReflect.Descriptor instead.
+func (*Range) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Range) GetLeast() int32 {
+	if x != nil {
+		return x.Least
+	}
+	return 0
+}
+
+func (x *Range) GetMost() int32 {
+	if x != nil {
+		return x.Most
+	}
+	return 0
+}
+
 // The answers that a bot has ready.
 type Answers struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -931,7 +1088,7 @@ type Answers struct {
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[11]
+	mi := &file_croupier_v1_referee_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -943,7 +1100,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[11]
+	mi := &file_croupier_v1_referee_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -956,7 +1113,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{11}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Answers) GetAnswers() []*Answer {
@@ -974,14 +1131,17 @@ type Answer struct {
 	// The index of the chosen move in the turn's moves. Leaving it out is a fault.
 	Move *uint32 `protobuf:"varint,2,opt,name=move,proto3,oneof" json:"move,omitempty"`
 	// Why there is no move, for the bot's author. Shown with the fault.
-	Problem       string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
+	Problem string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
+	// For a move with a range. Outside the range it is a fault, and with any
+	// other move it is ignored.
+	Amount        *int32 `protobuf:"varint,4,opt,name=amount,proto3,oneof" json:"amount,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[12]
+	mi := &file_croupier_v1_referee_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -993,7 +1153,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[12]
+	mi := &file_croupier_v1_referee_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1006,7 +1166,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{12}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Answer) GetTurn() uint32 {
@@ -1030,6 +1190,13 @@ func (x *Answer) GetProblem() string {
 	return ""
 }
 
+func (x *Answer) GetAmount() int32 {
+	if x != nil && x.Amount != nil {
+		return *x.Amount
+	}
+	return 0
+}
+
 var File_croupier_v1_referee_proto protoreflect.FileDescriptor
 
 const file_croupier_v1_referee_proto_rawDesc = "" +
@@ -1044,7 +1211,7 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05batch\x18\x02 \x01(\v2\x12.croupier.v1.BatchH\x00R\x05batchB\x06\n" +
 	"\x04body\"\x1f\n" +
 	"\x05Hello\x12\x16\n" +
-	"\x06client\x18\x01 \x01(\tR\x06client\"\x8e\x02\n" +
+	"\x06client\x18\x01 \x01(\tR\x06client\"\xc9\x02\n" +
 	"\aWelcome\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\x05R\x05seats\x12\x14\n" +
@@ -1053,14 +1220,18 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\tmove_time\x18\x05 \x01(\x01R\bmoveTime\x12\x16\n" +
 	"\x06margin\x18\x06 \x01(\x01R\x06margin\x12\x1d\n" +
 	"\n" +
-	"start_time\x18\a \x01(\x01R\tstartTime\x1a8\n" +
+	"start_time\x18\a \x01(\x01R\tstartTime\x12\x12\n" +
+	"\x04unit\x18\b \x01(\tR\x04unit\x12%\n" +
+	"\x04deck\x18\t \x01(\v2\x11.croupier.v1.DeckR\x04deck\x1a8\n" +
 	"\n" +
 	"RulesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Z\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1c\n" +
+	"\x04Deck\x12\x14\n" +
+	"\x05cards\x18\x01 \x03(\tR\x05cards\"Z\n" +
 	"\x05Batch\x12(\n" +
 	"\x04ends\x18\x01 \x03(\v2\x14.croupier.v1.GameEndR\x04ends\x12'\n" +
-	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\"\xc6\x02\n" +
+	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\"\xf0\x02\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\aR\x02id\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
@@ -1073,14 +1244,17 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x04seed\x18\t \x01(\aR\x04seed\x12\x12\n" +
 	"\x04game\x18\n" +
 	" \x01(\tR\x04game\x12\x14\n" +
-	"\x05seats\x18\v \x01(\x05R\x05seats\"\xa3\x01\n" +
+	"\x05seats\x18\v \x01(\x05R\x05seats\x12\x14\n" +
+	"\x05sides\x18\f \x03(\x05R\x05sides\x12\x12\n" +
+	"\x04text\x18\r \x01(\tR\x04text\"\xbb\x01\n" +
 	"\aGameEnd\x12\x16\n" +
 	"\x06places\x18\x01 \x03(\x05R\x06places\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
 	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12\x16\n" +
 	"\x06number\x18\x04 \x01(\x05R\x06number\x12*\n" +
 	"\x06events\x18\x05 \x03(\v2\x12.croupier.v1.EventR\x06events\x12\x12\n" +
-	"\x04last\x18\x06 \x01(\bR\x04last\"Z\n" +
+	"\x04last\x18\x06 \x01(\bR\x04last\x12\x16\n" +
+	"\x06scores\x18\a \x03(\x01R\x06scores\"Z\n" +
 	"\x04Pile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05owner\x18\x02 \x01(\x05R\x05owner\x12\x12\n" +
@@ -1096,18 +1270,24 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x06target\x18\x03 \x01(\x05R\x06target\x12\x12\n" +
 	"\x04size\x18\x04 \x01(\x05R\x04size\x12\x14\n" +
 	"\x05cards\x18\x05 \x03(\tR\x05cards\x12\x14\n" +
-	"\x05value\x18\x06 \x01(\x05R\x05value\"D\n" +
+	"\x05value\x18\x06 \x01(\x05R\x05value\"n\n" +
 	"\x04Move\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05cards\x18\x02 \x03(\tR\x05cards\x12\x12\n" +
-	"\x04kind\x18\x03 \x01(\tR\x04kind\"8\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\x12(\n" +
+	"\x05range\x18\x04 \x01(\v2\x12.croupier.v1.RangeR\x05range\"1\n" +
+	"\x05Range\x12\x14\n" +
+	"\x05least\x18\x01 \x01(\x05R\x05least\x12\x12\n" +
+	"\x04most\x18\x02 \x01(\x05R\x04most\"8\n" +
 	"\aAnswers\x12-\n" +
-	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"X\n" +
+	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\x80\x01\n" +
 	"\x06Answer\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\aR\x04turn\x12\x17\n" +
 	"\x04move\x18\x02 \x01(\rH\x00R\x04move\x88\x01\x01\x12\x18\n" +
-	"\aproblem\x18\x03 \x01(\tR\aproblemB\a\n" +
-	"\x05_move2J\n" +
+	"\aproblem\x18\x03 \x01(\tR\aproblem\x12\x1b\n" +
+	"\x06amount\x18\x04 \x01(\x05H\x01R\x06amount\x88\x01\x01B\a\n" +
+	"\x05_moveB\t\n" +
+	"\a_amount2J\n" +
 	"\aReferee\x12?\n" +
 	"\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x010\x01B\x1d\n" +
 	"\vcroupier.v1B\fRefereeProtoP\x01b\x06proto3"
@@ -1124,44 +1304,48 @@ func file_croupier_v1_referee_proto_rawDescGZIP() []byte {
 	return file_croupier_v1_referee_proto_rawDescData
 }
 
-var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_croupier_v1_referee_proto_goTypes = []any{
 	(*PlayRequest)(nil),  // 0: croupier.v1.PlayRequest
 	(*PlayResponse)(nil), // 1: croupier.v1.PlayResponse
 	(*Hello)(nil),        // 2: croupier.v1.Hello
 	(*Welcome)(nil),      // 3: croupier.v1.Welcome
-	(*Batch)(nil),        // 4: croupier.v1.Batch
-	(*Turn)(nil),         // 5: croupier.v1.Turn
-	(*GameEnd)(nil),      // 6: croupier.v1.GameEnd
-	(*Pile)(nil),         // 7: croupier.v1.Pile
-	(*Counter)(nil),      // 8: croupier.v1.Counter
-	(*Event)(nil),        // 9: croupier.v1.Event
-	(*Move)(nil),         // 10: croupier.v1.Move
-	(*Answers)(nil),      // 11: croupier.v1.Answers
-	(*Answer)(nil),       // 12: croupier.v1.Answer
-	nil,                  // 13: croupier.v1.Welcome.RulesEntry
+	(*Deck)(nil),         // 4: croupier.v1.Deck
+	(*Batch)(nil),        // 5: croupier.v1.Batch
+	(*Turn)(nil),         // 6: croupier.v1.Turn
+	(*GameEnd)(nil),      // 7: croupier.v1.GameEnd
+	(*Pile)(nil),         // 8: croupier.v1.Pile
+	(*Counter)(nil),      // 9: croupier.v1.Counter
+	(*Event)(nil),        // 10: croupier.v1.Event
+	(*Move)(nil),         // 11: croupier.v1.Move
+	(*Range)(nil),        // 12: croupier.v1.Range
+	(*Answers)(nil),      // 13: croupier.v1.Answers
+	(*Answer)(nil),       // 14: croupier.v1.Answer
+	nil,                  // 15: croupier.v1.Welcome.RulesEntry
 }
 var file_croupier_v1_referee_proto_depIdxs = []int32{
 	2,  // 0: croupier.v1.PlayRequest.hello:type_name -> croupier.v1.Hello
-	11, // 1: croupier.v1.PlayRequest.answers:type_name -> croupier.v1.Answers
+	13, // 1: croupier.v1.PlayRequest.answers:type_name -> croupier.v1.Answers
 	3,  // 2: croupier.v1.PlayResponse.welcome:type_name -> croupier.v1.Welcome
-	4,  // 3: croupier.v1.PlayResponse.batch:type_name -> croupier.v1.Batch
-	13, // 4: croupier.v1.Welcome.rules:type_name -> croupier.v1.Welcome.RulesEntry
-	6,  // 5: croupier.v1.Batch.ends:type_name -> croupier.v1.GameEnd
-	5,  // 6: croupier.v1.Batch.turns:type_name -> croupier.v1.Turn
-	9,  // 7: croupier.v1.Turn.events:type_name -> croupier.v1.Event
-	7,  // 8: croupier.v1.Turn.piles:type_name -> croupier.v1.Pile
-	8,  // 9: croupier.v1.Turn.counters:type_name -> croupier.v1.Counter
-	10, // 10: croupier.v1.Turn.moves:type_name -> croupier.v1.Move
-	9,  // 11: croupier.v1.GameEnd.events:type_name -> croupier.v1.Event
-	12, // 12: croupier.v1.Answers.answers:type_name -> croupier.v1.Answer
-	0,  // 13: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
-	1,  // 14: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
-	14, // [14:15] is the sub-list for method output_type
-	13, // [13:14] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	5,  // 3: croupier.v1.PlayResponse.batch:type_name -> croupier.v1.Batch
+	15, // 4: croupier.v1.Welcome.rules:type_name -> croupier.v1.Welcome.RulesEntry
+	4,  // 5: croupier.v1.Welcome.deck:type_name -> croupier.v1.Deck
+	7,  // 6: croupier.v1.Batch.ends:type_name -> croupier.v1.GameEnd
+	6,  // 7: croupier.v1.Batch.turns:type_name -> croupier.v1.Turn
+	10, // 8: croupier.v1.Turn.events:type_name -> croupier.v1.Event
+	8,  // 9: croupier.v1.Turn.piles:type_name -> croupier.v1.Pile
+	9,  // 10: croupier.v1.Turn.counters:type_name -> croupier.v1.Counter
+	11, // 11: croupier.v1.Turn.moves:type_name -> croupier.v1.Move
+	10, // 12: croupier.v1.GameEnd.events:type_name -> croupier.v1.Event
+	12, // 13: croupier.v1.Move.range:type_name -> croupier.v1.Range
+	14, // 14: croupier.v1.Answers.answers:type_name -> croupier.v1.Answer
+	0,  // 15: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
+	1,  // 16: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
+	16, // [16:17] is the sub-list for method output_type
+	15, // [15:16] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_croupier_v1_referee_proto_init() }
@@ -1177,14 +1361,14 @@ func file_croupier_v1_referee_proto_init() {
 		(*PlayResponse_Welcome)(nil),
 		(*PlayResponse_Batch)(nil),
 	}
-	file_croupier_v1_referee_proto_msgTypes[12].OneofWrappers = []any{}
+	file_croupier_v1_referee_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_croupier_v1_referee_proto_rawDesc), len(file_croupier_v1_referee_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

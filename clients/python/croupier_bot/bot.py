@@ -1,6 +1,7 @@
 """Runs a bot: a function from a turn to a move, or a class with one object for each table."""
 
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TypeAlias
@@ -9,8 +10,10 @@ from croupier.v1 import referee_pb2 as pb
 from croupier_bot.stream import connect
 from croupier_bot.turn import Turn
 
-Choice: TypeAlias = pb.Move | int | str
-"""One of `turn.moves`, or its index, or its text."""
+Choice: TypeAlias = pb.Move | int | str | tuple[pb.Move | int | str, int]
+"""One of `turn.moves`, its index or its text. With an amount: `(move, 250)` or `"raise 250"`."""
+
+_WITH_AMOUNT = re.compile(r"(.+) ([0-9]{1,10})")
 
 
 class Bot(ABC):
@@ -41,7 +44,7 @@ class _Tables(dict[str, Bot]):
             del self[end.table]
 
 
-def index_of(choice: Choice, turn: Turn) -> int | None:
+def index_of(choice: pb.Move | int | str, turn: Turn) -> int | None:
     """Which of the turn's moves a choice means, if any."""
     if isinstance(choice, pb.Move):
         choice = choice.text
@@ -55,6 +58,24 @@ def index_of(choice: Choice, turn: Turn) -> int | None:
     except TypeError:
         return None
     return index if 0 <= index < len(turn.moves) else None
+
+
+def answer_of(choice: Choice, turn: Turn) -> tuple[int, int | None] | None:
+    """The move's index and any amount, if the choice means a move. The referee checks the range."""
+    if not isinstance(choice, tuple):
+        if (index := index_of(choice, turn)) is not None:
+            return index, None
+        if not isinstance(choice, str) or not (found := _WITH_AMOUNT.fullmatch(choice)):
+            return None
+        index = index_of(found[1], turn)
+        ranged = index is not None and turn.moves[index].HasField("range")
+        return answer_of((found[1], int(found[2])), turn) if ranged else None
+    try:
+        move, amount = choice
+        index, whole = index_of(move, turn), int(amount)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return (index, whole) if index is not None and whole == amount and abs(whole) < 2**31 else None
 
 
 def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
@@ -75,9 +96,14 @@ def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
             for message in batch.turns:
                 turn = Turn(message, stream.welcome)
                 choice = choose(turn)
-                index = index_of(choice, turn)
-                if index is None:
-                    shown = choice.text if isinstance(choice, pb.Move) else choice
-                    stream.give_up(message.id, f"it returned {shown!r}, which is not a legal move")
+                if answer := answer_of(choice, turn):
+                    stream.answer(message.id, *answer)
                 else:
-                    stream.answer(message.id, index)
+                    problem = f"it returned {_shown(choice)!r}, which is not a legal move"
+                    stream.give_up(message.id, problem)
+
+
+def _shown(choice: object) -> object:
+    if isinstance(choice, tuple):
+        return tuple(map(_shown, choice))
+    return choice.text if isinstance(choice, pb.Move) else choice

@@ -49,8 +49,8 @@ class Stream:
         except grpc.RpcError:
             return
 
-    def answer(self, turn: int, move: int) -> None:
-        self._answers.add(turn=turn, move=move)
+    def answer(self, turn: int, move: int, amount: int | None = None) -> None:
+        self._answers.add(turn=turn, move=move, amount=amount)
         if time.monotonic() >= self._due:
             self._send()
 

@@ -1,5 +1,6 @@
 """One question to a bot."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from croupier.v1 import referee_pb2 as pb
@@ -75,8 +76,19 @@ class Turn:
     @property
     def unseen(self) -> list[str]:
         """The cards that you cannot see in any pile."""
-        seen = {card for pile in self.piles for card in pile.cards}
-        return [card for card in DECK if card not in seen]
+        deck = Counter(self.welcome.deck.cards if self.welcome.HasField("deck") else DECK)
+        return list((deck - Counter(card for pile in self.piles for card in pile.cards)).elements())
+
+    @property
+    def partners(self) -> list[int]:
+        """The other seats on your side. Other processes of this bot play them."""
+        sides = self.message.sides
+        return [s for s, side in enumerate(sides) if s != self.seat and side == sides[self.seat]]
+
+    @property
+    def text(self) -> str:
+        """All that you know, in a game that is played in words and has no piles."""
+        return self.message.text
 
     def cards(self, name: str, owner: int | None = None) -> list[str]:
         """The visible cards of the first pile with this name, and this owner if one is given."""

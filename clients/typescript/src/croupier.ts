@@ -14,8 +14,8 @@ import {
 
 export type { Counter, Event, GameEnd, Move, Pile, Turn, Welcome } from "./generated/referee.js";
 
-/** One of `turn.moves`, or its index. */
-export type Choice = Move | number;
+/** One of `turn.moves`, or its index. For a move with a `range`, it can come with an amount. */
+export type Choice = Move | number | [move: Move | number, amount: number];
 
 /** Plays one seat for one match. */
 export interface Bot {
@@ -81,8 +81,10 @@ export async function runBots(newBot: (welcome: Welcome) => Bot): Promise<void> 
 }
 
 function answer(turn: Turn, choice: Choice): Answer {
-  const move = typeof choice === "number" ? choice : turn.moves.indexOf(choice);
-  if (turn.moves[move]) return { turn: turn.id, move, problem: "" };
+  const [chosen, amount] = Array.isArray(choice) ? choice : [choice];
+  const move = typeof chosen === "number" ? chosen : turn.moves.indexOf(chosen);
+  const whole = amount === undefined || amount === (amount | 0);
+  if (turn.moves[move] && whole) return { turn: turn.id, move, amount, problem: "" };
   const shown = String(JSON.stringify(choice)).slice(0, 200);
   return { turn: turn.id, problem: `it returned ${shown}, which is not a legal move` };
 }

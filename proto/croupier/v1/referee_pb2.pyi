@@ -3,7 +3,8 @@
 isort:skip_file
 The protocol between a card-playing bot and the referee.
 
-A card is two characters: a rank from "23456789TJQKA" and a suit from "scdh".
+A card is two characters: a rank from "23456789TJQKA" and a suit from "scdh",
+unless the game has cards of its own.
 Seats count from 0, clockwise. -1 in place of a seat means nobody.
 """
 
@@ -141,21 +142,29 @@ class Welcome(_message.Message):
     MOVE_TIME_FIELD_NUMBER: _builtins.int
     MARGIN_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    DECK_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name, as `croupier games` lists it."""
     seats: _builtins.int
     """The number of seats at each table."""
     games: _builtins.int
-    """The number of games in a match."""
+    """The number of games in a match. Some rules end a match sooner."""
     move_time: _builtins.float
     """The longest silence, in seconds, while turns are unanswered. 0 is no clock."""
     margin: _builtins.float
     """Seconds allowed on top of move_time, for sending and receiving."""
     start_time: _builtins.float
     """Seconds that a process has from its start to its Hello. 0 is no clock."""
+    unit: _builtins.str
+    """What scores are counted in, such as "points". Empty if there are none."""
     @_builtins.property
     def rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Every rule option with its value, such as "lockout": "false"."""
+
+    @_builtins.property
+    def deck(self) -> Global___Deck:
+        """Left out if the game is played with the usual 52 cards."""
 
     def __init__(
         self,
@@ -167,14 +176,40 @@ class Welcome(_message.Message):
         move_time: _builtins.float = ...,
         margin: _builtins.float = ...,
         start_time: _builtins.float = ...,
+        unit: _builtins.str = ...,
+        deck: Global___Deck | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "games", b"games", "margin", b"margin", "move_time", b"move_time", "rules", b"rules", "seats", b"seats", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck", "game", b"game", "games", b"games", "margin", b"margin", "move_time", b"move_time", "rules", b"rules", "seats", b"seats", "start_time", b"start_time", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Welcome: _TypeAlias = Welcome  # noqa: Y015
+
+@_typing.final
+class Deck(_message.Message):
+    """All the cards of a game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CARDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A card is listed as often as it occurs."""
+
+    def __init__(
+        self,
+        *,
+        cards: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Deck: _TypeAlias = Deck  # noqa: Y015
 
 @_typing.final
 class Batch(_message.Message):
@@ -223,6 +258,8 @@ class Turn(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    SIDES_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Names this turn in its Answer. Never 0."""
     table: _builtins.str
@@ -237,6 +274,8 @@ class Turn(_message.Message):
     """The game's name, as in Welcome."""
     seats: _builtins.int
     """The number of seats, as in Welcome."""
+    text: _builtins.str
+    """All that this seat knows, in a game that is played in words and not piles."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """What happened in this game since this process last heard of it."""
@@ -253,6 +292,10 @@ class Turn(_message.Message):
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___Move]:
         """The legal moves, the most passive first. Never empty."""
 
+    @_builtins.property
+    def sides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each seat's side. Seats on one side are partners. Empty if there are none."""
+
     def __init__(
         self,
         *,
@@ -267,10 +310,12 @@ class Turn(_message.Message):
         seed: _builtins.int = ...,
         game: _builtins.str = ...,
         seats: _builtins.int = ...,
+        sides: _abc.Iterable[_builtins.int] | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counters", b"counters", "events", b"events", "game", b"game", "id", b"id", "moves", b"moves", "number", b"number", "piles", b"piles", "seat", b"seat", "seats", b"seats", "seed", b"seed", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counters", b"counters", "events", b"events", "game", b"game", "id", b"id", "moves", b"moves", "number", b"number", "piles", b"piles", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sides", b"sides", "table", b"table", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -288,6 +333,7 @@ class GameEnd(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
     table: _builtins.str
     """The table, as in Turn."""
     seat: _builtins.int
@@ -304,6 +350,10 @@ class GameEnd(_message.Message):
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """The events of this game that no turn has carried."""
 
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Each seat's score after forfeits. More is better. Empty if there are none."""
+
     def __init__(
         self,
         *,
@@ -313,10 +363,11 @@ class GameEnd(_message.Message):
         number: _builtins.int = ...,
         events: _abc.Iterable[Global___Event] | None = ...,
         last: _builtins.bool = ...,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "last", b"last", "number", b"number", "places", b"places", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "last", b"last", "number", b"number", "places", b"places", "scores", b"scores", "seat", b"seat", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -441,6 +492,7 @@ class Move(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The move as it is recorded, such as "pass" or "3s 4h 5d". Unique in a turn."""
     kind: _builtins.str
@@ -449,20 +501,53 @@ class Move(_message.Message):
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The cards that it names."""
 
+    @_builtins.property
+    def range(self) -> Global___Range:
+        """Set if the move takes an amount. It is then recorded as its text and that
+        amount, such as "raise 250".
+        """
+
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         cards: _abc.Iterable[_builtins.str] | None = ...,
         kind: _builtins.str = ...,
+        range: Global___Range | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "kind", b"kind", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "kind", b"kind", "range", b"range", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Move: _TypeAlias = Move  # noqa: Y015
+
+@_typing.final
+class Range(_message.Message):
+    """The amounts that a move allows. Both ends are allowed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEAST_FIELD_NUMBER: _builtins.int
+    MOST_FIELD_NUMBER: _builtins.int
+    least: _builtins.int
+    """The smallest, and what is played if the answer has no amount."""
+    most: _builtins.int
+    """The largest."""
+    def __init__(
+        self,
+        *,
+        least: _builtins.int = ...,
+        most: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["least", b"least", "most", b"most"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Range: _TypeAlias = Range  # noqa: Y015
 
 @_typing.final
 class Answers(_message.Message):
@@ -497,25 +582,36 @@ class Answer(_message.Message):
     TURN_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The id of the turn."""
     move: _builtins.int
     """The index of the chosen move in the turn's moves. Leaving it out is a fault."""
     problem: _builtins.str
     """Why there is no move, for the bot's author. Shown with the fault."""
+    amount: _builtins.int
+    """For a move with a range. Outside the range it is a fault, and with any
+    other move it is ignored.
+    """
     def __init__(
         self,
         *,
         turn: _builtins.int = ...,
         move: _builtins.int | None = ...,
         problem: _builtins.str = ...,
+        amount: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move", b"_move", "move", b"move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move", b"_move", "move", b"move", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "move", b"move", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
+    _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
     _WhichOneofReturnType__move: _TypeAlias = _typing.Literal["move"]  # noqa: Y015
     _WhichOneofArgType__move: _TypeAlias = _typing.Literal["_move", b"_move"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move) -> _WhichOneofReturnType__move | None: ...
 
 Global___Answer: _TypeAlias = Answer  # noqa: Y015

@@ -1,6 +1,7 @@
 import croupier.Bot;
 import croupier.Croupier;
 import croupier.v1.GameEnd;
+import croupier.v1.Move;
 import croupier.v1.Turn;
 
 public final class Main implements Bot {
@@ -17,6 +18,11 @@ public final class Main implements Bot {
     }
     count += 1 + turn.getEventsCount() + Croupier.hand(turn).size() + Croupier.pile(turn).size();
     return count % turn.getMovesCount();
+  }
+
+  @Override
+  public int amount(Turn turn, Move move) {
+    return move.getRange().getMost() - 1;
   }
 
   @Override

@@ -14,6 +14,10 @@ struct Counter : croupier::Bot {
     return count % turn.moves_size();
   }
 
+  int Amount(const croupier::Turn&, const croupier::Move& move) override {
+    return move.range().most() - 1;
+  }
+
   void GameOver(const croupier::GameEnd& end) override { count += end.places(0); }
 };
 

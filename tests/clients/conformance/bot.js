@@ -8,7 +8,8 @@ await runBots(() => {
       const until = performance.now() + (turn.seed === 1 ? 300 : 0);
       while (performance.now() < until) {}
       count += 1 + turn.events.length + hand(turn).length + pile(turn).length;
-      return turn.moves[count % turn.moves.length];
+      const move = turn.moves[count % turn.moves.length];
+      return move.range ? [move, move.range.most - 1] : move;
     },
     gameOver(end) {
       count += end.places[0];

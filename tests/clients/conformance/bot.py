@@ -13,7 +13,8 @@ class Counter(Bot):
         while time.monotonic() < until:
             pass
         self.count += 1 + len(turn.events) + len(turn.hand) + len(turn.pile)
-        return self.count % len(turn.moves)
+        move = turn.moves[self.count % len(turn.moves)]
+        return (move, move.range.most - 1) if move.HasField("range") else move
 
     def game_over(self, end):
         self.count += end.places[0]

@@ -20,6 +20,8 @@ func (c *counter) Choose(turn *croupier.Turn) int {
 	return c.count % len(turn.Moves)
 }
 
+func (c *counter) Amount(_ *croupier.Turn, move *croupier.Move) int32 { return move.Range.Most - 1 }
+
 func (c *counter) GameOver(end *croupier.GameEnd) { c.count += int(end.Places[0]) }
 
 func main() {

@@ -1,4 +1,4 @@
-use croupier::{Bot, GameEnd, Turn};
+use croupier::{Bot, GameEnd, Move, Range, Turn};
 
 struct Counter(usize);
 
@@ -12,6 +12,10 @@ impl Bot for Counter {
         }
         self.0 += 1 + turn.events.len() + turn.hand().len() + turn.pile().len();
         self.0 % turn.moves.len()
+    }
+
+    fn amount(&mut self, _: &Turn, _: &Move, range: Range) -> i32 {
+        range.most - 1
     }
 
     fn game_over(&mut self, end: &GameEnd) {

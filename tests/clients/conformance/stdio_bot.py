@@ -17,4 +17,6 @@ for line in sys.stdin:
     time.sleep(0.3 if turn["seed"] == 1 else 0)
     seen = sum(len(pile["cards"]) for pile in turn["piles"] if pile["name"] in ("hand", "pile"))
     counts[turn["table"]] += 1 + len(turn["events"]) + seen
-    print(counts[turn["table"]] % len(turn["moves"]), flush=True)
+    index = counts[turn["table"]] % len(turn["moves"])
+    move = turn["moves"][index]
+    print(f"{move['text']} {move['range']['most'] - 1}" if "range" in move else index, flush=True)

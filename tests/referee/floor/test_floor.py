@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, count, cycle, islice
 
 import pytest
@@ -11,6 +12,7 @@ from referee.floor.conduct import EXCUSES, FAULTS_TO_BENCH, Trouble
 from referee.floor.terms import Capacity
 from referee.game import Event, Move, Pile, View
 from tests.referee.floor.world import TwiceRound, TwiceRoundState, World, schedule
+from tests.referee.games.auction import Auction
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 ROOMY = Capacity(jobs=2, processes=20)
@@ -125,6 +127,35 @@ def test_guests_who_leave_and_come_back_leave_no_block_open(blocks, capacity, sc
     world.finish()
     assert len({(record.match, record.number) for record in world.records}) == len(world.records)
     assert all(record.bots[fault.seat] != "honest" for record, fault in world.faults())
+
+
+@seeded
+@given(st.integers(1, 4), capacities, ANYTHING)
+def test_partners_never_share_a_process_and_a_side_forfeits_once(blocks, capacity, script):
+    """The world checks that no process hears of one deal at two tables."""
+    roomy = replace(capacity, processes=capacity.processes + 1)
+    world = World(schedule(PAIR * blocks, sides=(0, 1, 0, 1)), roomy, games=1, game=Auction())
+    live(world, script)
+    assert len(world.finish().records) == 2 * blocks
+    for record in world.records:
+        assert [record.bots[fault.seat] for fault in record.faults] in ([], ["bad"])
+        assert not record.faults or record.scores[record.bots.index("bad")] == -20
+
+
+@pytest.mark.parametrize(
+    ("move", "amount", "played"),
+    [(1, None, "bid 1"), (1, 10, "bid 10"), (0, 99, "pass"), (1, 11, None), (1, 0, None)],
+)
+def test_an_amount_must_be_in_its_range_and_none_means_the_least(move, amount, played):
+    world = World(schedule(PAIR, sides=(0, 1, 0, 1))[:1], ROOMY, games=1, game=Auction())
+    world.seat()
+    world.behave(first := world.processes[1])
+    world.say(first, [pb.Answer(turn=first.turns.pop().id, move=move, amount=amount)])
+    (record,) = world.finish().records
+    assert record.moves[0] == (played or "pass")
+    assert ["must be from 1 to 10" in fault.detail for fault in record.faults] == [True] * (
+        not played
+    )
 
 
 def test_a_guest_whose_record_is_cleared_on_probation_is_asked_at_its_other_tables():

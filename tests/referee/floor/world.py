@@ -13,6 +13,7 @@ from referee.floor.floor import Floor
 from referee.floor.terms import Terms
 from referee.game import NOBODY, Game, Move, State, View
 from referee.records import Notice, Record
+from referee.ruleset import Ruleset
 from tournaments.model.schedule.matches import rotations
 
 CRASH = Trouble("crash", "it fell over")
@@ -40,7 +41,7 @@ class TwiceRoundState(State):
 
 
 class TwiceRound(Game):
-    name, summary, seats = "twice-round", "", range(2, 4)
+    name, summary, seats = "twice-round", "", range(2, 5)
 
     def deal(self, deck, seats):
         return [deck[seat : seat + 1] for seat in range(seats)]
@@ -49,8 +50,9 @@ class TwiceRound(Game):
         return TwiceRoundState(len(hands))
 
 
-def schedule(groups, duplicate=True):
-    return [f for n, group in enumerate(groups, 1) for f in rotations(n, group, b"s", duplicate)]
+def schedule(groups, duplicate=True, sides=()):
+    numbered = enumerate(groups, 1)
+    return [f for n, group in numbered for f in rotations(n, group, b"s", duplicate, (), sides)]
 
 
 @dataclass
@@ -69,7 +71,9 @@ class World:
 
     def __init__(self, fixtures, capacity, games=2, guests=(), game=None, poison=None):
         seats = len(fixtures[0].bots)
-        self.floor = Floor(Terms(game or TwiceRound(), {}, seats, games, 0.2, 0.4), capacity)
+        self.floor = Floor(
+            Terms(Ruleset.of(game or TwiceRound(), seats), games, 0.2, 0.4), capacity
+        )
         self.capacity, self.poison, self.guests = capacity, poison, guests
         self.now, self.guest_numbers = 0.0, count(-1, -1)
         self.fixtures, self.unseated = fixtures, list(fixtures)

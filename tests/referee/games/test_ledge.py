@@ -4,12 +4,13 @@ from referee.cards import DECK
 from referee.game import NOBODY
 from referee.games.ledge import Ledge
 from referee.match import Match
+from referee.ruleset import Ruleset
 
 GAME = Ledge()
 
 
 def flips(count, *stacks):
-    match = Match(GAME, {}, tuple(tuple(stack.split()) for stack in stacks))
+    match = Match(Ruleset.of(GAME, len(stacks)), tuple(tuple(stack.split()) for stack in stacks))
     for _ in range(count):
         match.stand_in()
     return match

@@ -8,6 +8,7 @@ from referee.cards import DECK, parse_card
 from referee.game import NOBODY
 from referee.games.thirteen import Thirteen
 from referee.match import Match
+from referee.ruleset import Ruleset
 
 GAME = Thirteen()
 RANKS = "3456789TJQKA2"
@@ -20,7 +21,7 @@ def hands(*written):
 
 
 def start(*written, preset="house", **options):
-    return Match(GAME, GAME.rules(preset) | options, hands(*written))
+    return Match(Ruleset.of(GAME, len(written), GAME.rules(preset) | options), hands(*written))
 
 
 def play(match, *moves):
@@ -61,7 +62,7 @@ def test_cards_are_read_as_people_type_them():
 def test_spare_hands_are_set_aside_unseen():
     dealt = GAME.deal(DECK, 2)
     assert [set(hand) for hand in dealt] == [set(DECK[:13]), set(DECK[13:26])]
-    assert Match(GAME, GAME.rules(), dealt).state.view(0).piles[-1] == ("aside", NOBODY, 26, ())
+    assert Match(Ruleset.of(GAME, 2), dealt).state.view(0).piles[-1] == ("aside", NOBODY, 26, ())
 
 
 def test_the_holder_of_3s_leads_with_a_combination_that_contains_it():

@@ -24,7 +24,7 @@ def test_a_plug_in_gets_plain_captions_that_keep_a_value_of_zero():
 
 def test_no_game_is_named_outside_its_own_code():
     names = "|".join(registry.installed())
-    own = re.compile(rf"referee/games/({names}|__init__)|tournaments/house/|.*/cards\.py")
+    own = re.compile(rf"referee/games/({names}|__init__|openspiel)|tournaments/house/|.*/cards\.py")
     sources = [
         path
         for folder in ("referee", "tournaments", "proto", "clients/python/croupier_bot")
@@ -33,4 +33,6 @@ def test_no_game_is_named_outside_its_own_code():
         and not own.match(str(path.relative_to(ROOT)))
     ]
     assert len(sources) > 100
-    assert not [path for path in sources if re.search(rf"(?i)\b({names})\b", path.read_text())]
+    suits = re.compile("const SUITS = .*")  # Two games are named for suits.
+    named = [p for p in sources if re.search(rf"(?i)\b({names})\b", suits.sub("", p.read_text()))]
+    assert not named

@@ -5,6 +5,7 @@ import pytest
 
 from referee.deals import shuffled
 from referee.games import registry
+from referee.ruleset import Ruleset
 from tests.support import ROOT, croupier, house, write_tournament
 from tournaments.files.deals import read_deals
 from tournaments.files.results import read_results
@@ -182,10 +183,10 @@ PIECES = [
     ("clean", "parse"),
     [
         (CLEAN, read_tournament),
-        (DEALS, lambda path: read_deals(path, THIRTEEN, 2)),
+        (DEALS, lambda path: read_deals(path, Ruleset.of(THIRTEEN, 2))),
         (
             (ROOT / "examples/ledge-records.txt").read_text(),
-            lambda path: read_deals(path, registry.load("ledge"), 2),
+            lambda path: read_deals(path, Ruleset.of(registry.load("ledge"), 2)),
         ),
         ("player1,player2,result\na,b,1\nb,c,0.5\n", lambda path: read_results(path, print)),
         ("game;player;place\n1;a;1\n1;b;2\n2;a;2\n2;c;1\n", lambda path: read_results(path, print)),

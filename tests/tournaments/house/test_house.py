@@ -10,6 +10,7 @@ from referee.game import NOBODY
 from referee.games import registry
 from referee.games.thirteen.combinations import mask_of
 from referee.records import Fixture
+from referee.ruleset import Ruleset
 from referee.table import Table
 from tournaments.house.thirteen import tactics
 from tournaments.house.thirteen.guessing import Observer
@@ -21,7 +22,9 @@ def turns(seats, preset, seed):
     """Every turn of a match of random play."""
     rng, secret = random.Random(seed), str(seed).encode()
     deals = [GAME.deal(shuffled(secret, str(number)), seats) for number in range(2)]
-    table = Table(GAME, GAME.rules(preset), Fixture.friendly("x" * seats, secret, *deals))
+    table = Table(
+        Ruleset.of(GAME, seats, GAME.rules(preset)), Fixture.friendly("x" * seats, secret, *deals)
+    )
     for number, hands in enumerate(deals):
         if number:
             table.end_game()

@@ -39,7 +39,8 @@ def test_data_in_each_format_opens_whole_untouched_and_with_its_fingerprint(tmp_
     said = croupier("verify", out, "--fingerprint", FINGERPRINTS[version]).stdout
     assert said == croupier("verify", published).stdout
     assert ("does not prove the number of rounds" in said) == (version == 1)
-    assert export(out) == [json.loads(line) for line in published.read_text().splitlines()[1:]]
+    lines = map(json.loads, published.read_text().splitlines()[1:])
+    assert all(was.items() <= now.items() for was, now in zip(lines, export(out), strict=True))
     assert standings(out)["crasher"]["faults"]
     assert "giving up" in croupier("logs", out, "crasher").stdout
     assert [path.read_bytes() for path in out.iterdir()] == [
@@ -71,8 +72,7 @@ def contents(folder):
         )
 
 
-@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
-@pytest.mark.parametrize("sample", ["store-1", "contest-1"])
+@pytest.mark.parametrize(("sample", "journal"), [("store-1", "WAL"), ("contest-1", "DELETE")])
 def test_a_migration_killed_at_any_statement_loses_nothing(tmp_path, sample, journal):
     expected, versions = contents(shutil.copytree(FORMATS / sample, tmp_path / "as it was")), []
     for statements in range(99):

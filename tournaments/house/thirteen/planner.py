@@ -8,7 +8,7 @@ from tournaments.house.thirteen.plans import COST, counts_of
 
 
 def planner(turn: Turn) -> int:
-    if turn.game != "thirteen" or len(turn.moves) == 1:
+    if len(turn.moves) == 1:
         return lowest(turn)
     hand = mask_of(turn.hand)
     masks = [mask_of(move.cards) for move in turn.moves]

@@ -1,9 +1,10 @@
 """`searcher`: samples the hidden hands, and plays each promising move out in every sample."""
 
 import time
+from collections.abc import Callable
 from itertools import islice
 
-from croupier_bot import Bot, GameEnd, Turn
+from croupier_bot import Bot, Choice, GameEnd, Turn
 from referee.games.thirteen.combinations import mask_of
 from tournaments.house.thirteen import tactics
 from tournaments.house.thirteen.guessing import Observer
@@ -21,17 +22,20 @@ class Searcher(Bot):
     samples: int | None = None
     """A fixed number of samples, which ignores the clock and makes the bot deterministic."""
 
+    fallback: Callable[[Turn], Choice]
+    """For other games."""
+
     def __init__(self) -> None:
         self._observer = Observer()
 
     def game_over(self, end: GameEnd) -> None:
         self._observer = Observer()
 
-    def choose(self, turn: Turn) -> int:
+    def choose(self, turn: Turn) -> Choice:
         deadline = time.monotonic() + (turn.welcome.move_time or 2) / 2
-        planned = planner(turn)
         if turn.game != "thirteen":
-            return planned
+            return self.fallback(turn)
+        planned = planner(turn)
         self._observer.watch(turn.events)
         if len(turn.moves) == 1 or turn.moves[0].kind == "give":
             return planned

@@ -13,12 +13,12 @@ Group = tuple[int, ...]
 
 
 def groups_in_a_round(setup: Setup) -> int:
-    bots, seats, challengers = len(setup.bots), setup.seats, len(setup.challengers)
+    bots, size, challengers = len(setup.bots), setup.group_size, len(setup.challengers)
     if setup.schedule == "balanced":
-        return ceil(bots / seats)
+        return ceil(bots / size)
     if setup.schedule == "gauntlet":
-        return challengers * comb(bots - challengers, seats - 1)
-    return comb(bots, seats)
+        return challengers * comb(bots - challengers, size - 1)
+    return comb(bots, size)
 
 
 def total_blocks(setup: Setup) -> int:
@@ -26,19 +26,21 @@ def total_blocks(setup: Setup) -> int:
 
 
 def total_games(setup: Setup) -> int:
-    return total_blocks(setup) * setup.seats * setup.games
+    """The most: the rules may end some matches sooner."""
+    return total_blocks(setup) * setup.group_size * setup.games
 
 
 def summary(setup: Setup) -> str:
     factors = (
         plural(setup.rounds, "round"),
         plural(groups_in_a_round(setup), "group"),
-        plural(setup.seats, "rotation"),
-        plural(setup.games, "game"),
+        plural(setup.group_size, "rotation"),
+        "up to " * setup.ends_early + plural(setup.games, "game"),
     )
+    games = "up to " * setup.ends_early + plural(total_games(setup), "game")
     return (
         f"{setup.game.capitalize()}, {setup.schedule}, {plural(len(setup.bots), 'bot')} at "
-        f"{setup.seats} seats: {plural(total_games(setup), 'game')} ({' × '.join(factors)})"
+        f"{plural(setup.seats, 'seat')}: {games} ({' × '.join(factors)})"
     )
 
 
@@ -47,16 +49,17 @@ def rounds(setup: Setup) -> Iterator[Iterator[Group]]:
     if setup.schedule == "balanced":
         from tournaments.model.schedule.balanced import balanced_rounds  # It loads numpy.
 
-        return map(iter, balanced_rounds(len(setup.bots), setup.seats))
+        return map(iter, balanced_rounds(len(setup.bots), setup.group_size))
     return (_all_groups(setup) for _ in count())
 
 
 def _all_groups(setup: Setup) -> Iterator[Group]:
     if setup.schedule != "gauntlet":
-        return combinations(range(len(setup.bots)), setup.seats)
+        return combinations(range(len(setup.bots)), setup.group_size)
     challengers = [setup.bots.index(name) for name in setup.challengers]
     field = [bot for bot in range(len(setup.bots)) if bot not in challengers]
-    return ((one, *rest) for one in challengers for rest in combinations(field, setup.seats - 1))
+    others = setup.group_size - 1
+    return ((one, *rest) for one in challengers for rest in combinations(field, others))
 
 
 def circular_order(group: Sequence[int], index: int) -> Group:

@@ -11,15 +11,20 @@ from tournaments.model.stretches import Stretch, stretch_of
 
 
 def rotations(
-    block: int, bots: Sequence[str], secret: bytes, duplicate: bool, fixed: tuple[Hands, ...] = ()
+    block: int,
+    bots: Sequence[str],
+    secret: bytes,
+    duplicate: bool,
+    fixed: tuple[Hands, ...] = (),
+    sides: Sequence[int] = (),
 ) -> list[Fixture]:
-    """A block's matches. Each rotation moves every bot one seat to the right."""
+    """A block's matches. Each rotation moves every bot one side to the right."""
     return [
         Fixture(
             match=(block - 1) * len(bots) + turn + 1,
             block=block,
             rotation=turn,
-            bots=(*bots[turn:], *bots[:turn]),
+            bots=tuple(bots[(side + turn) % len(bots)] for side in sides or range(len(bots))),
             deal=str(block) if duplicate else f"{block}.{turn}",
             secret=secret,
             fixed=fixed,
@@ -37,4 +42,4 @@ def blocks(setup: Setup, stretches: Sequence[Stretch]) -> Iterator[list[Fixture]
             block = next(numbers)
             names = [setup.bots[bot] for bot in circular_order(group, index + position)]
             secret = stretch_of(stretches, block).secret
-            yield rotations(block, names, secret, setup.duplicate, fixed)
+            yield rotations(block, names, secret, setup.duplicate, fixed, setup.sides)

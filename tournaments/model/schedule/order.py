@@ -25,7 +25,7 @@ def keeps_rotations_apart(setup: Setup) -> bool:
     So where bots are confined and deals are secret, every process that has met a deal, or could
     have been told of it, is ended before that deal's next rotation begins.
     """
-    return setup.sandbox and setup.duplicate and not setup.deals
+    return setup.sandbox and setup.duplicate and not setup.deals and setup.group_size > 1
 
 
 def stages(
@@ -34,7 +34,7 @@ def stages(
     if not keeps_rotations_apart(setup):
         yield Stage(unplayed, count)
         return
-    for shift in _shifts(unplayed, shifts, SHIFT_SECONDS * setup.seats):
+    for shift in _shifts(unplayed, shifts, SHIFT_SECONDS * setup.group_size):
         for _, fixtures in groupby(shift, key=lambda fixture: fixture.rotation):
             alone = [[fixture] for fixture in fixtures]
             yield Stage(alone, len(alone))

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from tournaments.results.ratings import student
+from tournaments.results.ratings.arrays import total
 from tournaments.results.ratings.fit import Meetings
-from tournaments.results.ratings.rows import HeadToHead, SeatResult
-from tournaments.results.ratings.tally import Pairs, Tally, total
+from tournaments.results.ratings.rows import HeadToHead, ScoredSeat, SeatResult
+from tournaments.results.ratings.scores import ScoreFit
+from tournaments.results.ratings.tally import Pairs, Tally
 from tournaments.results.ratings.uncertainty import padded
 
 
@@ -47,8 +51,16 @@ def cross_table(pairs: Pairs, names: Sequence[str]) -> list[HeadToHead]:
 
 def by_seat(tally: Tally) -> list[SeatResult]:
     rows = zip(tally.seat_games.tolist(), tally.seat_places, tally.seat_firsts, strict=True)
-    return [
+    seats = [
         SeatResult(seat, int(games), round(float(places) / games, 4), round(float(won) / games, 4))
         for seat, (games, places, won) in enumerate(rows)
         if games
     ]
+    if not (sittings := tally.seat_scores.sittings()):
+        return seats
+    fit, scored = ScoreFit(sittings, len(seats), np.zeros(len(seats), np.int64)), []
+    for row, score in zip(seats, fit.scores.tolist(), strict=True):
+        error, df = fit.error(row.seat)
+        ends = (round(score + side * error * student.critical(df), 6) for side in (0, -1, 1))
+        scored.append(ScoredSeat(*vars(row).values(), *ends))
+    return list(scored)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tournaments.results.ratings.tally import Floats, Ints, Pairs, total
+from tournaments.results.ratings.arrays import Floats, Ints, total
+from tournaments.results.ratings.tally import Pairs
 
 ELO = 400 / math.log(10)
 """Elo points in one unit of strength."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tournaments.results.ratings.arrays import Ints
 from tournaments.results.ratings.fit import Meetings
-from tournaments.results.ratings.tally import Ints
 
 
 def _links(bots: int, source: Ints, target: Ints) -> list[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.results.ratings.rows import Standing
-from tournaments.results.ratings.wording import rating
+from tournaments.results.ratings.wording import Measure, Wording
 
 MAX_ROWS = 200
 
@@ -54,11 +54,17 @@ def check_path(path: Path) -> None:
         raise InputError(f"cannot draw {path}: its name must end in .svg or .png")
 
 
-def plot_standings(standings: Sequence[Standing], path: Path) -> None:
-    played = [s for s in standings if s.games]
-    rows = [Row(s.bot, s.elo, s.low, s.high, rating(s)) for s in played]
+def plot_standings(standings: Sequence[Standing], measure: Measure, path: Path) -> None:
+    wording = Wording(standings, measure)
+    factor = measure.factor if wording.by_scores else 1
+    rows = [
+        Row(s.bot, value * factor, low * factor, high * factor, wording.rating(s))
+        for s in standings
+        if s.games
+        for value, low, high in [s.figure]
+    ]
     cut = f" (the best {MAX_ROWS})" if len(rows) > MAX_ROWS else ""
-    draw(f"Elo with 95% intervals{cut}", rows[:MAX_ROWS], path)
+    draw(f"{wording.heading} with 95% intervals{cut}", rows[:MAX_ROWS], path)
 
 
 def draw(title: str, rows: Sequence[Row], path: Path, logarithmic: bool = False) -> None:
@@ -75,7 +81,7 @@ def draw(title: str, rows: Sequence[Row], path: Path, logarithmic: bool = False)
 def _ticks(low: float, high: float, logarithmic: bool) -> list[float]:
     if logarithmic:
         return list(range(math.floor(low), math.floor(high) + 2))
-    rough = max(high - low, 1) / 7
+    rough = (high - low or 1) / 7
     unit = 10 ** math.floor(math.log10(rough))
     step = next(unit * each for each in (1, 2, 5, 10) if unit * each >= rough)
     return [step * each for each in range(math.floor(low / step), math.floor(high / step) + 2)]

@@ -20,6 +20,25 @@ class Standing:
     win_rate: float | None
     move_ms: float | None
 
+    @property
+    def figure(self) -> tuple[float, float, float]:
+        """What it is ranked by, and that figure's interval."""
+        return self.elo, self.low, self.high
+
+
+@dataclass(frozen=True)
+class ScoredStanding(Standing):
+    """Where scores rank. `better_than_next` and `group` are then of the score too."""
+
+    score: float
+    """Its mean score a game, were it to meet all the other bots equally often."""
+    score_low: float
+    score_high: float
+
+    @property
+    def figure(self) -> tuple[float, float, float]:
+        return self.score, self.score_low, self.score_high
+
 
 @dataclass(frozen=True)
 class HeadToHead:
@@ -38,3 +57,10 @@ class SeatResult:
     games: int
     mean_place: float
     win_rate: float
+
+
+@dataclass(frozen=True)
+class ScoredSeat(SeatResult):
+    score: float
+    score_low: float
+    score_high: float

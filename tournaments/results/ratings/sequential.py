@@ -1,17 +1,12 @@
-"""A sequential probability ratio test on block scores, in its normal approximation."""
+"""A sequential probability ratio test on a value for each block, in its normal approximation."""
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 from tournaments.model.errors import InputError, check_range
 
 MIN_BLOCKS = 20
-MIN_SQUARES = 1.0
-"""A floor under the sum of squared deviations.
-
-Bots that nearly always play alike show no spread for a while. The floor keeps the test from
-stopping before a rare but large difference has had its chance to appear.
-"""
 
 
 def score_of(elo: float) -> float:
@@ -24,43 +19,58 @@ def elo_of(score: float) -> float:
 
 @dataclass
 class SequentialTest:
-    """Is the difference `elo1`, or only `elo0`?"""
+    """Is the mean of the blocks' values `high`, or only `low`?"""
 
-    elo0: float = 0
-    elo1: float = 20
+    low: float
+    high: float | None
+    """If it is not given, it is to be set when the first blocks are in."""
     alpha: float = 0.05
-    """The chance of "better" when the difference is `elo0`."""
+    """The chance of "better" when the mean is `low`."""
     beta: float = 0.05
-    """The chance of "not better" when the difference is `elo1`."""
+    """The chance of "not better" when the mean is `high`."""
+    swing: float = 0
+    """How far one rare block could lie from the rest.
+
+    Bots that nearly always play alike show no spread for a while. This keeps the test from
+    stopping before a rare but large difference has had its chance to appear.
+    """
     blocks: int = 0
     mean: float = 0.0
     squares: float = 0.0
 
     def __post_init__(self) -> None:
-        for name in ("elo0", "elo1"):
-            check_range(name, getattr(self, name), -1000.0, 1000)
         for name in ("alpha", "beta"):
             check_range(name, getattr(self, name), 1e-6, 0.49)
-        if self.elo0 >= self.elo1:
-            raise InputError(f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g})")
 
-    def add(self, score: float) -> None:
-        """One block's score, from 0 to 1."""
+    @classmethod
+    def of_elo(
+        cls, elo0: float = 0, elo1: float = 20, alpha: float = 0.05, beta: float = 0.05
+    ) -> Self:
+        """A block's value is the share of its games in which the bot placed above its rival."""
+        check_leads("elo", elo0, elo1, 1000)
+        return cls(score_of(elo0), score_of(elo1), alpha, beta, swing=1)
+
+    def add(self, value: float) -> None:
         self.blocks += 1
-        before = score - self.mean
+        before = value - self.mean
         self.mean += before / self.blocks
-        self.squares += before * (score - self.mean)
+        self.squares += before * (value - self.mean)
 
     @property
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     @property
+    def variance(self) -> float:
+        return max(self.squares, self.swing**2, 1e-18) / max(self.blocks - 1, 1)
+
+    @property
     def evidence(self) -> float:
         """The log of the likelihood ratio."""
-        low, high = score_of(self.elo0), score_of(self.elo1)
-        variance = max(self.squares, MIN_SQUARES) / max(self.blocks - 1, 1)
-        return self.blocks * (high - low) * (self.mean - (low + high) / 2) / variance
+        if self.high is None:
+            return 0
+        midway = (self.low + self.high) / 2
+        return self.blocks * (self.high - self.low) * (self.mean - midway) / self.variance
 
     @property
     def verdict(self) -> bool | None:
@@ -69,3 +79,11 @@ class SequentialTest:
         if self.blocks < MIN_BLOCKS or lower < self.evidence < upper:
             return None
         return self.evidence >= upper
+
+
+def check_leads(name: str, low: float, high: float | None, most: float) -> None:
+    check_range(f"{name}0", low, -float(most), most)
+    if high is not None:
+        check_range(f"{name}1", high, -float(most), most)
+        if low >= high:
+            raise InputError(f"{name}0 ({low:g}) must be less than {name}1 ({high:g})")

@@ -8,9 +8,12 @@ import numpy as np
 
 from tournaments.model.errors import InputError, check_range, suggest
 from tournaments.results.ratings import graph, student
+from tournaments.results.ratings.arrays import Floats
 from tournaments.results.ratings.fit import ELO, PRIOR_ELO, Meetings, expected, fit
-from tournaments.results.ratings.rows import Standing
-from tournaments.results.ratings.tally import Floats, Tally
+from tournaments.results.ratings.rows import ScoredStanding, Standing
+from tournaments.results.ratings.scores import ScoreFit
+from tournaments.results.ratings.sittings import Sittings
+from tournaments.results.ratings.tally import Tally
 from tournaments.results.ratings.uncertainty import Uncertainty
 
 MEAN = 1500
@@ -30,7 +33,7 @@ class Ratings:
         main: dict[int, int] = {}
         for bot in np.argsort(-sizes, kind="stable"):
             main.setdefault(self._label[bot], self._circle[bot] if sizes[bot] > 1 else -1)
-        played = map(int, np.flatnonzero(self._tally.games))
+        played = map(int, np.flatnonzero(self._uncertainty.blocks))
         return [bot for bot in played if self._circle[bot] != main[self._label[bot]]]
 
     def _limits(self, bot: int) -> tuple[float, str | None]:
@@ -55,7 +58,7 @@ class Ratings:
 
     def margin(self, bot: int, other: int | None = None) -> tuple[float, float]:
         """Half of the 95% interval of a strength or of a difference, and its df."""
-        if not self._tally.games[bot]:
+        if not self._uncertainty.blocks[bot]:
             return 1.96 * PRIOR_ELO / ELO, 1000
         if other is not None and self._circle[bot] != self._circle[other]:
             return self.margin(bot)[0] + self.margin(other)[0], 1000
@@ -80,7 +83,7 @@ class Ratings:
         tally = self._tally
         sizes = np.bincount(self._label, minlength=1)
         shown = {bot: self._row(bot, name, anchor) for bot, name in enumerate(names)}
-        order = sorted(shown, key=lambda p: (not tally.games[p], -shown[p].elo, names[p]))
+        order = sorted(shown, key=lambda p: (not tally.games[p], -shown[p].figure[0], names[p]))
         labels = dict.fromkeys(self._label[order])
         groups = {label: n for n, label in enumerate(sorted(labels, key=lambda x: -sizes[x]), 1)}
         chances = {}
@@ -117,6 +120,39 @@ class Ratings:
             win_rate=mean(tally.firsts, tally.games),
             move_ms=mean(tally.thinking, tally.turns, 1000),
         )
+
+
+class ScoreRatings(Ratings):
+    """Ranked by score. The Elo, from the places, stands beside it."""
+
+    def __init__(self, tally: Tally, sittings: Sequence[Sittings]) -> None:
+        super().__init__(tally)
+        if all(each.members.shape[1] == 1 for each in sittings):
+            self._label = np.zeros_like(self._label)  # They never meet, and need not.
+        self._fit = ScoreFit(sittings, tally.bots, self._label) if sittings else None
+
+    def chance_better(self, bot: int, other: int) -> float | None:
+        played = self._tally.games[[bot, other]].all()
+        if not (self._fit and played and self._label[bot] == self._label[other]):
+            return None
+        error, df = self._fit.error(bot, other)
+        gap = round(float(self._fit.scores[bot] - self._fit.scores[other]), 6)
+        return student.cdf(gap / max(error, 1e-9), df)
+
+    def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
+        score = margin = 0.0
+        if self._fit and self._tally.games[bot]:
+            error, df = self._fit.error(bot)
+            score, margin = float(self._fit.scores[bot]), error * student.critical(df)
+        low, high = round(score - margin, 6), round(score + margin, 6)
+        row = super()._row(bot, name, anchor)
+        return ScoredStanding(
+            **vars(row), score=round(score, 6) + 0, score_low=low, score_high=high
+        )
+
+
+def ratings_of(tally: Tally) -> Ratings:
+    return ScoreRatings(tally, tally.scores.sittings()) if tally.scores else Ratings(tally)
 
 
 def _shift_to(gaps: Floats, games: Floats, score: float) -> float:

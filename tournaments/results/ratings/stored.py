@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tournaments.results.ratings.tally import Tally, total
+from tournaments.results.ratings.arrays import total
+from tournaments.results.ratings.tally import Tally
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
 
@@ -13,19 +14,28 @@ def tally_store(
     store: Store, tally: Tally | None = None, blocks: Sequence[int] | None = None
 ) -> Tally:
     """A new tally, or more blocks added to an earlier one."""
-    seats, field = store.setup.seats, len(store.names())
-    tally = tally or Tally(field, seats)
+    setup, field = store.setup, len(store.names())
+    seats, scored = setup.seats, bool(setup.unit)
+    tally = tally or Tally(field, seats, setup.rank_by == "scores")
     tally.grow(field)
+    one_each = [setup.side_of.index(side) for side in range(setup.group_size)]
     for chunk in store.results(blocks):
         try:
-            numbers = np.fromstring(" ".join(chunk), np.int64, sep=" ")
-            table = numbers.reshape(len(chunk), 1 + 5 * seats)
-            bots, places, faulted, turns, thinking = np.split(table[:, 1:], 5, axis=1)
-            if bots.min() < 0 or bots.max() >= field:
-                raise ValueError("it names a bot that is not there")
+            numbers = np.fromstring(" ".join(chunk), float if scored else np.int64, sep=" ")
+            table = numbers.reshape(len(chunk), 1 + (5 + scored) * seats)
+            counts = table[:, : 1 + 5 * seats].astype(np.int64, copy=False)
+            block, scores = (
+                counts[:, 0],
+                table[:, 1 + 5 * seats :].astype(float) if scored else None,
+            )
+            bots, places, faulted, turns, thinking = np.split(counts[:, 1:], 5, axis=1)
+            if bots.min() < 0 or bots.max() >= field or not np.isfinite(table).all():
+                raise ValueError("it names a bot that is not there, or a score that is no number")
         except (ValueError, TypeError) as error:
             raise damaged(store.path, f"a game's result cannot be read: {error}") from None
-        tally.add(table[:, 0], bots, places)
+        by_side = None if scores is None else scores[:, one_each]
+        tally.add(block, bots[:, one_each], places[:, one_each], by_side)
+        tally.add_seats(block, places, scores, setup.group_size)
         tally.faults += total(bots, faulted, field)
         tally.turns += total(bots, turns, field)
         tally.thinking += total(bots, thinking, field) / 1e6

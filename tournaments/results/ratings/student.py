@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tournaments.results.ratings.tally import Floats
+from tournaments.results.ratings.arrays import Floats
 
 _ANGLES = np.linspace(0, np.pi / 2, 4001)
 

@@ -2,20 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
-
-
-def total(index: Ints, weights: Floats | Ints | None, size: int) -> Floats:
-    """Sums of the weights, by index."""
-    return np.bincount(index.ravel(), None if weights is None else weights.ravel(), size).astype(
-        float
-    )
+from tournaments.results.ratings.arrays import Floats, Ints, total
+from tournaments.results.ratings.sittings import ScoreTally
 
 
 @dataclass(frozen=True)
@@ -43,7 +34,10 @@ def _merged(keys: Ints, wins: Floats, games: Floats) -> tuple[Ints, Floats, Floa
 
 
 class Tally:
-    def __init__(self, bots: int, seats: int = 0) -> None:
+    def __init__(self, bots: int, seats: int = 0, by_scores: bool = False) -> None:
+        self.scores = ScoreTally() if by_scores else None
+        self.seat_scores = ScoreTally()
+        """Its members are the seats."""
         self.bots = 0
         self.games, self.places, self.firsts, self.faults, self.turns, self.thinking = np.zeros(
             (6, 0)
@@ -57,17 +51,26 @@ class Tally:
             setattr(self, name, np.pad(getattr(self, name), (0, bots - self.bots)))
         self.bots = bots
 
-    def add(self, block: Ints, bots: Ints, places: Ints | Floats) -> None:
-        """Games with one number of seats: a row of bots and of places for each."""
+    def add_seats(self, block: Ints, places: Ints, scores: Floats | None, sides: int) -> None:
+        """A row for each game, and a column for each seat. Partners each have their side's win."""
         best = places == places.min(axis=1, keepdims=True)
-        firsts = best / best.sum(axis=1, keepdims=True)
+        self.seat_games += len(places)
+        self.seat_places += places.sum(axis=0)
+        shares = best / best.sum(axis=1, keepdims=True) * places.shape[1] / sides
+        self.seat_firsts += shares.sum(axis=0)
+        if scores is not None:
+            self.seat_scores.add(block, np.indices(places.shape)[1], scores)
+
+    def add(
+        self, block: Ints, bots: Ints, places: Ints | Floats, scores: Floats | None = None
+    ) -> None:
+        """Games with one number of sides: a row for each game, and a column for each side."""
+        best = places == places.min(axis=1, keepdims=True)
         self.games += total(bots, None, self.bots)
         self.places += total(bots, places, self.bots)
-        self.firsts += total(bots, firsts, self.bots)
-        if len(self.seat_games):
-            self.seat_games += len(places)
-            self.seat_places += places.sum(axis=0)
-            self.seat_firsts += firsts.sum(axis=0)
+        self.firsts += total(bots, best / best.sum(axis=1, keepdims=True), self.bots)
+        if self.scores and scores is not None:
+            self.scores.add(block, bots, scores)
 
         left, right = np.triu_indices(bots.shape[1], 1)
         one, other = bots[:, left], bots[:, right]

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from tournaments.results.ratings.arrays import Floats, Ints, outer_sums, total
 from tournaments.results.ratings.fit import PRIOR, Meetings, expected
 from tournaments.results.ratings.student import critical
-from tournaments.results.ratings.tally import Floats, Ints, Pairs, total
+from tournaments.results.ratings.tally import Pairs
 
 ENOUGH = 20
 """Blocks from which their own spread is trusted without padding."""
@@ -43,7 +44,8 @@ class Uncertainty:
         spread = inverse[first, first] + inverse[second, second] - 2 * inverse[first, second]
         pull = total(block, pairs.games * chance * (1 - chance) * spread, blocks)
         free = 1 - np.minimum(pull / (members - 1), 0.95)
-        products = _outer_sums(entry_bot, surplus / np.sqrt(free[entry_block]), members, bots)
+        surplus /= np.sqrt(free[entry_block])
+        products = outer_sums(entry_bot, surplus, surplus, members, bots)
 
         self._observed = inverse @ products @ inverse
         # A centred rating does not share the prior's doubt about where its whole group lies.
@@ -72,15 +74,3 @@ class Uncertainty:
             # The model gives the worst case outright, so it needs no allowance for being estimated.
             return math.sqrt(worst), math.inf
         return variance**0.5, df
-
-
-def _outer_sums(bot: Ints, value: Floats, members: Floats, bots: int) -> Floats:
-    """The sum over blocks of the outer product of each block's values with themselves."""
-    sums = np.zeros(bots * bots)
-    starts = (np.cumsum(members) - members).astype(np.int64)
-    for size in np.unique(members).astype(int):
-        entries = starts[members == size, None] + np.arange(size)
-        who, how_much = bot[entries], value[entries]
-        cells = who[:, :, None] * bots + who[:, None, :]
-        np.add.at(sums, cells.ravel(), (how_much[:, :, None] * how_much[:, None, :]).ravel())
-    return sums.reshape(bots, bots)

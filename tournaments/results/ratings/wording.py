@@ -1,16 +1,66 @@
 """How a rating is written, on a terminal and on a page alike."""
 
-from tournaments.results.ratings.rows import Standing
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Self
+
+from tournaments.model.setup import Setup
+from tournaments.results.ratings.rows import ScoredStanding, Standing
 
 
-def rating(row: Standing) -> str:
+@dataclass(frozen=True)
+class Measure:
+    """The unit in which people speak of a game's scores."""
+
+    name: str = "points a game"
+    factor: float = 1
+    """What a mean score a game is multiplied by."""
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        return cls(f"{setup.unit or 'points'} a game")
+
+    @property
+    def heading(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
+    def digits(self, margins: Iterable[float]) -> int:
+        """Enough for two figures of a typical interval's half-width."""
+        typical = median_low([margin * self.factor for margin in margins if margin > 0] or [0.1])
+        return min(max(1 - math.floor(math.log10(typical)), 0), 6)
+
+    def number(self, score: float, digits: int) -> str:
+        return f"{score * self.factor:+z,.{digits}f}"
+
+    def span(self, low: float, high: float, digits: int) -> str:
+        return f"{self.number(low, digits)} to {self.number(high, digits)}"
+
+
+class Wording:
+    """For the rows of one table, so that they have the same digits."""
+
+    def __init__(self, rows: Iterable[Standing], measure: Measure) -> None:
+        scored = [row for row in rows if isinstance(row, ScoredStanding)]
+        self.measure, self.by_scores = measure, bool(scored)
+        self.digits = measure.digits(row.score_high - row.score for row in scored)
+        self.heading = measure.heading if scored else "Elo"
+
+    def number(self, figure: float) -> str:
+        return self.measure.number(figure, self.digits) if self.by_scores else f"{figure:.0f}"
+
+    def rating(self, row: Standing) -> str:
+        return self.number(row.figure[0]) if self.by_scores else elo(row)
+
+    def interval(self, row: Standing) -> str:
+        if row.bound and not self.by_scores:
+            return f"{row.low:.0f} or more" if row.bound == "lower" else f"{row.high:.0f} or less"
+        return " to ".join(map(self.number, row.figure[1:]))
+
+
+def elo(row: Standing) -> str:
     return f"{ {'lower': '≥', 'upper': '≤', None: ''}[row.bound] }{row.elo:.0f}"
-
-
-def interval(row: Standing) -> str:
-    if row.bound:
-        return f"{row.low:.0f} or more" if row.bound == "lower" else f"{row.high:.0f} or less"
-    return f"{row.low:.0f} to {row.high:.0f}"
 
 
 def chance(share: float | None) -> str:

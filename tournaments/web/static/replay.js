@@ -11,8 +11,9 @@ function show(wanted) {
   const view = byId("view").value;
   const scene = data.views[view][move];
   const piles = scene.piles.map((index) => data.piles[index]);
+  const text = data.texts[scene.text];
   const said = move ? scene.said : ["The deal", ...scene.said];
-  window.drawTable({ ...scene, piles, said }, { ...data, bottom: Number(view) || 0 });
+  window.drawTable({ ...scene, piles, said, text }, { ...data, bottom: Number(view) || 0 });
   byId("scrub").value = move;
   byId("link").textContent = `Move ${move} of ${last}`;
   byId("link").href = `#move=${move}&view=${view}`;

@@ -7,17 +7,24 @@ function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+/** Its index, its pip and its spoken name. A game's own card shows its two characters. */
+function nameCard(card) {
+  if (card === "Xr" || card === "Xb") return ["J", "★", "joker"];
+  if (!/^[2-9TJQKA][scdh]$/.test(card)) return [card[0], card[1], card];
+  const rank = card[0] === "T" ? "10" : card[0];
+  const [symbol, suit] = SUITS[card[1]];
+  return [rank, `${symbol}\ufe0e`, `${rank} of ${suit}`]; // As text, and not as an emoji.
+}
+
 function drawCard(card, pickable) {
   const slot = element("span", card ? "slot" : "slot down");
   const face = slot.appendChild(element(pickable ? "button" : "span", "card"));
   if (card) {
-    const rank = card[0] === "T" ? "10" : card[0];
-    const [symbol, suit] = SUITS[card[1]];
-    const pip = `${symbol}\ufe0e`; // As text, and not as an emoji.
-    face.classList.toggle("red", "dh".includes(card[1]));
+    const [rank, pip, name] = nameCard(card);
+    face.classList.toggle("red", "dh".includes(card[1]) || card === "Xr");
     face.dataset.card = card;
     if (!pickable) face.setAttribute("role", "img");
-    face.setAttribute("aria-label", `${rank} of ${suit}`);
+    face.setAttribute("aria-label", name);
     face.append(element("span", "index", `${rank}\n${pip}`), element("span", "pip", pip));
   }
   return slot;
@@ -41,7 +48,7 @@ function labelsOf(scene, seat) {
   return scene.labels.filter(([owner]) => owner === seat).map(([, text]) => text);
 }
 
-function drawSeat(seat, scene, { bots, places, picker }) {
+function drawSeat(seat, scene, { bots, places, scores, picker }) {
   const box = element("div", seat === scene.turn ? "seat to-move" : "seat");
   box.append(element("div", "plate", bots[seat]));
   const piles = scene.piles.filter(([name, owner]) => owner === seat && name !== "pile");
@@ -51,12 +58,13 @@ function drawSeat(seat, scene, { bots, places, picker }) {
     if (held) notes.unshift(pile[2] === 1 ? "1 card" : `${pile[2]} cards`);
     if (held || pile[2]) box.append(drawPile(pile, held && seat === picker));
   }
+  if (scene.turn === -1 && scores) notes.unshift(`score ${scores[seat].toLocaleString("en")}`);
   if (scene.turn === -1 && places) notes.unshift(`place ${places[seat]}`);
   box.append(element("div", "note", notes.join(" · ")));
   return box;
 }
 
-/** `options` has `bots`, and may have `places`, the `bottom` seat and the `picker` of cards. */
+/** `options` has `bots`, and may have `places`, `scores`, the `bottom` seat and the `picker` of cards. */
 window.drawTable = (scene, options) => {
   const names = ["left", "top", "right", "centre", "bottom"];
   const areas = Object.fromEntries(names.map((name) => [name, element("div", name)]));
@@ -72,6 +80,7 @@ window.drawTable = (scene, options) => {
     const shared = pile[1] === -1 && pile[2] > 0;
     if (pile[0] === "pile" || shared) areas.centre.append(drawPile(pile, false));
   }
+  if (scene.text) areas.centre.append(element("pre", "words", scene.text));
   const common = labelsOf(scene, -1);
   if (common.length) areas.centre.append(element("div", "note", common.join(" · ")));
   document.getElementById("table").replaceChildren(...Object.values(areas));

@@ -9,7 +9,7 @@ from croupier_bot.stdio.child import Child
 from croupier_bot.stream import Stream, connect
 
 
-def _ask(child: Child, turn: pb.Turn, move_time: float) -> int:
+def _ask(child: Child, turn: pb.Turn, move_time: float) -> tuple[int, int | None]:
     while (stray := child.stray_line()) is not None:
         if stray:
             raise ValueError(
@@ -17,7 +17,7 @@ def _ask(child: Child, turn: pb.Turn, move_time: float) -> int:
                 "to each turn: print debug text to stderr"
             )
     child.send(lines.turn_line(turn))
-    return lines.read_answer(child.answer(move_time), turn)
+    return lines.read_choice(child.answer(move_time), turn)
 
 
 def _relay(child: Child, stream: Stream) -> None:
@@ -32,7 +32,7 @@ def _relay(child: Child, stream: Stream) -> None:
                 child.send(lines.end_line(end))
         for turn in batch.turns:
             try:
-                stream.answer(turn.id, _ask(child, turn, stream.welcome.move_time))
+                stream.answer(turn.id, *_ask(child, turn, stream.welcome.move_time))
             except ValueError as problem:
                 stream.give_up(turn.id, str(problem))
                 in_step = False

@@ -1,11 +1,14 @@
 """The lines that a stdio bot reads and writes."""
 
 import json
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from croupier.v1 import referee_pb2 as pb
 
 _SYMBOLS = str.maketrans("♠♣♦♥,", "scdh ", "\ufe0e\ufe0f")
+_WITH_AMOUNT = re.compile(r"(.*?\S)\s+(-?[0-9]{1,10})(?:\.0*)?")
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -21,6 +24,13 @@ def _events(events: Iterable[pb.Event]) -> list[dict[str, object]]:
         }
         for event in events
     ]
+
+
+def _move(move: pb.Move) -> dict[str, object]:
+    fields: dict[str, object] = {"text": move.text, "cards": move.cards[:], "kind": move.kind}
+    if move.HasField("range"):
+        fields["range"] = {"least": move.range.least, "most": move.range.most}
+    return fields
 
 
 def turn_line(turn: pb.Turn) -> str:
@@ -39,10 +49,12 @@ def turn_line(turn: pb.Turn) -> str:
             "counters": [
                 {"name": c.name, "owner": c.owner, "value": c.value} for c in turn.counters
             ],
-            "moves": [{"text": m.text, "cards": m.cards[:], "kind": m.kind} for m in turn.moves],
+            "moves": list(map(_move, turn.moves)),
             "seed": turn.seed,
             "game": turn.game,
             "seats": turn.seats,
+            "sides": turn.sides[:],
+            "text": turn.text,
         }
     )
 
@@ -55,6 +67,7 @@ def end_line(end: pb.GameEnd) -> str:
         "number": end.number,
         "events": _events(end.events),
         "last": end.last,
+        "scores": end.scores[:],
     }
     return _encode({"end": fields})
 
@@ -68,6 +81,8 @@ def welcome_line(welcome: pb.Welcome) -> str:
         "moveTime": welcome.move_time,
         "margin": welcome.margin,
         "startTime": welcome.start_time,
+        "unit": welcome.unit,
+        **({"deck": {"cards": welcome.deck.cards[:]}} if welcome.HasField("deck") else {}),
     }
     return _encode({"welcome": fields})
 
@@ -75,6 +90,16 @@ def welcome_line(welcome: pb.Welcome) -> str:
 def _words(text: str) -> list[str]:
     words = text.lower().translate(_SYMBOLS).split()
     return sorted("t" + word[2:] if word[:2] == "10" and len(word) == 3 else word for word in words)
+
+
+def read_choice(line: str, turn: pb.Turn) -> tuple[int, int | None]:
+    """As `read_answer`, and the amount that may follow a move that takes one."""
+    if found := _WITH_AMOUNT.fullmatch(line.strip('"')):
+        with suppress(ValueError):
+            index = read_answer(found[1], turn)
+            if turn.moves[index].HasField("range") and abs(int(found[2])) < 2**31:
+                return index, int(found[2])
+    return read_answer(line, turn), None
 
 
 def read_answer(line: str, turn: pb.Turn) -> int:

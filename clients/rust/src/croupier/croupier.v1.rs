@@ -56,7 +56,7 @@ pub struct Welcome {
     /// The number of seats at each table.
     #[prost(int32, tag = "2")]
     pub seats: i32,
-    /// The number of games in a match.
+    /// The number of games in a match. Some rules end a match sooner.
     #[prost(int32, tag = "3")]
     pub games: i32,
     /// Every rule option with its value, such as "lockout": "false".
@@ -71,6 +71,19 @@ pub struct Welcome {
     /// Seconds that a process has from its start to its Hello. 0 is no clock.
     #[prost(double, tag = "7")]
     pub start_time: f64,
+    /// What scores are counted in, such as "points". Empty if there are none.
+    #[prost(string, tag = "8")]
+    pub unit: ::prost::alloc::string::String,
+    /// Left out if the game is played with the usual 52 cards.
+    #[prost(message, optional, tag = "9")]
+    pub deck: ::core::option::Option<Deck>,
+}
+/// All the cards of a game.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Deck {
+    /// A card is listed as often as it occurs.
+    #[prost(string, repeated, tag = "1")]
+    pub cards: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 /// News and questions from any number of tables. Handle the ends first.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -118,6 +131,12 @@ pub struct Turn {
     /// The number of seats, as in Welcome.
     #[prost(int32, tag = "11")]
     pub seats: i32,
+    /// Each seat's side. Seats on one side are partners. Empty if there are none.
+    #[prost(int32, repeated, tag = "12")]
+    pub sides: ::prost::alloc::vec::Vec<i32>,
+    /// All that this seat knows, in a game that is played in words and not piles.
+    #[prost(string, tag = "13")]
+    pub text: ::prost::alloc::string::String,
 }
 /// How a game ended.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -140,6 +159,9 @@ pub struct GameEnd {
     /// True if the table is now closed, so that its memory can be dropped.
     #[prost(bool, tag = "6")]
     pub last: bool,
+    /// Each seat's score after forfeits. More is better. Empty if there are none.
+    #[prost(double, repeated, tag = "7")]
+    pub scores: ::prost::alloc::vec::Vec<f64>,
 }
 /// Some cards in one place: a hand, a stack, the pile on the table.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -204,6 +226,20 @@ pub struct Move {
     /// What the game calls this sort of move, such as "pair" or "bid".
     #[prost(string, tag = "3")]
     pub kind: ::prost::alloc::string::String,
+    /// Set if the move takes an amount. It is then recorded as its text and that
+    /// amount, such as "raise 250".
+    #[prost(message, optional, tag = "4")]
+    pub range: ::core::option::Option<Range>,
+}
+/// The amounts that a move allows. Both ends are allowed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Range {
+    /// The smallest, and what is played if the answer has no amount.
+    #[prost(int32, tag = "1")]
+    pub least: i32,
+    /// The largest.
+    #[prost(int32, tag = "2")]
+    pub most: i32,
 }
 /// The answers that a bot has ready.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -224,5 +260,9 @@ pub struct Answer {
     /// Why there is no move, for the bot's author. Shown with the fault.
     #[prost(string, tag = "3")]
     pub problem: ::prost::alloc::string::String,
+    /// For a move with a range. Outside the range it is a fault, and with any
+    /// other move it is ignored.
+    #[prost(int32, optional, tag = "4")]
+    pub amount: ::core::option::Option<i32>,
 }
 // @@protoc_insertion_point(module)

@@ -13,7 +13,7 @@ mod v1 {
     include!("croupier.v1.rs");
 }
 use v1::{Answer, Answers, Hello, PlayRequest, PlayResponse, play_request, play_response};
-pub use v1::{Counter, Event, GameEnd, Move, Pile, Turn, Welcome};
+pub use v1::{Counter, Event, GameEnd, Move, Pile, Range, Turn, Welcome};
 
 /// How long a ready answer may wait for others to share its message.
 const SEND_EVERY: Duration = Duration::from_millis(25);
@@ -22,20 +22,53 @@ const SEND_EVERY: Duration = Duration::from_millis(25);
 pub trait Bot {
     /// The index of one of `turn.moves`.
     fn choose(&mut self, turn: &Turn) -> usize;
+    /// Asked when the chosen move has a range. The amount must be within it.
+    fn amount(&mut self, _turn: &Turn, _chosen: &Move, range: Range) -> i32 {
+        range.least
+    }
     /// Hears how a game ended. This runs on the clock.
     fn game_over(&mut self, _end: &GameEnd) {}
 }
 
-impl<F: FnMut(&Turn) -> usize> Bot for &RefCell<F> {
+struct Functions<C, A>(C, A);
+
+impl<C, A> Bot for &RefCell<Functions<C, A>>
+where
+    C: FnMut(&Turn) -> usize,
+    A: FnMut(&Turn, &Move, Range) -> i32,
+{
     fn choose(&mut self, turn: &Turn) -> usize {
-        self.borrow_mut()(turn)
+        self.borrow_mut().0(turn)
+    }
+
+    fn amount(&mut self, turn: &Turn, chosen: &Move, range: Range) -> i32 {
+        self.borrow_mut().1(turn, chosen, range)
     }
 }
 
 /// Plays with one function from a turn to a move's index, until the referee goes away.
 pub fn run(choose: impl FnMut(&Turn) -> usize) {
-    let shared = RefCell::new(choose);
+    run_with_amounts(choose, |_, _, range| range.least);
+}
+
+/// As `run`, with a function that is asked when the chosen move has a range.
+pub fn run_with_amounts(
+    choose: impl FnMut(&Turn) -> usize,
+    amount: impl FnMut(&Turn, &Move, Range) -> i32,
+) {
+    let shared = RefCell::new(Functions(choose, amount));
     run_bots(|_| &shared);
+}
+
+fn answer(bot: &mut impl Bot, turn: &Turn) -> Answer {
+    let index = bot.choose(turn);
+    let chosen = turn.moves.get(index);
+    Answer {
+        turn: turn.id,
+        r#move: index.try_into().ok(),
+        amount: chosen.and_then(|chosen| Some(bot.amount(turn, chosen, chosen.range?))),
+        ..Answer::default()
+    }
 }
 
 /// Plays with a new bot for each table, until the referee goes away.
@@ -66,12 +99,8 @@ pub fn run_bots<B: Bot>(mut new_bot: impl FnMut(&Welcome) -> B) {
         let mut ready = Answers::default();
         for (index, turn) in batch.turns.iter().enumerate() {
             let bot = tables.entry(turn.table.clone());
-            let choice = bot.or_insert_with(|| new_bot(&welcome)).choose(turn);
-            ready.answers.push(Answer {
-                turn: turn.id,
-                r#move: choice.try_into().ok(),
-                ..Answer::default()
-            });
+            let bot = bot.or_insert_with(|| new_bot(&welcome));
+            ready.answers.push(answer(bot, turn));
             if index + 1 == batch.turns.len() || Instant::now() >= due {
                 let body = Some(play_request::Body::Answers(std::mem::take(&mut ready)));
                 if outbox.send(PlayRequest { body }).is_err() {

@@ -43,7 +43,7 @@ export interface Welcome {
   game: string;
   /** The number of seats at each table. */
   seats: number;
-  /** The number of games in a match. */
+  /** The number of games in a match. Some rules end a match sooner. */
   games: number;
   /** Every rule option with its value, such as "lockout": "false". */
   rules: { [key: string]: string };
@@ -53,11 +53,21 @@ export interface Welcome {
   margin: number;
   /** Seconds that a process has from its start to its Hello. 0 is no clock. */
   startTime: number;
+  /** What scores are counted in, such as "points". Empty if there are none. */
+  unit: string;
+  /** Left out if the game is played with the usual 52 cards. */
+  deck: Deck | undefined;
 }
 
 export interface Welcome_RulesEntry {
   key: string;
   value: string;
+}
+
+/** All the cards of a game. */
+export interface Deck {
+  /** A card is listed as often as it occurs. */
+  cards: string[];
 }
 
 /** News and questions from any number of tables. Handle the ends first. */
@@ -92,6 +102,10 @@ export interface Turn {
   game: string;
   /** The number of seats, as in Welcome. */
   seats: number;
+  /** Each seat's side. Seats on one side are partners. Empty if there are none. */
+  sides: number[];
+  /** All that this seat knows, in a game that is played in words and not piles. */
+  text: string;
 }
 
 /** How a game ended. */
@@ -108,6 +122,8 @@ export interface GameEnd {
   events: Event[];
   /** True if the table is now closed, so that its memory can be dropped. */
   last: boolean;
+  /** Each seat's score after forfeits. More is better. Empty if there are none. */
+  scores: number[];
 }
 
 /** Some cards in one place: a hand, a stack, the pile on the table. */
@@ -156,6 +172,19 @@ export interface Move {
   cards: string[];
   /** What the game calls this sort of move, such as "pair" or "bid". */
   kind: string;
+  /**
+   * Set if the move takes an amount. It is then recorded as its text and that
+   * amount, such as "raise 250".
+   */
+  range: Range | undefined;
+}
+
+/** The amounts that a move allows. Both ends are allowed. */
+export interface Range {
+  /** The smallest, and what is played if the answer has no amount. */
+  least: number;
+  /** The largest. */
+  most: number;
 }
 
 /** The answers that a bot has ready. */
@@ -174,6 +203,11 @@ export interface Answer {
     | undefined;
   /** Why there is no move, for the bot's author. Shown with the fault. */
   problem: string;
+  /**
+   * For a move with a range. Outside the range it is a fault, and with any
+   * other move it is ignored.
+   */
+  amount?: number | undefined;
 }
 
 function createBasePlayRequest(): PlayRequest {
@@ -337,7 +371,7 @@ export const Hello: MessageFns<Hello> = {
 };
 
 function createBaseWelcome(): Welcome {
-  return { game: "", seats: 0, games: 0, rules: {}, moveTime: 0, margin: 0, startTime: 0 };
+  return { game: "", seats: 0, games: 0, rules: {}, moveTime: 0, margin: 0, startTime: 0, unit: "", deck: undefined };
 }
 
 export const Welcome: MessageFns<Welcome> = {
@@ -362,6 +396,12 @@ export const Welcome: MessageFns<Welcome> = {
     }
     if (message.startTime !== 0) {
       writer.uint32(57).double(message.startTime);
+    }
+    if (message.unit !== "") {
+      writer.uint32(66).string(message.unit);
+    }
+    if (message.deck !== undefined) {
+      Deck.encode(message.deck, writer.uint32(74).fork()).join();
     }
     return writer;
   },
@@ -438,6 +478,22 @@ export const Welcome: MessageFns<Welcome> = {
             message.startTime = reader.double();
             continue;
           }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.unit = reader.string();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.deck = Deck.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -493,6 +549,52 @@ export const Welcome_RulesEntry: MessageFns<Welcome_RulesEntry> = {
             }
 
             message.value = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseDeck(): Deck {
+  return { cards: [] };
+}
+
+export const Deck: MessageFns<Deck> = {
+  encode(message: Deck, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.cards) {
+      writer.uint32(10).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Deck {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseDeck();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.cards.push(reader.string());
             continue;
           }
         }
@@ -578,6 +680,8 @@ function createBaseTurn(): Turn {
     seed: 0,
     game: "",
     seats: 0,
+    sides: [],
+    text: "",
   };
 }
 
@@ -615,6 +719,16 @@ export const Turn: MessageFns<Turn> = {
     }
     if (message.seats !== 0) {
       writer.uint32(88).int32(message.seats);
+    }
+    if (message.sides.length !== 0) {
+      writer.uint32(98).fork();
+      for (const v of message.sides) {
+        writer.int32(v);
+      }
+      writer.join();
+    }
+    if (message.text !== "") {
+      writer.uint32(106).string(message.text);
     }
     return writer;
   },
@@ -720,6 +834,32 @@ export const Turn: MessageFns<Turn> = {
             message.seats = reader.int32();
             continue;
           }
+          case 12: {
+            if (tag === 96) {
+              message.sides.push(reader.int32());
+
+              continue;
+            }
+
+            if (tag === 98) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.sides.push(reader.int32());
+              }
+
+              continue;
+            }
+
+            break;
+          }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.text = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -734,7 +874,7 @@ export const Turn: MessageFns<Turn> = {
 };
 
 function createBaseGameEnd(): GameEnd {
-  return { places: [], table: "", seat: 0, number: 0, events: [], last: false };
+  return { places: [], table: "", seat: 0, number: 0, events: [], last: false, scores: [] };
 }
 
 export const GameEnd: MessageFns<GameEnd> = {
@@ -760,6 +900,13 @@ export const GameEnd: MessageFns<GameEnd> = {
     }
     if (message.last !== false) {
       writer.uint32(48).bool(message.last);
+    }
+    if (message.scores.length !== 0) {
+      writer.uint32(58).fork();
+      for (const v of message.scores) {
+        writer.double(v);
+      }
+      writer.join();
     }
     return writer;
   },
@@ -834,6 +981,24 @@ export const GameEnd: MessageFns<GameEnd> = {
 
             message.last = reader.bool();
             continue;
+          }
+          case 7: {
+            if (tag === 57) {
+              message.scores.push(reader.double());
+
+              continue;
+            }
+
+            if (tag === 58) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.scores.push(reader.double());
+              }
+
+              continue;
+            }
+
+            break;
           }
         }
         if ((tag & 7) === 4 || tag === 0) {
@@ -1097,7 +1262,7 @@ export const Event: MessageFns<Event> = {
 };
 
 function createBaseMove(): Move {
-  return { text: "", cards: [], kind: "" };
+  return { text: "", cards: [], kind: "", range: undefined };
 }
 
 export const Move: MessageFns<Move> = {
@@ -1110,6 +1275,9 @@ export const Move: MessageFns<Move> = {
     }
     if (message.kind !== "") {
       writer.uint32(26).string(message.kind);
+    }
+    if (message.range !== undefined) {
+      Range.encode(message.range, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -1149,6 +1317,71 @@ export const Move: MessageFns<Move> = {
             }
 
             message.kind = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.range = Range.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseRange(): Range {
+  return { least: 0, most: 0 };
+}
+
+export const Range: MessageFns<Range> = {
+  encode(message: Range, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.least !== 0) {
+      writer.uint32(8).int32(message.least);
+    }
+    if (message.most !== 0) {
+      writer.uint32(16).int32(message.most);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Range {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRange();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.least = reader.int32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.most = reader.int32();
             continue;
           }
         }
@@ -1211,7 +1444,7 @@ export const Answers: MessageFns<Answers> = {
 };
 
 function createBaseAnswer(): Answer {
-  return { turn: 0, move: undefined, problem: "" };
+  return { turn: 0, move: undefined, problem: "", amount: undefined };
 }
 
 export const Answer: MessageFns<Answer> = {
@@ -1224,6 +1457,9 @@ export const Answer: MessageFns<Answer> = {
     }
     if (message.problem !== "") {
       writer.uint32(26).string(message.problem);
+    }
+    if (message.amount !== undefined) {
+      writer.uint32(32).int32(message.amount);
     }
     return writer;
   },
@@ -1263,6 +1499,14 @@ export const Answer: MessageFns<Answer> = {
             }
 
             message.problem = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.amount = reader.int32();
             continue;
           }
         }

@@ -1,8 +1,10 @@
 package croupier;
 
+import croupier.v1.Answer;
 import croupier.v1.Answers;
 import croupier.v1.Batch;
 import croupier.v1.GameEnd;
+import croupier.v1.Move;
 import croupier.v1.Pile;
 import croupier.v1.PlayRequest;
 import croupier.v1.PlayResponse;
@@ -13,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToIntBiFunction;
+import java.util.function.ToIntFunction;
 
 /** Connects a bot to the referee, and hides the handshake and the batches. */
 public final class Croupier {
@@ -24,6 +28,23 @@ public final class Croupier {
   /** Plays with one function from a turn to a move's index, until the referee goes away. */
   public static void run(Bot bot) {
     runBots(welcome -> bot);
+  }
+
+  /** The same, with a function that is asked when the chosen move has a range. */
+  public static void runWithAmounts(
+      ToIntFunction<Turn> choose, ToIntBiFunction<Turn, Move> amount) {
+    run(
+        new Bot() {
+          @Override
+          public int choose(Turn turn) {
+            return choose.applyAsInt(turn);
+          }
+
+          @Override
+          public int amount(Turn turn, Move move) {
+            return amount.applyAsInt(turn, move);
+          }
+        });
   }
 
   /** Plays with a new bot for each table, until the referee goes away. */
@@ -44,8 +65,12 @@ public final class Croupier {
       Answers.Builder ready = Answers.newBuilder();
       int left = batch.getTurnsCount();
       for (Turn turn : batch.getTurnsList()) {
-        int move = at.apply(turn.getTable()).choose(turn);
-        ready.addAnswersBuilder().setTurn(turn.getId()).setMove(move);
+        Bot bot = at.apply(turn.getTable());
+        int index = bot.choose(turn);
+        Answer.Builder answer = ready.addAnswersBuilder().setTurn(turn.getId()).setMove(index);
+        if (index >= 0 && index < turn.getMovesCount() && turn.getMoves(index).hasRange()) {
+          answer.setAmount(bot.amount(turn, turn.getMoves(index)));
+        }
         if (--left == 0 || System.nanoTime() - due >= 0) {
           stream.send(PlayRequest.newBuilder().setAnswers(ready).build());
           ready = Answers.newBuilder();

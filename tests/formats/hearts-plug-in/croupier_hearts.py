@@ -29,15 +29,6 @@ class Hearts(Game):
         number = previous.number + 1 if isinstance(previous, HeartsState) else 0
         return HeartsState(hands, number, DIRECTIONS[number % 4] if rules["passing"] else 0)
 
-    def describe(self, event: Event) -> str:
-        who, cards = f"seat {event.seat}", event.cards_text
-        captions = {
-            "choose": f"{who} chooses {cards} to pass",
-            "give": f"{who} passes {cards} to seat {event.target}",
-            "trick": f"{who} takes the trick, for {event.value} points",
-        }
-        return captions.get(event.kind) or super().describe(event)
-
 
 class HeartsState(State):
     def __init__(self, hands: Hands, number: int, direction: int) -> None:

@@ -1,0 +1,151 @@
+"""Spades: two pairs of partners bid for tricks, and spades are trumps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from referee.cards import Cards, Hands
+from referee.game import (
+    Counter,
+    Event,
+    Features,
+    Game,
+    Move,
+    NumberOption,
+    Rules,
+    Scoring,
+    State,
+    View,
+)
+from referee.games import tricks
+from referee.games.tricks import SEATS
+
+BAGS = 10
+NIL = Move("bid 0", (), "nil")
+BIDS = [Move(f"bid {count}", (), "bid") for count in range(1, 14)]
+
+GUIDE = """\
+Partners sit opposite each other, and each player is dealt 13 cards. In turn, each bids how many \
+tricks they will take. A side's two bids make its contract, which cannot be over 13. A bid of 0 is \
+nil: a promise to take no trick at all.
+
+The first bidder leads. Players must follow suit if they can. The highest spade takes the trick, \
+or else the highest card of the suit that was led. Aces are high. Spades cannot be led until one \
+has been played, unless a hand holds nothing else.
+
+A side that makes its contract scores 10 for each trick that it bid, and 1 for each trick over, \
+called a bag. Otherwise it loses 10 for each trick that it bid. Every tenth bag in a match costs a \
+penalty. A nil wins or loses its bonus on top."""
+
+
+class Spades(Game):
+    name = "spades"
+    summary = "bid with a partner for the tricks that you will take; spades are trumps"
+    seats = range(4, 5)
+    games = 4
+    max_moves = 56
+    guide = GUIDE
+    options = (
+        NumberOption("target", 0, 0, 5000, "a match ends at this score, or at minus it; 0: never"),
+        NumberOption("nil", 100, 0, 1000, "what a nil bid wins or loses"),
+        NumberOption("bag_penalty", 100, 0, 1000, "what every tenth bag costs"),
+    )
+
+    def features(self, rules: Rules, seats: int) -> Features:
+        nil, penalty = int(rules["nil"]), int(rules["bag_penalty"])
+        # A contract of 13 and a nil both fail; or two nils fail, and bring two penalties.
+        worst = -max(130 + nil, 2 * nil + 2 * penalty)
+        scoring = Scoring(worst, lead=5)
+        return Features(sides=(0, 1, 0, 1), scoring=scoring, ends_matches=bool(rules["target"]))
+
+    def deal(self, deck: Cards, seats: int) -> Hands:
+        return tricks.deal(deck)
+
+    def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
+        assert previous is None or isinstance(previous, SpadesState)
+        return SpadesState(hands, rules, previous)
+
+    def describe(self, event: Event) -> str:
+        match event.kind:
+            case "bid":
+                return f"seat {event.seat} bids {event.value or 'nil'}"
+            case "trick":
+                return f"seat {event.seat} takes the trick, and has {event.value}"
+        return super().describe(event)
+
+    def describe_counter(self, counter: Counter) -> str:
+        return "nil" if counter[::2] == ("bid", 0) else super().describe_counter(counter)
+
+
+class Sheet(NamedTuple):
+    """A side's standing in the match."""
+
+    total: int = 0
+    bags: int = 0
+
+
+class SpadesState(tricks.TrickState):
+    trump = "s"
+
+    def __init__(self, hands: Hands, rules: Rules, previous: "SpadesState | None") -> None:
+        super().__init__(hands)
+        self.rules = rules
+        self.first: int = (previous.first + 1) % 4 if previous else 0
+        self.earlier: Sequence[Sheet] = previous.sheets() if previous else (Sheet(), Sheet())
+        self.bids: dict[int, int] = {}
+        self.to_move = self.first
+
+    def moves(self) -> Sequence[Move]:
+        hand = self.hands[self.to_move]
+        if len(self.bids) < 4:
+            return [*BIDS[: 13 - self.bids.get((self.to_move + 2) % 4, 0)], NIL]
+        if self.trick:
+            return tricks.plays(self.following() or hand)
+        broken = self.has_been_taken("s")
+        return tricks.plays([card for card in hand if broken or card[1] != "s"] or hand)
+
+    def play(self, move: Move) -> Sequence[Event]:
+        if move.cards:
+            return self.play_card(move.cards[0])
+        seat, count = self.to_move, int(move.text.removeprefix("bid "))
+        self.bids = self.bids | {seat: count}
+        self.to_move = (seat + 1) % 4
+        return [Event("bid", seat, value=count)]
+
+    def won(self, seat: int) -> int:
+        return len(self.taken[seat]) // 4
+
+    def take(self, winner: int, trick: Cards) -> int:
+        return self.won(winner)
+
+    def view(self, seat: int) -> View:
+        counters = [Counter("bid", bidder, count) for bidder, count in self.bids.items()]
+        if len(self.bids) == 4:
+            counters += [Counter("tricks", each, self.won(each)) for each in SEATS]
+        for each in SEATS if self.earlier != (Sheet(), Sheet()) else ():
+            sheet = self.earlier[each % 2]
+            counters += Counter("total", each, sheet.total), Counter("bags", each, sheet.bags)
+        return View(self.piles(seat), counters)
+
+    def sheets(self) -> Sequence[Sheet]:
+        """After this game."""
+        return self._sheet(0), self._sheet(1)
+
+    def _sheet(self, side: int) -> Sheet:
+        (total, bags), seats = self.earlier[side], (side, side + 2)
+        contract = sum(self.bids[seat] for seat in seats)
+        over = sum(map(self.won, seats)) - contract
+        if over < 0:
+            total -= 10 * contract
+        else:
+            penalties, bags = divmod(bags + over, BAGS)
+            total += 10 * contract + over - penalties * int(self.rules["bag_penalty"])
+        nils = [-1 if self.won(seat) else 1 for seat in seats if not self.bids[seat]]
+        return Sheet(total + sum(nils) * int(self.rules["nil"]), bags)
+
+    def scores(self) -> Sequence[int]:
+        sheets = self.sheets()
+        return [sheets[seat % 2].total - self.earlier[seat % 2].total for seat in SEATS]
+
+    def ends_match(self) -> bool:
+        low, high = sorted(sheet.total for sheet in self.sheets())
+        return low < high and max(high, -low) >= int(self.rules["target"])

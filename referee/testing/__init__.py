@@ -1,0 +1,113 @@
+"""The checks that every game must pass. A plug-in's own pytest suite inherits them:
+
+class TestMine(GameChecks):
+    game = Mine()
+    knowledge = Knowledge(public=("play",), private=("draw",))
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+
+from referee.errors import BadRules
+from referee.game import NOBODY, NumberOption, RangedMove
+from referee.ruleset import Ruleset
+from referee.table import Table
+from referee.testing.hiding import HidingChecks, Knowledge
+from referee.testing.playing import Played, as_failure, positions
+
+__all__ = ["GameChecks", "Knowledge"]
+
+LONG_MATCH = 1000
+
+
+class GameChecks(HidingChecks):
+    def _tables(self, over: bool) -> Iterator[Table]:
+        """At each game's end, or else before each move."""
+        for ruleset, played, _ in self._matches():
+            for table in positions(ruleset, played):
+                if (table.to_move == NOBODY) == over:
+                    yield table
+
+    @as_failure()
+    def test_the_referee_can_finish_any_game(self) -> None:
+        """For seats that have forfeited it plays the first move. That must end within the cap."""
+        for ruleset, played, rng in self._matches():
+            for start in (0, rng.randint(0, len(played[-1].moves))):
+                cut = Played(played[-1].hands, played[-1].moves[:start])
+                *_, table = positions(ruleset, [*played[:-1], cut])
+                while table.to_move != NOBODY:
+                    table.stand_in()
+                table.end_game()
+
+    @as_failure()
+    def test_random_play_ends_with_places_for_all(self) -> None:
+        """Partners share a place. It may count the seats or the sides that did better."""
+        for table in self._tables(over=True):
+            places, by_side = list(table.state.places()), list(table.places())
+            by_seat = [1 + sum(other < place for other in places) for place in places]
+            sound = places == by_seat or (table.ruleset.features.sides and places == by_side)
+            assert sound, f"{places} are not places: 1 + the seats ahead"
+
+    @as_failure()
+    def test_scores_agree_with_places_and_none_is_worse_than_a_forfeit(self) -> None:
+        for table in self._tables(over=True):
+            if scores := table.scores():
+                ranked = sorted(
+                    zip(table.places(), scores, strict=True), key=lambda e: (e[0], -e[1])
+                )
+                in_order = [score for _, score in ranked] == sorted(scores, reverse=True)
+                assert in_order, f"the places {table.places()} go against the scores {scores}"
+
+    def test_move_texts_are_unique_single_lines(self) -> None:
+        for table in self._tables(over=False):
+            texts = [move.text for move in table.state.moves()]
+            assert len(set(texts)) == len(texts), f"two moves share a text: {texts}"
+            plain = all(t.isprintable() and t.strip() and not t.isdigit() for t in texts)
+            assert plain, f"a move's text must be one line, and not a number: {texts}"
+
+    def test_a_move_with_an_amount_reads_as_no_other(self) -> None:
+        for table in self._tables(over=False):
+            moves = table.state.moves()
+            for ranged in (move for move in moves if isinstance(move, RangedMove)):
+                like = [m.text for m in moves if m.text.rstrip("0123456789") == f"{ranged.text} "]
+                assert not like, f"{like} could be taken for {ranged!r} with an amount"
+
+    def test_cards_are_conserved(self) -> None:
+        for ruleset, played, _ in self._matches():
+            deck = Counter(ruleset.features.deck)
+            for table in positions(ruleset, played):
+                for seat in (NOBODY, max(table.to_move, 0)):
+                    piles = table.state.view(seat).piles
+                    counted = sum(pile.size for pile in piles)
+                    assert counted == deck.total(), f"the piles hold {counted} cards: {piles}"
+                    extra = Counter(card for pile in piles for card in pile.cards) - deck
+                    assert not extra, f"a card is doubled, or is not in the deck: {list(extra)}"
+                    assert all(len(pile.cards) <= pile.size for pile in piles), piles
+
+    def test_replays_repeat(self) -> None:
+        """So all chance must come from the deck, or through `let_chance`."""
+        for ruleset, played, _ in self._matches():
+            first, second = (list(self._moments(ruleset, played, 0)) for _ in range(2))
+            whole = len(first) == sum(len(game.moves) + 1 for game in played)
+            assert whole, "the same deals and moves did not give the same game"
+            assert first == second, "the same deals and moves gave a seat different bytes"
+
+    def test_a_match_that_the_rules_end_does_end(self) -> None:
+        for ruleset in self._rulesets():
+            if ruleset.features.ends_matches:
+                games = len(self._play(ruleset, LONG_MATCH, random.Random(0)))
+                assert games < LONG_MATCH, f"a match was not over after {games:,} games"
+
+    def test_each_end_of_a_number_option_plays_or_is_refused(self) -> None:
+        game = self.game
+        for option in (each for each in game.options if isinstance(each, NumberOption)):
+            assert option.allows(option.default), f"{option.name}'s default is outside its range"
+            for value in (option.low, option.high):
+                rules = game.rules() | {option.name: value}
+                for seats in game.seats_under(rules):
+                    try:
+                        ruleset = Ruleset.of(game, seats, rules)
+                    except BadRules:
+                        continue
+                    self._play(ruleset, 2, random.Random(0))

@@ -1,0 +1,74 @@
+"""`planner` at Hearts: ducks every trick that it can, and sheds its dangers when it is void."""
+
+from collections.abc import Collection, Sequence
+
+from croupier_bot import Turn
+from referee.cards import Card
+from referee.games.tricks import RANK, best_of
+
+QUEEN = "Qs"
+_rank = RANK.__getitem__
+
+
+def planner(turn: Turn) -> int:
+    legal = [move.cards[0] for move in turn.moves]
+    if turn.moves[0].kind == "pass":
+        return legal.index(to_pass(legal))
+    gone = {card for pile in turn.piles if pile.name == "taken" for card in pile.cards}
+    return legal.index(to_play(legal, turn.hand, turn.pile, gone))
+
+
+def _length(hand: Sequence[Card], suit: str) -> int:
+    return sum(card[1] == suit for card in hand)
+
+
+def to_pass(hand: Sequence[Card]) -> Card:
+    """High cards of short suits. Low spades are kept, as they guard against the queen."""
+
+    def danger(card: Card) -> float:
+        length = _length(hand, card[1])
+        if card[1] == "s":
+            return 30 * (RANK[card] >= RANK[QUEEN] and length < 5) - 10
+        return RANK[card] - 1.5 * length + (card[1] == "h")
+
+    return max(hand, key=danger)
+
+
+def to_play(
+    legal: Sequence[Card], hand: Sequence[Card], trick: Sequence[Card], gone: Collection[Card]
+) -> Card:
+    queen_out = QUEEN not in gone and QUEEN not in hand
+    if not trick:
+        return min(legal, key=lambda card: _risk_of_leading(card, hand, gone, queen_out))
+    if legal[0][1] != trick[0][1]:
+        return max(legal, key=lambda card: _urge_to_shed(card, hand, queen_out))
+    under = [card for card in legal if RANK[card] < RANK[best_of(trick)]]
+    if QUEEN in under:
+        return QUEEN
+    others = [card for card in legal if card != QUEEN] or legal
+    harmless = not any(card[1] == "h" or card == QUEEN for card in trick)
+    if harmless and (len(trick) == 3 or not gone):
+        return max(others, key=_rank)  # A trick that costs nothing takes a high card with it.
+    if under:
+        return max(under, key=_rank)
+    return max(others, key=_rank) if len(trick) == 3 else min(others, key=_rank)
+
+
+def _risk_of_leading(
+    card: Card, hand: Sequence[Card], gone: Collection[Card], queen_out: bool
+) -> float:
+    out = [c for c in RANK if c[1] == card[1] and c not in gone and c not in hand]
+    below = sum(RANK[each] < RANK[card] for each in out)
+    risk = (below + 0.5) / (len(out) + 0.5) + 0.02 * _length(hand, card[1])
+    if card[1] != "s":
+        return risk
+    if RANK[card] >= RANK[QUEEN]:
+        return risk + 2 * (queen_out or card == QUEEN)
+    exposed = any(each[1] == "s" and RANK[each] >= RANK[QUEEN] for each in hand)
+    return risk + (0.3 if exposed else -0.5 * queen_out)  # Low spades draw the queen out.
+
+
+def _urge_to_shed(card: Card, hand: Sequence[Card], queen_out: bool) -> float:
+    if card == QUEEN or (queen_out and card[1] == "s" and RANK[card] > RANK[QUEEN]):
+        return 100 + (card == QUEEN)
+    return RANK[card] + 2 * (card[1] == "h") - 0.7 * _length(hand, card[1])
