@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import limits
+from benchmarks import limits, poker
 from benchmarks.running import LOWEST, Timing, scratch, spread, timed, whole_run
 from tournaments.model.bots import house
 from tournaments.processes.sandbox import bubblewrap
@@ -30,6 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=20_000)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--acpc", type=Path, help="a checkout of the ACPC dealer, to compare with")
     arguments = parser.parse_args()
     games, timings = arguments.games, list[Timing]()
 
@@ -57,11 +58,31 @@ def main() -> None:
             "The wire alone": lambda: limits.wire_alone(house("bot", "lowest"), 4, SECONDS)[0],
             "The rules alone": lambda: limits.rules_alone(SECONDS),
         }
+        hands: dict[str, Callable[[], float]] = {
+            "Python bots": lambda: poker.croupier(3 * games, 20),
+            "The same, with luck = false": lambda: poker.croupier(3 * games, 20, luck=False),
+            "The same bots, in two long matches": lambda: poker.croupier(games // 4, games // 8),
+        }
+        if arguments.acpc:
+            acpc = poker.built(arguments.acpc)
+            hands["The ACPC dealer, with its example players"] = lambda: poker.dealer(acpc, games)
+            hands["Those players, in Croupier"] = lambda: poker.croupier(
+                games // 4, 1000, acpc=acpc
+            )
+        else:
+            print('Leaving out the ACPC dealer. Give a checkout of it: BENCH="--acpc DIR"')
+        dealt: dict[str, list[float]] = defaultdict(list)
         rates: dict[str, list[float]] = defaultdict(list)
         for repeat in range(arguments.repeats):  # In turn, so that a noisy spell is shared.
             for name, measure in cases.items():
                 rates[name].append(measure())
                 print(f"  {repeat + 1}: {name}: {rates[name][-1]:,.0f}", flush=True)
+            for name, measure in hands.items():
+                dealt[name].append(measure())
+
+    print("\nHands of heads-up no-limit hold'em a second")
+    for name, values in dealt.items():
+        print(f"| {name} | {spread(values)} |")
 
     print(f"\nMoves a second: median of {arguments.repeats} (least to greatest), {games:,} games")
     medians = {name: statistics.median(values) for name, values in rates.items()}

@@ -6,8 +6,9 @@ differed between two rotations, whatever is still common to both falls the same 
 
 import hashlib
 import math
+import struct
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from referee.cards import Card, Cards
@@ -35,6 +36,15 @@ class Chance:
         order = tuple(card for _, card in sorted(lots))
         self.outcomes.append(" ".join(order))
         return order
+
+    def samples(self, name: str, items: Sequence[T]) -> Iterator[list[T]]:
+        """Endless quick shuffles, for estimates. They are not events, and are not recorded."""
+        stream = hashlib.shake_128(derive(self._secret, f"{self._label}/samples/{name}"))
+        lots = struct.Struct(f">{len(items)}Q")
+        while True:
+            stream.update(b".")
+            drawn = zip(lots.unpack(stream.digest(lots.size)), items, strict=True)
+            yield [item for _, item in sorted(drawn)]
 
     def pick(self, weights: Mapping[T, float]) -> T:
         """One of the keys, in proportion to its weight: the winner of a race of exponentials."""

@@ -5,7 +5,7 @@ the referee hashes several of them on every move to find their encoded form.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple, Self, cast
@@ -23,6 +23,7 @@ __all__ = [
     "Counter",
     "Event",
     "Features",
+    "Finished",
     "Game",
     "Move",
     "NumberOption",
@@ -160,6 +161,10 @@ class Scoring:
     """A lead that `compare` should find. The default is a small part of the scores' spread."""
     swing: float | None = None
     """A loss that a bot might make once in a long while. The default is `worst`."""
+    rate: tuple[str, float] | None = None
+    """How people speak of a mean score, and what it is multiplied by for that."""
+    luck: bool = False
+    """With this, `State.luck` is called."""
 
 
 @dataclass(frozen=True)
@@ -189,6 +194,18 @@ class Situation:
     """A match of two games, as lines of a deals file. The bot plays the second."""
     opening: tuple[str, ...] = ()
     """How the first game begins. It goes on with the most passive moves."""
+
+
+class Finished(NamedTuple):
+    """A stored game, to be written in one of its game's own formats."""
+
+    match: int
+    number: int
+    bots: Sequence[str]
+    hands: Hands
+    moves: Sequence[str]
+    forfeits: Sequence[int]
+    """The seats that faulted."""
 
 
 class State(ABC):
@@ -221,6 +238,14 @@ class State(ABC):
     def scores(self) -> Sequence[float] | None:
         """Each seat's score in the finished game. Partners have the same."""
         return None
+
+    def luck(self, chance: Chance) -> Sequence[float]:
+        """How much of each seat's score in the finished game was luck. It is taken out.
+
+        Whatever the bots do, its mean must be zero. So add up, over chance events, a fixed value
+        of what came less its mean over what could have come. `chance` can sample that mean.
+        """
+        raise Misdeal("its scoring has `luck`, but its state has none")
 
     def let_chance(self, chance: Chance) -> Sequence[Event]:
         """Shuffle or pick, while `to_move` is `CHANCE`, and say what happened."""
@@ -255,8 +280,12 @@ class Game(ABC):
     options: Sequence[Option] = ()
     presets: Mapping[str, Rules] = MappingProxyType({})
     """Named sets of options. The first is the default."""
+    preset_seats: Mapping[str, int] = MappingProxyType({})
+    """For a preset that brings its own default."""
     guide: str = ""
     """The rules in a few plain paragraphs, for a contest's site."""
+    formats: Sequence[str] = ()
+    """What `write` can give, for `croupier export --format`."""
     fragile: bool = False
     """Whether bad options can abort the process, so that they are first tried in another."""
 
@@ -301,6 +330,10 @@ class Game(ABC):
 
     def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
         return ()
+
+    def write(self, form: str, rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
+        """Lines. Raise `ValueError`, saying why, if the format cannot hold these rules."""
+        raise Misdeal("it lists `formats`, but has no `write`")
 
     def rules(self, preset: str | None = None) -> dict[str, Value]:
         """Every option's value under a preset."""

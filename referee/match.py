@@ -161,6 +161,18 @@ class Match:
         charged = [worst[s] if s in self.forfeited else given[s] for s in range(self.seats)]
         return tuple(int(score) if score == math.floor(score) else score for score in charged)
 
+    def luck(self) -> tuple[float, ...] | None:
+        """A forfeit leaves it as it is: nothing that a bot does afterwards may change it."""
+        scoring = self.ruleset.features.scoring
+        if not (scoring and scoring.luck):
+            return None
+        with blaming(self.game.name):
+            given = tuple(map(float, self.state.luck(self.chance)))
+            if len(given) != self.seats or not all(abs(luck) < MAX_SCORE for luck in given):
+                raise Misdeal(f"its luck is {given!r:.100}, and not a number for each seat")
+            self._check_partners("luck", given)
+        return given
+
     def _check_partners(self, what: str, given: Sequence[float]) -> None:
         if self.ruleset.features.sides and any(
             given[seat] != given[side[0]] for seat, side in enumerate(self.ruleset.partners)

@@ -36,6 +36,10 @@ class Record:
     """What each chance event after the deal gave."""
     ends_match: bool = False
     """Whether the rules made it the last game of its match."""
+    luck: tuple[float, ...] | None = None
+    """The part of each score that the standings take out."""
+    mended: tuple[int, ...] = ()
+    """The moves, from 0, that a bridge played in place of a bot's illegal ones."""
 
     @property
     def name(self) -> str:
@@ -52,8 +56,8 @@ class Record:
             " ".join(map(str, self.places)),
             *(f"{fault.seat} {fault.kind} {fault.move}" for fault in self.faults),
         ]
-        if self.scores or self.chance or self.ends_match:  # Without these it is as it always was.
-            lines.append(json.dumps([self.scores, self.chance, self.ends_match]))
+        if any(more := (self.scores, self.chance, self.ends_match, self.luck, self.mended)):
+            lines.append(json.dumps(more))  # Without these it is as it always was.
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 
     def to_json(self, game: str) -> dict[str, Any]:
@@ -70,6 +74,8 @@ class Record:
             "places": self.places,
             "scores": self.scores,
             "faults": [{"seat": f.seat, "kind": f.kind, "move": f.move} for f in self.faults],
+            "luck": self.luck,
+            "mended": self.mended,
             "chance": self.chance,
             "ends_match": self.ends_match,
             "check": self.check,
@@ -99,6 +105,8 @@ class Record:
             ),
             check=_one(str, data["check"]),
             scores=None if (scores := data.get("scores")) is None else _numbers(scores),
+            luck=None if (luck := data.get("luck")) is None else _numbers(luck),
+            mended=_all(int, data.get("mended", [])),
             chance=_all(str, data.get("chance", [])),
             ends_match=_one(bool, data.get("ends_match", False)),
         )

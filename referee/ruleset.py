@@ -55,8 +55,11 @@ class Ruleset:
             raise BadRules(refusal)
         return cls(game, rules, seats, features)
 
-    def without_scores(self) -> Self:
-        return replace(self, features=replace(self.features, scoring=None))
+    def keeping(self, scores: bool, luck: bool) -> Self:
+        """As far as the game has them."""
+        scoring = self.features.scoring if scores else None
+        scoring = scoring and replace(scoring, luck=scoring.luck and luck)
+        return replace(self, features=replace(self.features, scoring=scoring))
 
     @cached_property
     def sides(self) -> tuple[int, ...]:

@@ -4,6 +4,8 @@ Every byte that a bot learns about play comes from here.
 """
 
 from collections.abc import Sequence
+from math import inf
+from operator import add
 
 from referee import wire
 from referee.cards import Hands
@@ -23,12 +25,13 @@ def hands_for(ruleset: Ruleset, fixture: Fixture, number: int) -> Hands:
 
 
 class Table(Match):
-    def __init__(self, ruleset: Ruleset, fixture: Fixture) -> None:
-        self.fixture = fixture
+    def __init__(self, ruleset: Ruleset, fixture: Fixture, time_bank: float = 0) -> None:
+        self.fixture, self.time_bank = fixture, time_bank
         seats = range(len(fixture.bots))
         # No card goes into an id or a seed.
         self._ids = [self._derive(f"table/{fixture.match}/{seat}").hex() for seat in seats]
-        self._ended: list[tuple[Sequence[Event], Record]] = []
+        self._ended: list[tuple[Sequence[Event], wire.Outcome]] = []
+        self._spent = [0.0 for _ in seats]  # In the match's earlier games.
         self.listeners = [0 for _ in seats]
         """The process that each seat's news has gone to."""
         # How far each seat has heard: whole games, then events of the game after those.
@@ -52,6 +55,7 @@ class Table(Match):
             wire.heading(self._ids[seat], seat, number, self.ruleset) for seat in seats
         ]
         self.thinking = [0.0] * self.seats
+        self.mended: list[int] = []
         self.script = done[number - 1] if number <= len(done) else None
         """The stored game, when an interrupted match is being played back.
 
@@ -86,7 +90,8 @@ class Table(Match):
 
     def end_game(self) -> Record:
         if self.script:
-            self.faults = list(self.script.faults)
+            self.faults, self.mended = list(self.script.faults), list(self.script.mended)
+            self.thinking = list(self.script.thinking or self.thinking)
             self.forfeited = {s for fault in self.faults for s in self.ruleset.partners[fault.seat]}
         fixture = self.fixture
         record = Record(
@@ -104,9 +109,17 @@ class Table(Match):
             scores=self.scores(),
             chance=tuple(self.chance.outcomes),
             ends_match=self.ends_match(),
+            luck=self.script.luck if self.script else self.luck(),
+            mended=tuple(self.mended),
         )
-        self._ended.append((self.events, record))
+        self._ended.append((self.events, (self.number, record.places, record.scores)))
+        self._spent = list(map(add, self._spent, self.thinking))
         return record
+
+    def time_left(self) -> float:
+        """In the bank of the seat that is to move."""
+        seat = self.to_move
+        return self.time_bank - self._spent[seat] - self.thinking[seat] if self.time_bank else inf
 
     def hand_to(self, seat: int, process: int) -> None:
         """A process that is new to this seat must hear the match from the start."""
@@ -121,11 +134,11 @@ class Table(Match):
         """The ends of games that this seat has not heard. They go before its next turn."""
         parts = []
         for number in range(self._games_heard[seat] + 1, len(self._ended) + 1):
-            events, record = self._ended[number - 1]
+            events, outcome = self._ended[number - 1]
             unheard = events[self._events_heard[seat] :]
             last = closing and number == len(self._ended)
             try:
-                parts.append(wire.game_end(self._ids[seat], seat, unheard, record, last))
+                parts.append(wire.game_end(self._ids[seat], seat, unheard, outcome, last))
             except ANYTHING as error:
                 raise self.blame(error) from None
             self._games_heard[seat], self._events_heard[seat] = number, 0
@@ -144,6 +157,8 @@ class Table(Match):
             view, shared = self.state.view(seat), self._headings[seat]
             if self._has_text:
                 shared += wire.text(self.state.text(seat))
+            if self.time_bank:
+                shared += wire.time_left(self.time_left())
             return wire.turn(turn_id, seed, shared, seat, unheard, view, self.legal)
         except ANYTHING as error:
             raise self.blame(error) from None
@@ -155,10 +170,10 @@ class Rehearsal(Table):
     The moves before that turn are the fixture's stored ones.
     """
 
-    def __init__(self, ruleset: Ruleset, fixture: Fixture, move: int) -> None:
+    def __init__(self, ruleset: Ruleset, fixture: Fixture, time_bank: float, move: int) -> None:
         self._until = max(len(fixture.done), 1), move
         self.chosen: Move | None = None
-        super().__init__(ruleset, fixture)
+        super().__init__(ruleset, fixture, time_bank)
 
     def _is_due(self) -> bool:
         return (self.number, len(self.moves)) == self._until

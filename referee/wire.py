@@ -5,7 +5,8 @@ once, as a field of `Turn`, and a turn is a join of cached pieces.
 """
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
 from referee.cards import DECK
@@ -22,10 +23,12 @@ from referee.game import (
 )
 from referee.memo import Memo
 from referee.options import rule_text
-from referee.records import Record
 from referee.ruleset import Ruleset
 
 MAX_TURN = 4 * 1024 * 1024
+
+Outcome: TypeAlias = tuple[int, Sequence[int], Sequence[float] | None]
+"""A game's number, places and scores."""
 
 
 def _varint(number: int) -> bytes:
@@ -124,6 +127,11 @@ def text(words: str) -> bytes:
     return pb.Turn(text=words).SerializeToString()
 
 
+def time_left(seconds: float) -> bytes:
+    """One more field of a turn."""
+    return pb.Turn(time_left=max(seconds, 0)).SerializeToString()
+
+
 def turn(
     turn_id: int,
     seed: int,
@@ -150,9 +158,9 @@ def turn(
     return _TURNS_TAG + _LENGTH[len(body)] + body
 
 
-def game_end(table: str, seat: int, events: Iterable[Event], game: Record, last: bool) -> bytes:
+def game_end(table: str, seat: int, events: Iterable[Event], game: Outcome, last: bool) -> bytes:
     """One game's end, as a field of `Batch`. It shares `Turn`'s field number for events."""
-    number, places, scores = game.number, game.places, game.scores
+    number, places, scores = game
     end = pb.GameEnd(table=table, seat=seat, number=number, places=places, scores=scores, last=last)
     body = b"".join([end.SerializeToString(), *map(_EVENTS[seat].__getitem__, events)])
     return _ENDS_TAG + _LENGTH[len(body)] + body
@@ -164,8 +172,8 @@ def batch(parts: Iterable[bytes]) -> bytes:
     return _BATCH_TAG + _varint(len(body)) + body
 
 
-def welcome(ruleset: Ruleset, games: int, times: tuple[float, float, float]) -> bytes:
-    """A whole `PlayResponse`. `times` are the move time, its margin and the start time."""
+def welcome(ruleset: Ruleset, games: int, times: Sequence[float]) -> bytes:
+    """A whole `PlayResponse`. `times` are the move time, margin, start time and time bank."""
     features = ruleset.features
     message = pb.Welcome(
         game=ruleset.game.name,
@@ -175,6 +183,7 @@ def welcome(ruleset: Ruleset, games: int, times: tuple[float, float, float]) -> 
         move_time=times[0],
         margin=times[1],
         start_time=times[2],
+        time_bank=times[3],
         unit=features.scoring.unit if features.scoring else "",
         deck=None if features.deck == DECK else pb.Deck(cards=features.deck),
     )

@@ -16,7 +16,7 @@ from tournaments.files.tournament import MAX_GAMES, read_tournament
 from tournaments.model.errors import Failure, InputError, check_range
 from tournaments.processes.process import processors
 from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove
-from tournaments.results.ratings.rows import ScoredStanding, Standing
+from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
 from tournaments.running import runner
 from tournaments.running.progress import Progress, Tracker
 from tournaments.store.database import locate
@@ -24,6 +24,7 @@ from tournaments.store.reader import open_store
 
 __all__ = [
     "Comparison",
+    "CorrectedStanding",
     "ExportedFault",
     "ExportedGame",
     "ExportedMove",
@@ -98,6 +99,7 @@ def compare(
     beta: float = 0.05,
     max_games: int = 40_000,
     move_time: float = 1.0,
+    time_bank: float = 0,
     sandbox: bool = False,
     out: Place | None = None,
     jobs: int | None = None,
@@ -113,7 +115,9 @@ def compare(
     options = runner.Options(processors() if jobs is None else jobs)
     if (elo0, elo1) != (None, None):
         rank_by = rank_by or "places"
-    table = casual.Casual(game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox)
+    table = casual.Casual(
+        game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox, time_bank
+    )
     tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
     duel = comparing.Question((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
     folder = casual.folder_for(None if out is None else Path(out))

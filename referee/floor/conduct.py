@@ -30,6 +30,8 @@ class Conduct:
     bot: str
     guest: bool
     """Whether someone else starts it, so that the referee can only wait for it."""
+    single: bool = False
+    """Whether a process of it can play only one match."""
     streak: int = 0
     failed_starts: int = 0
     excuses: int = 0

@@ -13,6 +13,7 @@ class Enter(NamedTuple):
 
     bot: str
     guest: bool = False
+    single: bool = False
 
 
 class Open(NamedTuple):

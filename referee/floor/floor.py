@@ -6,6 +6,7 @@ of events can leave a turn unasked.
 
 from collections import deque
 from itertools import count
+from math import inf
 from operator import attrgetter
 
 from referee.floor import events, orders
@@ -19,6 +20,9 @@ from referee.records import Fixture
 from referee.table import Table
 
 _TABLES_FOR_A_GAME = 16
+_GAMES_KEPT = 120_000
+"""A table keeps its match's events for a new process, so long matches get fewer tables."""
+_SINGLES_FOR_A_JOB = 4
 _REPLACED = Trouble("crash", "it connected again, which ended its earlier stream")
 _FREE = (Phase.VACANT, Phase.IDLE)
 _by_service = attrgetter("served")
@@ -37,6 +41,7 @@ class Floor:
         self._guests: dict[str, int] = {}  # The process of each that is here.
         self._numbers, self._turns = count(1), count(1)
         self._now = 0.0
+        self._any_single = False
 
     def handle(self, event: events.FloorEvent, now: float) -> list[Order]:
         self._now = now
@@ -57,8 +62,9 @@ class Floor:
             case events.Measured(process, usage):
                 if (lane := self._lane_of.get(process)) and lane.clock:
                     lane.clock.measure(usage)
-            case events.Enter(bot, guest):
-                self.conduct.setdefault(bot, Conduct(bot, guest)).clear()
+            case events.Enter(bot, guest, single):
+                self.conduct.setdefault(bot, Conduct(bot, guest, single)).clear()
+                self._any_single |= single
             case events.Dismiss(bots):
                 for key in [k for k, v in self._lanes.items() if k[0] in bots and not v.seats]:
                     self._release(self._lanes.pop(key))
@@ -73,7 +79,8 @@ class Floor:
     def has_room(self) -> bool:
         """Whether it is time for another `Open`."""
         window = self._capacity.first_tables + _TABLES_FOR_A_GAME * self.tables.games_ended
-        return not self._unseated and len(self.tables) < min(window, self._capacity.tables)
+        most = min(window, self._capacity.tables, max(2, _GAMES_KEPT // self._terms.games))
+        return not self._unseated and len(self.tables) < most
 
     def is_present(self, guest: str) -> bool:
         return guest in self._guests
@@ -90,11 +97,16 @@ class Floor:
         return self.conduct[bot].guest and bool(self._terms.start_time) and bot not in self._guests
 
     def _seat_the_waiting(self) -> None:
+        singles = self._release_spent_singles() if self._any_single else 0
         while self._unseated:
             fixture = self._unseated[0].fixture
             if any(map(self._is_absent, fixture.bots)):
                 self._give(orders.Closed(self._unseated.popleft().fixture))
                 continue
+            wanted = sum(self.conduct[bot].single for bot in fixture.bots)
+            if wanted and singles >= _SINGLES_FOR_A_JOB * self._capacity.jobs:
+                return
+            singles += wanted
             keys = [self._key(fixture, seat) for seat in range(len(fixture.bots))]
             while len(self._lanes) + len(keys - self._lanes.keys()) > self._capacity.processes:
                 idle = (k for k, lane in self._lanes.items() if not lane.seats and k not in keys)
@@ -106,11 +118,20 @@ class Floor:
                 self._lanes[key] = self._lanes.pop(key) if known else Lane(self.conduct[key[0]])
             self.tables.open(self._unseated.popleft(), [self._lanes[key] for key in keys])
 
+    def _release_spent_singles(self) -> int:
+        """Returns how many are still playing."""
+        singles = {key: lane for key, lane in self._lanes.items() if lane.conduct.single}
+        for key in (key for key, lane in singles.items() if not lane.seats):
+            self._release(self._lanes.pop(key))
+        return sum(bool(lane.seats) for lane in singles.values())
+
     def _key(self, fixture: Fixture, seat: int) -> tuple[str, int, int]:
         """Each rotation, and each seat of a side, has its own lane. A guest has only the one."""
         bot = fixture.bots[seat]
         if self.conduct[bot].guest:
             return bot, 0, 0
+        if self.conduct[bot].single:
+            return bot, fixture.match, seat
         return bot, fixture.rotation, self._terms.ruleset.partners[seat].index(seat)
 
     def _release(self, lane: Lane) -> None:
@@ -204,17 +225,20 @@ class Floor:
     def _ask(self, lane: Lane, focus: Table | None) -> bool:
         """False if a table had to be closed, because its game could not give the turn."""
         open_before = len(self.tables)
-        message = lane.batch(lane.take(focus, self.tables.age), self.tables.close)
+        # With a time bank, a turn goes alone, so that it is known whose time is being used.
+        taken = lane.take(focus, self.tables.age, 1 if self._terms.time_bank else 0)
+        message = lane.batch(taken, self.tables.close)
         self._give(orders.Send(lane.process, message, lane.afresh))
         lane.served, lane.afresh = next(self._turns), False
         if lane.asked:
-            lane.enter(Phase.THINKING, self._now, self._silence_allowed())
+            lane.enter(Phase.THINKING, self._now, self._silence_allowed(lane))
         else:
             self._end_search(lane)
         return len(self.tables) == open_before
 
-    def _silence_allowed(self) -> float:
-        return self._terms.move_time and self._terms.move_time + MARGIN
+    def _silence_allowed(self, lane: Lane) -> float:
+        limit = min(self._terms.move_time or inf, next(iter(lane.asked.values())).time_left())
+        return 0 if limit == inf else max(limit, 0) + MARGIN + lane.catching_up
 
     def _hear(self, process: int, message: bytes, arrived: float) -> None:
         lane = self._lane_of.get(process)
@@ -230,7 +254,7 @@ class Floor:
         except Illegal as problem:
             return self._drop(process, Trouble("illegal", str(problem)))
         if lane.asked:
-            lane.clock = lane.clock and Clock(self._silence_allowed(), self._now)
+            lane.clock = lane.clock and Clock(self._silence_allowed(lane), self._now)
             return None
         lane.learn_pace()
         lane.enter(Phase.IDLE, self._now)
@@ -253,7 +277,11 @@ class Floor:
     def _time_out(self, lane: Lane) -> None:
         terms = self._terms
         if lane.phase is Phase.THINKING:
-            trouble = Trouble("timeout", f"it gave no answer within {terms.move_time:g} s")
+            left = next(iter(lane.asked.values())).time_left()
+            why = f"it gave no answer within {terms.move_time:g} s"
+            if left < (terms.move_time or inf):
+                why = f"it used up its time bank of {terms.time_bank:g} s for this match"
+            trouble = Trouble("timeout", why)
         else:
             trouble = Trouble("connect", f"it did not connect within {terms.start_time:g} s")
         if lane.process:
@@ -273,6 +301,8 @@ class Floor:
             lane.vacate()
         elif lane and lane.phase is not Phase.ENDING:
             lane.conduct.failed_starts += lane.phase is Phase.STARTING
+            if self._terms.time_bank and not trouble.excused:
+                lane.charge_silence(self._now)
             lane.enter(Phase.ENDING, self._now)
         elif guest is None:
             return

@@ -19,6 +19,9 @@ BATCH_SECONDS = 0.1
 MAX_TURNS = 512
 MAX_ENDS = 32
 """A bot handles a batch's ends before its first answer, on that answer's clock."""
+END_SECONDS = 0.005
+TRIP = 0.002
+"""Seconds of each turn that are taken to be the way there and back, and cost a bank nothing."""
 MAX_BYTES = 1024 * 1024
 MAX_MESSAGE = 64 * 1024
 """The longest message that a bot may send."""
@@ -95,6 +98,8 @@ class Lane:
         self.owed: Trouble | None = None
         """A fault with no turn open, for the next turn to pay."""
         self._news: deque[list[bytes]] = deque()  # The last ends of tables that have closed.
+        self.catching_up = 0.0
+        """Seconds that its next answer is given for a long match's earlier games."""
         self._last_id = 0
         self._batch_size = 1
         self._count = 0
@@ -149,6 +154,7 @@ class Lane:
                 asked[turn_id] = table
             except GameError as error:
                 broken(table, error)
+        self.catching_up = max(0, ends - 2 * MAX_ENDS) * END_SECONDS
         self._last_id, self._count, self._since = turn_id, len(asked), 0
         return wire.batch(parts)
 
@@ -161,7 +167,7 @@ class Lane:
         silence, self._since = max(arrived - since, 0), max(arrived, since)
         if asked:
             self.conduct.slowest = max(self.conduct.slowest, silence)
-        each = silence / len(answers)
+        each, self.catching_up = max(silence - self.catching_up, 0) / len(answers), 0
         for answer in answers:
             table = asked.pop(answer.turn, None)
             if table is None:
@@ -172,8 +178,15 @@ class Lane:
             except Illegal:
                 self.asked = {answer.turn: table, **asked}
                 raise
-            table.thinking[table.to_move] += each
+            table.thinking[table.to_move] += max(each - TRIP, 0) if table.time_bank else each
+            if answer.mended:
+                table.mended.append(len(table.moves))
             yield table, move
+
+    def charge_silence(self, now: float) -> None:
+        """For a process that will not answer now."""
+        for table in self.asked.values():
+            table.thinking[table.to_move] += max(now - self.began - self.catching_up, 0)
 
     def learn_pace(self) -> None:
         """From a batch that has been answered in full."""

@@ -39,9 +39,9 @@ class Tables:
         ruleset, fixture = self._terms.ruleset, request.fixture
         try:
             if request.rehearse is None:
-                table = Table(ruleset, fixture)
+                table = Table(ruleset, fixture, self._terms.time_bank)
             else:
-                table = Rehearsal(ruleset, fixture, request.rehearse)
+                table = Rehearsal(ruleset, fixture, self._terms.time_bank, request.rehearse)
         except RefereeError as error:
             return self._give(Closed(fixture, error))
         self._lanes[table], self._ages[table] = lanes, next(self._next_age)
@@ -66,6 +66,8 @@ class Tables:
                     table.stand_in()
                 elif benched := lanes[seat].conduct.benched:
                     table.forfeit(benched, BENCHED)
+                elif table.time_bank and table.time_left() <= 0:
+                    table.forfeit("timeout", "its time bank for this match was empty")
                 else:
                     lanes[seat].waiting.append(table)
                     return

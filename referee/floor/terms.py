@@ -13,6 +13,7 @@ class Terms:
     games: int
     move_time: float
     start_time: float
+    time_bank: float = 0
 
 
 @dataclass(frozen=True)

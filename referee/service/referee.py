@@ -24,7 +24,7 @@ _BREATH = 0.01
 
 
 def welcome(terms: Terms) -> bytes:
-    times = (terms.move_time, MARGIN, terms.start_time)
+    times = (terms.move_time, MARGIN, terms.start_time, terms.time_bank)
     return wire.welcome(terms.ruleset, terms.games, times)
 
 
@@ -57,9 +57,9 @@ class Referee:
     def conduct(self) -> Mapping[str, Conduct]:
         return self._floor.conduct
 
-    def enter(self, bot: str, guest: bool = False) -> None:
+    def enter(self, bot: str, guest: bool = False, single: bool = False) -> None:
         """Let a bot be seated, with a clean record."""
-        self._tell(events.Enter(bot, guest))
+        self._tell(events.Enter(bot, guest, single))
 
     async def play(
         self, fixtures: Iterable[Fixture], on_error: Callable[[RefereeError], None] = _raise

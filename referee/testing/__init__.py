@@ -8,6 +8,7 @@ class TestMine(GameChecks):
 import random
 from collections import Counter
 from collections.abc import Iterator
+from statistics import fmean, pstdev
 
 from referee.errors import BadRules
 from referee.game import NOBODY, NumberOption, RangedMove
@@ -58,6 +59,19 @@ class GameChecks(HidingChecks):
                 )
                 in_order = [score for _, score in ranked] == sorted(scores, reverse=True)
                 assert in_order, f"the places {table.places()} go against the scores {scores}"
+
+    @as_failure()
+    def test_luck_is_zero_on_average(self) -> None:
+        """Only a large bias can show in so few games. The argument for it is yours to make."""
+        for ruleset in self._rulesets():
+            if ruleset.features.scoring and ruleset.features.scoring.luck:
+                rng, lucks = random.Random(0), []
+                for _ in range(10 * self.matches):
+                    *_, table = positions(ruleset, self._play(ruleset, 1, rng))
+                    lucks.append(table.luck() or ())
+                for seat, luck in enumerate(zip(*lucks, strict=True)):
+                    fair = abs(fmean(luck)) <= 4.5 * pstdev(luck) / len(luck) ** 0.5
+                    assert fair, f"seat {seat}'s luck is {fmean(luck):g} on average, and not 0"
 
     def test_move_texts_are_unique_single_lines(self) -> None:
         for table in self._tables(over=False):

@@ -312,6 +312,14 @@ def test_every_starter_plays_the_same_games_and_beats_random(
     assert rows["mine"]["low"] > rows["random"]["high"]
 
 
+def test_every_starter_plays_holdem_and_raises_an_amount_with_a_pair(language, starter, tmp_path):
+    (tmp_path / "deals").write_text("9s 9h / 7c 2d / Ks Qh 4d 4c Js\n")
+    bots = {"mine": {"path": str(starter(language))}, "caller": house("caller")}
+    play(tmp_path, bots, game="holdem", rounds=1, games=1, deals="deals")
+    with_a_pair, without = ([move.move for move in g["moves"]] for g in export(tmp_path / "out"))
+    assert with_a_pair[:3] == ["call", "raise 400", "call"] and set(without) == {"call", "check"}
+
+
 def test_all_the_starters_meet_in_one_tournament(starter, tmp_path):
     present = installed()
     bots = {each: {"path": str(starter(each))} for each in present}

@@ -11,10 +11,10 @@ from referee.games import DEFAULT
 from referee.records import Record
 from tournaments.authoring import keeping
 from tournaments.files.bots import read_argument
-from tournaments.files.rules import game_named, rules_given, settle
+from tournaments.files.rules import game_named, preset_seats, rules_given, settle
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, check_range
-from tournaments.model.setup import Setup, Tournament
+from tournaments.model.setup import MAX_BANK, Setup, Tournament
 from tournaments.results.replaying import Excerpt
 from tournaments.running import runner
 from tournaments.running.progress import Tracker
@@ -33,17 +33,27 @@ class Casual:
     seed: str | None = None
     move_time: float = Setup.move_time
     sandbox: bool = False
+    time_bank: float = 0
 
     def setup(self, game: str, usual_seats: int) -> Setup:
         """With no bots yet."""
         check_range("the move time", self.move_time, 0.001, 3600)
+        check_range("the time bank", self.time_bank, 0.0, MAX_BANK)
         found, ranking = game_named(game), {"rank_by": self.rank_by.lower()} if self.rank_by else {}
         try:
             ruleset = settle(
-                found, rules_given(found, self.rules, self.preset), self.seats, usual_seats
+                found,
+                rules_given(found, self.rules, self.preset),
+                self.seats or preset_seats(found, self.preset),
+                usual_seats,
             )
             return Setup.of(
-                ruleset, (), move_time=float(self.move_time), sandbox=self.sandbox, **ranking
+                ruleset,
+                (),
+                move_time=float(self.move_time),
+                sandbox=self.sandbox,
+                time_bank=float(self.time_bank),
+                **ranking,
             )
         except BadRules as error:
             raise InputError(str(error)) from None

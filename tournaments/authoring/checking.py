@@ -125,7 +125,7 @@ class Checker:
         ):
             fixture = self._arranged(setup, situation)
             yield situation.name, [fixture], partial(self._choices, setup, fixture, situation.seat)
-        if first:
+        if first and not self._bot.is_single:
             count = max(
                 4, min(int(CROWD_SECONDS * setup.group_size / max(thinking, 1e-6)), MOST_TABLES)
             )

@@ -118,4 +118,9 @@ class _Judge(Tracker):
 
 def _results(records: list[Record], bot: str) -> list[Result]:
     seated = ((record, record.bots.index(bot)) for record in records if bot in record.bots)
-    return [Result(r.places[seat], r.scores[seat] if r.scores else 0) for r, seat in seated]
+    return [
+        Result(
+            r.places[seat], (r.scores[seat] if r.scores else 0) - (r.luck[seat] if r.luck else 0)
+        )
+        for r, seat in seated
+    ]

@@ -38,7 +38,7 @@ def keep_match(excerpt: Excerpt) -> Path:
         for name in names:
             store.add_bot(Entry(name, "", ""))
         store.add_stretches([Stretch(block, block, commitment(secret), secret, revealed=True)])
-        store.add_games([to_row(record) for record in records])
+        store.add_games([to_row(record, store.per_match) for record in records])
 
     Editor.create(folder / FILE_NAME, replace(setup, bots=names), fill)
     return folder

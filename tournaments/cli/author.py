@@ -21,6 +21,7 @@ from tournaments.cli.options import (
     Rule,
     Sandbox,
     Seats,
+    TimeBank,
     Wait,
     bot_argument,
     completing,
@@ -80,6 +81,7 @@ def check(
     preset: Preset = None,
     rule: Rule = None,
     move_time: MoveTime = 1.0,
+    time_bank: TimeBank = 0,
     sandbox: Sandbox = False,
 ) -> int:
     """Exit 0 if it is sound.
@@ -87,7 +89,9 @@ def check(
     Example: mybot
     """
     bot = read_argument(typed)
-    table = Casual(None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox)
+    table = Casual(
+        None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox, time_bank
+    )
     names = games or ([bot.game] if bot.game else CHECKED)
     # With the fewest seats, and with the usual number.
     setups = {(s.game, s.seats): s for n in names for s in (table.setup(n, 1), table.setup(n, 4))}
@@ -152,7 +156,7 @@ def ask(
         print(turn_line(turn))
         return
     if wait:
-        setup = replace(setup, move_time=0, start_time=0, sandbox=False)
+        setup = replace(setup, move_time=0, start_time=0, time_bank=0, sandbox=False)
     elif setup.sandbox:
         runner.prepare_sandbox([bot], [folder])
     tell(f"Seat {turn.seat} in {excerpt.last.name}, move {move}")

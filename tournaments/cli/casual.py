@@ -20,6 +20,7 @@ from tournaments.cli.options import (
     Rule,
     Sandbox,
     Seats,
+    TimeBank,
     Wait,
     bot_argument,
     game_option,
@@ -66,6 +67,7 @@ def play(
     seed: Seed = None,
     out: Out = None,
     move_time: MoveTime = 1.0,
+    time_bank: TimeBank = 0,
     sandbox: Sandbox = False,
     jobs: Jobs = None,
 ) -> None:
@@ -74,7 +76,7 @@ def play(
     Example: mybot
     """
     rivals, rules = against or RIVALS, pairs(rule, "--rule")
-    table = casual.Casual(game, seats, preset, rules, rank_by, seed, move_time, sandbox)
+    table = casual.Casual(game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank)
     tournament = table.tournament([bot, *rivals], rivals, 4)
     mine, options = tournament.bots[0], runner.Options(jobs or processors())
     setup = replace(tournament.setup, rounds=rounds)
@@ -84,7 +86,9 @@ def play(
         tracker = Tracker(progress)
         if wait:
             # One process plays every seat, so it gets fresh deals. One table is easier to follow.
-            setup = replace(setup, move_time=0, start_time=0, duplicate=False, sandbox=False)
+            setup = replace(
+                setup, move_time=0, start_time=0, time_bank=0, duplicate=False, sandbox=False
+            )
             run_to_end(lambda: runner.build_all(setup, [mine], tracker.say))
             tournament = replace(tournament, bots=(BotSpec(mine.name), *tournament.bots[1:]))
             waiting = partial(asking.wait_for_author, bot=mine, say=tracker.say)
@@ -137,6 +141,7 @@ def compare(
     seed: Seed = None,
     out: Out = None,
     move_time: MoveTime = 1.0,
+    time_bank: TimeBank = 0,
     sandbox: Sandbox = False,
     jobs: Jobs = None,
 ) -> int:
@@ -165,6 +170,7 @@ def compare(
             beta=beta,
             max_games=max_games,
             move_time=move_time,
+            time_bank=time_bank,
             sandbox=sandbox,
             out=out,
             jobs=jobs,

@@ -37,10 +37,10 @@ _CROUPIER = {
     },
     "Results": {
         "standings": Item("results", "print a tournament's ratings"),
-        "rate": Item("results", "rate the results in a CSV file"),
+        "rate": Item("results", "rate the results in a CSV file, or in ACPC logs"),
         "replay": Item("records", "print one game, as the table saw it"),
         "logs": Item("records", "print what a bot wrote to stdout and stderr"),
-        "export": Item("records", "print one line of JSON for each game"),
+        "export": Item("records", "print every game, as JSON lines or poker hand histories"),
         "report": Item("records", "write a tournament as web pages that open from disk"),
         "publish": Item("records", "write a tournament as one file that anyone can verify"),
         "verify": Item("records", "check a tournament's deals, moves and places"),

@@ -63,5 +63,8 @@ Rule = Annotated[
     list[str] | None, Option(metavar="NAME=VALUE", help="A rule option. It can be repeated.")
 ]
 MoveTime = Annotated[float, Option(metavar="SECONDS", help="The time for a move.")]
+TimeBank = Annotated[
+    float, Option(metavar="SECONDS", help="The time for a match.", show_default=False)
+]
 Sandbox = Annotated[bool, Option("--sandbox", help="Build and play in the sandbox.")]
 Wait = Annotated[bool, Option("--wait", help="You start the bot, and it has no clock.")]

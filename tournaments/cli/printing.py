@@ -29,6 +29,7 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
         wording.heading: wording.rating,
         "95% interval": wording.interval,
         "Beats next": lambda row: chance(row.better_than_next),
+        **({"Raw": wording.raw} if wording.corrected else {}),
         "Games": lambda row: f"{row.games:,}",
     }
     if any(row.win_rate != 1 for row in played):  # Otherwise no bot has had a rival.
@@ -40,7 +41,9 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
         columns["Faults"] = lambda row: f"{row.faults:,}"
     cells = [[cell(row) for cell in columns.values()] for row in played]
     lines = [text.columns([list(columns), *cells], left=(1,))] if played else []
-    if any(row.bound for row in played):
+    if wording.corrected and played:
+        lines.append(f"{wording.heading} has had the luck of the cards taken out. Raw has not.")
+    if any(row.bound for row in played) and "Elo" in columns:
         lines.append("≥ and ≤ mark a bound: after a perfect or zero score, only one end is known.")
     if split:
         lines.append(
@@ -91,6 +94,9 @@ def print_notes(folder: Path) -> None:
     with open_store(folder) as store:
         if amendments := store.amendments():
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
+        for bot, count in store.mended().items():
+            mended = f"{text.plural(count, 'illegal action')}, mended as its protocol's dealer does"
+            print(text.harmless(f"\n{bot} made {mended}. `croupier logs` shows the first few."))
         if account := _fault_account(store, folder):
             print(f"\n{account}")
 

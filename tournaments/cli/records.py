@@ -1,5 +1,6 @@
 """`replay`, `logs`, `export`, `publish`, `report` and `verify`."""
 
+import sys
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -13,7 +14,7 @@ from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.stretches import SECRET_ONLY
-from tournaments.results import publishing, replaying, verifying
+from tournaments.results import exporting, publishing, replaying, verifying
 from tournaments.results.transcript import transcript
 from tournaments.store.reader import open_store
 
@@ -54,11 +55,16 @@ def logs(folder: Folder, bot: Annotated[str, Argument(metavar="BOT")]) -> None:
         say(f"{bot} has printed nothing.")
 
 
-def export(folder: Folder) -> None:
+def export(
+    folder: Folder,
+    form: Annotated[
+        str, Option("--format", metavar="NAME", help="json, or for poker phh or acpc.")
+    ] = "json",
+) -> None:
     """Example: out > games.jsonl"""
     with open_store(folder) as store:
-        for record in takewhile(lambda _: has_reader(), store.records()):
-            print(record.to_line(store.setup.game))
+        for line in takewhile(lambda _: has_reader(), exporting.lines(store, form.lower())):
+            sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale.
 
 
 def publish(

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, astuple, dataclass, fields
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,9 @@ from typer import Argument, Option
 from tournaments.cli import printing
 from tournaments.cli.options import Folder, not_both
 from tournaments.cli.streams import say
-from tournaments.files.results import read_results
+from tournaments.files.dealer_logs import is_dealer_log, read_dealer_logs
+from tournaments.files.reading import read_text
+from tournaments.files.results import MAX_BYTES, read_results
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.results.ratings import breakdowns
@@ -45,10 +48,11 @@ def standings(
     """Example: out --plot elo.svg"""
     form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
     with open_store(folder) as store:
-        measure = Measure.of(store.setup)
+        measure, mended = Measure.of(store.setup), store.mended() if as_json else {}
         names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
     amendments = [asdict(each) | {"text": str(each)} for each in changes]
-    form.show(names, tally, measure, {"amendments": amendments} if amendments else {})
+    more = {"amendments": amendments, "mended": mended}
+    form.show(names, tally, measure, {name: value for name, value in more.items() if value})
     if as_json or as_csv:
         for amendment in changes:
             say(f"Note: {amendment}")
@@ -57,19 +61,28 @@ def standings(
 
 
 def rate(
-    file: Annotated[Path, Argument(metavar="FILE")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="A CSV file, or ACPC logs.")],
     as_json: Json = False,
     as_csv: Csv = False,
     details: Details = False,
     anchor: Anchor = None,
     plot: Plot = None,
+    big_blind: Annotated[
+        int | None, Option(metavar="CHIPS", min=1, help="Show scores in big blinds per 100 hands.")
+    ] = None,
 ) -> None:
-    """It needs the columns player1,player2,result or game,player,place.
+    """A CSV file's columns are player1,player2,result or game,player,place or game,player,score.
 
     Example: results.csv --json
     """
     form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
-    form.show(*read_results(file, say), Measure(), {})
+    texts = ((file, read_text(file, MAX_BYTES)) for file in files)
+    first = next(texts)
+    if len(files) > 1 or is_dealer_log(first[1]):
+        (names, tally), measure = read_dealer_logs(chain([first], texts)), Measure("chips a hand")
+    else:
+        (names, tally), measure = read_results(*first, say), Measure("score a game")
+    form.show(names, tally, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
 
 
 def _anchor(given: str | None) -> tuple[str, float] | None:

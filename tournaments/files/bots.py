@@ -10,12 +10,15 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
+from croupier_bot import acpc
+from referee.options import rule_text
 from tournaments.files.reading import read_bytes
 from tournaments.files.section import Section
 from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
 from tournaments.model.bots import BotSpec, house
 from tournaments.model.errors import InputError, Problems
+from tournaments.model.setup import Setup
 from tournaments.processes import windows
 from tournaments.processes.archive import unpack
 from tournaments.processes.cache import cache_folder
@@ -24,7 +27,7 @@ from tournaments.processes.toolchains import find_program, missing_program
 from tournaments.processes.windows import MANIFEST, find_manifest
 
 MAX_NAME = 100
-PROTOCOLS = ("grpc", "stdio")
+PROTOCOLS = ("grpc", "stdio", "acpc")
 
 _KEYS = {
     "house": ("house", "samples"),
@@ -38,6 +41,11 @@ def name_problem(name: str) -> str | None:
     if not text.as_seen(name) or len(name) > MAX_NAME:
         return f"a name must have 1 to {MAX_NAME} characters, and some must be visible"
     return None if text.is_plain(name) else "a name cannot hold control characters"
+
+
+def protocol_problem(bot: BotSpec, setup: Setup) -> str | None:
+    rules = {name: rule_text(value) for name, value in setup.rules.items()}
+    return acpc.objection(setup.game, rules) if bot.protocol == "acpc" else None
 
 
 def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
@@ -122,7 +130,7 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
         build,
         f"path {folder}",
         packaged=True,
-        game=manifest.text("game") or "",
+        game=manifest.text("game") or acpc.GAME * (protocol == "acpc"),
         caution=windows.caution(folder, [command, build], own_folder=True),
     )
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
+from referee.match import MAX_SCORE
 from referee.memo import Memo
-from tournaments.files.reading import read_text
 from tournaments.model.errors import InputError
 from tournaments.model.text import as_seen
 from tournaments.results.ratings.arrays import Ints
@@ -21,18 +21,21 @@ from tournaments.results.ratings.tally import Tally
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_PLAYERS = 5_000
+MAX_SCORED = 2_000
 MAX_PAIRS = 10_000_000
 MAX_NAME = 200
 
 _DUELS = ("player1", "player2", "result")
 _PLACINGS = ("game", "player", "place")
+_SCORINGS = ("game", "player", "score")
 _TITLE_LINES = 100
+_MINUS = str.maketrans("−–—", "---")
 _SCORES = {"1/2": 0.5, "½": 0.5, "=": 0.5, "draw": 0.5, "tie": 0.5, "win": 1.0, "loss": 0.0}
 
 
-def read_results(path: Path, warn: Callable[[str], None]) -> tuple[list[str], Tally]:
+def read_results(path: Path, text: str, warn: Callable[[str], None]) -> tuple[list[str], Tally]:
     """The players' names, and their games."""
-    sheet = _Sheet(path)
+    sheet = _Sheet(path, text)
     try:
         tally = _read_duels(sheet) if sheet.shape == _DUELS else _read_placings(sheet)
     except (ValueError, csv.Error) as error:
@@ -48,6 +51,14 @@ def read_results(path: Path, warn: Callable[[str], None]) -> tuple[list[str], Ta
     return names, tally
 
 
+def new_tally(path: Path, players: int, by_scores: bool) -> Tally:
+    if by_scores and players > MAX_SCORED:
+        raise InputError(
+            f"{path}: {players:,} players with scores is over the limit of {MAX_SCORED:,}"
+        )
+    return Tally(players, by_scores=by_scores)
+
+
 def _heading(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell).lower()
 
@@ -55,16 +66,16 @@ def _heading(cell: str) -> str:
 class _Sheet:
     """The rows under the header, cut down to the columns that matter."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        self._lines = io.StringIO(read_text(path, MAX_BYTES))
+        self._lines = io.StringIO(text)
         self.players: dict[str, int] = {}
         self.player = Memo(self._player, 10 * MAX_PLAYERS)
         self._skipped = 0
         if not any(map(self._is_header, islice(self._lines, _TITLE_LINES))):
             raise InputError(
                 f"{path}: no header in its first {_TITLE_LINES} lines. It needs the columns "
-                f"{','.join(_DUELS)} or {','.join(_PLACINGS)}."
+                f"{','.join(_DUELS)} or {','.join(_PLACINGS)} or {','.join(_SCORINGS)}."
             )
         for name in self.shape:
             if self._header.count(name) > 1:
@@ -78,7 +89,7 @@ class _Sheet:
                 csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), []
             )
             self._header, self._separator = [_heading(cell) for cell in cells], separator
-            for self.shape in (_DUELS, _PLACINGS):
+            for self.shape in (_DUELS, _PLACINGS, _SCORINGS):
                 if set(self.shape) <= set(self._header):
                     return True
         return False
@@ -150,6 +161,23 @@ def _place(cell: str) -> float:
     return place
 
 
+def _score(cell: str) -> float:
+    """In any spreadsheet's way of writing a number, unless it could mean two."""
+    plain = re.sub(r"[\s'’$€£]", "", cell).translate(_MINUS)
+    plain = re.sub(r"^\((.*)\)$", r"-\1", plain)
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
+        either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
+        raise ValueError(f"the score {cell!r} could be {either}. Save it with no separators.")
+    if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d*|[-+]?\d{1,3}(,\d{3}){2,}", plain):
+        plain = plain.replace(",", "")
+    elif re.fullmatch(r"[-+]?\d{1,3}(\.\d{3})+,\d*", plain):
+        plain = plain.replace(".", "")
+    score = _number(plain)
+    if not abs(score) < MAX_SCORE or plain in _SCORES:
+        raise ValueError(f"the score {cell[:40]!r} is not a number such as 250 or -12.5")
+    return score
+
+
 def _ints(values: "array[int]") -> Ints:
     return np.array(values, np.int64)
 
@@ -176,7 +204,8 @@ def _read_duels(sheet: _Sheet) -> Tally:
 
 def _read_placings(sheet: _Sheet) -> Tally:
     games, players, blocks, lines, places = (*(array("i") for _ in range(4)), array("d"))
-    known, named, place = dict[str, int](), dict[str, int](), Memo(_place)
+    by_scores = sheet.shape == _SCORINGS
+    known, named, place = dict[str, int](), dict[str, int](), Memo(_score if by_scores else _place)
     for game, player, placed, block in sheet.rows():
         if not (game := unicodedata.normalize("NFKC", game).strip()):
             raise ValueError("the game is missing. Give it on every row.")
@@ -207,11 +236,12 @@ def _read_placings(sheet: _Sheet) -> Tally:
             f"{sheet.path}: its games make over {MAX_PAIRS:,} pairs, which is the limit"
         )
     tally, block_of, place_of = (
-        Tally(len(sheet.players)),
+        new_tally(sheet.path, len(sheet.players), by_scores),
         _ints(blocks)[order],
         np.array(places)[order],
     )
     for size in np.unique(sizes):
         rows = np.flatnonzero(sizes[game_of] == size).reshape(-1, size)
-        tally.add(block_of[rows[:, 0]], player_of[rows], place_of[rows])
+        add = tally.add_scores if by_scores else tally.add
+        add(block_of[rows[:, 0]], player_of[rows], place_of[rows])
     return tally

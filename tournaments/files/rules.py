@@ -49,6 +49,12 @@ def rules_given(game: Game, rules: Mapping[str, object], preset: str | None = No
     return read_rules(Section(Path(f"{game.name}'s rules"), "", (), raw), game)
 
 
+def preset_seats(game: Game, preset: object) -> int | None:
+    return next(
+        (n for name, n in game.preset_seats.items() if fold(name) == fold(str(preset))), None
+    )
+
+
 def settle(game: Game, rules: Rules, seats: int | None, bots: int = 4) -> Ruleset:
     """With no seats given, as many as suit the game and that many bots. Raises `BadRules`."""
     vet(game, seats, rules)
@@ -63,7 +69,9 @@ def _option(section: Section, option: Option, name: str) -> Value:
         number = section.number(key, 0, option.low, option.high, option.whole)
         return int(number) if option.whole else number
     if isinstance(option, TextOption):
-        if not option.allows(text := section.text(key) or ""):
+        listed = section.value(key)
+        text = " ".join(map(str, listed)) if isinstance(listed, list) else section.text(key) or ""
+        if not option.allows(text):
             raise section.error(key, f"this is over the limit of {MAX_TEXT:,} characters")
         return text
     if isinstance(option.default, bool):

@@ -10,15 +10,23 @@ from referee.errors import BadRules
 from referee.game import Game
 from referee.games import registry
 from referee.ruleset import Ruleset
-from tournaments.files.bots import nearest_file, read_entry
+from tournaments.files.bots import nearest_file, protocol_problem, read_entry
 from tournaments.files.deals import read_deals
-from tournaments.files.rules import game_named, read_rules, settle
+from tournaments.files.rules import game_named, preset_seats, read_rules, settle
 from tournaments.files.section import Section, read_keys
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Problems, check_range, suggest
 from tournaments.model.schedule.groups import SCHEDULES, total_games
-from tournaments.model.setup import MAX_BOTS, MAX_MATCH, RANKINGS, Limits, Setup, Tournament
+from tournaments.model.setup import (
+    MAX_BANK,
+    MAX_BOTS,
+    MAX_MATCH,
+    RANKINGS,
+    Limits,
+    Setup,
+    Tournament,
+)
 from tournaments.model.text import plural
 
 MAX_GAMES = 10_000_000
@@ -27,7 +35,8 @@ MAX_ROUNDS = 10_000_000
 
 KEYS = (
     *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
-    *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest", "rank_by"),
+    *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest"),
+    *("rank_by", "time_bank", "luck"),
 )
 
 _SCHEDULING = {"rounds", "schedule", "challengers"}
@@ -79,7 +88,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     schedule = "gauntlet" if "challengers" in top else SCHEDULES[0]
     readers: dict[str, Callable[[str], Any]] = {
         "rounds": lambda key: top.whole(key, Setup.rounds, 1, MAX_ROUNDS),
-        "move_time": lambda key: top.number(key, Setup.move_time, 0.001, 3600),
+        "move_time": lambda key: _move_time(top),
         "start_time": lambda key: top.number(key, Setup.start_time, 0.1, 3600),
         "schedule": lambda key: top.choice(key, SCHEDULES, schedule),
         "challengers": lambda _: _challengers(
@@ -89,11 +98,14 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         "sandbox": lambda key: top.flag(key, False),
         "limits": lambda key: _limits(top.section(key)),
     }
-    if "games" in top:
-        readers["games"] = lambda key: top.whole(key, 1, 1, MAX_MATCH)
-    if "rank_by" in top:
-        readers["rank_by"] = lambda key: top.choice(key, RANKINGS)
-    ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names))
+    optional: dict[str, Callable[[str], Any]] = {
+        "games": lambda key: top.whole(key, 1, 1, MAX_MATCH),
+        "rank_by": lambda key: top.choice(key, RANKINGS),
+        "luck": lambda key: top.flag(key, True),
+        "time_bank": lambda key: top.number(key, 0, 0.001, MAX_BANK),
+    }
+    readers |= {key: reader for key, reader in optional.items() if key in top}
+    ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names), problems)
     settings, seed = read_keys(problems, readers), problems.read(_seed, top)
     bots = _bots(entries, problems) if entries else ()
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
@@ -101,13 +113,23 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     try:
         setup = Setup.of(ruleset, names, **settings)
     except BadRules as error:
-        raise top.error("rank_by", str(error)) from None
+        raise top.error("rank_by" if "rank_by" in top else "luck", str(error)) from None
+    for bot in bots:
+        if objection := protocol_problem(bot, setup):
+            problems.add(entries.error(bot.name, objection))
     private = [top.path]
     if "deals" in top and (deals := problems.read(_deals, top, ruleset, setup)):
         setup = replace(setup, deals=deals)
         private.append(top.file("deals"))
     private += [entries.section(bot.name).file("path") for bot in bots if bot.source]
     return Tournament(setup, bots, seed, tuple(path.resolve() for path in private))
+
+
+def _move_time(top: Section) -> float:
+    """Beside a time bank there is no limit for a move, unless one is given."""
+    if "time_bank" in top and not top.value("move_time"):
+        return 0
+    return top.number("move_time", Setup.move_time, 0.001, 3600)
 
 
 def _game(top: Section) -> Game:
@@ -119,13 +141,15 @@ def _game(top: Section) -> Game:
         raise top.error("game", str(error)) from None
 
 
-def _ruleset(top: Section, game: Game, bots: int) -> Ruleset:
-    with Problems() as problems:
-        rules = problems.read(lambda: read_rules(top.section("rules"), game, KEYS))
-        seats = top.whole("seats", 0, game.seats[0], game.seats[-1]) if "seats" in top else None
-    assert rules is not None
+def _ruleset(top: Section, game: Game, bots: int, problems: Problems) -> Ruleset:
+    """If the rules have problems, the defaults stand in, so that the rest can be checked."""
+    rules = problems.read(lambda: read_rules(top.section("rules"), game, KEYS))
+    if "seats" in top:
+        seats: int | None = top.whole("seats", 0, game.seats[0], game.seats[-1])
+    else:
+        seats = preset_seats(game, top.section("rules").value("preset")) if rules else None
     try:
-        return settle(game, rules, seats, bots)
+        return settle(game, rules or game.rules(), seats, bots)
     except BadRules as error:
         raise top.error("rules" if "rules" in top else "seats", str(error)) from None
 

@@ -4,6 +4,8 @@ HOUSE_BOTS = {
     "random": "any legal move",
     "lowest": "its weakest legal play, passing only when it must",
     "shedder": "leads as many cards as it can",
-    "planner": "plays a built-in game by rules of thumb, and any other as `lowest` does",
+    "caller": "in poker, checks or calls whatever it holds",
+    "raiser": "in poker, makes the least raise once in each round of betting, and calls",
+    "planner": "rules of thumb for each built-in game; in poker, its equity against the pot odds",
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }

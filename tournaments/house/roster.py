@@ -10,7 +10,7 @@ from tournaments.house import simple
 
 Strategy: TypeAlias = Callable[[Turn], Choice]
 
-PLANNERS = ("thirteen", "hearts", "spades")
+PLANNERS = ("thirteen", "hearts", "holdem", "spades")
 
 
 @cache
@@ -32,5 +32,4 @@ def house_bot(name: str, samples: int | None = None) -> Strategy | type[Bot]:
         return type(
             "Searcher", (Searcher,), {"samples": samples, "fallback": staticmethod(planner)}
         )
-    rule_free = {"random": simple.random, "lowest": simple.lowest, "shedder": simple.shedder}
-    return planner if name == "planner" else rule_free[name]
+    return planner if name == "planner" else simple.STRATEGIES[name]

@@ -1,6 +1,10 @@
 """The house bots that need no rules. Moves come with the weakest first."""
 
+from collections.abc import Callable
+
 from croupier_bot import Choice, Turn
+
+_GIVING_UP = ("pass", "fold")
 
 
 def random(turn: Turn) -> Choice:
@@ -12,11 +16,28 @@ def random(turn: Turn) -> Choice:
 
 def lowest(turn: Turn) -> int:
     moves = turn.moves
-    return 1 if len(moves) > 1 and moves[0].text == "pass" else 0
+    return 1 if len(moves) > 1 and moves[0].text in _GIVING_UP else 0
 
 
 def shedder(turn: Turn) -> int:
     moves = turn.moves
-    if moves[0].text == "pass":
+    if moves[0].text in _GIVING_UP:
         return lowest(turn)
     return max(range(len(moves)), key=lambda index: len(moves[index].cards))
+
+
+def raiser(turn: Turn) -> int:
+    """Once in each round of betting, so that two of them do not go all in every time."""
+    stirred = turn.counter("bet", turn.seat) > int(turn.welcome.rules.get("big_blind", 0)) * (
+        not turn.pile
+    )
+    return len(turn.moves) - 1 if turn.moves[-1].HasField("range") and not stirred else lowest(turn)
+
+
+STRATEGIES: dict[str, Callable[[Turn], Choice]] = {
+    "random": random,
+    "lowest": lowest,
+    "shedder": shedder,
+    "caller": lowest,
+    "raiser": raiser,
+}

@@ -31,6 +31,11 @@ class BotSpec:
         """Whether someone else starts it, so that the runner cannot restart it."""
         return not self.command and not self.house
 
+    @property
+    def is_single(self) -> bool:
+        """Whether a process of it plays only one match."""
+        return self.protocol == "acpc"
+
     def variables(self) -> dict[str, str]:
         """Into a pipe, Python keeps what is printed until it has 8 kB, or for good if killed."""
         return {} if self.protocol == "stdio" else {"PYTHONUNBUFFERED": "1"}
@@ -39,8 +44,8 @@ class BotSpec:
         # -P keeps the bot's folder off the import path, where its files could shadow ours.
         if self.house:
             return [sys.executable, "-P", "-m", "tournaments.house", *self.house]
-        if self.protocol == "stdio":
-            return [sys.executable, "-P", "-m", "croupier_bot.stdio", *self.command]
+        if self.protocol != "grpc":
+            return [sys.executable, "-P", "-m", f"croupier_bot.{self.protocol}", *self.command]
         return list(self.command)
 
 

@@ -16,7 +16,8 @@ from tournaments.model.bots import BotSpec
 
 MB = 1024 * 1024
 MAX_BOTS = 1_000
-MAX_MATCH = 100
+MAX_MATCH = 10_000
+MAX_BANK = 1_000_000
 CAP = 100
 """The default for `games`, where the rules end a match."""
 RANKINGS = ("places", "scores")
@@ -54,11 +55,16 @@ class Setup:
     deals: tuple[Hands, ...] = ()
     sandbox: bool = False
     limits: Limits = field(default_factory=Limits)
+    time_bank: float = 0
+    luck: bool = False
+    """Whether the game's measure of luck is kept, and taken out of the scores."""
     # These are kept from the game, so that results can be read where it is not installed.
     sides: tuple[int, ...] = ()
     """By seat, if there are partners."""
     unit: str = ""
     """Of the scores, if they are kept."""
+    rate: tuple[str, float] | None = None
+    """As in `Scoring`."""
     rank_by: str = "places"
     ends_early: bool = False
     """Whether the rules can end a match before `games`."""
@@ -71,6 +77,8 @@ class Setup:
             "games": CAP if features.ends_matches else game.games,
             "sides": ruleset.sides if len(set(ruleset.sides)) < ruleset.seats else (),
             "unit": scoring.unit if scoring else "",
+            "rate": scoring and scoring.rate,
+            "luck": bool(scoring and scoring.luck),
             "rank_by": "scores" if scoring and scoring.ranks else "places",
             "ends_early": features.ends_matches,
         }
@@ -79,6 +87,8 @@ class Setup:
             raise BadRules(f"rank by places or by scores, not by {setup.rank_by!r:.40}")
         if setup.rank_by == "scores" and not scoring:
             raise BadRules(f"{game.name} has no scores to rank by")
+        if setup.luck and not usual["luck"]:
+            raise BadRules(f"{game.name} has no measure of luck")
         if setup.group_size == 1:
             if settings.get("rank_by") == "places":
                 raise BadRules(f"in {game.name} all seats are one side, so only scores can rank")
@@ -96,17 +106,19 @@ class Setup:
 
     def ruleset(self) -> Ruleset:
         ruleset = Ruleset.of(registry.load(self.game), self.seats, self.rules)
-        return ruleset if self.unit else ruleset.without_scores()
+        return ruleset.keeping(bool(self.unit), self.luck)
 
     def terms(self) -> Terms:
-        return Terms(self.ruleset(), self.games, self.move_time, self.start_time)
+        return Terms(self.ruleset(), self.games, self.move_time, self.start_time, self.time_bank)
 
     def as_begun(self, stored: "Setup") -> "Setup":
         """A game may have gained options or scores since. A tournament goes on without them."""
         defaults = registry.load(self.game).rules()
         rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
         kept = replace(self, rules=rules)
-        return kept if stored.unit else replace(kept, unit="", rank_by="places")
+        return (
+            kept if stored.unit else replace(kept, unit="", rate=None, luck=False, rank_by="places")
+        )
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"rules": dict(self.rules), "limits": asdict(self.limits)}
@@ -120,6 +132,7 @@ class Setup:
                 tuple(tuple(map(intern, hand)) for hand in deal) for deal in data["deals"]
             ),
             "limits": Limits(**data["limits"]),
+            "rate": data.get("rate") and tuple(data["rate"]),
             "sides": tuple(data.get("sides", ())),
         }
         return cls(**{**data, **converted})

@@ -37,6 +37,8 @@ class Launcher:
         if kind == "connect" and bot.protocol == "stdio":
             limit = f"within {self._start_time:g} s of starting"
             kind, detail = "timeout", f"it did not read its input {limit}"
+        elif kind == "connect" and bot.protocol == "acpc":
+            detail += " of starting, to the HOST and PORT that end its command, with its VERSION"
         elif kind == "connect":
             detail += ' of starting. If it reads turns from stdin, give it protocol = "stdio"'
         return Trouble(kind, f"{detail}. {bot.caution}" if bot.caution else detail)

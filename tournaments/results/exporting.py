@@ -1,9 +1,13 @@
-"""A stored game, as `croupier export` gives it, for a Python program."""
+"""A stored game, as a Python value or as lines of text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
+from referee.game import Finished
 from referee.records import Record
+from tournaments.model.errors import InputError, suggest
+from tournaments.store.reader import Store
 
 
 class ExportedMove(dict[str, Any]):
@@ -48,6 +52,8 @@ class ExportedGame:
     places: list[int]
     scores: list[float] | None
     faults: list[ExportedFault]
+    luck: list[float] | None
+    mended: list[int]
     chance: list[str]
     ends_match: bool
     check: str
@@ -60,3 +66,23 @@ class ExportedGame:
         data["moves"] = list(map(ExportedMove, data["moves"]))
         data["faults"] = list(map(ExportedFault, data["faults"]))
         return cls(**data)
+
+
+def lines(store: Store, form: str) -> Iterator[str]:
+    """Every game: as JSON, or in one of its game's own formats."""
+    if form == "json":
+        yield from (record.to_line(store.setup.game) for record in store.records())
+        return
+    ruleset = store.setup.ruleset()
+    if form not in (game := ruleset.game).formats:
+        raise InputError(
+            f"{game.name} has no format {form!r}. {suggest(form, ('json', *game.formats))}"
+        )
+    games = (
+        Finished(r.match, r.number, r.bots, r.hands, r.moves, [fault.seat for fault in r.faults])
+        for r in store.records()
+    )
+    try:
+        yield from game.write(form, ruleset.rules, games)
+    except ValueError as error:
+        raise InputError(f"these games cannot be written as {form}: {error}") from None

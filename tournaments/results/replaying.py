@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 from referee.errors import blaming
@@ -79,7 +79,9 @@ class Excerpt:
         return self.records[-1]
 
     def first_table(self) -> Table:
-        return Table(self.setup.ruleset(), Fixture.of(self.records, self.secret))
+        return Table(
+            self.setup.ruleset().keeping(True, luck=False), Fixture.of(self.records, self.secret)
+        )
 
     def table(self) -> Table:
         """At the start of the last game."""
@@ -123,13 +125,12 @@ def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
     return Frame(match.to_move, shown, list(piles.values()), list(counters), text)
 
 
-def frames(excerpt: Excerpt, viewer: int) -> Iterator[Frame]:
-    """Of its last game: after the deal, and after each move."""
+def frames(excerpt: Excerpt, viewers: Sequence[int]) -> Iterator[list[Frame]]:
+    """Of its last game, for each viewer: after the deal, and after each move."""
     table, told = excerpt.table(), 0
-    for _ in steps(table, excerpt.last):
-        yield frame(table, viewer, table.events[told:])
+    for _ in chain(steps(table, excerpt.last), [None]):
+        yield [frame(table, viewer, table.events[told:]) for viewer in viewers]
         told = len(table.events)
-    yield frame(table, viewer, table.events[told:])
 
 
 _SEAT = re.compile(r"\b[Ss]eat (\d{1,3})\b")

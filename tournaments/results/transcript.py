@@ -18,7 +18,7 @@ def transcript(excerpt: Excerpt, viewer: int) -> str:
         "Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(names)),
     ]
     faults = {fault.move + 1: fault for fault in record.faults}
-    for number, frame in enumerate(replaying.frames(excerpt, viewer)):
+    for number, (frame,) in enumerate(replaying.frames(excerpt, [viewer])):
         mover = record.movers[number - 1] if number else NOBODY
         if fault := faults.get(number):
             # The detail can quote the bot's output, and so its hand.
@@ -45,4 +45,7 @@ def transcript(excerpt: Excerpt, viewer: int) -> str:
     if record.scores:
         scores = ", ".join(f"{name} {score:+,}" for _, name, score in outcome)
         lines.append(f"Scores, in {setup.unit}: {scores}")
+    if record.luck and viewer == EVERYONE:  # It is worked out from every hand.
+        luck = dict(zip(names, record.luck, strict=True))
+        lines.append("Of which luck: " + ", ".join(f"{n} {luck[n]:+,.0f}" for _, n, _ in outcome))
     return "\n".join(lines)

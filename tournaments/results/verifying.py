@@ -69,9 +69,9 @@ def _check_setup(setup: Setup) -> Ruleset:
         raise ValueError("no tournament file gives it")
     vet(registry.load(setup.game), setup.seats, setup.rules)
     ruleset = setup.ruleset()
-    given = Setup.of(ruleset, rank_by=setup.rank_by)
+    given = Setup.of(ruleset, rank_by=setup.rank_by, luck=setup.luck)
     sound = (
-        (setup.sides, setup.unit, setup.ends_early) == (given.sides, given.unit, given.ends_early)
+        all(getattr(setup, k) == getattr(given, k) for k in ("sides", "unit", "rate", "ends_early"))
         and setup.games <= MAX_MATCH
         and setup.schedule in SCHEDULES
         and setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
@@ -133,6 +133,10 @@ def _check_match(
             raise Broken(record, f"its hands are not {source}")
         for _ in steps(match, record):
             pass
+        if (luck := match.luck()) != record.luck:
+            raise Broken(record, f"its luck is {record.luck}, but its cards and moves give {luck}")
+        if not set(record.mended) <= set(range(len(record.moves))):
+            raise Broken(record, "a move that it says was mended is not there")
         if record.check != record.checksum():
             raise Broken(record, "it has been changed since it was played: its checksum differs")
         yield record

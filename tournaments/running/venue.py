@@ -40,7 +40,7 @@ class Venue:
     def enter(self, bot: BotSpec) -> None:
         """Let a bot be seated, with a clean record."""
         self._launcher.bots[bot.name] = bot
-        self.referee.enter(bot.name, bot.is_guest)
+        self.referee.enter(bot.name, bot.is_guest, bot.is_single)
 
     async def try_out(self, names: Iterable[str]) -> None:
         """Start each bot and give it one practice turn. Failures are reported, not charged."""

@@ -15,7 +15,7 @@ from tournaments.model.proof import Entry
 from tournaments.store import database
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store
-from tournaments.store.rows import PER_MATCH, Row
+from tournaments.store.rows import Row
 
 FORMAT = 1
 SESSION_SECONDS = 30 * 86_400
@@ -184,7 +184,7 @@ class ContestStore(Editor):
     def public_games(self) -> list[tuple[int, int]]:
         """Each one's match and number."""
         query = "SELECT id FROM games JOIN stretches ON first_block = block WHERE revealed"
-        return sorted(divmod(row["id"], PER_MATCH) for row in self._db.execute(query))
+        return sorted(divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
     def games_of(self, bot: int, before: int, count: int, faulted: bool = False) -> list[Record]:
         """A bot's latest public games whose ids are below `before`, newest first."""

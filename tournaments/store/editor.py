@@ -14,7 +14,7 @@ from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.store import database
 from tournaments.store.reader import Store
-from tournaments.store.rows import COLUMNS, Row, game_id
+from tournaments.store.rows import COLUMNS, Row
 
 _VALUES_AT_ONCE = 30_000
 
@@ -84,6 +84,6 @@ class Editor(Store):
             if number == 1 or (match, number - 1) == kept:
                 kept = match, number
             else:
-                stranded.append((game_id(match, number),))
+                stranded.append((self.game_id(match, number),))
         self._db.executemany("DELETE FROM games WHERE id = ?", stranded)
         return len(stranded)

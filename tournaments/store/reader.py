@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
@@ -13,10 +14,10 @@ from referee.match import Fault
 from referee.records import Record
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.proof import Amendment, Entry
+from tournaments.model.schedule.groups import parts_of_a_block
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
-from tournaments.store.rows import PER_MATCH, game_id
 
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, zlib.error)
 _ROWS_AT_ONCE = 20_000
@@ -35,6 +36,13 @@ class Store:
             self.setup = Setup.from_json(self.fact("setup"))
         except _UNREADABLE as error:
             raise database.damaged(path, f"its setup cannot be read: {error}") from None
+
+    @property
+    def per_match(self) -> int:
+        return rows.ids_for_a_match(self.setup.games)
+
+    def game_id(self, match: int, number: int) -> int:
+        return match * self.per_match + number
 
     def _value(self, query: str, *values: object) -> Any:
         """The one column of the first row, or None."""
@@ -81,18 +89,18 @@ class Store:
 
     def games_not_needed(self) -> int:
         """Those that matches had left when the rules ended them."""
-        query = f"SELECT total(? - id % {PER_MATCH}) FROM games WHERE ends_match"
+        query = f"SELECT total(? - id % {self.per_match}) FROM games WHERE ends_match"
         return int(self._value(query, self.setup.games)) if self.setup.ends_early else 0
 
     def ended_matches(self) -> set[int]:
         """By the rules."""
         query = "SELECT id FROM games WHERE ends_match"
-        return {row["id"] // PER_MATCH for row in self._db.execute(query)}
+        return {row["id"] // self.per_match for row in self._db.execute(query)}
 
     def numbers(self) -> Iterator[tuple[int, int]]:
         """Each game's match and number, in order."""
         query = "SELECT id FROM games ORDER BY id"
-        return (divmod(row["id"], PER_MATCH) for row in self._db.execute(query))
+        return (divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
     def records(self, checked: bool = False) -> Iterator[Record]:
         """Games by match and number, read as they are needed.
@@ -108,7 +116,7 @@ class Store:
         query = f"SELECT {rows.COLUMNS} FROM games WHERE {where} ORDER BY id"
         for row in self._db.execute(query, values):
             with self._reading_game(row["id"]):
-                record = rows.to_record(row, names)
+                record = rows.to_record(row, names, self.per_match)
                 if checked:
                     rows.check_results(row, record, ids)
             yield record
@@ -118,28 +126,35 @@ class Store:
         try:
             yield
         except _UNREADABLE as error:
-            match, number = divmod(key, PER_MATCH)
+            match, number = divmod(key, self.per_match)
             problem = f"match {match}, game {number} is damaged ({error!r})"
             raise DamagedGame(f"{self.path}: {problem}") from None
 
     def match(self, match: int) -> list[Record]:
         """Its games, as far as the first that is missing."""
-        if not 0 < match < 10**15:
+        if not 0 < match < 10**13:
             return []
-        stored = self._records("id > ? AND id < ?", (game_id(match, 0), game_id(match + 1, 0)))
+        stored = self._records(
+            "id > ? AND id < ?", (self.game_id(match, 0), self.game_id(match + 1, 0))
+        )
         return [each for _, each in takewhile(lambda e: e[0] == e[1].number, enumerate(stored, 1))]
 
     def results(self, blocks: Sequence[int] | None = None) -> Iterator[list[str]]:
-        """For ratings, in chunks: each game's block, `RESULT_COLUMNS` and any scores, as a line."""
-        line = " || ' ' || ".join(
-            ("block", *rows.RESULT_COLUMNS, *["scores"] * bool(self.setup.unit))
-        )
+        """For ratings, in chunks: a line for each game.
+
+        It has its unit, its `RESULT_COLUMNS`, and its scores and luck where they are kept.
+        """
+        setup, unit = self.setup, "block"
+        if parts := parts_of_a_block(setup):
+            unit = f"block * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
+        more = ["scores"] * bool(setup.unit) + ["luck"] * setup.luck
+        line = " || ' ' || ".join((f"({unit})", *rows.RESULT_COLUMNS, *more))
         query, values = f"SELECT {line} FROM games", []
         if blocks is not None:
-            span = self.setup.group_size * PER_MATCH
+            span = self.setup.group_size * self.per_match
             query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id
-                BETWEEN (wanted.value - 1) * {span} + {PER_MATCH}
-                AND wanted.value * {span} + {PER_MATCH - 1}"""
+                BETWEEN (wanted.value - 1) * {span} + {self.per_match}
+                AND wanted.value * {span} + {self.per_match - 1}"""
             values = [json.dumps(blocks)]
         found = self._db.execute(query, values)
         while chunk := found.fetchmany(_ROWS_AT_ONCE):
@@ -154,7 +169,13 @@ class Store:
                 bots, faults = row["bots"].split(), rows.to_faults(row["faults"])
                 named = [(names[int(bots[fault.seat])], fault) for fault in faults]
             for name, fault in named:
-                yield name, row["id"] // PER_MATCH, row["id"] % PER_MATCH, fault
+                yield name, row["id"] // self.per_match, row["id"] % self.per_match, fault
+
+    def mended(self) -> Counter[str]:
+        """How many illegal actions a bridge has mended, for each bot that has made any."""
+        games = self._records("mended IS NOT NULL", ()) if self.setup.unit else ()
+        with self._reading_game(0):
+            return Counter(game.bots[game.movers[move]] for game in games for move in game.mended)
 
     def log(self, bot: int) -> bytes:
         return bytes(self._value("SELECT output FROM logs WHERE bot = ?", bot) or b"")

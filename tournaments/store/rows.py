@@ -3,13 +3,11 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from referee.match import Fault
 from referee.records import Record
-
-PER_MATCH = 1000
 
 
 class Row(NamedTuple):
@@ -30,6 +28,8 @@ class Row(NamedTuple):
     scores: str | None
     chance: str | None
     ends_match: bool
+    luck: str | None
+    mended: str | None
 
     def numbered(self, ids: Mapping[str, int]) -> "Row":
         return self._replace(bots=_spaced([ids[name] for name in self.bots]))
@@ -40,8 +40,8 @@ RESULT_COLUMNS = ("bots", "places", "faulted", "turns", "thinking")
 """Those that ratings are read from, each with a number for each seat."""
 
 
-def game_id(match: int, number: int) -> int:
-    return match * PER_MATCH + number
+def ids_for_a_match(games: int) -> int:
+    return 1000 if games < 1000 else 100_000
 
 
 def _spaced(numbers: Iterable[float]) -> str:
@@ -60,15 +60,15 @@ def _results(record: Record) -> tuple[str, str, str, str]:
     return _spaced(record.places), _spaced(faulted), _spaced(turns), _spaced(thinking)
 
 
-def _scores(record: Record) -> str | None:
-    return _spaced(record.scores) if record.scores else None
+def _optional(numbers: Sequence[float] | None) -> str | None:
+    return _spaced(numbers) if numbers else None
 
 
-def to_row(record: Record) -> Row:
+def to_row(record: Record, per_match: int) -> Row:
     faults = [[fault.seat, fault.kind, fault.move, fault.detail] for fault in record.faults]
     moves = "\n".join([_spaced(record.movers), *record.moves])
     return Row(
-        game_id(record.match, record.number),
+        record.match * per_match + record.number,
         record.block,
         record.deal,
         record.bots,
@@ -77,9 +77,11 @@ def to_row(record: Record) -> Row:
         "/".join(map(" ".join, record.hands)),
         zlib.compress(moves.encode(), 1, 10),  # A small window is much quicker to set up.
         record.checksum(),
-        _scores(record),
+        _optional(record.scores),
         json.dumps(record.chance, separators=(",", ":")) if record.chance else None,
         record.ends_match,
+        _optional(record.luck),
+        _optional(record.mended),
     )
 
 
@@ -94,11 +96,11 @@ def _number(text: str) -> float:
     return int(text) if text.removeprefix("-").isdigit() else float(text)
 
 
-def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
+def to_record(row: sqlite3.Row, names: Mapping[int, str], per_match: int) -> Record:
     movers, *moves = zlib.decompress(row["moves"]).decode().split("\n")
     record = Record(
-        row["id"] // PER_MATCH,
-        row["id"] % PER_MATCH,
+        row["id"] // per_match,
+        row["id"] % per_match,
         row["block"],
         row["deal"],
         tuple([names[int(bot)] for bot in row["bots"].split()]),
@@ -112,6 +114,8 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
         row["scores"] and tuple(map(_number, row["scores"].split())),
         tuple(map(str, json.loads(row["chance"]))) if row["chance"] else (),
         bool(row["ends_match"]),
+        row["luck"] and tuple(map(float, row["luck"].split())),
+        tuple(map(int, row["mended"].split())) if row["mended"] else (),
     )
     if len(record.movers) != len(moves):
         raise ValueError("its moves and their seats do not pair up")
@@ -120,7 +124,8 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str]) -> Record:
 
 def check_results(row: sqlite3.Row, record: Record, ids: Mapping[str, int]) -> None:
     """Ratings read these columns and not the moves, so they must be just what the moves give."""
-    expected = (_spaced([ids[name] for name in record.bots]), *_results(record), _scores(record))
-    for column, value in zip((*RESULT_COLUMNS, "scores"), expected, strict=True):
+    more = _optional(record.scores), _optional(record.luck)
+    expected = (_spaced([ids[name] for name in record.bots]), *_results(record), *more)
+    for column, value in zip((*RESULT_COLUMNS, "scores", "luck"), expected, strict=True):
         if row[column] != value:
             raise ValueError(f"its `{column}` is {row[column]!s:.60}, but its record gives {value}")

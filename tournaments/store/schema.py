@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+# Where a match can have 1,000 games or more, a game's id is 100,000 * match + number.
 FIRST_FORMAT = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     """CREATE TABLE bots (
@@ -73,6 +74,8 @@ STEPS = (
             Column("games", "scores", "TEXT", "NULL"),  # A number for each seat, with spaces.
             Column("games", "chance", "TEXT", "NULL"),  # JSON: what each event gave.
             Column("games", "ends_match", "INTEGER NOT NULL", "0"),
+            Column("games", "luck", "TEXT", "NULL"),  # As the scores.
+            Column("games", "mended", "TEXT", "NULL"),  # Moves' indexes, with spaces.
         ]
     ),
 )

@@ -36,6 +36,7 @@ class Writer(Generic[E]):
     def __init__(self, store: E, connection: sqlite3.Connection) -> None:
         self.store, self._db = store, connection
         """For reading, but not while a change may be under way."""
+        self._per_match = store.per_match
         self._thread = trio.CapacityLimiter(1)
         self._pending: list[Row | News] = []
         self.is_behind = False
@@ -43,7 +44,7 @@ class Writer(Generic[E]):
 
     def add(self, news: Record | News) -> None:
         """It is kept until a commit succeeds, and nothing later is written without it."""
-        self._pending.append(to_row(news) if isinstance(news, Record) else news)
+        self._pending.append(to_row(news, self._per_match) if isinstance(news, Record) else news)
 
     def change_now(self, edit: Callable[[E], T], patience: float = database.PATIENCE) -> T:
         """One transaction. It blocks, so it is for before and after the event loop."""

@@ -13,7 +13,6 @@ from referee.service.server import PING
 from tournaments.contest.board import Snapshot
 from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.store.contest import Submission, reading
-from tournaments.store.rows import game_id
 from tournaments.web import account, queries
 from tournaments.web.site import site_of, whole_number
 
@@ -50,6 +49,7 @@ def contest(request: Request) -> Response:
         "rules",
         "move_time",
         "start_time",
+        "time_bank",
         "limits",
         "sides",
         "unit",
@@ -92,7 +92,7 @@ def bot(request: Request) -> Response:
                 {key: getattr(r, key) for key in ("match", "number", "bots", "places", "scores")}
                 for r in records
             ],
-            "before": game_id(records[-1].match, records[-1].number) if records else None,
+            "before": store.game_id(records[-1].match, records[-1].number) if records else None,
         }
     )
 

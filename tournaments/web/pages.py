@@ -13,7 +13,6 @@ from referee.options import rule_text
 from tournaments.contest.board import Snapshot
 from tournaments.results.ratings.wording import Measure, Wording
 from tournaments.store.contest import Point, reading
-from tournaments.store.rows import game_id
 from tournaments.web import queries
 from tournaments.web.rendering import HEAT_BOTS, HeatMap, Scale
 from tournaments.web.scenes import replay_data
@@ -85,7 +84,7 @@ def bot(request: Request) -> Response:
         profile = queries.profile(store, request)
         records = store.games_of(profile.id, before, queries.PAGE)
         forfeits = store.games_of(profile.id, queries.NEWEST, 10, faulted=True)
-    more = len(records) == queries.PAGE and game_id(records[-1].match, records[-1].number)
+    more = len(records) == queries.PAGE and store.game_id(records[-1].match, records[-1].number)
     return site.page(
         request,
         "bot",
@@ -104,7 +103,8 @@ def replay(request: Request) -> Response:
     site = site_of(request)
     with reading(site.folder) as store:
         excerpt, games = queries.public_match(store, request)
-    data, numbers = replay_data(excerpt), range(1, games + 1)
+    data, near = replay_data(excerpt), range(excerpt.last.number - 3, excerpt.last.number + 4)
+    numbers = sorted({1, games, *(number for number in near if 1 <= number <= games)})
     return HTMLResponse(site.html("replay", record=excerpt.last, data=data, numbers=numbers))
 
 

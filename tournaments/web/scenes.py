@@ -30,9 +30,9 @@ def replay_data(excerpt: Excerpt) -> dict[str, Any]:
     setup, record, piles, texts = excerpt.setup, excerpt.last, dict[Pile, int](), dict[str, int]()
     game, names = registry.load(setup.game), replaying.seat_labels(record.bots)
     viewers = {"all": EVERYONE, "table": NOBODY} | {str(seat): seat for seat in range(setup.seats)}
-    views = {}
-    for key, viewer in viewers.items():
-        views[key] = [scene(game, frame, names) for frame in replaying.frames(excerpt, viewer)]
+    views, moments = {}, replaying.frames(excerpt, list(viewers.values()))
+    for (key, viewer), frames in zip(viewers.items(), zip(*moments, strict=True), strict=True):
+        views[key] = [scene(game, frame, names) for frame in frames]
         for each in views[key]:
             each["piles"] = [piles.setdefault(pile, len(piles)) for pile in each["piles"]]
             each["text"] = texts.setdefault(each["text"], len(texts))

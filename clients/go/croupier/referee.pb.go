@@ -267,7 +267,9 @@ type Welcome struct {
 	// What scores are counted in, such as "points". Empty if there are none.
 	Unit string `protobuf:"bytes,8,opt,name=unit,proto3" json:"unit,omitempty"`
 	// Left out if the game is played with the usual 52 cards.
-	Deck          *Deck `protobuf:"bytes,9,opt,name=deck,proto3" json:"deck,omitempty"`
+	Deck *Deck `protobuf:"bytes,9,opt,name=deck,proto3" json:"deck,omitempty"`
+	// Seconds that a seat may think in a whole match. 0 is no bank.
+	TimeBank      float64 `protobuf:"fixed64,10,opt,name=time_bank,json=timeBank,proto3" json:"time_bank,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -363,6 +365,13 @@ func (x *Welcome) GetDeck() *Deck {
 		return x.Deck
 	}
 	return nil
+}
+
+func (x *Welcome) GetTimeBank() float64 {
+	if x != nil {
+		return x.TimeBank
+	}
+	return 0
 }
 
 // All the cards of a game.
@@ -494,7 +503,9 @@ type Turn struct {
 	// Each seat's side. Seats on one side are partners. Empty if there are none.
 	Sides []int32 `protobuf:"varint,12,rep,packed,name=sides,proto3" json:"sides,omitempty"`
 	// All that this seat knows, in a game that is played in words and not piles.
-	Text          string `protobuf:"bytes,13,opt,name=text,proto3" json:"text,omitempty"`
+	Text string `protobuf:"bytes,13,opt,name=text,proto3" json:"text,omitempty"`
+	// Seconds left in this seat's time bank, if there is one.
+	TimeLeft      *float64 `protobuf:"fixed64,14,opt,name=time_left,json=timeLeft,proto3,oneof" json:"time_left,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -618,6 +629,13 @@ func (x *Turn) GetText() string {
 		return x.Text
 	}
 	return ""
+}
+
+func (x *Turn) GetTimeLeft() float64 {
+	if x != nil && x.TimeLeft != nil {
+		return *x.TimeLeft
+	}
+	return 0
 }
 
 // How a game ended.
@@ -1134,7 +1152,10 @@ type Answer struct {
 	Problem string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
 	// For a move with a range. Outside the range it is a fault, and with any
 	// other move it is ignored.
-	Amount        *int32 `protobuf:"varint,4,opt,name=amount,proto3,oneof" json:"amount,omitempty"`
+	Amount *int32 `protobuf:"varint,4,opt,name=amount,proto3,oneof" json:"amount,omitempty"`
+	// For a bridge: its bot's own choice was illegal, and this stands in for it.
+	// That is counted, but is no fault.
+	Mended        bool `protobuf:"varint,5,opt,name=mended,proto3" json:"mended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1197,6 +1218,13 @@ func (x *Answer) GetAmount() int32 {
 	return 0
 }
 
+func (x *Answer) GetMended() bool {
+	if x != nil {
+		return x.Mended
+	}
+	return false
+}
+
 var File_croupier_v1_referee_proto protoreflect.FileDescriptor
 
 const file_croupier_v1_referee_proto_rawDesc = "" +
@@ -1211,7 +1239,7 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05batch\x18\x02 \x01(\v2\x12.croupier.v1.BatchH\x00R\x05batchB\x06\n" +
 	"\x04body\"\x1f\n" +
 	"\x05Hello\x12\x16\n" +
-	"\x06client\x18\x01 \x01(\tR\x06client\"\xc9\x02\n" +
+	"\x06client\x18\x01 \x01(\tR\x06client\"\xe6\x02\n" +
 	"\aWelcome\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\x05R\x05seats\x12\x14\n" +
@@ -1222,7 +1250,9 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\n" +
 	"start_time\x18\a \x01(\x01R\tstartTime\x12\x12\n" +
 	"\x04unit\x18\b \x01(\tR\x04unit\x12%\n" +
-	"\x04deck\x18\t \x01(\v2\x11.croupier.v1.DeckR\x04deck\x1a8\n" +
+	"\x04deck\x18\t \x01(\v2\x11.croupier.v1.DeckR\x04deck\x12\x1b\n" +
+	"\ttime_bank\x18\n" +
+	" \x01(\x01R\btimeBank\x1a8\n" +
 	"\n" +
 	"RulesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -1231,7 +1261,7 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05cards\x18\x01 \x03(\tR\x05cards\"Z\n" +
 	"\x05Batch\x12(\n" +
 	"\x04ends\x18\x01 \x03(\v2\x14.croupier.v1.GameEndR\x04ends\x12'\n" +
-	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\"\xf0\x02\n" +
+	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\"\xa0\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\aR\x02id\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
@@ -1246,7 +1276,10 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	" \x01(\tR\x04game\x12\x14\n" +
 	"\x05seats\x18\v \x01(\x05R\x05seats\x12\x14\n" +
 	"\x05sides\x18\f \x03(\x05R\x05sides\x12\x12\n" +
-	"\x04text\x18\r \x01(\tR\x04text\"\xbb\x01\n" +
+	"\x04text\x18\r \x01(\tR\x04text\x12 \n" +
+	"\ttime_left\x18\x0e \x01(\x01H\x00R\btimeLeft\x88\x01\x01B\f\n" +
+	"\n" +
+	"_time_left\"\xbb\x01\n" +
 	"\aGameEnd\x12\x16\n" +
 	"\x06places\x18\x01 \x03(\x05R\x06places\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
@@ -1280,12 +1313,13 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05least\x18\x01 \x01(\x05R\x05least\x12\x12\n" +
 	"\x04most\x18\x02 \x01(\x05R\x04most\"8\n" +
 	"\aAnswers\x12-\n" +
-	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\x80\x01\n" +
+	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\x98\x01\n" +
 	"\x06Answer\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\aR\x04turn\x12\x17\n" +
 	"\x04move\x18\x02 \x01(\rH\x00R\x04move\x88\x01\x01\x12\x18\n" +
 	"\aproblem\x18\x03 \x01(\tR\aproblem\x12\x1b\n" +
-	"\x06amount\x18\x04 \x01(\x05H\x01R\x06amount\x88\x01\x01B\a\n" +
+	"\x06amount\x18\x04 \x01(\x05H\x01R\x06amount\x88\x01\x01\x12\x16\n" +
+	"\x06mended\x18\x05 \x01(\bR\x06mendedB\a\n" +
 	"\x05_moveB\t\n" +
 	"\a_amount2J\n" +
 	"\aReferee\x12?\n" +
@@ -1361,6 +1395,7 @@ func file_croupier_v1_referee_proto_init() {
 		(*PlayResponse_Welcome)(nil),
 		(*PlayResponse_Batch)(nil),
 	}
+	file_croupier_v1_referee_proto_msgTypes[6].OneofWrappers = []any{}
 	file_croupier_v1_referee_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -49,8 +49,8 @@ class Stream:
         except grpc.RpcError:
             return
 
-    def answer(self, turn: int, move: int, amount: int | None = None) -> None:
-        self._answers.add(turn=turn, move=move, amount=amount)
+    def answer(self, turn: int, move: int, amount: int | None = None, mended: bool = False) -> None:
+        self._answers.add(turn=turn, move=move, amount=amount, mended=mended)
         if time.monotonic() >= self._due:
             self._send()
 

@@ -86,6 +86,11 @@ class Turn:
         return [s for s, side in enumerate(sides) if s != self.seat and side == sides[self.seat]]
 
     @property
+    def time_left(self) -> float:
+        """Seconds in your time bank for this match. With no bank it is infinite."""
+        return self.message.time_left if self.message.HasField("time_left") else float("inf")
+
+    @property
     def text(self) -> str:
         """All that you know, in a game that is played in words and has no piles."""
         return self.message.text

@@ -144,6 +144,7 @@ class Welcome(_message.Message):
     START_TIME_FIELD_NUMBER: _builtins.int
     UNIT_FIELD_NUMBER: _builtins.int
     DECK_FIELD_NUMBER: _builtins.int
+    TIME_BANK_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name, as `croupier games` lists it."""
     seats: _builtins.int
@@ -158,6 +159,8 @@ class Welcome(_message.Message):
     """Seconds that a process has from its start to its Hello. 0 is no clock."""
     unit: _builtins.str
     """What scores are counted in, such as "points". Empty if there are none."""
+    time_bank: _builtins.float
+    """Seconds that a seat may think in a whole match. 0 is no bank."""
     @_builtins.property
     def rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Every rule option with its value, such as "lockout": "false"."""
@@ -178,10 +181,11 @@ class Welcome(_message.Message):
         start_time: _builtins.float = ...,
         unit: _builtins.str = ...,
         deck: Global___Deck | None = ...,
+        time_bank: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck", "game", b"game", "games", b"games", "margin", b"margin", "move_time", b"move_time", "rules", b"rules", "seats", b"seats", "start_time", b"start_time", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck", "game", b"game", "games", b"games", "margin", b"margin", "move_time", b"move_time", "rules", b"rules", "seats", b"seats", "start_time", b"start_time", "time_bank", b"time_bank", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -260,6 +264,7 @@ class Turn(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     SIDES_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    TIME_LEFT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Names this turn in its Answer. Never 0."""
     table: _builtins.str
@@ -276,6 +281,8 @@ class Turn(_message.Message):
     """The number of seats, as in Welcome."""
     text: _builtins.str
     """All that this seat knows, in a game that is played in words and not piles."""
+    time_left: _builtins.float
+    """Seconds left in this seat's time bank, if there is one."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """What happened in this game since this process last heard of it."""
@@ -312,12 +319,15 @@ class Turn(_message.Message):
         seats: _builtins.int = ...,
         sides: _abc.Iterable[_builtins.int] | None = ...,
         text: _builtins.str = ...,
+        time_left: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "time_left", b"time_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counters", b"counters", "events", b"events", "game", b"game", "id", b"id", "moves", b"moves", "number", b"number", "piles", b"piles", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sides", b"sides", "table", b"table", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "counters", b"counters", "events", b"events", "game", b"game", "id", b"id", "moves", b"moves", "number", b"number", "piles", b"piles", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sides", b"sides", "table", b"table", "text", b"text", "time_left", b"time_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__time_left: _TypeAlias = _typing.Literal["time_left"]  # noqa: Y015
+    _WhichOneofArgType__time_left: _TypeAlias = _typing.Literal["_time_left", b"_time_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__time_left) -> _WhichOneofReturnType__time_left | None: ...
 
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
 
@@ -583,6 +593,7 @@ class Answer(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
+    MENDED_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The id of the turn."""
     move: _builtins.int
@@ -593,6 +604,10 @@ class Answer(_message.Message):
     """For a move with a range. Outside the range it is a fault, and with any
     other move it is ignored.
     """
+    mended: _builtins.bool
+    """For a bridge: its bot's own choice was illegal, and this stands in for it.
+    That is counted, but is no fault.
+    """
     def __init__(
         self,
         *,
@@ -600,10 +615,11 @@ class Answer(_message.Message):
         move: _builtins.int | None = ...,
         problem: _builtins.str = ...,
         amount: _builtins.int | None = ...,
+        mended: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "move", b"move", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "mended", b"mended", "move", b"move", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015

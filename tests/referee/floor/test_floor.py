@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from croupier.v1 import referee_pb2 as pb
+from referee.deals import derive
 from referee.floor import events
 from referee.floor.conduct import EXCUSES, FAULTS_TO_BENCH, Trouble
+from referee.floor.lane import TRIP
 from referee.floor.terms import Capacity
 from referee.game import Event, Move, Pile, View
 from tests.referee.floor.world import TwiceRound, TwiceRoundState, World, schedule
@@ -156,6 +158,64 @@ def test_an_amount_must_be_in_its_range_and_none_means_the_least(move, amount, p
     assert ["must be from 1 to 10" in fault.detail for fault in record.faults] == [True] * (
         not played
     )
+
+
+@seeded
+@given(fields, capacities, ANYTHING)
+def test_a_process_that_can_play_only_one_match_is_given_only_one(groups, capacity, script):
+    world = World(schedule(groups), capacity, singles=("bad", "honest"))
+    deliver = world._deliver
+
+    def checked(process, batch):
+        deliver(process, batch)
+        assert process.bot == "worse" or len(process.tables_by_deal) <= 1
+
+    world._deliver = checked
+    live(world, script)
+    check_every_game_is_recorded_once(world.finish())
+    assert all(process.bot == "worse" or process.dropped for process in world.processes.values())
+    assert not any(r.bots[fault.seat] == "honest" for r in world.records for fault in r.faults)
+
+
+def thinking_for(world, seconds):
+    """Plays on, with `seconds(bot, turn)` spent on each turn. Gives each turn's time left."""
+    left = {}
+    while len(world.closed) < len(world.fixtures):
+        world.seat()
+        for process in list(world.processes.values()):
+            if process.turns and not process.dropped:
+                (turn,) = process.turns
+                left.setdefault((process.bot, turn.table), []).append(round(turn.time_left, 2))
+                until = world.now + seconds(process.bot, turn)
+                while world.now < until - 1e-9 and not process.dropped:
+                    world.now = min(world.now + 0.01, until)
+                    world.tell(events.Tick())
+            if process.number in world.processes:
+                world.behave(process)
+    return left
+
+
+def test_a_time_bank_is_charged_only_for_its_own_tables_thinking():
+    world = World(schedule(PAIR * 3), Capacity(1, 20), times=(0, 0, 1.0))
+    slow = derive(b"s", "table/1/0")[:8].hex()
+    left = thinking_for(world, lambda bot, turn: TRIP + 0.2 * (turn.table == slow))
+    assert left.pop(("bad", slow)) == [1, 0.8, 0.6, 0.4] and not world.faults()
+    assert len(left) == 11 and all(each == [1] * 4 for each in left.values())
+
+
+def test_an_empty_bank_forfeits_the_rest_of_its_match_and_no_other():
+    world = World(schedule(PAIR), Capacity(1, 20), games=8, times=(0, 0, 1.0))
+    thinking_for(world, lambda bot, turn: 0.3 * (bot == "bad" and turn.seat == 0))
+    lost = [(record.match, record.number, fault.kind) for record, fault in world.faults()]
+    assert lost == [(1, number, "timeout") for number in range(2, 9)] and len(world.records) == 16
+    assert "used up its time bank of 1 s" in world.faults()[0][1].detail
+
+
+def test_beside_a_bank_the_move_time_still_holds_and_a_time_out_is_charged_to_the_bank():
+    world = World(schedule(PAIR)[:1], Capacity(1, 20), times=(0.2, 0, 5.0))
+    left = thinking_for(world, lambda bot, turn: float(bot == "bad" and turn.number == 1))
+    assert ["within 0.2 s" in fault.detail for _, fault in world.faults()] == [True]
+    assert 4.6 < next(each for (bot, _), each in left.items() if bot == "bad")[-1] <= 4.7
 
 
 def test_a_guest_whose_record_is_cleared_on_probation_is_asked_at_its_other_tables():

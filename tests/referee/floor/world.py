@@ -69,11 +69,19 @@ class Process:
 class World:
     """It checks, as the orders come, what must hold whatever happens."""
 
-    def __init__(self, fixtures, capacity, games=2, guests=(), game=None, poison=None):
+    def __init__(
+        self,
+        fixtures,
+        capacity,
+        games=2,
+        guests=(),
+        game=None,
+        poison=None,
+        singles=(),
+        times=(0.2, 0.4),
+    ):
         seats = len(fixtures[0].bots)
-        self.floor = Floor(
-            Terms(Ruleset.of(game or TwiceRound(), seats), games, 0.2, 0.4), capacity
-        )
+        self.floor = Floor(Terms(Ruleset.of(game or TwiceRound(), seats), games, *times), capacity)
         self.capacity, self.poison, self.guests = capacity, poison, guests
         self.now, self.guest_numbers = 0.0, count(-1, -1)
         self.fixtures, self.unseated = fixtures, list(fixtures)
@@ -85,7 +93,7 @@ class World:
         self.processes, self.records, self.closed = {}, [], []
         self.charged, self.starts, self.largest_batch = Counter(), Counter(), 0
         for bot in sorted({bot for fixture in fixtures for bot in fixture.bots}):
-            self.tell(events.Enter(bot, bot in guests))
+            self.tell(events.Enter(bot, bot in guests, bot in singles))
 
     def tell(self, event):
         replies = [self._obey(order) for order in self.floor.handle(event, self.now)]

@@ -41,6 +41,12 @@ def a_third_copy(self, seat):
     return View([Pile("stock", -1, 26, ("R1",) * 3)])
 
 
+def with_luck_that_bots_can_raise():
+    game = with_features(scoring=Scoring(-20, luck=True))
+    game.state = type("State", (Bidding,), {"luck": lambda self, chance: [sum(self.bids)] * 4})
+    return game
+
+
 def needs_room(self):
     return [Move("pass"), RangedMove("bid", 2, self.rules["limit"])]
 
@@ -70,6 +76,7 @@ def needs_room(self):
             "could be taken for",
         ),
         (with_state(ends_match=lambda self: False), "a_match_that", "not over after 1,000"),
+        (with_luck_that_bots_can_raise(), "luck_is_zero", "on average, and not 0"),
         (with_state(moves=needs_room), "each_end_of_a_number", "needs a range"),
     ],
 )

@@ -24,7 +24,9 @@ def test_a_plug_in_gets_plain_captions_that_keep_a_value_of_zero():
 
 def test_no_game_is_named_outside_its_own_code():
     names = "|".join(registry.installed())
-    own = re.compile(rf"referee/games/({names}|__init__|openspiel)|tournaments/house/|.*/cards\.py")
+    own = re.compile(
+        rf"referee/games/({names}|__init__|openspiel)|tournaments/house/|.*/acpc/|.*/cards\.py"
+    )
     sources = [
         path
         for folder in ("referee", "tournaments", "proto", "clients/python/croupier_bot")

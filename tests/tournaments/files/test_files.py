@@ -7,7 +7,9 @@ from referee.deals import shuffled
 from referee.games import registry
 from referee.ruleset import Ruleset
 from tests.support import ROOT, croupier, house, write_tournament
+from tournaments.files.dealer_logs import read_dealer_logs
 from tournaments.files.deals import read_deals
+from tournaments.files.reading import read_text
 from tournaments.files.results import read_results
 from tournaments.files.tournament import read_tournament
 from tournaments.model.errors import InputError
@@ -84,7 +86,11 @@ def test_deals_as_people_type_them(tmp_path, deals):
     ("old", "new", "words"),
     [
         ("rounds", "ronds", "line 3: ronds: unknown key. Did you mean 'rounds'?"),
-        ('"thirteen"', '"thirten"', "line 1: game: 'thirten' is unknown. Did you mean 'thirteen'?"),
+        (
+            '"thirteen"',
+            '"thirten"',
+            "line 1: game: there is no game 'thirten'. Did you mean 'thirteen'?",
+        ),
         ("lockout", "lokout", "line 10: rules.lokout: unknown key. Did you mean 'lockout'?"),
         ("lockout = false", 'chops = "two"', "Did you mean 'twos'?"),
         ("lockout = false", "seed = 1", "belongs at the top"),
@@ -188,8 +194,14 @@ PIECES = [
             (ROOT / "examples/ledge-records.txt").read_text(),
             lambda path: read_deals(path, Ruleset.of(registry.load("ledge"), 2)),
         ),
-        ("player1,player2,result\na,b,1\nb,c,0.5\n", lambda path: read_results(path, print)),
-        ("game;player;place\n1;a;1\n1;b;2\n2;a;2\n2;c;1\n", lambda path: read_results(path, print)),
+        (
+            "player1,player2,result\na,b,1\nb,c,0.5\n",
+            lambda path: read_results(path, read_text(path, 2**28), print),
+        ),
+        (
+            "game;player;place\n1;a;1\n1;b;2\n2;a;2\n2;c;1\n",
+            lambda path: read_results(path, read_text(path, 2**28), print),
+        ),
     ],
     ids=["tournament", "thirteen", "ledge", "duels", "placings"],
 )
@@ -238,3 +250,35 @@ def test_only_the_deals_that_are_needed_are_read(tmp_path):
     line = f"{' '.join(deck[:13])} / {' '.join(deck[13:26])}\n"
     (tmp_path / "deals").write_text(line * 8 + "3s 4s 5s, which is no deal\n")
     assert len(read_tournament(write_tournament(tmp_path, deals="deals")).setup.deals) == 8
+
+
+@pytest.mark.parametrize(
+    ("cell", "score"),
+    [
+        ("-12,5", -12.5),
+        ("−1 200", -1200),
+        ("(1,200.50)", -1200.5),
+        ("1.200,5", 1200.5),
+        ("+3e2", 300),
+    ],
+)
+def test_a_score_is_read_as_spreadsheets_write_it(cell, score):
+    _, tally = read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n", print)
+    assert tally.scores.sittings()[0].sums.tolist() == [[score, 0]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"), [("1,200", "could be 1200 or 1.200"), ("win", "not a number")]
+)
+def test_a_score_that_could_mean_two_things_or_none_is_refused(cell, words):
+    with pytest.raises(InputError, match=f"line 2: .*{words}"):
+        read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n", print)
+
+
+def test_the_duplicates_in_dealers_logs_are_one_block_and_a_cut_line_is_named():
+    hand = "# a comment\nSTATE:0:f:5d5c|9hQd:50|-50:{}\nSCORE:50|-50:{}\n"
+    logs = [(ROOT, hand.format(names, names)) for names in ("A|B", "B|A")]
+    names, tally = read_dealer_logs(logs)
+    assert names == ["A", "B"] and tally.scores.sittings()[0].games.tolist() == [2]
+    with pytest.raises(InputError, match=r"line 4: .*cut short"):
+        read_dealer_logs([(ROOT, logs[0][1] + "STATE:1:cc/r")])

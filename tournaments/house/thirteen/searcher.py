@@ -32,7 +32,7 @@ class Searcher(Bot):
         self._observer = Observer()
 
     def choose(self, turn: Turn) -> Choice:
-        deadline = time.monotonic() + (turn.welcome.move_time or 2) / 2
+        deadline = time.monotonic() + min((turn.welcome.move_time or 2) / 2, turn.time_left / 40)
         if turn.game != "thirteen":
             return self.fallback(turn)
         planned = planner(turn)

@@ -30,6 +30,15 @@ def total_games(setup: Setup) -> int:
     return total_blocks(setup) * setup.group_size * setup.games
 
 
+def parts_of_a_block(setup: Setup) -> int:
+    """A few long matches are too few units for an interval. They are cut into runs of 100 games.
+
+    0 is whole blocks.
+    """
+    few = setup.schedule != "ladder" and total_blocks(setup) < 20
+    return setup.games // 100 if few and setup.games >= 200 and not setup.ends_early else 0
+
+
 def summary(setup: Setup) -> str:
     factors = (
         plural(setup.rounds, "round"),

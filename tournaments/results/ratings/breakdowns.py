@@ -58,9 +58,7 @@ def by_seat(tally: Tally) -> list[SeatResult]:
     ]
     if not (sittings := tally.seat_scores.sittings()):
         return seats
-    fit, scored = ScoreFit(sittings, len(seats), np.zeros(len(seats), np.int64)), []
-    for row, score in zip(seats, fit.scores.tolist(), strict=True):
-        error, df = fit.error(row.seat)
-        ends = (round(score + side * error * student.critical(df), 6) for side in (0, -1, 1))
-        scored.append(ScoredSeat(*vars(row).values(), *ends))
-    return list(scored)
+    fit = ScoreFit(sittings, len(seats), np.zeros(len(seats), np.int64))
+    return [
+        ScoredSeat(r.seat, r.games, r.mean_place, r.win_rate, *fit.figure(r.seat)) for r in seats
+    ]

@@ -90,7 +90,7 @@ class ScoreDuel(Duel):
         if high is None and scoring.lead:
             high = low + scoring.lead
         check_leads("lead", low, high, 1e15)
-        self.test, self.unit = SequentialTest(low, high, alpha, beta), scoring.unit
+        self.test, self.unit = SequentialTest(low, high, alpha, beta, unbounded=True), scoring.unit
         self._measure, self._first = measure, list[float]()
         worst = min(scoring.worst) if isinstance(scoring.worst, Sequence) else scoring.worst
         self._swing = 2 * abs(worst if scoring.swing is None else scoring.swing)

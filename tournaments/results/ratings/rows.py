@@ -41,6 +41,15 @@ class ScoredStanding(Standing):
 
 
 @dataclass(frozen=True)
+class CorrectedStanding(ScoredStanding):
+    """Where `score` has had the luck taken out. These are as the cards fell."""
+
+    raw_score: float
+    raw_low: float
+    raw_high: float
+
+
+@dataclass(frozen=True)
 class HeadToHead:
     bot: str
     rival: str

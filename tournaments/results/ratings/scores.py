@@ -12,6 +12,7 @@ import numpy as np
 
 from tournaments.results.ratings.arrays import Floats, Ints, outer_sums, total
 from tournaments.results.ratings.sittings import Sittings
+from tournaments.results.ratings.student import critical
 from tournaments.results.ratings.uncertainty import padded
 
 _RIDGE = 1e-10
@@ -108,6 +109,12 @@ class ScoreFit:
         for one, left in influences:
             for other, right in influences:
                 self._observed += one @ outer_sums(entry_bot, left, right, members, bots) @ other.T
+
+    def figure(self, bot: int) -> tuple[float, float, float]:
+        """Its score and the 95% interval."""
+        error, df = self.error(bot)
+        score, margin = float(self.scores[bot]), error * critical(df)
+        return round(score, 6) + 0, round(score - margin, 6), round(score + margin, 6)
 
     def error(self, one: int, other: int | None = None) -> tuple[float, float]:
         """The standard error of a score or of a difference, and its df."""

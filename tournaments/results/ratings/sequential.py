@@ -34,9 +34,12 @@ class SequentialTest:
     Bots that nearly always play alike show no spread for a while. This keeps the test from
     stopping before a rare but large difference has had its chance to appear.
     """
+    unbounded: bool = False
+    """Whether the values are scores, which may have heavy and uneven tails."""
     blocks: int = 0
     mean: float = 0.0
     squares: float = 0.0
+    cubes: float = 0.0
 
     def __post_init__(self) -> None:
         for name in ("alpha", "beta"):
@@ -52,25 +55,29 @@ class SequentialTest:
 
     def add(self, value: float) -> None:
         self.blocks += 1
-        before = value - self.mean
-        self.mean += before / self.blocks
-        self.squares += before * (value - self.mean)
+        step = (before := value - self.mean) / self.blocks
+        self.mean += step
+        square = before * (value - self.mean)
+        self.cubes += square * step * (self.blocks - 2) - 3 * step * self.squares
+        self.squares += square
 
     @property
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     @property
-    def variance(self) -> float:
-        return max(self.squares, self.swing**2, 1e-18) / max(self.blocks - 1, 1)
-
-    @property
     def evidence(self) -> float:
         """The log of the likelihood ratio."""
-        if self.high is None:
-            return 0
-        midway = (self.low + self.high) / 2
-        return self.blocks * (self.high - self.low) * (self.mean - midway) / self.variance
+        return 0 if self.high is None else self._against(self.low) - self._against(self.high)
+
+    def _against(self, mean: float) -> float:
+        """With a long tail on that mean's side, a sample that lacks the tail says less."""
+        gap, df = self.mean - mean, max(self.blocks - 1, 1)
+        if not self.unbounded:
+            return self.blocks * gap**2 / (2 * max(self.squares, self.swing**2) / df)
+        squares = self.squares + self.swing**2 or 1e-18
+        lean = max(0, -gap * self.cubes / squares)
+        return self.blocks * gap**2 / (2 * (squares / df + lean))
 
     @property
     def verdict(self) -> bool | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tournaments.model.errors import InputError, check_range, suggest
 from tournaments.results.ratings import graph, student
 from tournaments.results.ratings.arrays import Floats
 from tournaments.results.ratings.fit import ELO, PRIOR_ELO, Meetings, expected, fit
-from tournaments.results.ratings.rows import ScoredStanding, Standing
+from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
 from tournaments.results.ratings.scores import ScoreFit
 from tournaments.results.ratings.sittings import Sittings
 from tournaments.results.ratings.tally import Tally
@@ -130,6 +130,8 @@ class ScoreRatings(Ratings):
         if all(each.members.shape[1] == 1 for each in sittings):
             self._label = np.zeros_like(self._label)  # They never meet, and need not.
         self._fit = ScoreFit(sittings, tally.bots, self._label) if sittings else None
+        raw = tally.raw_scores.sittings()
+        self._raw = ScoreFit(raw, tally.bots, self._label) if raw else None
 
     def chance_better(self, bot: int, other: int) -> float | None:
         played = self._tally.games[[bot, other]].all()
@@ -140,15 +142,10 @@ class ScoreRatings(Ratings):
         return student.cdf(gap / max(error, 1e-9), df)
 
     def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
-        score = margin = 0.0
-        if self._fit and self._tally.games[bot]:
-            error, df = self._fit.error(bot)
-            score, margin = float(self._fit.scores[bot]), error * student.critical(df)
-        low, high = round(score - margin, 6), round(score + margin, 6)
-        row = super()._row(bot, name, anchor)
-        return ScoredStanding(
-            **vars(row), score=round(score, 6) + 0, score_low=low, score_high=high
-        )
+        row = vars(super()._row(bot, name, anchor)).values()
+        fits = [self._fit, *([self._raw] if self._raw else [])]
+        figures = [fit.figure(bot) if fit and self._tally.games[bot] else (0, 0, 0) for fit in fits]
+        return (CorrectedStanding if self._raw else ScoredStanding)(*row, *chain(*figures))
 
 
 def ratings_of(tally: Tally) -> Ratings:

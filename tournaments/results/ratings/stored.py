@@ -15,24 +15,27 @@ def tally_store(
 ) -> Tally:
     """A new tally, or more blocks added to an earlier one."""
     setup, field = store.setup, len(store.names())
-    seats, scored = setup.seats, bool(setup.unit)
+    seats, figures = setup.seats, bool(setup.unit) + setup.luck
     tally = tally or Tally(field, seats, setup.rank_by == "scores")
     tally.grow(field)
     one_each = [setup.side_of.index(side) for side in range(setup.group_size)]
     for chunk in store.results(blocks):
         try:
-            numbers = np.fromstring(" ".join(chunk), float if scored else np.int64, sep=" ")
-            table = numbers.reshape(len(chunk), 1 + (5 + scored) * seats)
+            numbers = np.fromstring(" ".join(chunk), float if figures else np.int64, sep=" ")
+            table = numbers.reshape(len(chunk), 1 + (5 + figures) * seats)
             counts = table[:, : 1 + 5 * seats].astype(np.int64, copy=False)
-            block, scores = (
-                counts[:, 0],
-                table[:, 1 + 5 * seats :].astype(float) if scored else None,
-            )
             bots, places, faulted, turns, thinking = np.split(counts[:, 1:], 5, axis=1)
             if bots.min() < 0 or bots.max() >= field or not np.isfinite(table).all():
                 raise ValueError("it names a bot that is not there, or a score that is no number")
         except (ValueError, TypeError) as error:
             raise damaged(store.path, f"a game's result cannot be read: {error}") from None
+        block, raw, luck = (
+            counts[:, 0],
+            *np.split(table[:, 1 + 5 * seats :].astype(float), [seats], 1),
+        )
+        scores = raw - luck if setup.luck else raw if setup.unit else None
+        if setup.luck:
+            tally.raw_scores.add(block, bots[:, one_each], raw[:, one_each])
         by_side = None if scores is None else scores[:, one_each]
         tally.add(block, bots[:, one_each], places[:, one_each], by_side)
         tally.add_seats(block, places, scores, setup.group_size)

@@ -36,6 +36,8 @@ def _merged(keys: Ints, wins: Floats, games: Floats) -> tuple[Ints, Floats, Floa
 class Tally:
     def __init__(self, bots: int, seats: int = 0, by_scores: bool = False) -> None:
         self.scores = ScoreTally() if by_scores else None
+        self.raw_scores = ScoreTally()
+        """Only where `scores` have had the luck taken out."""
         self.seat_scores = ScoreTally()
         """Its members are the seats."""
         self.bots = 0
@@ -78,6 +80,10 @@ class Tally:
         wins = np.where(one < other, score, 1 - score).ravel()
         pair = (np.minimum(one, other) * _SHIFT + np.maximum(one, other)).ravel()
         self._parts.append(_by_block(np.repeat(block, len(left)), pair, wins, np.ones(len(wins))))
+
+    def add_scores(self, block: Ints, bots: Ints, scores: Floats) -> None:
+        """As `add`, where the places follow from the scores."""
+        self.add(block, bots, 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2), scores)
 
     def pairs(self) -> Pairs:
         if len(self._parts) != 1:

@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import Self
 
 from tournaments.model.setup import Setup
-from tournaments.results.ratings.rows import ScoredStanding, Standing
+from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Measure:
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
-        return cls(f"{setup.unit or 'points'} a game")
+        return cls(*setup.rate) if setup.rate else cls(f"{setup.unit or 'points'} a game")
 
     @property
     def heading(self) -> str:
-        return self.name[0].upper() + self.name[1:]
+        return self.name[0].upper() + self.name[1:] if " " in self.name else self.name
 
     def digits(self, margins: Iterable[float]) -> int:
         """Enough for two figures of a typical interval's half-width."""
@@ -44,6 +44,7 @@ class Wording:
     def __init__(self, rows: Iterable[Standing], measure: Measure) -> None:
         scored = [row for row in rows if isinstance(row, ScoredStanding)]
         self.measure, self.by_scores = measure, bool(scored)
+        self.corrected = any(isinstance(row, CorrectedStanding) for row in scored)
         self.digits = measure.digits(row.score_high - row.score for row in scored)
         self.heading = measure.heading if scored else "Elo"
 
@@ -52,6 +53,13 @@ class Wording:
 
     def rating(self, row: Standing) -> str:
         return self.number(row.figure[0]) if self.by_scores else elo(row)
+
+    def raw(self, row: Standing) -> str:
+        """Before the luck was taken out."""
+        if not isinstance(row, CorrectedStanding):
+            return ""
+        margin = self.number(row.raw_high - row.raw_score).lstrip("+")
+        return f"{self.number(row.raw_score)} ± {margin}"
 
     def interval(self, row: Standing) -> str:
         if row.bound and not self.by_scores:

@@ -55,6 +55,7 @@ def turn_line(turn: pb.Turn) -> str:
             "seats": turn.seats,
             "sides": turn.sides[:],
             "text": turn.text,
+            **({"timeLeft": turn.time_left} if turn.HasField("time_left") else {}),
         }
     )
 
@@ -82,6 +83,7 @@ def welcome_line(welcome: pb.Welcome) -> str:
         "margin": welcome.margin,
         "startTime": welcome.start_time,
         "unit": welcome.unit,
+        "timeBank": welcome.time_bank,
         **({"deck": {"cards": welcome.deck.cards[:]}} if welcome.HasField("deck") else {}),
     }
     return _encode({"welcome": fields})

@@ -77,6 +77,9 @@ pub struct Welcome {
     /// Left out if the game is played with the usual 52 cards.
     #[prost(message, optional, tag = "9")]
     pub deck: ::core::option::Option<Deck>,
+    /// Seconds that a seat may think in a whole match. 0 is no bank.
+    #[prost(double, tag = "10")]
+    pub time_bank: f64,
 }
 /// All the cards of a game.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -137,6 +140,9 @@ pub struct Turn {
     /// All that this seat knows, in a game that is played in words and not piles.
     #[prost(string, tag = "13")]
     pub text: ::prost::alloc::string::String,
+    /// Seconds left in this seat's time bank, if there is one.
+    #[prost(double, optional, tag = "14")]
+    pub time_left: ::core::option::Option<f64>,
 }
 /// How a game ended.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -264,5 +270,9 @@ pub struct Answer {
     /// other move it is ignored.
     #[prost(int32, optional, tag = "4")]
     pub amount: ::core::option::Option<i32>,
+    /// For a bridge: its bot's own choice was illegal, and this stands in for it.
+    /// That is counted, but is no fault.
+    #[prost(bool, tag = "5")]
+    pub mended: bool,
 }
 // @@protoc_insertion_point(module)

@@ -56,7 +56,11 @@ export interface Welcome {
   /** What scores are counted in, such as "points". Empty if there are none. */
   unit: string;
   /** Left out if the game is played with the usual 52 cards. */
-  deck: Deck | undefined;
+  deck:
+    | Deck
+    | undefined;
+  /** Seconds that a seat may think in a whole match. 0 is no bank. */
+  timeBank: number;
 }
 
 export interface Welcome_RulesEntry {
@@ -106,6 +110,8 @@ export interface Turn {
   sides: number[];
   /** All that this seat knows, in a game that is played in words and not piles. */
   text: string;
+  /** Seconds left in this seat's time bank, if there is one. */
+  timeLeft?: number | undefined;
 }
 
 /** How a game ended. */
@@ -207,7 +213,14 @@ export interface Answer {
    * For a move with a range. Outside the range it is a fault, and with any
    * other move it is ignored.
    */
-  amount?: number | undefined;
+  amount?:
+    | number
+    | undefined;
+  /**
+   * For a bridge: its bot's own choice was illegal, and this stands in for it.
+   * That is counted, but is no fault.
+   */
+  mended: boolean;
 }
 
 function createBasePlayRequest(): PlayRequest {
@@ -371,7 +384,18 @@ export const Hello: MessageFns<Hello> = {
 };
 
 function createBaseWelcome(): Welcome {
-  return { game: "", seats: 0, games: 0, rules: {}, moveTime: 0, margin: 0, startTime: 0, unit: "", deck: undefined };
+  return {
+    game: "",
+    seats: 0,
+    games: 0,
+    rules: {},
+    moveTime: 0,
+    margin: 0,
+    startTime: 0,
+    unit: "",
+    deck: undefined,
+    timeBank: 0,
+  };
 }
 
 export const Welcome: MessageFns<Welcome> = {
@@ -402,6 +426,9 @@ export const Welcome: MessageFns<Welcome> = {
     }
     if (message.deck !== undefined) {
       Deck.encode(message.deck, writer.uint32(74).fork()).join();
+    }
+    if (message.timeBank !== 0) {
+      writer.uint32(81).double(message.timeBank);
     }
     return writer;
   },
@@ -492,6 +519,14 @@ export const Welcome: MessageFns<Welcome> = {
             }
 
             message.deck = Deck.decode(reader, reader.uint32());
+            continue;
+          }
+          case 10: {
+            if (tag !== 81) {
+              break;
+            }
+
+            message.timeBank = reader.double();
             continue;
           }
         }
@@ -682,6 +717,7 @@ function createBaseTurn(): Turn {
     seats: 0,
     sides: [],
     text: "",
+    timeLeft: undefined,
   };
 }
 
@@ -729,6 +765,9 @@ export const Turn: MessageFns<Turn> = {
     }
     if (message.text !== "") {
       writer.uint32(106).string(message.text);
+    }
+    if (message.timeLeft !== undefined) {
+      writer.uint32(113).double(message.timeLeft);
     }
     return writer;
   },
@@ -858,6 +897,14 @@ export const Turn: MessageFns<Turn> = {
             }
 
             message.text = reader.string();
+            continue;
+          }
+          case 14: {
+            if (tag !== 113) {
+              break;
+            }
+
+            message.timeLeft = reader.double();
             continue;
           }
         }
@@ -1444,7 +1491,7 @@ export const Answers: MessageFns<Answers> = {
 };
 
 function createBaseAnswer(): Answer {
-  return { turn: 0, move: undefined, problem: "", amount: undefined };
+  return { turn: 0, move: undefined, problem: "", amount: undefined, mended: false };
 }
 
 export const Answer: MessageFns<Answer> = {
@@ -1460,6 +1507,9 @@ export const Answer: MessageFns<Answer> = {
     }
     if (message.amount !== undefined) {
       writer.uint32(32).int32(message.amount);
+    }
+    if (message.mended !== false) {
+      writer.uint32(40).bool(message.mended);
     }
     return writer;
   },
@@ -1507,6 +1557,14 @@ export const Answer: MessageFns<Answer> = {
             }
 
             message.amount = reader.int32();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.mended = reader.bool();
             continue;
           }
         }

@@ -8,7 +8,11 @@ public final class Main {
   /** Returns the index of one of the turn's moves. They are all legal, and come weakest first. */
   static int choose(Turn turn) {
     List<Move> moves = turn.getMovesList();
-    if (moves.get(0).getText().equals("pass")) {
+    long ranks = Croupier.hand(turn).stream().map(card -> card.charAt(0)).distinct().count();
+    if (moves.get(moves.size() - 1).hasRange() && ranks == 1) {
+      return moves.size() - 1; // In poker, raise with a pair.
+    }
+    if (List.of("pass", "fold").contains(moves.get(0).getText())) {
       return Math.min(1, moves.size() - 1); // Beat the pile as cheaply as possible, or else pass.
     }
     int best = 0; // Lead as many cards as possible.
@@ -20,7 +24,12 @@ public final class Main {
     return best;
   }
 
+  /** Asked when the chosen move has a range, as a raise does. */
+  static int amount(Turn turn, Move move) {
+    return Math.min(2 * move.getRange().getLeast(), move.getRange().getMost());
+  }
+
   public static void main(String[] args) {
-    Croupier.run(Main::choose);
+    Croupier.runWithAmounts(Main::choose, Main::amount);
   }
 }

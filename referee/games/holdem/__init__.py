@@ -1,0 +1,119 @@
+"""Texas hold'em, no-limit and limit, with stacks that are reset for every hand."""
+
+from collections.abc import Iterable, Iterator
+from types import MappingProxyType
+
+from referee.cards import Cards, Hands
+from referee.game import (
+    Counter,
+    Event,
+    Features,
+    Finished,
+    Game,
+    NumberOption,
+    Option,
+    Rules,
+    Scoring,
+    State,
+    TextOption,
+)
+from referee.games.holdem import histories
+from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
+from referee.games.holdem.state import HoldemState
+
+GUIDE = """\
+Each player is dealt two cards, and five more are turned up for all to use: three, then one, then \
+one. There is a round of betting before each, and one after. The two players on the button's left \
+first post the blinds; with only two players, the button posts the small one. The button moves \
+left after every hand, and every stack is reset.
+
+In turn, a player folds, checks or calls, or raises. In no-limit, a raise adds at least the big \
+blind and at least as much as the round's largest raise, unless it is all in. In limit it adds one \
+big blind in the first two rounds and two in the last two, and raises are capped. An all-in for \
+less than a full raise does not let those who have acted raise again.
+
+If more than one player is left at the end, they show their cards, and the best five of each \
+player's seven win each pot that they have paid into in full. A score is the chips won or lost."""
+
+
+class Holdem(Game):
+    name = "holdem"
+    summary = "Texas hold'em poker, no-limit or limit"
+    seats = range(2, 10)
+    usual_seats = 2
+    games = 20
+    stocks = 1
+    guide = GUIDE
+    formats = ("phh", "acpc")
+    options = (
+        Option("betting", ("no-limit", "limit"), "whether a raise's size is free or fixed"),
+        NumberOption("stack", 20_000, 1, MOST_CHIPS, "each seat's chips at the start of a hand"),
+        TextOption("stacks", "", "one for each seat, in place of `stack`"),
+        NumberOption("small_blind", 50, 1, MOST_CHIPS, "the forced bet on the button's left"),
+        NumberOption("big_blind", 100, 1, MOST_CHIPS, "the next seat's, and the least raise"),
+        NumberOption("ante", 0, 0, MOST_CHIPS, "what every seat pays before the blinds"),
+        NumberOption("preflop_raises", 4, 1, LIMIT_RAISES, "in limit, the cap in the first round"),
+    )
+    presets = MappingProxyType(
+        {
+            "acpc": {"betting": "no-limit", "stack": 20_000, "small_blind": 50, "big_blind": 100},
+            "acpc-limit": {
+                "betting": "limit",
+                "small_blind": 5,
+                "big_blind": 10,
+                "preflop_raises": 3,
+            },
+            "six-max": {
+                "betting": "no-limit",
+                "stack": 10_000,
+                "small_blind": 50,
+                "big_blind": 100,
+            },
+        }
+    )
+    preset_seats = MappingProxyType({"six-max": 6})
+
+    def seats_under(self, rules: Rules) -> range:
+        listed = len(listed_stacks(rules))
+        return range(listed, listed + 1) if listed in self.seats else self.seats
+
+    def features(self, rules: Rules, seats: int) -> Features:
+        stakes = stakes_of(rules, seats)
+        scoring = Scoring(
+            worst=[-stakes.at_risk(seat) for seat in range(seats)],
+            unit="chips",
+            lead=stakes.big_blind / (10 if stakes.limit else 4),
+            rate=("bb/100", 100 / stakes.big_blind),
+            luck=True,
+        )
+        return Features(scoring=scoring)
+
+    def deal(self, deck: Cards, seats: int) -> Hands:
+        holes = [deck[2 * seat : 2 * seat + 2] for seat in range(seats)]
+        return (*holes, deck[2 * seats : 2 * seats + 5])
+
+    def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
+        number = previous.number + 1 if isinstance(previous, HoldemState) else 1
+        return HoldemState(hands, stakes_of(rules, len(hands) - 1), number)
+
+    def describe(self, event: Event) -> str:
+        who, chips = f"seat {event.seat}", f"{event.value:,}"
+        captions = {
+            "ante": f"{who} antes {chips}",
+            "blind": f"{who} posts a blind of {chips}",
+            "fold": f"{who} folds",
+            "check": f"{who} checks",
+            "call": f"{who} calls {chips}",
+            "raise": f"{who} raises to {chips}",
+            "board": f"the board gets {event.cards_text}",
+            "show": f"{who} shows {event.cards_text}",
+            "win": f"{who} wins {chips}",
+        }
+        return captions.get(event.kind) or super().describe(event)
+
+    def describe_counter(self, counter: Counter) -> str:
+        is_flag = counter.name in ("button", "folded")
+        return counter.name if is_flag else f"{counter.name} {counter.value:,}"
+
+    def write(self, form: str, rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
+        return (histories.phh if form == "phh" else histories.acpc)(rules, games)

@@ -1,0 +1,1 @@
+"""The house bots' knowledge of hold'em."""
