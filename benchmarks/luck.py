@@ -115,7 +115,7 @@ def main(deals: int) -> None:
     for seats in (2, 3):
         luck, score, error = exploited(seats, 10 * deals)
         print(
-            f"An exploiter at {seats} seats: luck {luck:+.1f} ± {1.96 * error:.1f}, score {score:+.0f}"
+            f"Exploiter, {seats} seats: luck {luck:+.1f} ± {1.96 * error:.1f}, score {score:+.0f}"
         )
 
 

@@ -68,12 +68,7 @@ class Match:
         return blame(self.game.name, error)
 
     def _mover(self) -> int:
-        try:
-            return self._movers[self.state.to_move]
-        except KeyError:
-            return self._mover_after_chance()
-
-    def _mover_after_chance(self) -> int:
+        """Once chance has had its turns."""
         for _ in range(self.game.max_moves):
             if (seat := self.state.to_move) in self._movers:
                 return self._movers[seat]
@@ -92,11 +87,13 @@ class Match:
 
     def play(self, move: Move) -> None:
         try:
-            move = settled(move)
+            if type(move) is RangedMove:
+                move = settled(move)
             self.movers.append(self.to_move)
             self.moves.append(move.text)
             self.events += self.state.play(move)
-            self.to_move = self._mover()
+            seat = self._movers.get(self.state.to_move)
+            self.to_move = self._mover() if seat is None else seat
             if len(self.moves) >= self.game.max_moves and self.to_move != NOBODY:
                 raise Misdeal(f"a game was not over after {len(self.moves):,} moves, its cap")
         except ANYTHING as error:

@@ -149,11 +149,11 @@ class Table(Match):
         seat = self.to_move
         unheard = self.events[self._events_heard[seat] :]
         self._events_heard[seat] = len(self.events)
-        self.legal = self.legal_moves()
         # Squaring mixes the count of moves into the middle bits.
         mixed = self._seeds[seat] + len(self.moves) * 0x9E3779B97F4A7C15
         seed = mixed * mixed >> 48 & 0xFFFFFFFF
         try:
+            self.legal = self.state.moves() or self.legal_moves()
             view, shared = self.state.view(seat), self._headings[seat]
             if self._has_text:
                 shared += wire.text(self.state.text(seat))

@@ -13,7 +13,6 @@ from referee.cards import DECK
 from referee.errors import Misdeal
 from referee.game import (
     MAX_AMOUNT,
-    SOUND_CARDS,
     Counter,
     Event,
     Move,
@@ -109,6 +108,9 @@ def _events_for(seat: int) -> Memo[Event, bytes]:
 
 
 _PILE_HEAD = Memo(_pile_head)
+_FACE_DOWN = Memo[tuple[str, int, int], bytes](lambda pile: _pile_head((*pile, 0)))
+_CARD_TAGS = Memo[int, bytes](lambda count: _BEFORE_PILE_CARD[0].encode() * count)
+"""Where these stand in the joined cards, every card is two bytes."""
 _EVENT_HEAD = Memo(_event_head)
 _encode_move = Memo(_move, 30_000).__getitem__
 _encode_counter = Memo(_counter).__getitem__
@@ -144,12 +146,18 @@ def turn(
     """One turn, as a field of `Batch`."""
     parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared]
     parts += map(_EVENTS[seat].__getitem__, events)
-    for name, owner, size, cards in view.piles:
-        parts.append(_PILE_HEAD[name, owner, size, len(cards)])
-        if cards:
-            if not SOUND_CARDS.issuperset(cards):
-                check_cards(cards)
-            parts.append(_BEFORE_PILE_CARD.join(cards).encode())
+    for pile in view.piles:
+        if not (cards := pile[3]):
+            parts.append(_FACE_DOWN[pile[:3]])
+            continue
+        joined, count = _BEFORE_PILE_CARD.join(cards).encode(), len(cards)
+        if (
+            len(joined) != 4 * count - 2
+            or not joined.isascii()
+            or joined[2::4] != _CARD_TAGS[count - 1]
+        ):
+            check_cards(cards)
+        parts += _PILE_HEAD[pile[0], pile[1], pile[2], count], joined
     parts += map(_encode_counter, view.counters)
     parts += map(_encode_move, moves)
     body = b"".join(parts)

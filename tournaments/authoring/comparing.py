@@ -56,7 +56,7 @@ def compare(
     seats = plural(setup.seats, "seat")
     judge.say(f"{bot} against {rival}: {setup.game} at {seats}, kept in {folder}")
     # Few tables, so that few games are played that the test will never need.
-    options = replace(options, tables=256, longest_shift=32)
+    options = replace(options, referees=1, tables=256, longest_shift=32)
     casual.run(replace(tournament, setup=setup), folder, options, judge)
 
     better, (lead, span) = duel.test.verdict, duel.figures()

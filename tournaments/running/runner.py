@@ -14,7 +14,13 @@ from referee.service.server import LOOPBACK
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, Problems, check_range
 from tournaments.model.schedule.groups import summary
-from tournaments.model.schedule.order import Stage, playing_order, stages
+from tournaments.model.schedule.order import (
+    SHIFT_SECONDS,
+    Stage,
+    keeps_rotations_apart,
+    playing_order,
+    stages,
+)
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.model.text import duration, plural
@@ -45,7 +51,7 @@ class Options:
     cluster: str | None = None
     tables: int = Capacity.tables
     longest_shift: int = 1024
-    """In blocks. Whoever needs whole blocks soon lowers it."""
+    """In blocks. Whoever needs whole blocks soon lowers it, and keeps to one referee."""
     on_venue: Callable[[Venue], Awaitable[None]] | None = None
     """Called once the referee is listening. It keeps the run to one referee."""
 
@@ -187,9 +193,18 @@ class _Play:
     def _referees(self) -> int:
         if self.options.on_venue or self.options.listen != LOOPBACK:
             return 1
-        worthwhile = min(self.options.jobs // JOBS_PER_REFEREE, self.games // GAMES_PER_REFEREE)
+        most = min(self.options.jobs, self.games // GAMES_PER_REFEREE)
+        sharing = max(filter(self._shares_by_rotation, range(2, most + 1)), default=1)
+        worthwhile = min(self.options.jobs // JOBS_PER_REFEREE, most)
         fitting = process_budget() // (len(self.bots) * self.setup.seats)
-        return min(self.options.referees or max(1, min(worthwhile, fitting)), self.options.jobs)
+        return min(
+            self.options.referees or max(sharing, min(worthwhile, fitting)), self.options.jobs
+        )
+
+    def _shares_by_rotation(self, referees: int) -> bool:
+        """Whether they can have equal work, and equal jobs to do it with."""
+        even = self.setup.group_size % referees == self.options.jobs % referees == 0
+        return even and not keeps_rotations_apart(self.setup)
 
     def _shifts(self, processes: int) -> range:
         """A field with more processes than fit always plays long shifts."""
@@ -216,10 +231,11 @@ class _Play:
         self, to_play: Iterator[Stage], shifts: range, count: int, processes: int, client: object
     ) -> None:
         from tournaments.running.spread.local import play_locally
-        from tournaments.running.spread.portions import Portions
+        from tournaments.running.spread.portions import SECONDS, Portions
         from tournaments.running.spread.referee_process import Brief
 
-        portions = Portions(count, shifts)
+        by_rotation = not client and self._shares_by_rotation(count)
+        portions = Portions(count, shifts, SHIFT_SECONDS if by_rotation else SECONDS)
         setup = replace(self.setup, deals=self.setup.deals[:1])  # Each fixture carries its own.
         if client:
             cluster = _cluster()
@@ -227,4 +243,4 @@ class _Play:
             return
         shares = [(self.options.jobs + index) // count for index in range(count)]
         briefs = [Brief(setup, self.bots, Capacity(jobs, processes)) for jobs in shares]
-        await play_locally(briefs, to_play, portions, self.report)
+        await play_locally(briefs, to_play, portions, by_rotation, self.report)

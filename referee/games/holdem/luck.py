@@ -21,7 +21,8 @@ from referee.games.holdem.strength import numbers, rank_of
 
 _WHOLE = 2520
 """Any number of seats divides it."""
-_MOST_SHUFFLES = 60
+_MOST_SHUFFLES = {0: 12, 3: 6}
+"""Each gives over 100 boards, whose noise is a hundredth of the real board's variance."""
 GROWTH = {0: 4, 3: 3, 4: 2, 5: 1}
 """By the cards on the board: the halves of a pot that later betting is taken to add to it."""
 
@@ -48,8 +49,8 @@ def luck_of(
     for dealing, prizes, following in zip(dealings, after, [*after[1:], {}], strict=True):
         change = {k: prizes.get(k, 0) - following.get(k, 0) for k in prizes | following}
         if change := {seats: chips for seats, chips in change.items() if chips}:
-            effort = 1 + sum(map(abs, change.values())) // (4 * stakes.big_blind)
-            boards = _boards(held, dealt[: dealing.board], min(effort, _MOST_SHUFFLES), chance)
+            effort = 1 + sum(map(abs, change.values())) // (12 * stakes.big_blind)
+            boards = _boards(held, dealt[: dealing.board], effort, chance)
             ranks = {s: [rank_of(*held[s], *each) for each in boards] for s in dealing.live}
             for seats, chips in change.items():
                 for seat, share in zip(seats, _shares([ranks[s] for s in seats]), strict=True):
@@ -77,7 +78,7 @@ def _boards(
     left = sorted(set(range(52)).difference(out, *held))
     if wanted == 1:
         return [[*out, card] for card in left]
-    orders = islice(chance.samples(str(wanted), left), shuffles)
+    orders = islice(chance.samples(str(wanted), left), min(shuffles, _MOST_SHUFFLES[len(out)]))
     starts = range(0, len(left) - wanted + 1, wanted)
     return [out + order[start : start + wanted] for order in orders for start in starts]
 

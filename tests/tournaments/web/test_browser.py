@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import croupier, export, house, need, play
-from tests.tournaments.web.serving import HOUSE, served
+from tests.support import BAD_BOTS, croupier, export, house, need, play, wait_for, zipped
+from tests.tournaments.web.serving import HOUSE, bot_zip, served
 
 QUIET = [
     "--disable-background-networking",
@@ -146,3 +146,61 @@ def test_any_game_is_drawn_from_its_piles_and_names_stay_text(page, tmp_path):
     assert sorted(page.locator(".plate").all_text_contents()) == sorted(names)
     assert not page.locator("main b").count() and not faces(page)
     look(page, "replay-ledge")
+
+
+def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size(page, tmp_path):
+    manifest = 'command = ["python3", "bot.py", "c"]\nprotocol = "acpc"\n'
+    archive = zipped({"bot.toml": manifest, "bot.py": (BAD_BOTS / "acpc_player.py").read_text()})
+    bots = {name: house(name) for name in ("planner", "raiser")}
+    with served(tmp_path, bots=bots, game="holdem", games=8) as contest:
+        assert contest.submit(contest.invite("Ana"), archive)["status"] == "ready"
+        wait_for(lambda: contest.games("Ana v1"))
+        page.goto(contest.url)
+        expect(page.locator(".board thead")).to_contain_text("bb/100")
+        expect(page.locator(".board tr", has_text="Ana v1")).to_contain_text("±")
+        look(page, "leaderboard-holdem")
+        page.locator(".board").get_by_role("link", name="Ana v1").click()
+        look(page, "bot-holdem")
+        page.get_by_role("link", name=re.compile("game 1")).first.click()
+        for words in ("pot 150", "stack 19,900", "bet 100", "button"):
+            expect(page.locator("#table")).to_contain_text(words)
+
+        page.goto(f"{contest.url}/play")
+        page.get_by_label(re.compile("^caller")).check()
+        page.get_by_role("button", name="Deal").click()
+        page.get_by_label("Raise: from 200 to 20000").fill("1234")
+        page.get_by_role("button", name="Raise").click()
+        expect(page.locator("#table")).to_contain_text("pot 2,468")
+        assert page.locator(".centre .card[data-card]").count() == 3 and faces(page) == 2
+        look(page, "seat-holdem")
+        page.get_by_label("Raise: from 100 to 18766").fill("18766")
+        page.keyboard.press("Enter")
+        expect(page.locator("#said")).to_contain_text("with a score of")
+        assert faces(page) == 4
+
+
+def test_a_contest_with_partners_rates_each_side_and_takes_no_remote_bots(page, tmp_path):
+    bots = {name: house(name) for name in ("planner", "random")}
+    with served(tmp_path, bots=bots, game="spades", seats=4, games=2) as contest:
+        assert contest.submit(contest.invite("Ana"), bot_zip())["status"] == "ready"
+        wait_for(lambda: contest.games("Ana v1"))
+        assert contest.api("contest").json()["referee"] is None
+        assert "score_low" in contest.api("standings").json()["standings"][0]
+        page.goto(f"{contest.url}/bots/{contest.bots()['Ana v1']['id']}")
+        page.get_by_role("link", name=re.compile("game 2")).first.click()
+        page.locator("#scrub").fill("26")
+        expect(page.locator(".plate", has_text="Ana v1")).to_have_count(2)
+        look(page, "replay-spades")
+
+
+def test_a_game_in_words_is_replayed_as_each_seat_saw_it(page, tmp_path):
+    play(tmp_path, game="openspiel:leduc_poker", rounds=1)
+    page.goto(croupier("report", tmp_path / "out", "--out", tmp_path / "site").stdout.split()[1])
+    page.locator(".games a").first.click()
+    page.locator("#view").select_option("1")
+    page.get_by_label("Forward one move").click()
+    expect(page.locator(".words")).to_contain_text("[Observer: 1]")
+    expect(page.locator("#said")).to_have_text("lowest moves")
+    look(page, "replay-words")
+    page.locator("#view").select_option("table")
+    expect(page.locator(".words")).to_have_count(0)

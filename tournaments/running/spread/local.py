@@ -16,6 +16,7 @@ async def play_locally(
     briefs: Sequence[Brief],
     stages: Iterable[Stage],
     portions: Portions,
+    by_rotation: bool,
     report: Callable[[Report], None],
 ) -> None:
     threads = trio.CapacityLimiter(len(briefs))
@@ -40,7 +41,8 @@ async def play_locally(
 
     async def keep_busy(referee: RefereeProcess) -> None:
         try:
-            while fixtures := portions.take():
+            number = referees.index(referee)
+            while fixtures := portions.take_rotations(number) if by_rotation else portions.take():
                 began = time.monotonic()
                 await ask(referee, fixtures)
                 portions.timed(fixtures, time.monotonic() - began)

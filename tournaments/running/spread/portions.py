@@ -1,5 +1,6 @@
 """Cuts one stage of a tournament into portions for referees."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -12,10 +13,11 @@ MAX_BLOCKS = 4096
 
 
 class Portions:
-    def __init__(self, referees: int, shifts: range) -> None:
-        self.referees, self._shifts = referees, shifts
+    def __init__(self, referees: int, shifts: range, seconds: float = SECONDS) -> None:
+        self.referees, self._shifts, self._seconds = referees, shifts, seconds
         self._size = 4
         self._lost: list[list[Fixture]] = []
+        self._set_aside: dict[int, deque[list[Fixture]]] = defaultdict(deque)
         self.begin((), 0)
 
     def begin(self, blocks: Iterable[Sequence[Fixture]], count: int) -> None:
@@ -29,9 +31,21 @@ class Portions:
         # The last portions of a long stage are smaller, so that the referees finish together.
         even = -(-self._count // self.referees)
         fair_share = even if even <= self._size else max(1, self._left // self.referees)
-        taken = list(islice(self._blocks, min(self._size, fair_share)))
+        return list(playing_order(self._cut(min(self._size, fair_share)), self._shifts))
+
+    def take_rotations(self, referee: int) -> list[Fixture]:
+        """As `take`, but each referee has rotations of its own, and so no process is doubled."""
+        while not self._set_aside[referee] and (blocks := self._cut(self._size)):
+            for each in range(self.referees):
+                its = [[f for f in block if f.rotation % self.referees == each] for block in blocks]
+                if any(its):
+                    self._set_aside[each].append(list(playing_order(its, self._shifts)))
+        return self._set_aside[referee].popleft() if self._set_aside[referee] else []
+
+    def _cut(self, blocks: int) -> list[Sequence[Fixture]]:
+        taken = list(islice(self._blocks, blocks))
         self._left -= len(taken)
-        return list(playing_order(taken, self._shifts))
+        return taken
 
     def give_back(self, portion: list[Fixture]) -> None:
         """It was lost with its referee."""
@@ -40,5 +54,5 @@ class Portions:
     def timed(self, portion: Sequence[Fixture], seconds: float) -> None:
         """Learn the pace from a finished portion."""
         blocks = len({fixture.block for fixture in portion})
-        affordable = int(blocks * SECONDS / max(seconds, 1e-3))
-        self._size = max(1, min(affordable, 8 * self._size, MAX_BLOCKS))
+        affordable = int(blocks * self._seconds / max(seconds, 1e-3))
+        self._size = max(1, min(affordable, 16 * self._size, MAX_BLOCKS))
