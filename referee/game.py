@@ -6,9 +6,10 @@ the referee hashes several of them on every move to find their encoded form.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Protocol, Self, cast
 
 from referee.cards import DECK, Card, Cards, Hands, parse_card
 from referee.chance import Chance
@@ -25,6 +26,7 @@ __all__ = [
     "Features",
     "Finished",
     "Game",
+    "Luck",
     "Move",
     "NumberOption",
     "Option",
@@ -32,6 +34,7 @@ __all__ = [
     "RangedMove",
     "Rules",
     "Scoring",
+    "Seen",
     "Situation",
     "State",
     "TextOption",
@@ -208,6 +211,28 @@ class Finished(NamedTuple):
     """The seats that faulted."""
 
 
+class Seen(NamedTuple):
+    """All that one seat has been told, up to its turn. A hidden card in an event is `HIDDEN`."""
+
+    seat: int
+    seats: int
+    number: int
+    """Of the game in its match, from 1."""
+    events: Sequence[Event]
+    view: View
+    previous: Sequence[Event]
+    """As much of the game before as the seat has heard."""
+
+    def counter(self, name: str, owner: int) -> int:
+        return next((c.value for c in self.view.counters if c[:2] == (name, owner)), 0)
+
+
+class Luck(Protocol):
+    """Such as a `random.Random`."""
+
+    def random(self) -> float: ...
+
+
 class State(ABC):
     """One game in progress."""
 
@@ -246,6 +271,18 @@ class State(ABC):
         of what came less its mean over what could have come. `chance` can sample that mean.
         """
         raise Misdeal("its scoring has `luck`, but its state has none")
+
+    def clone(self) -> Self:
+        """A copy that can be played on. Searching bots make many, so a quick one pays."""
+        return deepcopy(self)
+
+    def copy_with(self, *lists: str) -> Self:
+        """For `clone`, where play changes nothing in place but these lists."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = values = self.__dict__.copy()
+        for name in lists:
+            values[name] = values[name].copy()
+        return twin
 
     def let_chance(self, chance: Chance) -> Sequence[Event]:
         """Shuffle or pick, while `to_move` is `CHANCE`, and say what happened."""
@@ -330,6 +367,13 @@ class Game(ABC):
 
     def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
         return ()
+
+    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]] | None:
+        """A random opening state, and the moves from it, that agree with all that a seat has seen.
+
+        It may give None now and then, to be asked again. This is what lets bots search.
+        """
+        raise NotImplementedError
 
     def write(self, form: str, rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
         """Lines. Raise `ValueError`, saying why, if the format cannot hold these rules."""

@@ -14,6 +14,17 @@ def rule_text(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def rule_value(like: Value, given: Value) -> Value:
+    """The reverse of `rule_text`, for an option whose default is `like`."""
+    if not isinstance(given, str) or isinstance(like, str):
+        return given
+    return (
+        {"true": True, "false": False}.get(given, given)
+        if isinstance(like, bool)
+        else type(like)(given)
+    )
+
+
 @dataclass(frozen=True)
 class Option:
     """One of a few choices. The first is the default."""

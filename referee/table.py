@@ -6,7 +6,9 @@ Every byte that a bot learns about play comes from here.
 from collections.abc import Sequence
 from math import inf
 from operator import add
+from typing import NamedTuple
 
+from croupier.v1 import referee_pb2 as pb
 from referee import wire
 from referee.cards import Hands
 from referee.deals import derive, shuffled
@@ -162,6 +164,19 @@ class Table(Match):
             return wire.turn(turn_id, seed, shared, seat, unheard, view, self.legal)
         except ANYTHING as error:
             raise self.blame(error) from None
+
+
+class HeardTurn(NamedTuple):
+    """A turn as a client has it."""
+
+    message: pb.Turn
+    welcome: pb.Welcome
+
+
+def heard_turn(table: Table, turn_id: int = 1) -> pb.Turn:
+    """The next question, as its seat reads it. Any ends of games before it are passed over."""
+    batch = wire.batch([*table.ends(table.to_move), table.turn(turn_id)])
+    return pb.PlayResponse.FromString(batch).batch.turns[0]
 
 
 class Rehearsal(Table):

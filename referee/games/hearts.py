@@ -1,23 +1,28 @@
 """Hearts for four: avoid taking hearts and the queen of spades."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from referee.cards import DECK, Card, Cards, Hands
 from referee.game import (
+    HIDDEN,
     NOBODY,
     Counter,
     Event,
     Features,
     Game,
+    Luck,
     Move,
     NumberOption,
     Option,
     Rules,
     Scoring,
+    Seen,
     State,
     View,
 )
 from referee.games import tricks
+from referee.games.guessing import deal_out, mixed
 from referee.games.tricks import SEATS
 
 PASSED = 3
@@ -25,6 +30,7 @@ MOON = 26
 DIRECTIONS = (1, 3, 2, 0)
 """Seats to the left that cards are passed, game by game: left, right, across, and no pass."""
 POINTS = {card: 13 if card == "Qs" else int(card[1] == "h") for card in DECK}
+_PASSES = {card: Move(f"pass {card}", (card,), "pass") for card in DECK}
 
 GUIDE = """\
 Each of four players is dealt 13 cards. With passing on, each first passes three of them: to the \
@@ -59,8 +65,21 @@ class Hearts(Game):
         return tricks.deal(deck)
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
-        assert previous is None or isinstance(previous, HeartsState)
-        return HeartsState(hands, rules, previous)
+        if not isinstance(previous, HeartsState):
+            return HeartsState(hands, rules, 0, (0,) * 4)
+        return HeartsState(hands, rules, previous.number + 1, previous.totals())
+
+    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+        dealt, passed = (_while_passing if seen.counter("direction", NOBODY) else _in_play)(
+            seen, luck
+        )
+        totals = [seen.counter("total", seat) for seat in SEATS]
+        state = HeartsState(tuple(map(tricks.in_order, dealt)), rules, seen.number - 1, totals)
+        played = (event.cards[0] for event in seen.events if event.kind == "play")
+        return state, [
+            *(_PASSES[card] for cards in passed for card in cards),
+            *tricks.plays(played),
+        ]
 
     def describe(self, event: Event) -> str:
         who, cards = f"seat {event.seat}", event.cards_text
@@ -79,16 +98,48 @@ class Hearts(Game):
         return super().describe_counter(counter)
 
 
+def _while_passing(seen: Seen, luck: Luck) -> tuple[list[list[Card]], list[Sequence[Card]]]:
+    """Each seat's hand as dealt, and the cards that it has chosen to pass."""
+    mine, chosen = seen.events[seen.seat].cards, [e for e in seen.events if e.kind == "choose"]
+    holders = {card: 1 << seen.seat if card in mine else 15 & ~(1 << seen.seat) for card in DECK}
+    dealt = deal_out(holders, [13] * 4, luck)
+    passed: list[Sequence[Card]] = [hand[:PASSED] for hand in dealt[: seen.seat]]
+    return dealt, [*passed, [event.cards[0] for event in chosen if event.seat == seen.seat]]
+
+
+def _in_play(seen: Seen, luck: Luck) -> tuple[list[list[Card]], list[Sequence[Card]]]:
+    gifts = [event for event in seen.events if event.kind == "give"]
+    known = {card: gift.target for gift in gifts for card in gift.cards if card != HIDDEN}
+    hands = tricks.imagine_hands(seen, luck, _lacking, known)
+    passed: list[Sequence[Card]] = [
+        mixed(hands[gift.target], luck)[:PASSED] if HIDDEN in gift.cards else gift.cards
+        for gift in gifts
+    ]
+    for gift, cards in zip(gifts, passed, strict=True):
+        hands[gift.target] = [card for card in hands[gift.target] if card not in cards]
+        hands[gift.seat] += cards
+    return hands, passed
+
+
+def _lacking(earlier: Sequence[Card], trick: Cards, card: Card) -> list[Card]:
+    if not earlier and POINTS[card]:
+        return [each for each in DECK if not POINTS[each]]
+    return tricks.led_unbroken("h", earlier, trick, card)
+
+
 class HeartsState(tricks.TrickState):
-    def __init__(self, hands: Hands, rules: Rules, previous: "HeartsState | None") -> None:
+    def __init__(self, hands: Hands, rules: Rules, number: int, earlier: Sequence[int]) -> None:
+        """`number` counts from 0, and `earlier` is each seat's points so far in the match."""
         super().__init__(hands)
-        self.number: int = previous.number + 1 if previous else 0
-        self.earlier: Sequence[int] = previous.totals() if previous else (0,) * 4
+        self.number, self.earlier = number, earlier
         self.target = int(rules["target"])
         self.direction = DIRECTIONS[self.number % 4] if rules["passing"] else 0
         self.passing: list[Cards] = [() for _ in SEATS]
         self.points = [0 for _ in SEATS]
         self.to_move = 0 if self.direction else self._holder("2c")
+
+    def clone(self) -> Self:
+        return self.copy_with("hands", "taken", "passing", "points")
 
     def _holder(self, card: Card) -> int:
         return next(seat for seat in SEATS if card in self.hands[seat])
@@ -96,7 +147,7 @@ class HeartsState(tricks.TrickState):
     def moves(self) -> Sequence[Move]:
         hand, first_trick = self.hands[self.to_move], not any(self.taken)
         if self.direction:
-            return [Move(f"pass {card}", (card,), "pass") for card in hand]
+            return [_PASSES[card] for card in hand]
         if self.trick:
             allowed = self.following()
             if first_trick and not allowed:

@@ -3,9 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Sequence
+from itertools import islice
+from typing import Self
 
 from referee.cards import DECK, Cards, Hands
-from referee.game import NOBODY, Counter, Event, Game, Move, Pile, Rules, State, View
+from referee.game import NOBODY, Counter, Event, Game, Luck, Move, Pile, Rules, Seen, State, View
+from referee.games.guessing import mixed
 
 TRIES = {"J": 1, "Q": 2, "K": 3, "A": 4}
 FLIP = (Move("flip", (), "flip"),)
@@ -37,6 +40,16 @@ class Ledge(Game):
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         return LedgeState(hands)
+
+    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+        """A seat's first flips are its stack as it was dealt."""
+        flips = [event for event in seen.events if event.kind == "flip"]
+        unseen = iter(mixed(sorted(set(DECK) - {flip.cards[0] for flip in flips}), luck))
+        hands = []
+        for deal in seen.events[: seen.seats]:
+            known = [flip.cards[0] for flip in flips if flip.seat == deal.seat][: len(deal.cards)]
+            hands.append((*known, *islice(unseen, len(deal.cards) - len(known))))
+        return LedgeState(tuple(hands)), FLIP * len(flips)
 
     def describe(self, event: Event) -> str:
         match event.kind:
@@ -75,6 +88,11 @@ class LedgeState(State):
         self.to_move = 0
         self._seen = {self._position()}
         self.opening = [Event("deal", seat, hand) for seat, hand in enumerate(hands)]
+
+    def clone(self) -> Self:
+        twin = self.copy_with("_places", "_seen")
+        twin._stacks = [stack.copy() for stack in self._stacks]
+        return twin
 
     def moves(self) -> Sequence[Move]:
         return FLIP

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from referee.cards import Cards, Hands
 from referee.errors import GameError
@@ -152,6 +152,11 @@ class SpielState(State):
         self._remembers = game.get_type().provides_information_state_string
         self._state = game.new_initial_state()
         self._look()
+
+    def clone(self) -> Self:
+        twin = self.copy_with()
+        twin._state = self._state.clone()
+        return twin
 
     def _look(self) -> None:
         state = self._state

@@ -1,7 +1,8 @@
 """Spades: two pairs of partners bid for tricks, and spades are trumps."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Self
 
 from referee.cards import Cards, Hands
 from referee.game import (
@@ -9,10 +10,12 @@ from referee.game import (
     Event,
     Features,
     Game,
+    Luck,
     Move,
     NumberOption,
     Rules,
     Scoring,
+    Seen,
     State,
     View,
 )
@@ -61,8 +64,18 @@ class Spades(Game):
         return tricks.deal(deck)
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
-        assert previous is None or isinstance(previous, SpadesState)
-        return SpadesState(hands, rules, previous)
+        if not isinstance(previous, SpadesState):
+            return SpadesState(hands, rules, 0, (Sheet(), Sheet()))
+        return SpadesState(hands, rules, (previous.first + 1) % 4, previous.sheets())
+
+    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+        hands = tricks.imagine_hands(seen, luck, partial(tricks.led_unbroken, "s"), {})
+        sheets = tuple(Sheet(seen.counter("total", s), seen.counter("bags", s)) for s in (0, 1))
+        state = SpadesState(
+            tuple(map(tricks.in_order, hands)), rules, (seen.number - 1) % 4, sheets
+        )
+        bids = [[NIL, *BIDS][event.value] for event in seen.events if event.kind == "bid"]
+        return state, bids + tricks.plays(e.cards[0] for e in seen.events if e.kind == "play")
 
     def describe(self, event: Event) -> str:
         match event.kind:
@@ -86,13 +99,14 @@ class Sheet(NamedTuple):
 class SpadesState(tricks.TrickState):
     trump = "s"
 
-    def __init__(self, hands: Hands, rules: Rules, previous: "SpadesState | None") -> None:
+    def __init__(self, hands: Hands, rules: Rules, first: int, earlier: Sequence[Sheet]) -> None:
         super().__init__(hands)
-        self.rules = rules
-        self.first: int = (previous.first + 1) % 4 if previous else 0
-        self.earlier: Sequence[Sheet] = previous.sheets() if previous else (Sheet(), Sheet())
+        self.rules, self.first, self.earlier = rules, first, earlier
         self.bids: dict[int, int] = {}
         self.to_move = self.first
+
+    def clone(self) -> Self:
+        return self.copy_with("hands", "taken")
 
     def moves(self) -> Sequence[Move]:
         hand = self.hands[self.to_move]

@@ -1,13 +1,15 @@
 """What trick-taking games for four have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from referee.cards import DECK, RANKS, Card, Cards, Hands
-from referee.game import NOBODY, Event, Move, Pile, State
+from referee.cards import DECK, RANKS, SUITS, Card, Cards, Hands
+from referee.game import NOBODY, Event, Luck, Move, Pile, Seen, State
+from referee.games.guessing import deal_out
 
 SEATS = range(4)
 RANK = {card: RANKS.index(card[0]) for card in DECK}
+OF_SUIT = {suit: tuple(card for card in DECK if card[1] == suit) for suit in SUITS}
 
 _ORDER = {card: index for index, card in enumerate(DECK)}
 _MOVES = {card: Move(card, (card,), "play") for card in DECK}
@@ -28,8 +30,46 @@ def plays(cards: Iterable[Card]) -> list[Move]:
 
 def best_of(trick: Sequence[Card], trump: str = "") -> Card:
     """The highest trump, or else the highest card of the suit that was led."""
-    suit = trump if any(card[1] == trump for card in trick) else trick[0][1]
-    return max([card for card in trick if card[1] == suit], key=RANK.__getitem__)
+    best = trick[0]
+    for card in trick:
+        if RANK[card] > RANK[best] if card[1] == best[1] else card[1] == trump:
+            best = card
+    return best
+
+
+def imagine_hands(
+    seen: Seen,
+    luck: Luck,
+    lacking: Callable[[Sequence[Card], Cards, Card], Iterable[Card]],
+    known: Mapping[Card, int],
+) -> list[list[Card]]:
+    """What each seat held when the first trick began.
+
+    `lacking(earlier, trick, card)` gives the cards that a seat shows itself not to hold by a play,
+    other than by not following suit. `known` says who has some hidden cards.
+    """
+    held = {pile.owner: pile for pile in seen.view.piles if pile.name == "hand"}
+    played = [(event.seat, event.cards[0]) for event in seen.events if event.kind == "play"]
+    order = [card for _, card in played]
+    gone = {*order, *held[seen.seat].cards}
+    holders = {c: 1 << known[c] if c in known else 15 for c in DECK if c not in gone}
+    for index, (seat, card) in enumerate(played):
+        start = index - index % 4
+        trick = tuple(order[start:index])
+        void = OF_SUIT[trick[0][1]] if trick and trick[0][1] != card[1] else ()
+        for lacked in holders.keys() & {*void, *lacking(order[:start], trick, card)}:
+            holders[lacked] &= ~(1 << seat)
+    hands = deal_out(holders, [held[s].size * (s != seen.seat) for s in SEATS], luck)
+    hands[seen.seat] += held[seen.seat].cards
+    for seat, card in played:
+        hands[seat].append(card)
+    return hands
+
+
+def led_unbroken(suit: str, earlier: Sequence[Card], trick: Cards, card: Card) -> list[Card]:
+    """Whoever leads a suit that has not been broken holds no other."""
+    forced = not trick and card[1] == suit and all(each[1] != suit for each in earlier)
+    return [each for each in DECK if each[1] != suit] if forced else []
 
 
 class TrickState(State):
@@ -39,6 +79,8 @@ class TrickState(State):
         self.hands = [in_order(hand) for hand in hands]
         self.trick: Cards = ()
         self.taken: list[Cards] = [() for _ in SEATS]
+        self.gone = frozenset[Card]()
+        """All that has been taken."""
         self.opening = [Event("deal", seat, hands[seat], seen_by=(seat,)) for seat in SEATS]
 
     def following(self) -> list[Card]:
@@ -47,7 +89,7 @@ class TrickState(State):
         return [card for card in self.hands[self.to_move] if card[1] == suit]
 
     def has_been_taken(self, suit: str) -> bool:
-        return any(card[1] == suit for cards in self.taken for card in cards)
+        return not self.gone.isdisjoint(OF_SUIT[suit])
 
     def give_up(self, seat: int, card: Card) -> None:
         place = (hand := self.hands[seat]).index(card)
@@ -63,6 +105,7 @@ class TrickState(State):
         trick, self.trick = self.trick, ()
         winner = (self.to_move + trick.index(best_of(trick, self.trump))) % 4
         self.taken[winner] += trick
+        self.gone = self.gone.union(trick)
         self.to_move = winner if self.hands[winner] else NOBODY
         return [_PLAYS[seat][card], Event("trick", winner, value=self.take(winner, trick))]
 

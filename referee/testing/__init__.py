@@ -7,13 +7,16 @@ class TestMine(GameChecks):
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import fmean, pstdev
 
+from croupier.v1 import referee_pb2 as pb
 from referee.errors import BadRules
-from referee.game import NOBODY, NumberOption, RangedMove
+from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State
 from referee.ruleset import Ruleset
-from referee.table import Table
+from referee.simulation import Beliefs, Simulation, can_be_sampled
+from referee.table import HeardTurn, Table, heard_turn
 from referee.testing.hiding import HidingChecks, Knowledge
 from referee.testing.playing import Played, as_failure, positions
 
@@ -107,6 +110,33 @@ class GameChecks(HidingChecks):
             assert whole, "the same deals and moves did not give the same game"
             assert first == second, "the same deals and moves gave a seat different bytes"
 
+    def test_a_clone_plays_on_by_itself(self) -> None:
+        for ruleset, played, rng in self._matches():
+            stop = rng.randrange(len(played[0].moves) + 1)
+            table = next(islice(positions(ruleset, played), stop, None))
+            seats, twin = (
+                range(NOBODY, ruleset.seats),
+                Simulation(ruleset, table.state.clone(), b""),
+            )
+            before = [repr(table.view(seat)) for seat in seats]
+            assert [repr(twin.view(seat)) for seat in seats] == before, "a clone looks different"
+            while not twin.over:
+                twin.play(self.choose(twin.moves(), rng))
+            assert [repr(table.view(s)) for s in seats] == before, (
+                "playing a clone changed its source"
+            )
+
+    def test_a_sample_agrees_with_what_its_seat_has_seen(self) -> None:
+        """Its history must be legal, and give the seat the same events, view and moves."""
+        for ruleset, played, rng in self._matches() if can_be_sampled(self.game) else ():
+            beliefs = [Beliefs(ruleset) for _ in range(ruleset.seats)]
+            share = 40 / sum(len(game.moves) for game in played)
+            for table in positions(ruleset, played):
+                if (seat := table.to_move) != NOBODY:
+                    beliefs[seat].see(HeardTurn(heard_turn(table), pb.Welcome()))
+                    if rng.random() < share or len(table.moves) < 3:
+                        _check_sample(table, *beliefs[seat].history(rng))
+
     def test_a_match_that_the_rules_end_does_end(self) -> None:
         for ruleset in self._rulesets():
             if ruleset.features.ends_matches:
@@ -125,3 +155,21 @@ class GameChecks(HidingChecks):
                     except BadRules:
                         continue
                     self._play(ruleset, 2, random.Random(0))
+
+
+def _check_sample(table: Table, state: State, moves: Sequence[Move]) -> None:
+    seat, sample, events = table.to_move, Simulation(table.ruleset, state, b""), list(state.opening)
+    for move in moves:
+        try:
+            events += sample.play(move.text)
+        except ValueError as error:
+            raise AssertionError(f"a sample's history is not legal: {error}") from None
+
+    def heard(told: Sequence[Event]) -> list[object]:
+        return [(e.kind, e.seat, e.target, e.value, len(e.cards), e.cards_for(seat)) for e in told]
+
+    assert heard(events) == heard(table.events), f"a sample tells seat {seat} other events"
+    assert sample.to_move == seat, f"in a sample it is not seat {seat}'s turn"
+    views = [list(map(list, each.view(seat))) for each in (sample, table)]
+    assert views[0] == views[1], f"a sample gives seat {seat} another view"
+    assert list(sample.moves()) == list(table.legal), f"a sample gives seat {seat} other moves"

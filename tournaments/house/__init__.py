@@ -9,3 +9,6 @@ HOUSE_BOTS = {
     "planner": "rules of thumb for each built-in game; in poker, its equity against the pot odds",
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }
+
+PLANNERS = ("thirteen", "hearts", "holdem", "spades")
+"""The games that have a package here, with a `planner` and a `style` for searches."""

@@ -6,11 +6,9 @@ from importlib import import_module
 from typing import TypeAlias
 
 from croupier_bot import Bot, Choice, Turn
-from tournaments.house import simple
+from tournaments.house import PLANNERS, simple
 
 Strategy: TypeAlias = Callable[[Turn], Choice]
-
-PLANNERS = ("thirteen", "hearts", "holdem", "spades")
 
 
 @cache
@@ -27,7 +25,7 @@ def planner(turn: Turn) -> Choice:
 
 def house_bot(name: str, samples: int | None = None) -> Strategy | type[Bot]:
     if name == "searcher":
-        from tournaments.house.thirteen.searcher import Searcher
+        from tournaments.house.searcher import Searcher
 
         return type(
             "Searcher", (Searcher,), {"samples": samples, "fallback": staticmethod(planner)}

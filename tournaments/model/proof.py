@@ -55,7 +55,7 @@ class Amendment:
         return f"`{self.what}` was changed to {self.value} {when}."
 
 
-def _fixed_form(settings: Setup | Limits) -> dict[str, Any]:
+def fixed_form(settings: Setup | Limits) -> dict[str, Any]:
     """A setting newer than the first format counts only when it is not at its default.
 
     So a new setting changes no hash that has been announced, and its default must never change.
@@ -65,7 +65,7 @@ def _fixed_form(settings: Setup | Limits) -> dict[str, Any]:
         value = getattr(settings, field.name)
         default = field.default if field.default_factory is MISSING else field.default_factory()
         if field.name in _FIRST_SETTINGS or value != default:
-            form[field.name] = _fixed_form(value) if isinstance(value, Limits) else value
+            form[field.name] = fixed_form(value) if isinstance(value, Limits) else value
     return form
 
 
@@ -82,13 +82,13 @@ def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
     terms = {
         "blocks": [stretch.first_block, stretch.last_block],
         "bots": [asdict(bot) for bot in bots],
-        "setup": _fixed_form(as_it_was),
+        "setup": fixed_form(as_it_was),
     }
     return hashlib.sha256(stretch.secret + _canonical(terms)).hexdigest()
 
 
 def fingerprint(setup: Setup, checksums: Iterable[str], amendments: Sequence[Amendment]) -> str:
-    digest = hashlib.sha256(_canonical(_fixed_form(setup)))
+    digest = hashlib.sha256(_canonical(fixed_form(setup)))
     for checksum in checksums:
         digest.update(checksum.encode())
     for amendment in amendments:

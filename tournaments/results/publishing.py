@@ -12,7 +12,7 @@ from typing import Any
 
 from referee.records import Record
 from tournaments.model.errors import InputError
-from tournaments.model.proof import Amendment, Entry
+from tournaments.model.proof import Amendment, Entry, fixed_form
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.store.contest import is_contest
@@ -62,7 +62,7 @@ def publish(store: Store, path: Path) -> None:
     header = {
         "format": "croupier-tournament",
         "version": FORMAT,
-        "setup": evidence.setup.to_json(),
+        "setup": fixed_form(evidence.setup),
         "bots": [asdict(bot) for bot in evidence.bots],
         "amendments": [asdict(amendment) for amendment in evidence.amendments],
         "stretches": [

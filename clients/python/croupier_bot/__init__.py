@@ -11,6 +11,19 @@ run(choose)
 from croupier.v1.referee_pb2 import Event, GameEnd, Move, Pile, Welcome
 from croupier_bot import cards
 from croupier_bot.bot import Bot, Choice, run
+from croupier_bot.settings import params
 from croupier_bot.turn import Turn
 
-__all__ = ["Bot", "Choice", "Event", "GameEnd", "Move", "Pile", "Turn", "Welcome", "cards", "run"]
+__all__ = [
+    "Bot",
+    "Choice",
+    "Event",
+    "GameEnd",
+    "Move",
+    "Pile",
+    "Turn",
+    "Welcome",
+    "cards",
+    "params",
+    "run",
+]

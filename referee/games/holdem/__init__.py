@@ -1,25 +1,29 @@
 """Texas hold'em, no-limit and limit, with stacks that are reset for every hand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 
-from referee.cards import Cards, Hands
+from referee.cards import DECK, Cards, Hands
 from referee.game import (
     Counter,
     Event,
     Features,
     Finished,
     Game,
+    Luck,
+    Move,
     NumberOption,
     Option,
     Rules,
     Scoring,
+    Seen,
     State,
     TextOption,
 )
+from referee.games.guessing import mixed
 from referee.games.holdem import histories
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
-from referee.games.holdem.state import HoldemState
+from referee.games.holdem.state import HoldemState, move_of
 
 GUIDE = """\
 Each player is dealt two cards, and five more are turned up for all to use: three, then one, then \
@@ -95,6 +99,17 @@ class Holdem(Game):
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         number = previous.number + 1 if isinstance(previous, HoldemState) else 1
         return HoldemState(hands, stakes_of(rules, len(hands) - 1), number)
+
+    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+        mine = seen.events[seen.seat].cards
+        board = [card for event in seen.events if event.kind == "board" for card in event.cards]
+        left = mixed([card for card in DECK if card not in mine and card not in board], luck)
+        holes = [mine if s == seen.seat else (left.pop(), left.pop()) for s in range(seen.seats)]
+        state = HoldemState(
+            (*holes, (*board, *left)[:5]), stakes_of(rules, seen.seats), seen.number
+        )
+        acts = (e for e in seen.events if e.kind in ("fold", "check", "call", "raise"))
+        return state, [move_of(event.kind, event.value) for event in acts]
 
     def describe(self, event: Event) -> str:
         who, chips = f"seat {event.seat}", f"{event.value:,}"

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from referee.game import Event, Finished, Move, RangedMove, Rules
+from referee.game import Event, Finished, Rules
 from referee.games.holdem.stakes import stakes_of
-from referee.games.holdem.state import HoldemState
+from referee.games.holdem.state import HoldemState, move_of
 
 
 def _played(game: Finished, rules: Rules) -> tuple[HoldemState, list[Event]]:
@@ -16,8 +16,7 @@ def _played(game: Finished, rules: Rules) -> tuple[HoldemState, list[Event]]:
     events = list(state.opening)
     for text in game.moves:
         kind, _, amount = text.partition(" ")
-        move = RangedMove(kind, 0, 0, (), kind).at(int(amount)) if amount else Move(kind, (), kind)
-        events += state.play(move)
+        events += state.play(move_of(kind, int(amount or 0)))
     return state, events
 
 

@@ -1,6 +1,7 @@
 """One hand of hold'em. Every corner of the betting is settled as PokerKit settles it."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from referee.cards import Cards, Hands
 from referee.game import NOBODY, Chance, Counter, Event, Move, Pile, RangedMove, State, View
@@ -15,6 +16,10 @@ BOARD = (0, 3, 4, 5)
 RIVER = 3
 
 _FACE_DOWN = [Pile("hand", seat, 2) for seat in range(9)]
+
+
+def move_of(kind: str, amount: int) -> Move:
+    return RangedMove(kind, 0, 0, (), kind).at(amount) if kind == "raise" else Move(kind, (), kind)
 
 
 class HoldemState(State):
@@ -42,6 +47,9 @@ class HoldemState(State):
         self.dealings: tuple[Dealing, ...] = (self._dealing(),)
         self._begin_round()
         self.opening = self._move_on(events)
+
+    def clone(self) -> Self:
+        return self.copy_with("stacks", "bets")
 
     def spent(self) -> list[int]:
         return [was - left for was, left in zip(self.stakes.stacks, self.stacks, strict=True)]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from types import MappingProxyType
 
 from referee.cards import Cards, Hands
-from referee.game import Counter, Event, Game, Option, Rules, Situation, State
+from referee.game import Counter, Event, Game, Luck, Move, Option, Rules, Seen, Situation, State
 from referee.games.thirteen.combinations import cards_of, mask_of
-from referee.games.thirteen.state import ThirteenState
+from referee.games.thirteen.imagining import imagine
+from referee.games.thirteen.state import Legacy, ThirteenState
 
 GUIDE = """\
 Each player is dealt 13 cards and tries to shed them first. Ranks run from 3, the lowest, up \
@@ -55,8 +56,12 @@ class Thirteen(Game):
         return tuple(cards_of(mask_of(deck[13 * seat : 13 * seat + 13])) for seat in range(seats))
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
-        assert previous is None or isinstance(previous, ThirteenState)
-        return ThirteenState(hands, rules, previous)
+        if not isinstance(previous, ThirteenState):
+            return ThirteenState(hands, rules, None)
+        return ThirteenState(hands, rules, Legacy(previous.out[0], previous.debts))
+
+    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]] | None:
+        return imagine(rules, seen, luck)
 
     def describe(self, event: Event) -> str:
         who, cards = f"seat {event.seat}", event.cards_text

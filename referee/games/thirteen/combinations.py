@@ -3,7 +3,7 @@
 A set of cards is a bit mask. Bit 0 is the lowest card, `3s`, and each rank takes four bits.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations as choose
 from operator import attrgetter
@@ -24,7 +24,12 @@ CHOP_STRENGTH = {6: 1, 4: 2, 8: 3, 10: 4, 12: 5}
 CHOP_LEVEL = {6: 1, 4: 1, 8: 2, 10: 3, 12: 4}
 
 
-@dataclass(frozen=True, slots=True)
+_RANKS = sum(1 << 4 * rank for rank in range(13))
+_BELOW_TWOS = (1 << 4 * TWOS) - 1
+_ORDER = attrgetter("order")
+
+
+@dataclass(slots=True)
 class Combination:
     mask: int
     move: Move
@@ -94,48 +99,94 @@ _SUBSETS = [
 ]
 
 
-def _masks(hand: int) -> Iterator[int]:
-    # Ascending sequences that end at the previous rank, of single cards and of pairs.
-    runs: list[int] = []
-    pair_runs: list[int] = []
-    for rank in range(len(RANKS)):
-        shift = 4 * rank
-        _, singles, pairs, triples, fours = _SUBSETS[hand >> shift & 15]
-        yield from [suits << shift for suits in singles + pairs + triples + fours]
-        if rank != TWOS:
-            runs = [run | suit << shift for suit in singles for run in (0, *runs)]
-            pair_runs = [run | suits << shift for suits in pairs for run in (0, *pair_runs)]
-            yield from [run for run in runs if run.bit_count() >= 3]
-            yield from [run for run in pair_runs if 6 <= run.bit_count() <= 12]
+def _sequences(hand: int, each: int, least: int, most: int) -> list[int]:
+    """Of `least` to `most` consecutive ranks below the 2s, with `each` cards of every rank."""
+    found: list[int] = []
+    held = _at_least(hand, each) & _BELOW_TWOS
+    starts = held
+    for step in range(1, least):
+        starts &= held >> 4 * step
+    while starts:
+        shift = (starts & -starts).bit_length() - 1
+        starts &= starts - 1
+        partial = [0]
+        for length in range(1, most + 1):
+            if not held >> shift & 1:
+                break
+            choices = _SUBSETS[hand >> shift & 15][each]
+            partial = [mask | suits << shift for suits in choices for mask in partial]
+            if length >= least:
+                found += partial
+            shift += 4
+    return found
+
+
+def _sets(hand: int, size: int) -> list[int]:
+    found: list[int] = []
+    ranks = _at_least(hand, size)
+    while ranks:
+        shift = (ranks & -ranks).bit_length() - 1
+        ranks &= ranks - 1
+        found += [suits << shift for suits in _SUBSETS[hand >> shift & 15][size]]
+    return found
+
+
+def _at_least(hand: int, count: int) -> int:
+    """The lowest bit of each rank of which the hand has so many."""
+    pairs = hand - (hand >> 1 & 5 * _RANKS)
+    return ((pairs & 3 * _RANKS) + (pairs >> 2 & 3 * _RANKS) + (8 - count) * _RANKS) >> 3 & _RANKS
+
+
+def _weakest_first(masks: list[int]) -> list[Combination]:
+    return sorted(map(COMBINATION.__getitem__, masks), key=_ORDER) if masks else []
+
+
+def _singles_of(mask: int) -> list[Move]:
+    return [COMBINATION[BIT[card]].move for card in _spelled_out(mask)]
+
+
+_SINGLES = Memo(_singles_of, 40_000)
 
 
 class Repertoire:
-    """Every combination in a dealt hand, worked out once. Each list has the weakest first."""
+    """The combinations in a hand as it was picked up. Each list has the weakest first.
+
+    Every method takes what is left of that hand.
+    """
+
+    __slots__ = ("_chops", "_covered", "_leads")
 
     def __init__(self, hand: int) -> None:
-        self._all = sorted(map(COMBINATION.__getitem__, _masks(hand)), key=attrgetter("order"))
-        self._by_shape: dict[int, list[Combination]] = {}
-        for each in self._all:
-            self._by_shape.setdefault(each.shape, []).append(each)
+        self._chops = _weakest_first(_sets(hand, 4) + _sequences(hand, 2, 3, 6))
+        self._covered, self._leads = 0, self._chops
 
     def leads(self, hand: int) -> list[Move]:
-        """`hand` is what is left of the dealt hand."""
-        return [each.move for each in self._all if each.mask & hand == each.mask]
+        if hand & ~self._covered:  # They are worked out at the first lead, when fewer are left.
+            masks = [*_sets(hand, 2), *_sets(hand, 3), *_sequences(hand, 1, 3, 12)]
+            masks += map(BIT.__getitem__, cards_of(hand))
+            self._covered, self._leads = hand, _weakest_first(masks) + self._chops
+        return [each.move for each in self._leads if each.mask & hand == each.mask]
 
     def replies(self, hand: int, pile: Combination, twos_only: bool) -> list[Move]:
-        alike, power = self._by_shape.get(pile.shape, ()), pile.power
-        found = [
-            each.move for each in alike if each.power > power and each.mask & hand == each.mask
-        ]
-        if pile.shape != CHOP:
-            for chop in self._by_shape.get(CHOP, ()):
-                if chop.mask & hand == chop.mask and chops(chop, pile, twos_only):
-                    found.append(chop.move)
+        if pile.size == 1:
+            higher = hand >> pile.top + 1 << pile.top + 1
+            found = (
+                _SINGLES[higher & 0x1FFF]
+                + _SINGLES[higher & 0x1FFF << 13]
+                + _SINGLES[higher & 0x1FFF << 26]
+                + _SINGLES[higher & 0x1FFF << 39]
+            )
+        elif pile.shape == CHOP:
+            return [c.move for c in self._chops if c.power > pile.power and c.mask & hand == c.mask]
+        else:
+            lowest = (pile.mask & -pile.mask).bit_length() - 1 & ~3
+            rest, size = hand >> lowest << lowest, pile.size
+            masks = _sequences(rest, 1, size, size) if pile.kind == "run" else _sets(rest, size)
+            found = [each.move for each in _weakest_first(masks) if each.power > pile.power]
+        for chop in self._chops:
+            if chop.mask & hand == chop.mask and chops(chop, pile, twos_only):
+                found.append(chop.move)
         return found
-
-
-REPERTOIRE = Memo(Repertoire, 2_000)
-"""By hand. Rotations that are played close together deal the same hands."""
 
 
 def chops(chop: Combination, pile: Combination, twos_only: bool) -> bool:

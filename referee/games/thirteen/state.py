@@ -1,26 +1,34 @@
 """One game of Thirteen: whose turn it is, the pile, going out and running up debts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from referee.cards import Cards, Hands
 from referee.game import NOBODY, Counter, Event, Move, Pile, Rules, State, View
 from referee.games.thirteen import layout
-from referee.games.thirteen.combinations import BIT, NAMED, REPERTOIRE, Combination, mask_of
+from referee.games.thirteen.combinations import BIT, NAMED, Combination, Repertoire, mask_of
 from referee.games.thirteen.tribute import Debt, Settlement
 
 PASS = Move("pass", (), "pass")
 
 
+class Legacy(NamedTuple):
+    """What one game of a match leaves to the next."""
+
+    leader: int
+    debts: Sequence[Debt]
+
+
 class ThirteenState(State):
-    def __init__(self, hands: Hands, rules: Rules, previous: "ThirteenState | None") -> None:
+    def __init__(self, hands: Hands, rules: Rules, previous: Legacy | None) -> None:
         self._lockout = bool(rules["lockout"])
-        self._twos_only = rules["chops"] == "twos"
+        self.twos_only = rules["chops"] == "twos"
         self._tribute = bool(rules["tribute"])
         self._first_game = previous is None
         self._others = layout.clockwise(len(hands))
-        self._hands = [mask_of(hand) for hand in hands]
+        self.hands = [mask_of(hand) for hand in hands]
         self._aside = layout.aside(sum(map(len, hands)))
-        self._pile: Combination | None = None
+        self.pile: Combination | None = None
         self._played: Cards = ()
         self._last = NOBODY
         self._passed: tuple[int, ...] = ()
@@ -28,24 +36,39 @@ class ThirteenState(State):
         self.debts: list[Debt] = []
 
         if previous is None:  # The lowest card dealt opens a match.
-            self._must_lead = min(hand & -hand for hand in self._hands)
-            self._leader = next(s for s, hand in enumerate(self._hands) if hand & self._must_lead)
+            self._must_lead = min(hand & -hand for hand in self.hands)
+            self._leader = next(s for s, hand in enumerate(self.hands) if hand & self._must_lead)
         else:
             self._must_lead = 0
-            self._leader = previous.out[0]
-        self._settlement = Settlement(self._hands, previous.debts if previous else ())
+            self._leader = previous.leader
+        self._settlement = Settlement(self.hands, previous.debts if previous else ())
         dealt = [Event("deal", seat, hand, seen_by=(seat,)) for seat, hand in enumerate(hands)]
         self.opening = dealt + self._settlement.collect()
         self._pick_up_hands()
 
+    def clone(self) -> Self:
+        twin = self.copy_with("hands", "out", "debts")
+        if self._settlement.awaiting:
+            twin._settlement = self._settlement.copy_for(twin.hands)
+        return twin
+
     def _pick_up_hands(self) -> None:
-        self._repertoires = [REPERTOIRE[hand] for hand in self._hands]
+        self._repertoires = [Repertoire(hand) for hand in self.hands]
         self.to_move = self._settlement.creditor if self._settlement.awaiting else self._leader
 
+    def suppose(self, hands: Sequence[int]) -> None:
+        """For a search: the seats hold these instead. Any tribute must be over."""
+        self.hands = list(hands)
+        self._repertoires = [Repertoire(hand) for hand in hands]
+
+    def is_free_to_lead(self) -> bool:
+        """Whether any combination in the hand is legal."""
+        return not (self.pile or self._must_lead or self._settlement.awaiting)
+
     def moves(self) -> Sequence[Move]:
-        repertoire, hand = self._repertoires[self.to_move], self._hands[self.to_move]
-        if self._pile:
-            return [PASS, *repertoire.replies(hand, self._pile, self._twos_only)]
+        repertoire, hand = self._repertoires[self.to_move], self.hands[self.to_move]
+        if self.pile:
+            return [PASS, *repertoire.replies(hand, self.pile, self.twos_only)]
         if self._settlement.awaiting:
             return self._settlement.moves()
         leads = repertoire.leads(hand)
@@ -64,26 +87,26 @@ class ThirteenState(State):
             return events
         else:
             events = self._lay_down(seat, NAMED[move.text])
-            if len(self.out) == len(self._hands) - 1:
+            if len(self.out) == len(self.hands) - 1:
                 self.to_move = NOBODY
                 return events
         for other in self._others[seat]:
-            if self._hands[other] and other != self._last and other not in self._passed:
+            if self.hands[other] and other != self._last and other not in self._passed:
                 self.to_move = other
                 return events
         events.append(self._scratch())
         return events
 
     def _lay_down(self, seat: int, played: Combination) -> list[Event]:
-        if self._tribute and played.kind == "chop" and self._pile and self._pile.is_twos:
+        if self._tribute and played.kind == "chop" and self.pile and self.pile.is_twos:
             self.debts.append(Debt(seat, (self._last,)))
         self._cover(played)
         self._last, self._must_lead = seat, 0
         if not self._lockout:
             self._passed = ()
-        self._hands[seat] ^= played.mask
+        self.hands[seat] ^= played.mask
         events = [layout.plays(seat, played.move.cards)]
-        if not self._hands[seat]:
+        if not self.hands[seat]:
             self.out.append(seat)
             events.append(Event("out", seat, value=len(self.out)))
             if self._tribute and not self._first_game and played.mask == BIT["3s"]:
@@ -92,23 +115,23 @@ class ThirteenState(State):
 
     def _scratch(self) -> Event:
         last = self._last
-        self.to_move = last if self._hands[last] else self._with_cards_after(last)[0]
+        self.to_move = last if self.hands[last] else self._with_cards_after(last)[0]
         self._cover(None)
         self._passed = ()
         return layout.scratched(self.to_move)
 
     def _cover(self, top: Combination | None) -> None:
-        if self._pile:
-            self._played += self._pile.move.cards
-        self._pile = top
+        if self.pile:
+            self._played += self.pile.move.cards
+        self.pile = top
 
     def _with_cards_after(self, seat: int) -> tuple[int, ...]:
-        return tuple(other for other in self._others[seat] if self._hands[other])
+        return tuple(other for other in self._others[seat] if self.hands[other])
 
     def view(self, seat: int) -> View:
-        piles = layout.hands(self._hands, seat)
+        piles = layout.hands(self.hands, seat)
         piles += (
-            layout.pile(self._last, self._pile.move.cards if self._pile else ()),
+            layout.pile(self._last, self.pile.move.cards if self.pile else ()),
             Pile("played", NOBODY, len(self._played), self._played),
             *self._aside,
         )
@@ -117,5 +140,5 @@ class ThirteenState(State):
         return View(piles, layout.passed(self._passed))
 
     def places(self) -> Sequence[int]:
-        seats = len(self._hands)
+        seats = len(self.hands)
         return [self.out.index(seat) + 1 if seat in self.out else seats for seat in range(seats)]

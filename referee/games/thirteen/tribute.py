@@ -24,6 +24,11 @@ class Settlement:
         self.awaiting: deque[int] = deque()
         """Debtors who have paid and are still to be given a card back."""
 
+    def copy_for(self, hands: list[int]) -> "Settlement":
+        twin = Settlement(hands, self._debts)
+        twin.creditor, twin.awaiting = self.creditor, self.awaiting.copy()
+        return twin
+
     def collect(self) -> list[Event]:
         """Have the next debt's debtors pay their highest cards, once the last debt is done."""
         if self.awaiting or not self._debts:

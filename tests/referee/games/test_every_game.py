@@ -4,7 +4,7 @@ from referee.cards import DECK
 from referee.game import NOBODY, Counter, Event, Game, Move, Pile, State, View
 from referee.games.ledge import Ledge, LedgeState
 from referee.games.thirteen import Thirteen
-from referee.games.thirteen.state import PASS, ThirteenState
+from referee.games.thirteen.state import PASS, Legacy, ThirteenState
 from referee.testing import GameChecks, Knowledge
 
 
@@ -40,7 +40,9 @@ class TestLedge(GameChecks):
 def variant(checks, state):
     class Variant(type(checks.game)):
         def start(self, hands, rules, previous):
-            return state(hands) if issubclass(state, LedgeState) else state(hands, rules, previous)
+            if issubclass(state, LedgeState):
+                return state(hands)
+            return state(hands, rules, previous and Legacy(previous.out[0], previous.debts))
 
     changed = checks()
     changed.game = Variant()
@@ -49,7 +51,7 @@ def variant(checks, state):
 
 class CountsARivalsTwos(ThirteenState):
     def view(self, seat):
-        twos = (self._hands[1] >> 48).bit_count()
+        twos = (self.hands[1] >> 48).bit_count()
         return View(super().view(seat).piles, [Counter("twos", 1, twos)])
 
 
@@ -91,7 +93,7 @@ def test_the_kit_catches_a_leaky_game(checks, state):
 def test_the_kit_catches_lost_cards():
     class Forgetful(ThirteenState):
         def _cover(self, top):
-            self._pile = top
+            self.pile = top
 
     with pytest.raises(AssertionError, match="the piles hold"):
         variant(TestThirteen, Forgetful).test_cards_are_conserved()
@@ -162,7 +164,7 @@ def test_the_kit_catches_a_game_that_passing_never_ends():
             return [PASS, *(move for move in super().moves() if move != PASS)]
 
         def play(self, move):
-            return [] if move == PASS and not self._pile else super().play(move)
+            return [] if move == PASS and not self.pile else super().play(move)
 
     checks = variant(TestThirteen, PassingGoesOn)
     checks.game.max_moves = 5000

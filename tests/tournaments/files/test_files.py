@@ -238,7 +238,7 @@ def test_every_problem_in_a_file_is_reported_at_once(tmp_path):
     with pytest.raises(InputError) as caught:
         read_tournament(write_tournament(tmp_path, bots, limits={"memory": 3}, **keys))
     lines = str(caught.value).splitlines()
-    wanted = ["colour", "move_time", "limits.memory", "rules.x", "rules.chops", "looks just like"]
+    wanted = ["colour", "rules.x", "rules.chops", "move_time", "limits.memory", "looks just like"]
     wanted += ["nowhere", "has no bot.toml", "not a zip", "'planner'", "'pipe'", "Write python3"]
     wanted += ["deals, line 1", "deals, line 2"]
     assert lines[0] == "there are 14 problems."

@@ -13,7 +13,6 @@ from referee.records import Fixture
 from referee.ruleset import Ruleset
 from referee.table import Table
 from tournaments.house.thirteen import tactics
-from tournaments.house.thirteen.guessing import Observer
 
 GAME = registry.load("thirteen")
 
@@ -43,16 +42,3 @@ def test_the_quick_tactics_agree_with_the_rules_on_what_can_be_played(preset):
             mask_of(turn.hand), mask_of(turn.pile), 9, preset == "southern", True
         )
         assert chosen in legal and (chosen or len(legal) == 1)
-
-
-@pytest.mark.parametrize("seats", [2, 4])
-def test_a_guess_gives_each_rival_the_right_number_of_unseen_cards(seats):
-    observers = {}
-    for turn in turns(seats, "house", 1):
-        observer = observers.setdefault((turn.seat, turn.number), Observer())
-        observer.watch(turn.events)
-        hands = next(observer.guesses(turn, False))
-        assert [hand.bit_count() for hand in hands] == turn.hand_sizes
-        assert hands.pop(turn.seat) == mask_of(turn.hand)
-        assert sum(hands).bit_count() == sum(hand.bit_count() for hand in hands)
-        assert not sum(hands) & ~mask_of(turn.unseen)

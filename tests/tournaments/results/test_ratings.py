@@ -10,6 +10,7 @@ from scipy import stats
 from benchmarks.in_process import ledge_false_alarms
 from benchmarks.simulation import coverage, missed_rare_gain, sequential_errors
 from tests.support import croupier, export, standings
+from tournaments.files.reading import read_text
 from tournaments.files.results import read_results
 from tournaments.model.errors import InputError
 from tournaments.results.ratings import student
@@ -23,7 +24,8 @@ DUELS = "player1,player2,result\nAn,Bình,1\nBình,Cy,0.5\nCy,An,0\nAn,Bình,0\n
 
 def rate(tmp_path, text, encoding="utf-8"):
     (tmp_path / "results.csv").write_bytes(text.encode(encoding))
-    names, tally = read_results(tmp_path / "results.csv", print)
+    path = tmp_path / "results.csv"
+    names, tally = read_results(path, read_text(path, 2**28), print)
     return {row.bot: row for row in Ratings(tally).standings(names)}
 
 

@@ -153,13 +153,13 @@ def test_a_new_setting_changes_no_fingerprint_until_it_is_used():
 
     @dataclass(frozen=True)
     class Later(Setup):
-        rank_by: str = "places"
+        later: str = "places"
 
     def fingerprint(kind, **more):
         return proof.fingerprint(kind("ledge", 2, 1, {}, ("a", "b"), **more), ["x"], [])
 
     assert fingerprint(Setup) == fingerprint(Later, limits=LaterLimits())
-    assert fingerprint(Later, rank_by="scores") != fingerprint(Setup)
+    assert fingerprint(Later, later="scores") != fingerprint(Setup)
     assert fingerprint(Later, limits=LaterLimits(threads=9)) != fingerprint(Setup)
 
 

@@ -166,7 +166,7 @@ def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size
             expect(page.locator("#table")).to_contain_text(words)
 
         page.goto(f"{contest.url}/play")
-        page.get_by_label(re.compile("^caller")).check()
+        page.locator("input[value=caller]").check()
         page.get_by_role("button", name="Deal").click()
         page.get_by_label("Raise: from 200 to 20000").fill("1234")
         page.get_by_role("button", name="Raise").click()

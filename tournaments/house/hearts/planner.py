@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from croupier_bot import Turn
 from referee.cards import Card
-from referee.games.tricks import RANK, best_of
+from referee.games.tricks import OF_SUIT, RANK, best_of
 
 QUEEN = "Qs"
 _rank = RANK.__getitem__
@@ -19,7 +19,7 @@ def planner(turn: Turn) -> int:
 
 
 def _length(hand: Sequence[Card], suit: str) -> int:
-    return sum(card[1] == suit for card in hand)
+    return "".join(hand).count(suit)
 
 
 def to_pass(hand: Sequence[Card]) -> Card:
@@ -42,7 +42,8 @@ def to_play(
         return min(legal, key=lambda card: _risk_of_leading(card, hand, gone, queen_out))
     if legal[0][1] != trick[0][1]:
         return max(legal, key=lambda card: _urge_to_shed(card, hand, queen_out))
-    under = [card for card in legal if RANK[card] < RANK[best_of(trick)]]
+    best = RANK[best_of(trick)]
+    under = [card for card in legal if RANK[card] < best]
     if QUEEN in under:
         return QUEEN
     others = [card for card in legal if card != QUEEN] or legal
@@ -57,7 +58,7 @@ def to_play(
 def _risk_of_leading(
     card: Card, hand: Sequence[Card], gone: Collection[Card], queen_out: bool
 ) -> float:
-    out = [c for c in RANK if c[1] == card[1] and c not in gone and c not in hand]
+    out = [each for each in OF_SUIT[card[1]] if each not in gone and each not in hand]
     below = sum(RANK[each] < RANK[card] for each in out)
     risk = (below + 0.5) / (len(out) + 0.5) + 0.02 * _length(hand, card[1])
     if card[1] != "s":

@@ -1,10 +1,10 @@
-"""`planner`'s choices, on bit masks. `searcher` also uses them to play its guesses out."""
+"""`planner`'s choices, on bit masks. Searches also use them to play samples out."""
 
 from referee.games.thirteen.combinations import (
     COMBINATION,
-    REPERTOIRE,
     TWOS,
     Combination,
+    Repertoire,
     mask_of,
 )
 from referee.memo import Memo
@@ -51,7 +51,7 @@ def _pieces_that_beat(hand: int, counts: int, pile: Combination, twos_only: bool
     two_or_more = (counts + 6 * ONES) >> 3 & ONES & _NO_TWOS
     if counts & 4 * ONES or two_or_more & two_or_more >> 4 & two_or_more >> 8:  # It has a chop.
         return [
-            counts_of(mask_of(m.cards)) for m in REPERTOIRE[hand].replies(hand, pile, twos_only)
+            counts_of(mask_of(m.cards)) for m in Repertoire(hand).replies(hand, pile, twos_only)
         ]
     if not pile.shape:
         return []
@@ -97,3 +97,7 @@ def harm(hand: int, move: int) -> int:
     """How much worse the hand's plan gets if these cards have to go together."""
     piece = counts_of(move)
     return PIECE_COST[piece] + COST[counts_of(hand) - piece] - COST[counts_of(hand)]
+
+
+CHOICES = Memo[tuple[int, int, int, bool, bool], int](lambda key: choose(*key), 50_000)
+"""A search keeps meeting the same choices."""

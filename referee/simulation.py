@@ -1,0 +1,297 @@
+"""Any game, played in your own process: to search, to train, or to test a bot."""
+
+import random
+import secrets
+from collections import Counter as Tally
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any, Protocol, Self
+
+from croupier.v1 import referee_pb2 as pb
+from referee.cards import Hands, parse_card
+from referee.chance import Chance
+from referee.errors import RefereeError
+from referee.game import (
+    CHANCE,
+    HIDDEN,
+    NOBODY,
+    Counter,
+    Event,
+    Game,
+    Luck,
+    Move,
+    Pile,
+    RangedMove,
+    Seen,
+    State,
+    View,
+)
+from referee.games import registry
+from referee.games.guessing import mixed
+from referee.match import by_side, find, settled
+from referee.options import Value, rule_value
+from referee.ruleset import Ruleset, usual_seats
+
+__all__ = ["Beliefs", "Simulation", "new_game"]
+
+_TRIES = 20_000
+
+
+class Simulation:
+    """One game. It holds every hidden card, so show a seat only its `view`."""
+
+    __slots__ = ("_chance", "_moves", "ruleset", "state", "to_move")
+
+    def __init__(self, ruleset: Ruleset, state: State, secret: bytes) -> None:
+        self.ruleset = ruleset
+        self.state = state
+        """The game's own. Play it only through this object."""
+        self._chance, self._moves = (secret, 0), None
+        self._let_chance()
+
+    to_move: int
+    """A seat, or -1 once the game is over."""
+    _moves: Sequence[Move] | None
+
+    def _let_chance(self) -> list[Event]:
+        events: list[Event] = []
+        while self.state.to_move == CHANCE:
+            secret, count = self._chance
+            events += self.state.let_chance(Chance(secret, str(count)))
+            self._chance = secret, count + 1
+        self.to_move = self.state.to_move
+        return events
+
+    @property
+    def over(self) -> bool:
+        return self.to_move == NOBODY
+
+    def moves(self) -> Sequence[Move]:
+        """The legal moves, the most passive first. Do not change the list."""
+        if (moves := self._moves) is None:
+            moves = self._moves = () if self.to_move == NOBODY else self.state.moves()
+        return moves
+
+    def play(self, move: Move | pb.Move | str) -> Sequence[Event]:
+        """Gives what happened, hidden cards included. With no amount, a move has its least."""
+        moves = self._moves or self.moves()
+        if type(move) is not Move or move not in moves:
+            move = self._legal(move if isinstance(move, str) else move.text)
+        self._moves, events = None, self.state.play(move)
+        self.to_move = self.state.to_move
+        return [*events, *self._let_chance()] if self.to_move == CHANCE else events
+
+    def play_out(self, choose: Callable[[State], Move]) -> None:
+        """To the end, quickly: `choose` gets the game's own state, and is trusted to be legal."""
+        state, self._moves = self.state, None
+        while self.to_move != NOBODY:
+            while state.to_move >= 0:
+                state.play(choose(state))
+            self._let_chance()
+
+    def _legal(self, text: str) -> Move:
+        moves = self.moves()
+        if move := find(moves, text) or next((settled(m) for m in moves if m.text == text), None):
+            return move
+        listed = ", ".join(map(_spelled, moves[:12])) + ", …" * (len(moves) > 12)
+        why = f"The moves are: {listed}" if moves else "The game is over"
+        raise ValueError(f"{text!r:.60} is not legal. {why}")
+
+    def view(self, seat: int) -> View:
+        """What a seat can see. -1 is a spectator."""
+        return self.state.view(self._seat(seat))
+
+    def text(self, seat: int) -> str:
+        """What a seat knows, in a game that is played in words."""
+        return self.state.text(self._seat(seat)) if self.ruleset.features.text else ""
+
+    def _seat(self, seat: int) -> int:
+        if not NOBODY <= seat < self.ruleset.seats:
+            raise ValueError(f"there is no seat {seat}: they are 0 to {self.ruleset.seats - 1}")
+        return seat
+
+    def clone(self) -> Self:
+        """Chance falls the same way in the copy, as far as its play allows."""
+        twin = object.__new__(type(self))
+        twin.ruleset, twin.state, twin.to_move = self.ruleset, self.state.clone(), self.to_move
+        twin._chance, twin._moves = self._chance, self._moves
+        return twin
+
+    def places(self) -> list[int]:
+        """By seat. 1 is best."""
+        places, sides = self._finished().places(), self.ruleset.features.sides
+        return list(by_side(places, sides, ()) if sides else places)
+
+    def scores(self) -> list[float] | None:
+        """By seat, or None if the game has no scores."""
+        state = self._finished()
+        return list(state.scores() or ()) if self.ruleset.features.scoring else None
+
+    def _finished(self) -> State:
+        if self.to_move != NOBODY:
+            raise ValueError("the game is not over")
+        return self.state
+
+
+def _spelled(move: Move) -> str:
+    return f"{move.text} {move.least} to {move.most}" if isinstance(move, RangedMove) else move.text
+
+
+@lru_cache(maxsize=64)
+def _ruleset(name: str, seats: int | None, given: tuple[tuple[str, Value], ...]) -> Ruleset:
+    try:
+        game, rules = registry.load(name), dict(given)
+        preset = str(rules.pop("preset", ""))
+        if preset and preset not in game.presets:
+            raise ValueError(f"{name}'s presets are {list(game.presets)}, and not {preset!r}")
+        usual = game.rules(preset)
+        if unknown := rules.keys() - usual.keys():
+            raise ValueError(f"{name}'s rules are {list(usual)}, and not {min(unknown)!r}")
+        full = usual | {key: rule_value(usual[key], value) for key, value in rules.items()}
+        if seats is None:
+            seats = game.preset_seats.get(preset) or usual_seats(game, full)
+        return Ruleset.of(game, seats, full)
+    except RefereeError as error:
+        raise ValueError(str(error)) from None
+
+
+def new_game(
+    game: str,
+    seats: int | None = None,
+    rules: Mapping[str, Any] | None = None,
+    seed: int | str | None = None,
+    hands: Sequence[Sequence[str]] | None = None,
+) -> Simulation:
+    """The first game of a match. `rules` may name a `preset`.
+
+    `hands` are by seat, with any stock after them. If the stock is left out, it is dealt at random.
+    """
+    given = tuple(
+        (k, " ".join(map(str, v)) if isinstance(v, list) else v) for k, v in (rules or {}).items()
+    )
+    if seats is None and hands is not None:
+        seats = _seats_for(_ruleset(game, None, given), hands)
+    ruleset, secret = (
+        _ruleset(game, seats, given),
+        secrets.token_bytes(16) if seed is None else repr(seed).encode(),
+    )
+    luck = random.Random(secret)
+    if hands is None:
+        dealt = ruleset.game.deal_under(
+            ruleset.rules, tuple(mixed(ruleset.features.deck, luck)), ruleset.seats
+        )
+    else:
+        dealt = _completed(ruleset, hands, luck)
+    return Simulation(ruleset, ruleset.game.start(dealt, ruleset.rules, None), secret)
+
+
+def _seats_for(usual: Ruleset, hands: Sequence[Sequence[str]]) -> int:
+    """A last list that is not the size of a hand is taken for a stock."""
+    stocks = usual.game.stocks
+    return len(hands) - stocks * bool(hands and len(hands[-1]) != len(hands[0]))
+
+
+def _completed(ruleset: Ruleset, given: Sequence[Sequence[str]], luck: Luck) -> Hands:
+    deck, seats = Tally(ruleset.features.deck), ruleset.seats
+    words = [hand.split() if isinstance(hand, str) else hand for hand in given]
+    hands = [tuple(word if word in deck else parse_card(word) for word in hand) for hand in words]
+    if extra := Tally(chain(*hands)) - deck:
+        raise ValueError(f"{min(extra)} is dealt more often than the deck has it")
+    sizes = list(map(len, ruleset.deal(ruleset.features.deck)))
+    if not seats <= len(hands) <= len(sizes) or not all(
+        h or not n for h, n in zip(hands, sizes, strict=False)
+    ):
+        raise ValueError(f"give a hand for each of {seats} seats, such as {['As', 'Kd']}")
+    if ruleset.game.stocks and any(len(h) != n for h, n in zip(hands, sizes, strict=False)):
+        raise ValueError(f"{ruleset.game.name} deals lists of {sizes} cards")
+    left = iter(mixed((deck - Tally(chain(*hands))).elements(), luck))
+    return (*hands, *(tuple(islice(left, size)) for size in sizes[len(hands) :]))
+
+
+class Turn(Protocol):
+    """As `croupier_bot` gives it."""
+
+    @property
+    def message(self) -> pb.Turn: ...
+
+    @property
+    def welcome(self) -> pb.Welcome: ...
+
+
+class Beliefs:
+    """What one seat knows at one table. It is built only from that seat's turns."""
+
+    def __init__(self, ruleset: Ruleset | None = None) -> None:
+        """Unless it is given, the game is found from the first turn."""
+        self._ruleset = ruleset
+        self._turn: pb.Turn | None = None
+        self._events: list[Event] = []
+        self._previous: list[Event] = []
+        self._seen: Seen | None = None
+
+    def see(self, turn: Turn) -> None:
+        """Call it for every turn, even one with a single move."""
+        message, before = turn.message, self._turn
+        if before and before.table != message.table:
+            raise ValueError("this turn is from another table. Keep one Beliefs for each.")
+        if not before:
+            rules = tuple(sorted(turn.welcome.rules.items()))
+            self._ruleset = self._ruleset or _ruleset(message.game, message.seats, rules)
+        elif before == message:
+            return
+        elif before.number != message.number:
+            self._events, self._previous = [], self._events
+        self._turn, self._seen = message, None
+        self._events += [
+            Event(e.kind, e.seat, tuple(e.cards) or (HIDDEN,) * e.size, e.target, e.value)
+            for e in message.events
+        ]
+
+    @property
+    def seen(self) -> Seen:
+        """All that the seat knows of this game."""
+        if not (turn := self._turn):
+            raise ValueError(_NOTHING_YET)
+        if not self._seen:
+            piles = [Pile(p.name, p.owner, p.size, tuple(p.cards)) for p in turn.piles]
+            view = View(piles, [Counter(c.name, c.owner, c.value) for c in turn.counters])
+            self._seen = Seen(
+                turn.seat, turn.seats, turn.number, self._events, view, self._previous
+            )
+        return self._seen
+
+    def sample(self, rng: Luck) -> Simulation:
+        """A whole game at the latest turn, with the hidden cards dealt as they could be."""
+        for _ in range(_TRIES):
+            state, moves = self.history(rng)
+            for move in moves:
+                if state.to_move == NOBODY:
+                    break
+                state.play(move)
+            if self._turn and self._ruleset and state.to_move == self._turn.seat:
+                return Simulation(self._ruleset, state, repr(rng.random()).encode())
+        raise ValueError(_MISSED)
+
+    def history(self, rng: Luck) -> tuple[State, Sequence[Move]]:
+        """As `sample`, but the game's own state as it began, and the moves since."""
+        if not self._ruleset or not self._turn:
+            raise ValueError(_NOTHING_YET)
+        game, rules = self._ruleset.game, self._ruleset.rules
+        if not can_be_sampled(game):
+            raise ValueError(f"{game.name} cannot be sampled: its Game has no `imagine`")
+        try:
+            for _ in range(_TRIES):
+                if found := game.imagine(rules, self.seen, rng):
+                    return found
+        except (LookupError, StopIteration, ValueError) as error:
+            raise ValueError(_MISSED) from error
+        raise ValueError(_MISSED)
+
+
+_NOTHING_YET = "there is nothing to sample yet: call `see` with each turn"
+_MISSED = "no deal agrees with these turns. Was `see` called for every one?"
+
+
+def can_be_sampled(game: Game) -> bool:
+    return type(game).imagine is not Game.imagine

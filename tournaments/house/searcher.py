@@ -1,0 +1,55 @@
+"""`searcher`: samples the hidden cards, and plays each promising move out in every sample."""
+
+import random
+import time
+from collections.abc import Callable
+from statistics import fmean
+
+from croupier_bot import Bot, Choice, Turn
+from referee.simulation import Beliefs
+from tournaments.house.search import outcomes, style_of
+
+SEARCHED = ("thirteen", "hearts", "spades")
+SAMPLES = 400
+"""Samples for a move, unless half the move time runs out first."""
+_SIFT_EVERY = 12
+
+
+class Searcher(Bot):
+    samples: int | None = None
+    """A fixed number of samples, which ignores the clock and makes the bot deterministic."""
+    fallback: Callable[[Turn], Choice]
+    """For other games."""
+
+    def __init__(self) -> None:
+        self._beliefs = Beliefs()
+
+    def choose(self, turn: Turn) -> Choice:
+        deadline = time.monotonic() + min((turn.welcome.move_time or 2) / 2, turn.time_left / 40)
+        if turn.game not in SEARCHED:
+            return self.fallback(turn)
+        self._beliefs.see(turn)
+        if len(turn.moves) == 1:
+            return 0
+        rng, style = random.Random(turn.seed), style_of(turn.game)
+        state = self._beliefs.sample(rng).state
+        usual = style.choose(turn.seat, state)
+        moves = list(dict.fromkeys([usual, *style.candidates(state)]))
+        gains: dict[str, list[float]] = {move.text: [] for move in moves}  # Over the usual move.
+        for done, results in enumerate(outcomes(self._beliefs, style, moves, rng), 1):
+            for move, result in zip(moves, results, strict=True):
+                gains[move.text].append(result - results[0])
+            if done % _SIFT_EVERY == 0:  # Stop sampling the moves that are clearly behind.
+                best = max(fmean(gains[move.text]) for move in moves)
+                moves[1:] = [m for m in moves[1:] if _bound(gains[m.text], 1.2) > best]
+            late = self.samples is None and time.monotonic() > deadline
+            if len(moves) == 1 or done == (self.samples or SAMPLES) or late:
+                break
+        return max(moves, key=lambda move: _bound(gains[move.text], -0.7)).text
+
+
+def _bound(gains: list[float], errors: float) -> float:
+    mean = fmean(gains)
+    return float(
+        mean + errors * (fmean([(gain - mean) ** 2 for gain in gains]) / len(gains)) ** 0.5
+    )
