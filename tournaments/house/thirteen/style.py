@@ -38,7 +38,8 @@ def candidates(state: State) -> list[Move]:
             return COST[counts_of(hand ^ mask_of(move.cards))]
         return tactics.harm(hand, mask_of(move.cards)) if move.cards else -1
 
-    return sorted(list(distinct.values())[::-1], key=harm)[:CANDIDATES]
+    weakest_first = list(distinct.values())[::-1]
+    return sorted(weakest_first, key=harm)[:CANDIDATES]
 
 
 STYLE = Style(choose, candidates, likely_samples)

@@ -34,7 +34,7 @@ class Jail:
         folder = ["--ro-bind", str(bot.folder), BOT_FOLDER] if bot.folder else ["--dir", BOT_FOLDER]
         mounts = [*folder, "--ro-bind", str(self._socket), _SOCKET]
         environment = {**runtime.environment(), **variables, "CROUPIER_ADDRESS": f"unix:{_SOCKET}"}
-        own = 2 if bot.protocol == "stdio" else 1  # bubblewrap's init, and the bridge.
+        own = 1 if bot.protocol == "grpc" else 2  # bubblewrap's init, and the bridge.
         with seccomp.opened() as calls:
             argv = wrap(bot.argv(), mounts, self._limits.scratch, calls)
             command = Command(argv, None, environment, handles=[calls])
