@@ -7,7 +7,7 @@ the referee hashes several of them on every move to find their encoded form.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple, Protocol, Self, cast
 
@@ -22,6 +22,7 @@ __all__ = [
     "NOBODY",
     "Chance",
     "Counter",
+    "Encoding",
     "Event",
     "Features",
     "Finished",
@@ -227,6 +228,18 @@ class Seen(NamedTuple):
         return next((c.value for c in self.view.counters if c[:2] == (name, owner)), 0)
 
 
+@dataclass(frozen=True)
+class Encoding:
+    """The game as numbers, for learning. An owner is counted leftwards from the viewer."""
+
+    actions: Sequence[str]
+    """Every name that `Game.actions` can give."""
+    piles: Sequence[tuple[str, int | None]]
+    """Each has a number for every card. An owner of None is anyone, or nobody."""
+    counters: Mapping[str, float] = field(default_factory=dict)
+    """Each has a number for every seat and for nobody: its value, over this."""
+
+
 class Luck(Protocol):
     """Such as a `random.Random`."""
 
@@ -374,6 +387,14 @@ class Game(ABC):
         It may give None now and then, to be asked again. This is what lets bots search.
         """
         raise NotImplementedError
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        """For `referee.learning`."""
+        raise NotImplementedError
+
+    def actions(self, view: View, moves: Sequence[Move]) -> Mapping[str, Move]:
+        """What a learning bot chooses among: the legal moves or some of them, by lasting names."""
+        return {move.text: move for move in moves}
 
     def write(self, form: str, rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
         """Lines. Raise `ValueError`, saying why, if the format cannot hold these rules."""

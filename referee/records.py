@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from referee.cards import Hands
 from referee.match import Fault
@@ -163,12 +163,24 @@ class Notice:
     text: str
 
 
+class Moment(NamedTuple):
+    """When a bot printed something."""
+
+    match: int
+    number: int
+    move: int
+    """From 1. 0 is when it heard of the game's end."""
+    seat: int
+
+
 @dataclass(frozen=True)
 class Output:
     """What a bot has printed."""
 
     bot: str
     data: bytes
+    remarks: Sequence[tuple[Moment, bytes]] = ()
+    """The parts of it whose moment is known."""
 
 
 Report: TypeAlias = Record | Notice | Output

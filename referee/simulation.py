@@ -139,7 +139,7 @@ def _spelled(move: Move) -> str:
 
 
 @lru_cache(maxsize=64)
-def _ruleset(name: str, seats: int | None, given: tuple[tuple[str, Value], ...]) -> Ruleset:
+def ruleset_of(name: str, seats: int | None, given: tuple[tuple[str, Value], ...]) -> Ruleset:
     try:
         game, rules = registry.load(name), dict(given)
         preset = str(rules.pop("preset", ""))
@@ -171,9 +171,9 @@ def new_game(
         (k, " ".join(map(str, v)) if isinstance(v, list) else v) for k, v in (rules or {}).items()
     )
     if seats is None and hands is not None:
-        seats = _seats_for(_ruleset(game, None, given), hands)
+        seats = _seats_for(ruleset_of(game, None, given), hands)
     ruleset, secret = (
-        _ruleset(game, seats, given),
+        ruleset_of(game, seats, given),
         secrets.token_bytes(16) if seed is None else repr(seed).encode(),
     )
     luck = random.Random(secret)
@@ -219,6 +219,11 @@ class Turn(Protocol):
     def welcome(self) -> pb.Welcome: ...
 
 
+def view_of(turn: pb.Turn) -> View:
+    piles = [Pile(p.name, p.owner, p.size, tuple(p.cards)) for p in turn.piles]
+    return View(piles, [Counter(c.name, c.owner, c.value) for c in turn.counters])
+
+
 class Beliefs:
     """What one seat knows at one table. It is built only from that seat's turns."""
 
@@ -237,7 +242,7 @@ class Beliefs:
             raise ValueError("this turn is from another table. Keep one Beliefs for each.")
         if not before:
             rules = tuple(sorted(turn.welcome.rules.items()))
-            self._ruleset = self._ruleset or _ruleset(message.game, message.seats, rules)
+            self._ruleset = self._ruleset or ruleset_of(message.game, message.seats, rules)
         elif before == message:
             return
         elif before.number != message.number:
@@ -254,10 +259,8 @@ class Beliefs:
         if not (turn := self._turn):
             raise ValueError(_NOTHING_YET)
         if not self._seen:
-            piles = [Pile(p.name, p.owner, p.size, tuple(p.cards)) for p in turn.piles]
-            view = View(piles, [Counter(c.name, c.owner, c.value) for c in turn.counters])
             self._seen = Seen(
-                turn.seat, turn.seats, turn.number, self._events, view, self._previous
+                turn.seat, turn.seats, turn.number, self._events, view_of(turn), self._previous
             )
         return self._seen
 

@@ -15,7 +15,7 @@ from referee.deals import derive, shuffled
 from referee.errors import ANYTHING, DamagedRecord
 from referee.game import NOBODY, Event, Move
 from referee.match import Match, settled
-from referee.records import Fixture, Record
+from referee.records import Fixture, Moment, Record
 from referee.ruleset import Ruleset
 
 
@@ -132,6 +132,16 @@ class Table(Match):
     def has_news(self, seat: int) -> bool:
         return self._games_heard[seat] < len(self._ended)
 
+    def moment(self, seat: int, number: int, move: int) -> Moment | None:
+        """None for a game that is only being played back."""
+        known = number <= len(self.fixture.done)
+        return None if known else Moment(self.fixture.match, number, move, seat)
+
+    def moments_of_ends(self, seat: int) -> list[Moment | None]:
+        """Of those that `ends` will give."""
+        numbers = range(self._games_heard[seat] + 1, len(self._ended) + 1)
+        return [self.moment(seat, number, 0) for number in numbers]
+
     def ends(self, seat: int, closing: bool = False) -> list[bytes]:
         """The ends of games that this seat has not heard. They go before its next turn."""
         parts = []
@@ -189,6 +199,9 @@ class Rehearsal(Table):
         self._until = max(len(fixture.done), 1), move
         self.chosen: Move | None = None
         super().__init__(ruleset, fixture, time_bank)
+
+    def moment(self, seat: int, number: int, move: int) -> None:
+        return None
 
     def _is_due(self) -> bool:
         return (self.number, len(self.moves)) == self._until

@@ -25,6 +25,8 @@ from referee.options import rule_text
 from referee.ruleset import Ruleset
 
 MAX_TURN = 4 * 1024 * 1024
+MARK = b"\x1e\x1f"
+_MARKED = pb.Batch(mark=MARK.decode()).SerializeToString()
 
 Outcome: TypeAlias = tuple[int, Sequence[int], Sequence[float] | None]
 """A game's number, places and scores."""
@@ -174,9 +176,9 @@ def game_end(table: str, seat: int, events: Iterable[Event], game: Outcome, last
     return _ENDS_TAG + _LENGTH[len(body)] + body
 
 
-def batch(parts: Iterable[bytes]) -> bytes:
+def batch(parts: Iterable[bytes], marked: bool = False) -> bytes:
     """A whole `PlayResponse`, from turns and ends."""
-    body = b"".join(parts)
+    body = b"".join(parts) + _MARKED * marked
     return _BATCH_TAG + _varint(len(body)) + body
 
 

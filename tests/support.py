@@ -58,12 +58,17 @@ def write_tournament(folder, bots=None, name="cup.toml", **keys):
     }
 
     def lines(table):
-        plain = {k: v for k, v in table.items() if v is not None and not isinstance(v, dict)}
-        return "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in plain.items())
+        return "".join(f"{k} = {value(v)}\n" for k, v in table.items() if v is not None)
+
+    def value(given):
+        if isinstance(given, dict):
+            return "{" + ", ".join(lines(given).splitlines()) + "}"
+        return json.dumps(given, ensure_ascii=False)
 
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / name
-    path.write_text(lines(keys) + "".join(f"\n[{k}]\n{lines(v)}" for k, v in sections.items()))
+    top = {key: each for key, each in keys.items() if key not in sections}
+    path.write_text(lines(top) + "".join(f"\n[{k}]\n{lines(v)}" for k, v in sections.items()))
     return path
 
 

@@ -101,6 +101,7 @@ def compare(
     move_time: float = 1.0,
     time_bank: float = 0,
     sandbox: bool = False,
+    packages: bool = False,
     out: Place | None = None,
     jobs: int | None = None,
     progress: Callable[[Progress], None] | None = None,
@@ -116,7 +117,7 @@ def compare(
     if (elo0, elo1) != (None, None):
         rank_by = rank_by or "places"
     table = casual.Casual(
-        game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox, time_bank
+        game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox, time_bank, packages
     )
     tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
     duel = comparing.Question((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)

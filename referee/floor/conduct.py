@@ -6,6 +6,8 @@ FAULTS_TO_BENCH = 5
 FAILED_STARTS_TO_BENCH = 2
 EXCUSES = 3
 """How often a bot is let off for the machine's doing, before it next finishes a game."""
+MARKED_TURNS = 10_000
+"""Marks cost a little. A bot that is silent for this many turns gets none, until it prints."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ class Conduct:
     start_up: float = 0.0
     slowest: float = 0.0
     """Its longest start-up and its longest silence, in seconds."""
+    turns: int = 0
+    prints: bool = False
+
+    @property
+    def is_marked(self) -> bool:
+        return not self.guest and (self.prints or self.turns < MARKED_TURNS)
 
     @property
     def on_probation(self) -> bool:

@@ -64,8 +64,14 @@ class Measured(NamedTuple):
     usage: Usage
 
 
+class Printed(NamedTuple):
+    bot: str
+
+
 class Tick(NamedTuple):
     """Time has passed. `Floor.next_tick` says how soon one is needed."""
 
 
-FloorEvent: TypeAlias = Enter | Open | Dismiss | Joined | Heard | Broke | Ended | Measured | Tick
+FloorEvent: TypeAlias = (
+    Enter | Open | Dismiss | Joined | Heard | Broke | Ended | Measured | Printed | Tick
+)

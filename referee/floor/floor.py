@@ -62,6 +62,8 @@ class Floor:
             case events.Measured(process, usage):
                 if (lane := self._lane_of.get(process)) and lane.clock:
                     lane.clock.measure(usage)
+            case events.Printed(bot):
+                self.conduct[bot].prints = True
             case events.Enter(bot, guest, single):
                 self.conduct.setdefault(bot, Conduct(bot, guest, single)).clear()
                 self._any_single |= single
@@ -138,7 +140,7 @@ class Floor:
         """A guest stays connected, and is only told how its games ended."""
         if lane.phase is Phase.IDLE:
             if farewell := lane.farewell():
-                self._give(orders.Send(lane.process, farewell))
+                self._give(farewell)
             if not lane.conduct.guest:
                 self._give(orders.Release(lane.process))
         self._lane_of.pop(lane.process, None)
@@ -227,8 +229,7 @@ class Floor:
         open_before = len(self.tables)
         # With a time bank, a turn goes alone, so that it is known whose time is being used.
         taken = lane.take(focus, self.tables.age, 1 if self._terms.time_bank else 0)
-        message = lane.batch(taken, self.tables.close)
-        self._give(orders.Send(lane.process, message, lane.afresh))
+        self._give(lane.batch(taken, self.tables.close))
         lane.served, lane.afresh = next(self._turns), False
         if lane.asked:
             lane.enter(Phase.THINKING, self._now, self._silence_allowed(lane))

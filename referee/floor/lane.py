@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from math import inf
 
 from google.protobuf.message import DecodeError
 
@@ -11,7 +12,9 @@ from referee import wire
 from referee.errors import GameError
 from referee.floor.clock import Clock
 from referee.floor.conduct import Conduct, Trouble
+from referee.floor.orders import Send
 from referee.game import Move, RangedMove
+from referee.records import Moment
 from referee.table import Table
 
 BATCH_SECONDS = 0.1
@@ -97,7 +100,8 @@ class Lane:
         self.search: Search | None = None
         self.owed: Trouble | None = None
         """A fault with no turn open, for the next turn to pay."""
-        self._news: deque[list[bytes]] = deque()  # The last ends of tables that have closed.
+        self._news: deque[tuple[list[Moment | None], list[bytes]]] = deque()
+        """The last ends of tables that have closed."""
         self.catching_up = 0.0
         """Seconds that its next answer is given for a long match's earlier games."""
         self._last_id = 0
@@ -131,11 +135,9 @@ class Lane:
         taken, self.waiting = self.waiting[:most], self.waiting[most:]
         return taken
 
-    def batch(self, tables: list[Table], broken: Callable[[Table, GameError], None]) -> bytes:
+    def batch(self, tables: list[Table], broken: Callable[[Table, GameError], None]) -> Send:
         """Open a turn at each table."""
-        parts: list[bytes] = []
-        while self._news and len(parts) < MAX_ENDS:
-            parts += self._news.popleft()
+        moments, parts = self._take_news(MAX_ENDS)
         ends, size, turn_id, process, asked = len(parts), 0, self._last_id, self.process, self.asked
         for table in tables:
             seat = table.to_move
@@ -146,6 +148,7 @@ class Lane:
                     if asked and (ends >= MAX_ENDS or size > MAX_BYTES):
                         self.waiting.append(table)
                         continue
+                    moments += table.moments_of_ends(seat)
                     news = table.ends(seat)
                     parts += news
                     ends, size = ends + len(news), size + sum(map(len, news))
@@ -156,7 +159,22 @@ class Lane:
                 broken(table, error)
         self.catching_up = max(0, ends - 2 * MAX_ENDS) * END_SECONDS
         self._last_id, self._count, self._since = turn_id, len(asked), 0
-        return wire.batch(parts)
+        self.conduct.turns += len(asked)
+        return self._message(parts, moments)
+
+    def _take_news(self, most: float) -> tuple[list[Moment | None], list[bytes]]:
+        moments, parts = list[Moment | None](), list[bytes]()
+        while self._news and len(parts) < most:
+            when, ends = self._news.popleft()
+            moments += when
+            parts += ends
+        return moments, parts
+
+    def _message(self, parts: list[bytes], of_ends: list[Moment | None]) -> Send:
+        if not self.conduct.is_marked:
+            return Send(self.process, wire.batch(parts), self.afresh)
+        turns = (t.moment(t.to_move, t.number, len(t.moves) + 1) for t in self.asked.values())
+        return Send(self.process, wire.batch(parts, True), self.afresh, [*of_ends, *turns, None])
 
     def read(self, message: bytes, arrived: float) -> Iterator[tuple[Table, Move]]:
         """Each answer's table and move. After `Illegal`, the turn at fault is first in `asked`."""
@@ -197,8 +215,9 @@ class Lane:
     def note_closing(self, table: Table, seat: int) -> None:
         if self.phase in (Phase.IDLE, Phase.THINKING):
             table.hand_to(seat, self.process)
-            self._news.append(table.ends(seat, closing=True))
+            self._news.append((table.moments_of_ends(seat), table.ends(seat, closing=True)))
 
-    def farewell(self) -> bytes | None:
+    def farewell(self) -> Send | None:
         """The ends that the process has still to hear."""
-        return wire.batch(part for ends in self._news for part in ends) if self._news else None
+        moments, parts = self._take_news(inf)
+        return self._message(parts, moments) if parts else None

@@ -1,10 +1,11 @@
 """What the floor asks for. A `Record` or a `Notice` is an order to report it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from referee.errors import RefereeError
 from referee.floor.conduct import Trouble
-from referee.records import Fixture, Notice, Record
+from referee.records import Fixture, Moment, Notice, Record
 
 
 class Start(NamedTuple):
@@ -19,6 +20,8 @@ class Send(NamedTuple):
     message: bytes
     afresh: bool = False
     """Whether it has finished a game since its last message, which renews limits per game."""
+    moments: Sequence[Moment | None] = ()
+    """What will follow each mark that the message asks for."""
 
 
 class Rest(NamedTuple):

@@ -8,6 +8,7 @@ from referee.game import (
     HIDDEN,
     NOBODY,
     Counter,
+    Encoding,
     Event,
     Features,
     Game,
@@ -80,6 +81,11 @@ class Hearts(Game):
             *(_PASSES[card] for cards in passed for card in cards),
             *tricks.plays(played),
         ]
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        actions = [*DECK, *(move.text for move in _PASSES.values())]
+        counters = {"points": MOON, "total": 100, "direction": 3}
+        return Encoding(actions, [*tricks.PILES, ("passing", 0)], counters)
 
     def describe(self, event: Event) -> str:
         who, cards = f"seat {event.seat}", event.cards_text

@@ -7,7 +7,20 @@ from itertools import islice
 from typing import Self
 
 from referee.cards import DECK, Cards, Hands
-from referee.game import NOBODY, Counter, Event, Game, Luck, Move, Pile, Rules, Seen, State, View
+from referee.game import (
+    NOBODY,
+    Counter,
+    Encoding,
+    Event,
+    Game,
+    Luck,
+    Move,
+    Pile,
+    Rules,
+    Seen,
+    State,
+    View,
+)
 from referee.games.guessing import mixed
 
 TRIES = {"J": 1, "Q": 2, "K": 3, "A": 4}
@@ -50,6 +63,9 @@ class Ledge(Game):
             known = [flip.cards[0] for flip in flips if flip.seat == deal.seat][: len(deal.cards)]
             hands.append((*known, *islice(unseen, len(deal.cards) - len(known))))
         return LedgeState(tuple(hands)), FLIP * len(flips)
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        return Encoding(["flip"], [("pile", None)], {"tries": 4})
 
     def describe(self, event: Event) -> str:
         match event.kind:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from referee.cards import Cards, Hands
+from referee.cards import DECK, Cards, Hands
 from referee.game import (
     Counter,
+    Encoding,
     Event,
     Features,
     Game,
@@ -76,6 +77,12 @@ class Spades(Game):
         )
         bids = [[NIL, *BIDS][event.value] for event in seen.events if event.kind == "bid"]
         return state, bids + tricks.plays(e.cards[0] for e in seen.events if e.kind == "play")
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        actions = [*DECK, *(move.text for move in (NIL, *BIDS))]
+        return Encoding(
+            actions, tricks.PILES, {"bid": 13, "tricks": 13, "total": 500, "bags": BAGS}
+        )
 
     def describe(self, event: Event) -> str:
         match event.kind:

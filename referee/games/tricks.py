@@ -10,6 +10,8 @@ from referee.games.guessing import deal_out
 SEATS = range(4)
 RANK = {card: RANKS.index(card[0]) for card in DECK}
 OF_SUIT = {suit: tuple(card for card in DECK if card[1] == suit) for suit in SUITS}
+PILES = (("hand", 0), ("pile", None), *(("taken", seat) for seat in SEATS))
+"""For an `Encoding`."""
 
 _ORDER = {card: index for index, card in enumerate(DECK)}
 _MOVES = {card: Move(card, (card,), "play") for card in DECK}

@@ -1,6 +1,6 @@
 """One process and its stream: the handshake, its messages, and ending it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -11,6 +11,7 @@ from referee.floor import events
 from referee.floor.clock import Usage
 from referee.floor.conduct import Trouble
 from referee.floor.lane import Illegal, parse
+from referee.records import Moment
 from referee.service.server import Connection
 
 GRACE = 1.0
@@ -26,7 +27,7 @@ class Running(Protocol):
 
     def usage(self) -> Usage: ...
 
-    def wake(self, afresh: bool = False) -> None:
+    def wake(self, afresh: bool = False, moments: Sequence[Moment | None] = ()) -> None:
         """It is about to be sent a message."""
 
     def rest(self) -> None: ...

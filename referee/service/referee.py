@@ -112,6 +112,9 @@ class Referee:
         address = self.server.address
         return {"CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token, "CROUPIER_KEEPALIVE": "0"}
 
+    def note_output(self, bot: str) -> None:
+        self._tell(events.Printed(bot))
+
     def has_process(self, bot: str) -> bool:
         return any(link.bot == bot for link in self._links.values())
 
@@ -162,11 +165,11 @@ class Referee:
 
     def _carry_out(self, order: orders.Order) -> None:
         match order:
-            case orders.Send(number, message, afresh):
+            case orders.Send(number, message, afresh, moments):
                 link = self._links[number]
                 assert link.connection
                 if link.process:
-                    link.process.wake(afresh)
+                    link.process.wake(afresh, moments)
                 link.connection.send(message)
             case orders.Rest(number):
                 if process := self._links[number].process:

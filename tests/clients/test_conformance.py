@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -88,10 +89,10 @@ class Dialogue:
     def __init__(self, connection, process):
         self.connection, self.process = connection, process
 
-    async def ask(self, turns, ends=()):
+    async def ask(self, turns, ends=(), mark=""):
         """Each message of answers, as a dict from turn to move."""
         self.connection.send(
-            pb.PlayResponse(batch=pb.Batch(turns=turns, ends=ends)).SerializeToString()
+            pb.PlayResponse(batch=pb.Batch(turns=turns, ends=ends, mark=mark)).SerializeToString()
         )
         messages = []
         while sum(map(len, messages)) < len(turns):
@@ -206,6 +207,20 @@ def test_what_it_prints_without_flushing_is_out_before_it_is_killed(bot):
             await talk.moves([turn(1, seed=2)])
             talk.process.kill()
             assert talk.process.stdout.readline() == b"thinking\n"
+
+    trio.run(main)
+
+
+def test_it_reads_its_parameters_and_marks_what_it_prints_when_asked(bot):
+    async def main():
+        given = (("depth", 3), ("bold", True), ("style", "12 é"))
+        async with dialogue(replace(bot, params=given)) as talk:
+            turns = [turn(1, "a"), turn(2, "b", seed=2), turn(3, "c")]
+            await talk.ask(turns, [pb.GameEnd(table="a", places=[1])], mark="|")
+            await talk.ask([turn(4, "d")])
+            talk.process.kill()
+            expected = "|||thinking\n3 0.5 true 12 é\n||".encode()
+            assert talk.process.stdout.read(len(expected)) == expected
 
     trio.run(main)
 

@@ -51,7 +51,15 @@ def turn_text(turn: pb.Turn) -> str:
         f"{m.text} {m.range.least} to {m.range.most}" if m.HasField("range") else m.text
         for m in turn.moves
     ]
-    return "\n".join([*turn.text.strip("\n").splitlines(), *piles, "moves: " + ", ".join(moves)])
+    sizes = [pile.size for pile in turn.piles if pile.name == "hand"]
+    table = [f"cards held: {' '.join(map(str, sizes))}"] * (len(set(sizes)) > 1)
+    if counters := [c for c in turn.counters if c.value or c.name == "bid"]:
+        table.append(
+            ", ".join(f"{c.name}{f'[{c.owner}]' * (c.owner >= 0)} {c.value}" for c in counters)
+        )
+    return "\n".join(
+        [*turn.text.strip("\n").splitlines(), *piles, *table, "moves: " + ", ".join(moves)]
+    )
 
 
 def rehearsal(bot: str, excerpt: Excerpt) -> Fixture:
@@ -68,7 +76,11 @@ async def wait_for_author(venue: Venue, bot: BotSpec, say: Say) -> None:
     argv = bot.argv()
     if argv[0] == "python3":
         argv[0] = toolchains.find_program("python3") or argv[0]
-    variables = " ".join(f"{k}={v}" for k, v in venue.referee.variables(token).items())
+    given = {k: v for k, v in bot.variables().items() if k.startswith("CROUPIER_")}
+    given |= {"PYTHONPATH": str(bot.packages)} if bot.packages else {}
+    variables = " ".join(
+        f"{k}={shlex.quote(v)}" for k, v in (venue.referee.variables(token) | given).items()
+    )
     say("Waiting, with no clock. Start the bot elsewhere, under a debugger if you like:")
     say(text.indent(f"export {variables}\n{folder}{shlex.join(argv)}"))
     await venue.referee.wait_for(bot.name)

@@ -14,7 +14,7 @@ from tournaments.files.bots import read_argument
 from tournaments.files.rules import game_named, preset_seats, rules_given, settle
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, check_range
-from tournaments.model.setup import MAX_BANK, Setup, Tournament
+from tournaments.model.setup import MAX_BANK, Limits, Setup, Tournament
 from tournaments.results.replaying import Excerpt
 from tournaments.running import runner
 from tournaments.running.progress import Tracker
@@ -34,6 +34,7 @@ class Casual:
     move_time: float = Setup.move_time
     sandbox: bool = False
     time_bank: float = 0
+    packages: bool = False
 
     def setup(self, game: str, usual_seats: int) -> Setup:
         """With no bots yet."""
@@ -53,6 +54,7 @@ class Casual:
                 move_time=float(self.move_time),
                 sandbox=self.sandbox,
                 time_bank=float(self.time_bank),
+                limits=Limits(packages=self.packages),
                 **ranking,
             )
         except BadRules as error:

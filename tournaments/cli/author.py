@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from croupier_bot.stdio.lines import turn_line
 from referee.games import CHECKED
+from referee.simulation import can_be_sampled
 from tournaments.authoring import asking, keeping
 from tournaments.authoring.casual import Casual
 from tournaments.authoring.checking import Checker, Incident, Outcome
@@ -17,6 +18,7 @@ from tournaments.authoring.footprints import Footprints
 from tournaments.cli.options import (
     Folder,
     MoveTime,
+    Packages,
     Preset,
     Rule,
     Sandbox,
@@ -32,9 +34,11 @@ from tournaments.cli.streams import say, tell
 from tournaments.files.bots import read_argument
 from tournaments.files.rules import game_named
 from tournaments.model import text
+from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits, Setup
 from tournaments.processes import toolchains
-from tournaments.processes.build import BuildError, build
+from tournaments.processes.build import build
+from tournaments.processes.jobs import BuildError
 from tournaments.processes.process import processors
 from tournaments.processes.starters import write_starter
 from tournaments.results import replaying
@@ -54,10 +58,15 @@ def new(
     ],
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
     game: Annotated[str | None, game_option(help="The game that it is for.")] = None,
+    search: Annotated[bool, Option("--search", help="In Python: a bot that searches.")] = False,
 ) -> None:
     """Example: python mybot"""
     language = toolchains.language_named(language)
-    write_starter(language, folder, game_named(game).name if game else None)
+    if search and language != "python":
+        raise InputError("--search is for python, which can import the rules")
+    if search and game and not can_be_sampled(game_named(game)):
+        raise InputError(f"{game} cannot be searched: its hidden cards cannot be sampled")
+    write_starter(language, folder, game_named(game).name if game else None, search)
     place = shlex.quote(str(folder))
     steps = [
         (f"croupier check {place}", "build it and test it"),
@@ -83,6 +92,7 @@ def check(
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
     sandbox: Sandbox = False,
+    packages: Packages = False,
 ) -> int:
     """Exit 0 if it is sound.
 
@@ -99,13 +109,16 @@ def check(
         runner.prepare_sandbox([bot], [])
     if bot.build:
         say(f"Building {bot.name}")
-        began = time.monotonic()
-        try:
-            bot = run_to_end(lambda: build(bot, sandbox, Limits()))
-        except BuildError as error:
-            tell(Outcome("builds", False, str(error)))
-            return 1
+    began, known = time.monotonic(), bot.caution
+    try:
+        bot = run_to_end(lambda: build(bot, sandbox, Limits(packages=packages)))
+    except BuildError as error:
+        tell(Outcome("builds", False, str(error)))
+        return 1
+    if bot.build or bot.packages:
         tell(Outcome("builds", True, f"in {time.monotonic() - began:.1f} s"))
+    if bot.caution != known:
+        tell(f"warn  {bot.caution}.")
     checker = Checker(bot, processors(), tell)
     footprints = Footprints(bot.folder) if bot.folder and not sandbox else None
     run_to_end(lambda: checker.check(list(setups.values())))

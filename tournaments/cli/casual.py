@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from referee.games import DEFAULT
+from referee.simulation import can_be_sampled
 from tournaments import api
 from tournaments.authoring import asking, casual
 from tournaments.cli import printing
@@ -16,6 +17,7 @@ from tournaments.cli.menu import SEVERAL
 from tournaments.cli.options import (
     Jobs,
     MoveTime,
+    Packages,
     Preset,
     Rule,
     Sandbox,
@@ -32,6 +34,7 @@ from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.schedule.groups import summary
 from tournaments.processes.process import processors
+from tournaments.results.replaying import remarks_of
 from tournaments.results.transcript import transcript
 from tournaments.running import runner
 from tournaments.running.blocking import run_to_end
@@ -69,6 +72,7 @@ def play(
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
     sandbox: Sandbox = False,
+    packages: Packages = False,
     jobs: Jobs = None,
 ) -> None:
     """There are four seats, if the game allows.
@@ -76,7 +80,9 @@ def play(
     Example: mybot
     """
     rivals, rules = against or RIVALS, pairs(rule, "--rule")
-    table = casual.Casual(game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank)
+    table = casual.Casual(
+        game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
+    )
     tournament = table.tournament([bot, *rivals], rivals, 4)
     mine, options = tournament.bots[0], runner.Options(jobs or processors())
     setup = replace(tournament.setup, rounds=rounds)
@@ -89,7 +95,7 @@ def play(
             setup = replace(
                 setup, move_time=0, start_time=0, time_bank=0, duplicate=False, sandbox=False
             )
-            run_to_end(lambda: runner.build_all(setup, [mine], tracker.say))
+            (mine,) = run_to_end(partial(runner.build_all, setup, [mine], tracker.say))
             tournament = replace(tournament, bots=(BotSpec(mine.name), *tournament.bots[1:]))
             waiting = partial(asking.wait_for_author, bot=mine, say=tracker.say)
             options = replace(options, tables=1, longest_shift=1, on_venue=waiting)
@@ -99,15 +105,17 @@ def play(
     printing.print_standings(api.standings(folder), folder)
     with open_store(folder) as store:
         excerpt = casual.worst_game(store, mine.name)
-    worst = excerpt.last
-    tell(f"\nIts worst game:\n{transcript(excerpt, worst.bots.index(mine.name))}")
+        worst, seat = excerpt.last, excerpt.seats_of(mine.name)[0]
+        tell(f"\nIts worst game:\n{transcript(excerpt, seat, remarks_of(store, worst, seat))}")
     printing.print_notes(folder)
     place = f"{shlex.quote(str(folder))} {worst.match} {worst.number}"
     steps = [
         ("Every hand in that game:", f"croupier replay {place} --all"),
         ("One of its turns again:", f"croupier ask {shlex.quote(bot)} {place} MOVE"),
+        ("Its costliest moves:", shlex.join(["croupier", "review", str(folder), mine.name])),
     ]
-    print(f"\n{text.columns(steps, left=(0, 1))}")
+    usable = steps if can_be_sampled(setup.ruleset().game) else steps[:2]
+    tell(f"\n{text.columns(usable, left=(0, 1))}")
 
 
 def compare(
@@ -143,6 +151,7 @@ def compare(
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
     sandbox: Sandbox = False,
+    packages: Packages = False,
     jobs: Jobs = None,
 ) -> int:
     """There are two seats, if the game allows.
@@ -172,6 +181,7 @@ def compare(
             move_time=move_time,
             time_bank=time_bank,
             sandbox=sandbox,
+            packages=packages,
             out=out,
             jobs=jobs,
             progress=progress,

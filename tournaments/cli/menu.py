@@ -23,6 +23,8 @@ _CROUPIER = {
         "check": Item("author", "build a bot and test it"),
         "play": Item("casual", "seat a bot against house bots, and show its worst game"),
         "compare": Item("casual", "find out whether bot A is better than bot B"),
+        "review": Item("workbench", "list a bot's costliest decisions"),
+        "tune": Item("workbench", "search for a bot's best parameters"),
         "ask": Item("author", "put a recorded turn to a bot again"),
         "submit": Item("entrant", "enter a bot in a contest"),
         "connect": Item("entrant", "play in a contest from this machine"),
@@ -40,7 +42,9 @@ _CROUPIER = {
         "rate": Item("results", "rate the results in a CSV file, or in ACPC logs"),
         "replay": Item("records", "print one game, as the table saw it"),
         "logs": Item("records", "print what a bot wrote to stdout and stderr"),
-        "export": Item("records", "print every game, as JSON lines or poker hand histories"),
+        "export": Item(
+            "records", "print every game, as JSON lines or poker hand histories, or every turn"
+        ),
         "report": Item("records", "write a tournament as web pages that open from disk"),
         "publish": Item("records", "write a tournament as one file that anyone can verify"),
         "verify": Item("records", "check a tournament's deals, moves and places"),

@@ -68,3 +68,6 @@ TimeBank = Annotated[
 ]
 Sandbox = Annotated[bool, Option("--sandbox", help="Build and play in the sandbox.")]
 Wait = Annotated[bool, Option("--wait", help="You start the bot, and it has no clock.")]
+Packages = Annotated[
+    bool, Option("--packages", help="With --sandbox, fetch packages as a host who allows them.")
+]

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -25,7 +25,11 @@ def replay(
     number: Annotated[int, Argument(metavar="[GAME]")] = 1,
     seat: Annotated[
         str | None,
-        Option("--seat", metavar="SEAT", help="As one seat saw it: its number or its bot."),
+        Option(
+            "--seat",
+            metavar="SEAT",
+            help="As one seat saw it, with what it printed. A number or a bot.",
+        ),
     ] = None,
     everyone: Annotated[bool, Option("--all", help="With every hand shown.")] = False,
 ) -> None:
@@ -33,7 +37,8 @@ def replay(
     not_both(seat=seat, all=everyone)
     with open_store(folder) as store:
         excerpt = replaying.Excerpt.of(store, match, number)
-    tell(transcript(excerpt, replaying.EVERYONE if everyone else _seat(seat, excerpt.last.bots)))
+        viewer = replaying.EVERYONE if everyone else _seat(seat, excerpt.last.bots)
+        tell(transcript(excerpt, viewer, replaying.remarks_of(store, excerpt.last, viewer)))
 
 
 def _seat(given: str | None, bots: Sequence[str]) -> int:
@@ -45,13 +50,34 @@ def _seat(given: str | None, bots: Sequence[str]) -> int:
     return choices[given]
 
 
-def logs(folder: Folder, bot: Annotated[str, Argument(metavar="BOT")]) -> None:
-    """Example: out mybot"""
+def _only(what: str) -> Any:
+    return Option(metavar="N", min=1, max=10**12, help=f"Only this {what}.")
+
+
+def logs(
+    folder: Folder,
+    bot: Annotated[str, Argument(metavar="BOT")],
+    match: Annotated[int | None, _only("match")] = None,
+    game: Annotated[int | None, _only("game of a match")] = None,
+    move: Annotated[int | None, _only("move of a game")] = None,
+    tags: Annotated[bool, Option("--tags", help="Say when each line was printed.")] = False,
+) -> None:
+    """With any option, lines are in the order of play, and tagged MATCH GAME MOVE.
+
+    Example: out mybot --match 12 --game 3
+    """
     with open_store(folder) as store:
-        output = store.log(store.bot_id(bot))
-    if output:
-        tell(output.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n"))
-    else:
+        output, printed = store.log(store.bot_id(bot)), False
+        if not (tags or match or game or move):
+            if output:
+                tell(output.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n"))
+        else:
+            for moment, said in store.remarks(store.bot_id(bot), match, game, move):
+                tag, printed = f"[{moment.match} {moment.number} {moment.move or 'end'}] ", True
+                tell(text.indent(said.decode(errors="replace"), tag))
+            if output and not printed:
+                say(f"Nothing that {bot} printed has that tag. With no option, you see the rest.")
+    if not output:
         say(f"{bot} has printed nothing.")
 
 
@@ -60,10 +86,18 @@ def export(
     form: Annotated[
         str, Option("--format", metavar="NAME", help="json, or for poker phh or acpc.")
     ] = "json",
+    turns: Annotated[
+        bool, Option("--turns", help="A line for each decision: the turn, choice and outcome.")
+    ] = False,
+    bot: Annotated[str | None, Option("--bot", metavar="BOT", help="Only its turns.")] = None,
 ) -> None:
     """Example: out > games.jsonl"""
+    not_both(turns=turns, format=form.lower() != "json")
+    if bot and not turns:
+        raise InputError("--bot goes with --turns")
     with open_store(folder) as store:
-        for line in takewhile(lambda _: has_reader(), exporting.lines(store, form.lower())):
+        lines = exporting.turn_lines(store, bot) if turns else exporting.lines(store, form.lower())
+        for line in takewhile(lambda _: has_reader(), lines):
             sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale.
 
 

@@ -170,6 +170,8 @@ async def _play_once(bot: BotSpec, token: str, tunnel: Tunnel) -> None:
         nursery.start_soon(trio.serve_listeners, relay, listeners)
         address = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
         own = {**bot.variables(), "CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token}
-        command = Command(bot.argv(), bot.folder, toolchains.environment() | own)
-        await Process.run(command, lambda data: tunnel.say(data.decode(errors="replace").rstrip()))
+        command = Command(bot.argv(), bot.folder, toolchains.environment(bot.packages) | own)
+        await Process.run(
+            command, lambda data, _: tunnel.say(data.decode(errors="replace").rstrip())
+        )
         nursery.cancel_scope.cancel()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from referee.records import Output, Record
-from tournaments.model.output import capped
+from tournaments.model.output import Printed
 from tournaments.model.stretches import Stretch
 from tournaments.store.writer import News, Reveal
 
@@ -55,7 +55,10 @@ class Embargo:
         else:
             growing = lots[-1].news
             assert isinstance(growing, Output)
-            lots[-1].news = Output(bot, capped(growing.data + output.data))
+            printed = Printed()
+            printed.extend(growing)
+            printed.extend(output)
+            lots[-1].news = printed.as_output(bot)
             lots[-1].blocks |= blocks
         self._pass_on()
 

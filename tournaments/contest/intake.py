@@ -13,7 +13,7 @@ from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.output import last_lines
 from tournaments.model.setup import Setup
-from tournaments.processes.build import remove_tree
+from tournaments.processes.jobs import remove_tree
 from tournaments.store.contest import ContestStore, Submission, reading
 from tournaments.store.writer import Writer
 
@@ -84,7 +84,7 @@ class Intake:
         lines: list[str] = []
         printed = bytearray()
 
-        def keep(data: bytes) -> None:
+        def keep(data: bytes, _moment: object) -> None:
             printed[:] = (printed + data)[-16_384:]
 
         def tell(outcome: Outcome) -> None:
@@ -96,6 +96,8 @@ class Intake:
             return None, [str(Outcome("builds", False, str(error)))]
         if printed.strip():
             lines += ["The build printed:", last_lines(bytes(printed), 40), ""]
+        if bot.caution:
+            lines.append(f"warn  {bot.caution}.")
         checker = Checker(bot, 1, tell)
         with trio.move_on_after(CHECK_SECONDS) as limit:
             await checker.check([self._setup])

@@ -24,7 +24,7 @@ from tournaments.files.contest import Settings
 from tournaments.model.bots import BotSpec
 from tournaments.model.schedule.matches import rotations
 from tournaments.model.stretches import Stretch, new_secret
-from tournaments.processes.build import remove_tree
+from tournaments.processes.jobs import remove_tree
 from tournaments.running.venue import Venue
 from tournaments.store.contest import ContestStore, reading
 from tournaments.store.writer import Writer

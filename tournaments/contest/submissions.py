@@ -14,7 +14,8 @@ from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 from tournaments.processes.archive import unpack
-from tournaments.processes.build import OnOutput, build
+from tournaments.processes.build import build
+from tournaments.processes.transcriber import OnOutput
 from tournaments.store.contest import ContestStore, Submission, reading
 from tournaments.store.writer import Writer
 
@@ -74,7 +75,7 @@ def workspace(folder: Path, submission: Submission) -> Path:
 
 
 async def made_ready(
-    folder: Path, submission: Submission, limits: Limits, on_output: OnOutput = lambda _: None
+    folder: Path, submission: Submission, limits: Limits, on_output: OnOutput = lambda *_: None
 ) -> BotSpec:
     """Unpacked and built, unless that has been done."""
     place = workspace(folder, submission)

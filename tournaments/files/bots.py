@@ -4,6 +4,7 @@ import hashlib
 import re
 import shlex
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -11,7 +12,8 @@ from itertools import islice
 from pathlib import Path
 
 from croupier_bot import acpc
-from referee.options import rule_text
+from referee.options import Value, rule_text
+from tournaments.files.params import as_argument, read_params, split_argument, with_params
 from tournaments.files.reading import read_bytes
 from tournaments.files.section import Section
 from tournaments.house import HOUSE_BOTS
@@ -52,7 +54,7 @@ def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
     """One `[bots.NAME]` section."""
     if problem := name_problem(name):
         raise entry.error("", problem)
-    entry.allow([key for keys in _KEYS.values() for key in keys], top_keys)
+    entry.allow(["params", *(key for keys in _KEYS.values() for key in keys)], top_keys)
     kinds = [kind for kind in _KEYS if kind in entry]
     if len(kinds) != 1:
         raise entry.error("", "give exactly one of `house`, `command` and `path`")
@@ -63,7 +65,21 @@ def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
                     problems.add(
                         entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
                     )
-        return {"house": _house, "path": _packaged, "command": _loose}[kinds[0]](name, entry)
+        bot = {"house": _house, "path": _packaged, "command": _loose}[kinds[0]](name, entry)
+        given = read_params(entry.section("params"))[0]
+        try:
+            return _given(bot, given)
+        except InputError as error:
+            raise entry.error("params", str(error)) from None
+
+
+def _given(bot: BotSpec, params: Mapping[str, Value], typed: bool = False) -> BotSpec:
+    if not (bot.house and params):
+        return with_params(bot, params, typed)
+    samples = str(params.get("samples"))
+    if (bot.house[0], list(params)) != ("searcher", ["samples"]) or not samples.isdecimal():
+        raise InputError("a house bot's one parameter is `samples` of `searcher`, a whole number")
+    return house(bot.name, "searcher", min(int(samples[:9]), 100_000))
 
 
 def _house(name: str, entry: Section) -> BotSpec:
@@ -103,12 +119,13 @@ def _loose(name: str, entry: Section) -> BotSpec:
 def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
     """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
-    manifest.allow(("name", "command", "build", "protocol", "game"))
+    manifest.allow(("name", "command", "build", "protocol", "game", "params"))
     with Problems() as problems:
         name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
         if problem := name_problem(name):
             problems.add(manifest.error("name", problem))
         protocol = problems.read(manifest.choice, "protocol", PROTOCOLS, "grpc") or ""
+        params, spans = problems.read(lambda: read_params(manifest.section("params"))) or ({}, ())
         if "command" not in manifest:
             example = 'such as command = ["python3", "bot.py"]'
             raise manifest.error("", f"`command` is missing, {example}")
@@ -132,6 +149,8 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
         packaged=True,
         game=manifest.text("game") or acpc.GAME * (protocol == "acpc"),
         caution=windows.caution(folder, [command, build], own_folder=True),
+        params=tuple(params.items()),
+        spans=spans,
     )
 
 
@@ -158,7 +177,14 @@ def read_zip(path: Path) -> BotSpec:
 
 
 def read_argument(argument: str) -> BotSpec:
-    """A bot named on the command line: a folder, a zip file, a Python file or a house bot."""
+    """A bot named on the command line, and any parameters, as in `mybot:depth=3`."""
+    named, params = split_argument(argument)
+    bot = _given(_read_named(named), params, typed=True)
+    return replace(bot, name=f"{bot.name}:{as_argument(params)}"[:MAX_NAME]) if params else bot
+
+
+def _read_named(argument: str) -> BotSpec:
+    """A folder, a zip file, a Python file or a house bot."""
     path = Path(argument)
     if find_manifest(path):
         return read_folder(path)

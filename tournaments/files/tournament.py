@@ -9,11 +9,13 @@ from referee.cards import Hands
 from referee.errors import BadRules
 from referee.game import Game
 from referee.games import registry
+from referee.options import Value
 from referee.ruleset import Ruleset
 from tournaments.files.bots import nearest_file, protocol_problem, read_entry
 from tournaments.files.deals import read_deals
+from tournaments.files.params import read_params, with_params
 from tournaments.files.rules import game_named, preset_seats, read_rules, settle
-from tournaments.files.section import Section, read_keys
+from tournaments.files.section import Section, fold, read_keys
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Problems, check_range, suggest
@@ -36,7 +38,7 @@ MAX_ROUNDS = 10_000_000
 KEYS = (
     *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
     *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest"),
-    *("rank_by", "time_bank", "luck"),
+    *("rank_by", "time_bank", "luck", "params"),
 )
 
 _SCHEDULING = {"rounds", "schedule", "challengers"}
@@ -108,6 +110,9 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names), problems)
     settings, seed = read_keys(problems, readers), problems.read(_seed, top)
     bots = _bots(entries, problems) if entries else ()
+    shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
+    if entries and shared:
+        bots = tuple(_sharing(bot, shared, entries.section(bot.name)) for bot in bots)
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
         return None
     try:
@@ -122,6 +127,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         setup = replace(setup, deals=deals)
         private.append(top.file("deals"))
     private += [entries.section(bot.name).file("path") for bot in bots if bot.source]
+    setup = replace(setup, common_deals=len(setup.challengers) > 1 and not setup.deals)
     return Tournament(setup, bots, seed, tuple(path.resolve() for path in private))
 
 
@@ -170,6 +176,13 @@ def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
     return tuple(read_keys(problems, readers).values())
 
 
+def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:
+    """The file's `[params]` are for every bot that does not say otherwise in its own entry."""
+    own = entry.section("params")
+    given = {name: value for name, value in shared.items() if fold(name) not in own}
+    return bot if bot.house else with_params(bot, given, any_name=True)
+
+
 def _seed(top: Section) -> str | None:
     seed = top.value("seed")
     numeric = isinstance(seed, int) and not isinstance(seed, bool) and seed.bit_length() < 1000
@@ -183,10 +196,17 @@ def _limits(section: Section) -> Limits:
     readers: dict[str, Callable[[str], Any]] = {field.name: size for field in fields(Limits)}
     readers["processes"] = lambda key: section.whole(key, Limits.processes, 1, 10_000)
     readers["build_time"] = lambda key: section.number(key, Limits.build_time, 0.1, 86_400)
+    readers["packages"] = lambda key: _packages(section)
     readers["build_network"] = lambda key: section.flag(key, False)
     with Problems() as problems:
         problems.read(section.allow, readers, KEYS)
         return Limits(**read_keys(problems, readers))
+
+
+def _packages(section: Section) -> bool | tuple[str, ...]:
+    if isinstance(section.value("packages"), list):
+        return tuple(name.strip() for name in section.texts("packages"))
+    return section.flag("packages", False)
 
 
 def _challengers(top: Section, schedule: str, bots: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,8 +1,23 @@
 """A bot's description: its name, and how to start a process of it."""
 
+import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from referee.options import Value, rule_text
+
+
+@dataclass(frozen=True)
+class Span:
+    """The values that `tune` may try for a parameter: these choices, or else a range."""
+
+    name: str
+    choices: tuple[Value, ...] = ()
+    low: float = 0
+    high: float = 0
+    """If both are whole numbers, so are the values."""
+    log: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,10 @@ class BotSpec:
     """What `check`, `play` and `compare` try it at, unless they are told."""
     caution: str = ""
     """Something about its files that would explain a crash or a failed build."""
+    params: tuple[tuple[str, Value], ...] = ()
+    spans: tuple[Span, ...] = ()
+    packages: Path | None = None
+    """Its own Python packages, once they have been fetched."""
 
     @property
     def is_guest(self) -> bool:
@@ -36,9 +55,18 @@ class BotSpec:
         """Whether a process of it plays only one match."""
         return self.protocol == "acpc"
 
+    def as_built(self, twin: "BotSpec") -> "BotSpec":
+        """`twin` has been built from the same folder."""
+        return replace(self, folder=twin.folder, packages=twin.packages, caution=twin.caution)
+
     def variables(self) -> dict[str, str]:
-        """Into a pipe, Python keeps what is printed until it has 8 kB, or for good if killed."""
-        return {} if self.protocol == "stdio" else {"PYTHONUNBUFFERED": "1"}
+        given = {f"CROUPIER_PARAM_{name.upper()}": rule_text(value) for name, value in self.params}
+        if self.params:
+            given["CROUPIER_PARAMS"] = json.dumps(dict(self.params))
+        if self.protocol != "stdio":
+            # Into a pipe, Python keeps what is printed until it has 8 kB, or for good if killed.
+            given["PYTHONUNBUFFERED"] = "1"
+        return given
 
     def argv(self) -> list[str]:
         # -P keeps the bot's folder off the import path, where its files could shadow ours.

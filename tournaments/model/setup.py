@@ -35,6 +35,8 @@ class Limits:
     build_size: int = 4096 * MB
     build_memory: int = 4096 * MB
     build_network: bool = False
+    packages: bool | tuple[str, ...] = False
+    """Whether what a bot depends on is fetched for it: all of it, or only these."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Setup:
     time_bank: float = 0
     luck: bool = False
     """Whether the game's measure of luck is kept, and taken out of the scores."""
+    common_deals: bool = False
+    """Whether a gauntlet's challengers get the same deals as each other."""
     # These are kept from the game, so that results can be read where it is not installed.
     sides: tuple[int, ...] = ()
     """By seat, if there are partners."""
@@ -115,7 +119,7 @@ class Setup:
         """A game may have gained options or scores since. A tournament goes on without them."""
         defaults = registry.load(self.game).rules()
         rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
-        kept = replace(self, rules=rules)
+        kept = replace(self, rules=rules, common_deals=stored.common_deals)
         return (
             kept if stored.unit else replace(kept, unit="", rate=None, luck=False, rank_by="places")
         )
@@ -125,13 +129,16 @@ class Setup:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        limits = dict(data["limits"])
+        if isinstance(limits.get("packages"), list):
+            limits["packages"] = tuple(limits["packages"])
         converted: dict[str, Any] = {
             "bots": tuple(data["bots"]),
             "challengers": tuple(data["challengers"]),
             "deals": tuple(
                 tuple(tuple(map(intern, hand)) for hand in deal) for deal in data["deals"]
             ),
-            "limits": Limits(**data["limits"]),
+            "limits": Limits(**limits),
             "rate": data.get("rate") and tuple(data["rate"]),
             "sides": tuple(data.get("sides", ())),
         }

@@ -11,17 +11,19 @@ from pathlib import Path
 
 import trio
 
-from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 from tournaments.processes import toolchains
 from tournaments.processes.cache import cache_folder
+from tournaments.processes.jobs import BuildError, remove_tree, run_job
+from tournaments.processes.packages.supplying import supply
 from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox import dependencies, runtime, seccomp
 from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER, wrap
 from tournaments.processes.sandbox.watch import run_watched
 from tournaments.processes.source import copy_source, hash_of_files
+from tournaments.processes.transcriber import OnOutput
 
 _BUILD_PROCESSES = 512
 _NETWORK_VARIABLES = (
@@ -32,21 +34,16 @@ _NETWORK_VARIABLES = (
     "node_extra_ca_certs",
 )
 
-OnOutput = Callable[[bytes], None]
-
-
-class BuildError(InputError):
-    """The bot's own source is at fault, and not the machine."""
-
 
 async def build(
     bot: BotSpec,
     sandbox: bool,
     limits: Limits,
-    on_output: OnOutput = lambda _: None,
+    on_output: OnOutput = lambda *_: None,
     builds: Path | None = None,
 ) -> BotSpec:
     """The bot, ready to start. A sandboxed one then runs from its built copy under `builds`."""
+    bot = await supply(bot, sandbox, limits)
     if not bot.build:
         return bot
     assert bot.folder
@@ -57,7 +54,7 @@ async def build(
         # Nothing outside the sandbox looks into the copy again: its links could lead anywhere.
         builds = builds or cache_folder() / "builds"
         return replace(bot, folder=await _build_copy(bot, limits, on_output, builds))
-    command = Command(bot.build, bot.folder, toolchains.environment())
+    command = Command(bot.build, bot.folder, toolchains.environment(bot.packages))
     await _run(bot, partial(Process.run, command, on_output), limits, None)
     if not toolchains.find_program(bot.command[0], bot.folder):
         reason = toolchains.missing_program(bot.command[0], bot.folder)
@@ -74,7 +71,8 @@ async def _build_copy(bot: BotSpec, limits: Limits, on_output: OnOutput, builds:
     try:
         copy = Path(scratch, "bot")
         await trio.to_thread.run_sync(copy_source, bot, copy)
-        mounts, environment = ["--bind", str(copy), BOT_FOLDER], runtime.environment()
+        mounts = ["--bind", str(copy), BOT_FOLDER, *runtime.mounts(bot.packages)]
+        environment = runtime.environment(bot.packages)
         argv = list(bot.build)
         if limits.build_network:
             environment["MAVEN_OPTS"] = "-Duser.home=/tmp"
@@ -100,35 +98,13 @@ async def _build_copy(bot: BotSpec, limits: Limits, on_output: OnOutput, builds:
     return finished
 
 
-async def remove_tree(root: Path) -> None:
-    """A build can leave folders that are locked, or too deep for `shutil.rmtree`."""
-    with trio.CancelScope(shield=True):
-        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
-            await trio.run_process([*command, root.absolute()], check=False, capture_stderr=True)
-
-
 async def _run(
     bot: BotSpec, start: Callable[..., Awaitable[None]], limits: Limits, copy: Path | None
 ) -> None:
-    problem = ""
-    async with trio.open_nursery() as nursery:
-        process = await nursery.start(start)
-        assert isinstance(process, Process)
-        deadline = trio.current_time() + limits.build_time
-        while not problem and not process.ended.is_set():
-            with trio.move_on_after(0.5):
-                await process.ended.wait()
-            if copy and await trio.to_thread.run_sync(_disk_used, copy) > limits.build_size:
-                problem = f"it wrote more than {text.size(limits.build_size)}"
-            elif trio.current_time() > deadline and not process.ended.is_set():
-                problem = f"it took more than {limits.build_time:g} s"
-        await process.stop()
-    problem = problem or (process.breach.detail if process.breach else "")
-    if problem or process.code:
-        words = text.indent(process.last_output(60))
+    if problem := await run_job(start, limits, copy):
         raise BuildError(
             f"bot {bot.name!r} failed to build with `{shlex.join(bot.build)}`: "
-            f"{problem or 'it ' + process.ending()}\n{words}{_advice(bot, copy, limits)}".rstrip()
+            f"{problem}{_advice(bot, copy, limits)}"
         )
 
 
@@ -143,19 +119,3 @@ def _advice(bot: BotSpec, copy: Path | None, limits: Limits) -> str:
         ):
             return f"\nBuilds have no network. The host must run: croupier prepare {language}"
     return ""
-
-
-def _disk_used(root: Path) -> float:
-    total, folders = 0, [str(root)]
-    while folders:
-        try:
-            for entry in list(os.scandir(folders.pop())):
-                with suppress(FileNotFoundError):
-                    total += max(entry.stat(follow_symlinks=False).st_blocks * 512, 4096)
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            return float("inf")  # A folder that cannot be measured could hide anything.
-    return total

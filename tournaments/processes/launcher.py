@@ -1,14 +1,15 @@
 """Starts bots' processes for a referee, and keeps what they print."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 
 import trio
 
 from referee.floor.conduct import Trouble
-from referee.records import Output
+from referee.records import Moment, Output
 from tournaments.model.bots import BotSpec
-from tournaments.model.output import capped
+from tournaments.model.output import Printed
 from tournaments.processes import toolchains
 from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox.jail import Jail
@@ -17,7 +18,7 @@ from tournaments.processes.sandbox.jail import Jail
 class Launcher:
     def __init__(self, nursery: trio.Nursery, start_time: float, jail: Jail | None) -> None:
         self._nursery, self._start_time, self._jail = nursery, start_time, jail
-        self._output: dict[str, bytes] = {}
+        self._output: dict[str, Printed] = defaultdict(Printed)
         self.bots: dict[str, BotSpec] = {}
 
     async def __call__(self, name: str, variables: Mapping[str, str], /) -> Process:
@@ -26,7 +27,7 @@ class Launcher:
         if self._jail:
             process = await self._nursery.start(self._jail.run_bot, bot, own, on_output)
         else:
-            command = Command(bot.argv(), bot.folder, toolchains.environment() | own)
+            command = Command(bot.argv(), bot.folder, toolchains.environment(bot.packages) | own)
             process = await self._nursery.start(Process.run, command, on_output)
         assert isinstance(process, Process)
         process.advise = partial(self._advise, bot)
@@ -45,8 +46,8 @@ class Launcher:
 
     def take_output(self) -> list[Output]:
         """What each bot has printed since the last call."""
-        taken, self._output = self._output, {}
-        return [Output(*item) for item in taken.items()]
+        taken, self._output = self._output, defaultdict(Printed)
+        return [printed.as_output(name) for name, printed in taken.items()]
 
-    def _keep_output(self, name: str, data: bytes) -> None:
-        self._output[name] = capped(self._output.get(name, b"") + data)
+    def _keep_output(self, name: str, data: bytes, moment: Moment | None) -> None:
+        self._output[name].add(data, moment)

@@ -12,13 +12,14 @@ import trio
 
 from referee.floor.clock import STEP, Usage
 from referee.floor.conduct import Trouble
+from referee.records import Moment
 from tournaments.model.errors import Failure
 from tournaments.model.output import last_lines
 from tournaments.model.text import harmless, indent
 from tournaments.processes import keeper
+from tournaments.processes.transcriber import OnOutput, Transcriber
 
 _CHUNK = 64 * 1024
-_KEPT = 16 * 1024
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class Command:
 
 
 class Process:
-    def __init__(self, inner: trio.Process) -> None:
-        self._inner = inner
+    def __init__(self, inner: trio.Process, on_output: OnOutput) -> None:
+        self._inner, self._transcriber = inner, Transcriber(on_output)
         self.ended = trio.Event()
         """Set once the whole tree is gone and its output has been read."""
         self.advise: Callable[[Trouble], Trouble] = lambda trouble: trouble
@@ -42,12 +43,10 @@ class Process:
         """Checks its limits, each time that it has answered."""
         self.inquest: Callable[[], None] = lambda: None
         """Checks them once more when it has ended, in case they are why."""
-        self.recent = b""
         self.printed = 0
         """Bytes of output since it last finished a game."""
         self.breach: Trouble | None = None
         """The limit that it went over."""
-        self._unfinished_line = b""
         self.idle = False
         self.restless = False
         """Whether it uses a processor out of turn, and so is frozen while idle."""
@@ -58,7 +57,7 @@ class Process:
     async def run(
         cls,
         command: Command,
-        on_output: Callable[[bytes], None],
+        on_output: OnOutput,
         task_status: trio.TaskStatus["Process"] = trio.TASK_STATUS_IGNORED,
     ) -> None:
         """For `nursery.start`. Cancelling it ends the process."""
@@ -75,33 +74,28 @@ class Process:
             )
         except OSError as error:
             raise Failure(f"this machine cannot start another process: {error}") from None
-        process = cls(inner)
+        process = cls(inner, on_output)
         try:
             task_status.started(process)
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(process._drain, on_output)
+                nursery.start_soon(process._drain)
                 await inner.wait()
                 nursery.cancel_scope.deadline = trio.current_time() + 0.5
         finally:
             with trio.CancelScope(shield=True):
-                await process._clean_up(on_output)
+                await process._clean_up()
             process.inquest()
             process.ended.set()
 
-    async def _drain(self, on_output: Callable[[bytes], None]) -> None:
+    async def _drain(self) -> None:
         assert self._inner.stdout
         while data := bytes(await self._inner.stdout.receive_some(_CHUNK)):
-            self.recent = (self.recent + data)[-_KEPT:]
-            self.printed += len(data)
-            # Whole lines, so that those of a bot's several processes do not run into each other.
-            data = self._unfinished_line + data
-            cut = len(data) if len(data) > _KEPT else data.rfind(b"\n") + 1
-            self._unfinished_line = data[cut:]
-            if cut:
-                on_output(data[:cut])
-            await trio.sleep(0.002)  # A flood costs the referee a little, and the bot the rest.
+            self.printed += (printed := self._transcriber.take(data))
+            # A flood costs the referee a little, and the bot the rest. Marks alone can wait.
+            with trio.move_on_after(0.002 if printed else 0.02):
+                await self._inner.wait()
 
-    async def _clean_up(self, on_output: Callable[[bytes], None]) -> None:
+    async def _clean_up(self) -> None:
         assert self._inner.stdin and self._inner.stdout
         self.kill()
         await self._inner.stdin.aclose()
@@ -109,9 +103,8 @@ class Process:
             await self._inner.wait()
         self._inner.kill()
         with trio.move_on_after(0.1):
-            await self._drain(on_output)
-        if self._unfinished_line:
-            on_output(self._unfinished_line + b"\n")
+            await self._drain()
+        self._transcriber.finish()
         await self._inner.stdout.aclose()
 
     def kill(self) -> None:
@@ -137,7 +130,8 @@ class Process:
             keeper.send(self.tree(), signal.SIGSTOP)
             self._frozen = True
 
-    def wake(self, afresh: bool = False) -> None:
+    def wake(self, afresh: bool = False, moments: Sequence[Moment | None] = ()) -> None:
+        self._transcriber.awaited += moments
         self.idle = False
         if afresh:
             self.printed = 0
@@ -183,7 +177,7 @@ class Process:
         return replace(trouble, detail=detail)
 
     def last_output(self, lines: int = 8) -> str:
-        return last_lines(self.recent, lines)
+        return last_lines(self._transcriber.recent, lines)
 
 
 def processors() -> int:

@@ -44,9 +44,12 @@ def search_path() -> str:
     return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
 
 
-def environment() -> dict[str, str]:
+def environment(packages: Path | None = None) -> dict[str, str]:
     """What a bot inherits when there is no sandbox: everything but Croupier's own variables."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("CROUPIER_")}
+    if packages:
+        paths = filter(None, [str(packages), inherited.get("PYTHONPATH")])
+        inherited["PYTHONPATH"] = os.pathsep.join(paths)
     return inherited | {"PATH": search_path()}
 
 

@@ -1,12 +1,15 @@
 """A stored game, as a Python value or as lines of text."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
+from croupier_bot.stdio.lines import turn_line
 from referee.game import Finished
 from referee.records import Record
 from tournaments.model.errors import InputError, suggest
+from tournaments.results.replaying import Excerpt, decisions
 from tournaments.store.reader import Store
 
 
@@ -86,3 +89,28 @@ def lines(store: Store, form: str) -> Iterator[str]:
         yield from game.write(form, ruleset.rules, games)
     except ValueError as error:
         raise InputError(f"these games cannot be written as {form}: {error}") from None
+
+
+def turn_lines(store: Store, bot: str | None) -> Iterator[str]:
+    """Every decision that a bot made itself, or every one of this bot's."""
+    if bot is not None:
+        store.bot_id(bot)
+    for excerpt in Excerpt.every_match(store):
+        seats = range(store.setup.seats) if bot is None else excerpt.seats_of(bot)
+        for record, number, turn, move in decisions(excerpt, seats) if seats else ():
+            texts, seat = [each.text for each in turn.moves], turn.seat
+            sized = move.text not in texts
+            fields = {
+                "match": record.match,
+                "number": record.number,
+                "move": number,
+                "seat": seat,
+                "bot": record.bots[seat],
+                "choice": texts.index(move.text.rpartition(" ")[0] if sized else move.text),
+                "text": move.text,
+                "amount": move.amount if sized else None,
+                "place": record.places[seat],
+                "score": record.scores[seat] if record.scores else None,
+                "forfeit": any(record.bots[f.seat] == record.bots[seat] for f in record.faults),
+            }
+            yield f'{json.dumps(fields)[:-1]}, "turn": {turn_line(turn)}}}'

@@ -1,16 +1,17 @@
 """Plays stored games back through the rules."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from typing import Self
+from itertools import chain, count, groupby, pairwise
+from typing import NamedTuple, Self
 
+from croupier.v1 import referee_pb2 as pb
 from referee.errors import blaming
 from referee.game import HIDDEN, NOBODY, Counter, Event, Game, Move, Pile
 from referee.match import Match
 from referee.records import Fixture, Record
-from referee.table import Table
+from referee.table import Table, heard_turn
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 from tournaments.store.reader import Store
@@ -74,6 +75,17 @@ class Excerpt:
             raise InputError(f"there is no match {match}, game {number}: {store.path} holds {held}")
         return cls(store.setup, records[:number], store.stretch_of(records[0].block).secret)
 
+    @classmethod
+    def every_match(cls, store: Store) -> Iterator[Self]:
+        """Read as they are needed."""
+        for _, games in groupby(store.records(), lambda record: record.match):
+            records = [record for number, record in enumerate(games, 1) if record.number == number]
+            if records:
+                yield cls(store.setup, records, store.stretch_of(records[0].block).secret)
+
+    def seats_of(self, bot: str) -> list[int]:
+        return [seat for seat, name in enumerate(self.last.bots) if name == bot]
+
     @property
     def last(self) -> Record:
         return self.records[-1]
@@ -92,6 +104,28 @@ class Excerpt:
             table.end_game()
             table.deal(following.hands)
         return table
+
+
+class Decision(NamedTuple):
+    """A turn that a bot answered."""
+
+    record: Record
+    number: int
+    """Of the move, from 1."""
+    turn: pb.Turn
+    move: Move
+
+
+def decisions(excerpt: Excerpt, seats: Container[int]) -> Iterator[Decision]:
+    """In all of its games. The turns are as they were sent, but for their ids and time left."""
+    table, ids = excerpt.first_table(), count(1)
+    for record in excerpt.records:
+        if record.number > 1:
+            table.end_game()
+            table.deal(record.hands)
+        for number, move in enumerate(steps(table, record), 1):
+            if table.to_move in seats and table.to_move not in table.forfeited:
+                yield Decision(record, number, heard_turn(table, next(ids)), move)
 
 
 @dataclass(frozen=True)
@@ -144,6 +178,17 @@ def caption(game: Game, event: Event, names: Sequence[str]) -> str:
 
     with blaming(game.name):
         return _SEAT.sub(name, game.describe(event))
+
+
+def remarks_of(store: Store, record: Record, viewer: int) -> dict[int, str]:
+    """What the viewer's own seat printed at each move, and under 0 at the end."""
+    found: dict[int, str] = {}
+    if viewer >= 0:
+        bot = store.bot_id(record.bots[viewer])
+        for moment, said in store.remarks(bot, record.match, record.number):
+            if moment.seat == viewer:
+                found[moment.move] = found.get(moment.move, "") + said.decode(errors="replace")
+    return found
 
 
 def bare_caption(names: Sequence[str], seat: int, move: str, viewer: int) -> str:

@@ -1,5 +1,7 @@
 """One game, as lines of text."""
 
+from collections.abc import Mapping
+
 from referee.game import NOBODY
 from referee.games import registry
 from tournaments.model import text
@@ -7,7 +9,7 @@ from tournaments.results import replaying
 from tournaments.results.replaying import EVERYONE, Excerpt
 
 
-def transcript(excerpt: Excerpt, viewer: int) -> str:
+def transcript(excerpt: Excerpt, viewer: int, remarks: Mapping[int, str]) -> str:
     setup, record = excerpt.setup, excerpt.last
     game, names = registry.load(setup.game), record.bots
     views = {NOBODY: "as the table saw it", EVERYONE: "with every hand shown"}
@@ -38,8 +40,12 @@ def transcript(excerpt: Excerpt, viewer: int) -> str:
             if not index and held:
                 line += " " * (44 - text.width(line)) + f"  holds {' '.join(held[0])}"
             lines.append(line)
+        if number and number in remarks:
+            lines.append(text.indent(remarks[number], "      > "))
         if frame.text and (viewer == EVERYONE or frame.to_move in (viewer, NOBODY)):
             lines.append(text.indent(frame.text.strip("\n"), "      | "))
+    if 0 in remarks:
+        lines.append(text.indent(remarks[0], " end  > "))
     outcome = replaying.outcome(record)
     lines.append("Places: " + ", ".join(f"{place} {name}" for place, name, _ in outcome))
     if record.scores:

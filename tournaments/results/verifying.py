@@ -77,6 +77,7 @@ def _check_setup(setup: Setup) -> Ruleset:
         and setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
         and set(setup.challengers) <= set(setup.bots)
         and len(setup.deals) in (0, setup.rounds * setup.games)
+        and (not setup.common_deals or setup.schedule == "gauntlet")
         and total_blocks(setup) > 0
     )
     if not sound:

@@ -69,15 +69,16 @@ def prepare_sandbox(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
 async def build_all(
     setup: Setup, bots: Sequence[BotSpec], say: Callable[[str], None]
 ) -> tuple[BotSpec, ...]:
-    folders: dict[Path | None, Path | None] = {}
+    built: dict[Path | None, BotSpec] = {}
     with Problems() as problems:
         for bot in bots:
-            if bot.build and bot.folder not in folders:
-                say(f"Building {bot.name}")
-                folders[bot.folder] = None
+            if bot.packaged and bot.folder not in built:
+                if bot.build:
+                    say(f"Building {bot.name}")
+                built[bot.folder] = bot
                 with problems.noted():
-                    folders[bot.folder] = (await build(bot, setup.sandbox, setup.limits)).folder
-    return tuple(replace(bot, folder=folders[bot.folder]) if bot.build else bot for bot in bots)
+                    built[bot.folder] = await build(bot, setup.sandbox, setup.limits)
+    return tuple(bot.as_built(built[bot.folder]) if bot.packaged else bot for bot in bots)
 
 
 def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker) -> None:

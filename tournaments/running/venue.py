@@ -60,6 +60,7 @@ class Venue:
 
     def pass_on_output(self) -> None:
         for output in self._launcher.take_output():
+            self.referee.note_output(output.bot)
             self._report(output)
 
 
@@ -85,7 +86,7 @@ async def open_venue(
         _tune_process()
         jail = stack.enter_context(open_jail(setup.limits)) if setup.sandbox else None
         server = await stack.enter_async_context(serve(jail.address if jail else listen, public))
-        stack.callback(lambda: venue.pass_on_output())
+        stack.callback(lambda: list(map(report, launcher.take_output())))
         nursery = await stack.enter_async_context(trio.open_nursery())
         launcher = Launcher(nursery, setup.start_time, jail)
         referee = Referee(terms, capacity, server, nursery, launcher, report)

@@ -7,8 +7,8 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Self
 
-from referee.records import Output
-from tournaments.model.output import capped
+from referee.records import Moment, Output
+from tournaments.model.output import OVERHEAD, REMARKS, capped
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
@@ -76,6 +76,15 @@ class Editor(Store):
         for output in outputs:
             row = (ids[output.bot], capped(self.log(ids[output.bot]) + output.data))
             self._db.execute("INSERT OR REPLACE INTO logs (bot, output) VALUES (?, ?)", row)
+            self._add_remarks(ids[output.bot], output.remarks)
+
+    def _add_remarks(self, bot: int, remarks: Sequence[tuple[Moment, bytes]]) -> None:
+        upto, rows = self._value("SELECT max(upto) FROM remarks WHERE bot = ?", bot) or 0, []
+        for (match, number, move, seat), said in remarks:
+            upto += len(said) + OVERHEAD
+            rows.append((bot, self.game_id(match, number), upto, move, seat, said))
+        self._insert("remarks", "bot, game, upto, move, seat, output", rows)
+        self._db.execute("DELETE FROM remarks WHERE bot = ? AND upto < ?", (bot, upto - REMARKS))
 
     def drop_games_after_gaps(self) -> int:
         """A game follows from those before it in its match. Returns how many had to go."""
@@ -86,4 +95,5 @@ class Editor(Store):
             else:
                 stranded.append((self.game_id(match, number),))
         self._db.executemany("DELETE FROM games WHERE id = ?", stranded)
+        self._db.execute("DELETE FROM remarks WHERE game NOT IN (SELECT id FROM games)")
         return len(stranded)

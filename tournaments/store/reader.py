@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from referee.match import Fault
-from referee.records import Record
+from referee.records import Moment, Record
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.proof import Amendment, Entry
-from tournaments.model.schedule.groups import parts_of_a_block
+from tournaments.model.schedule.groups import deals_in_a_round, groups_in_a_round, parts_of_a_block
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
@@ -102,6 +102,11 @@ class Store:
         query = "SELECT id FROM games ORDER BY id"
         return (divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
+    def games_played_by(self, bot: str) -> list[tuple[int, int]]:
+        query = "SELECT id FROM games WHERE instr(' ' || bots || ' ', ?) ORDER BY id"
+        found = self._db.execute(query, (f" {self.bot_id(bot)} ",))
+        return [divmod(row["id"], self.per_match) for row in found]
+
     def records(self, checked: bool = False) -> Iterator[Record]:
         """Games by match and number, read as they are needed.
 
@@ -145,8 +150,11 @@ class Store:
         It has its unit, its `RESULT_COLUMNS`, and its scores and luck where they are kept.
         """
         setup, unit = self.setup, "block"
+        if setup.common_deals:  # Blocks with the same deals are one unit.
+            groups, deals = groups_in_a_round(setup), deals_in_a_round(setup)
+            unit = f"(block - (block - 1) % {groups} + (block - 1) % {deals})"
         if parts := parts_of_a_block(setup):
-            unit = f"block * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
+            unit = f"{unit} * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
         more = ["scores"] * bool(setup.unit) + ["luck"] * setup.luck
         line = " || ' ' || ".join((f"({unit})", *rows.RESULT_COLUMNS, *more))
         query, values = f"SELECT {line} FROM games", []
@@ -179,6 +187,19 @@ class Store:
 
     def log(self, bot: int) -> bytes:
         return bytes(self._value("SELECT output FROM logs WHERE bot = ?", bot) or b"")
+
+    def remarks(
+        self, bot: int, match: int | None = None, number: int | None = None, move: int | None = None
+    ) -> Iterator[tuple[Moment, bytes]]:
+        """In the order of play. A game's end comes after its moves."""
+        first, last = (match or 0) * self.per_match, ((match or 10**13) + 1) * self.per_match - 1
+        query = f"""SELECT game, move, seat, output FROM remarks
+            WHERE bot = ? AND game BETWEEN ? AND ?
+            AND game % {self.per_match} = coalesce(?, game % {self.per_match})
+            AND move = coalesce(?, move) ORDER BY game, move = 0, move, upto"""
+        for row in self._db.execute(query, (bot, first, last, number, move)):
+            its_match, its_number = divmod(row["game"], self.per_match)
+            yield Moment(its_match, its_number, row["move"], row["seat"]), row["output"]
 
     def check_soundness(self, indexes: bool = False) -> None:
         verdict = self._value(f"PRAGMA {'integrity' if indexes else 'quick'}_check(1)")

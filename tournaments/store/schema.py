@@ -70,13 +70,20 @@ STEPS = (
         columns=[Column("stretches", "form", "INTEGER NOT NULL", "1")],
     ),
     Step(
+        tables=[
+            (
+                "remarks",  # What a bot printed at one moment. `upto` adds up its remarks' sizes.
+                "bot INT, game INT, upto INT, move INT, seat INT, output BLOB, "
+                "PRIMARY KEY (bot, upto), UNIQUE (bot, game, upto)",
+            )
+        ],
         columns=[
             Column("games", "scores", "TEXT", "NULL"),  # A number for each seat, with spaces.
             Column("games", "chance", "TEXT", "NULL"),  # JSON: what each event gave.
             Column("games", "ends_match", "INTEGER NOT NULL", "0"),
             Column("games", "luck", "TEXT", "NULL"),  # As the scores.
             Column("games", "mended", "TEXT", "NULL"),  # Moves' indexes, with spaces.
-        ]
+        ],
     ),
 )
 FORMAT = 1 + len(STEPS)

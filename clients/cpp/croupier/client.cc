@@ -3,6 +3,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include <algorithm>
+#include <cctype>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -54,12 +55,15 @@ void Play(Stream& stream, const std::function<std::unique_ptr<Bot>()>& new_bot) 
     auto& response = *v1::PlayResponse::default_instance().New(&arena);
     if (!stream.Read(&response)) return;
     auto due = Clock::now() + kSendEvery;
+    const auto tag_output = [&] { std::fputs(response.batch().mark().c_str(), stderr); };
     for (const GameEnd& end : response.batch().ends()) {
+      tag_output();
       at(end.table()).GameOver(end);
       if (end.last()) tables.erase(end.table());
     }
     int left = response.batch().turns_size();
     for (const Turn& turn : response.batch().turns()) {
+      tag_output();
       v1::Answer& answer = *ready.mutable_answers()->add_answers();
       answer.set_turn(turn.id());
       Bot& bot = at(turn.table());
@@ -74,6 +78,7 @@ void Play(Stream& stream, const std::function<std::unique_ptr<Bot>()>& new_bot) 
         due = Clock::now() + kSendEvery;
       }
     }
+    tag_output();
   }
 }
 
@@ -84,6 +89,27 @@ std::vector<std::string> Cards(const Turn& turn, const std::function<bool(const 
 }
 
 }  // namespace
+
+std::string Param(const std::string& name, const char* fallback) {
+  std::string variable = "CROUPIER_PARAM_" + name;
+  std::transform(variable.begin(), variable.end(), variable.begin(), ::toupper);
+  const char* text = std::getenv(variable.c_str());
+  return text ? text : fallback;
+}
+
+int Param(const std::string& name, int fallback) {
+  const std::string text = Param(name, "");
+  return text.empty() ? fallback : std::stoi(text);
+}
+
+double Param(const std::string& name, double fallback) {
+  const std::string text = Param(name, "");
+  return text.empty() ? fallback : std::stod(text);
+}
+
+bool Param(const std::string& name, bool fallback) {
+  return Param(name, fallback ? "true" : "false") == "true";
+}
 
 int Run(const std::function<int(const Turn&)>& choose) {
   return RunWithAmounts(choose, [](const Turn&, const Move& move) { return move.range().least(); });

@@ -39,6 +39,12 @@ int RunWithAmounts(const std::function<int(const Turn&)>& choose,
 // With a new bot for each table.
 int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot);
 
+// The parameter of this name, or the fallback if the bot was given none.
+std::string Param(const std::string& name, const char* fallback);
+int Param(const std::string& name, int fallback);
+double Param(const std::string& name, double fallback);
+bool Param(const std::string& name, bool fallback);
+
 // The bot's own cards.
 std::vector<std::string> Hand(const Turn& turn);
 // The cards on the table, such as the play to beat.

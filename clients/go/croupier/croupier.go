@@ -3,9 +3,11 @@ package croupier
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -84,7 +86,13 @@ func RunBots(newBot func(*Welcome) Bot) {
 			return
 		}
 		due := time.Now().Add(sendEvery)
+		mark := func() {
+			if written := response.GetBatch().GetMark(); written != "" {
+				fmt.Fprint(os.Stderr, written) // It tags what the bot prints.
+			}
+		}
 		for _, end := range response.GetBatch().GetEnds() {
+			mark()
 			at(end.Table).GameOver(end)
 			if end.Last {
 				delete(tables, end.Table)
@@ -92,6 +100,7 @@ func RunBots(newBot func(*Welcome) Bot) {
 		}
 		turns, ready := response.GetBatch().GetTurns(), &Answers{}
 		for index, turn := range turns {
+			mark()
 			ready.Answers = append(ready.Answers, answer(at(turn.Table), turn))
 			if index == len(turns)-1 || time.Now().After(due) {
 				if stream.SendMsg(&PlayRequest{Body: &PlayRequest_Answers{ready}}) != nil {
@@ -100,6 +109,7 @@ func RunBots(newBot func(*Welcome) Bot) {
 				ready, due = &Answers{}, time.Now().Add(sendEvery)
 			}
 		}
+		mark()
 	}
 }
 
@@ -134,6 +144,21 @@ func join() (grpc.ClientStream, *Welcome, error) {
 	var response PlayResponse
 	err = stream.RecvMsg(&response)
 	return stream, response.GetWelcome(), err
+}
+
+// Param returns the parameter of this name, or the fallback if the bot was given none.
+func Param[T bool | int | float64 | string](name string, fallback T) T {
+	text, given := os.LookupEnv("CROUPIER_PARAM_" + strings.ToUpper(name))
+	if !given {
+		return fallback
+	}
+	if value, isText := any(text).(T); isText {
+		return value
+	}
+	if json.Unmarshal([]byte(text), &fallback) != nil {
+		panic(fmt.Sprintf("the parameter %s is %q, which is no %T", name, text, fallback))
+	}
+	return fallback
 }
 
 // Hand returns the bot's own cards.

@@ -426,7 +426,10 @@ type Batch struct {
 	// Games that have ended, oldest first for each table. They need no answer.
 	Ends []*GameEnd `protobuf:"bytes,1,rep,name=ends,proto3" json:"ends,omitempty"`
 	// Questions to answer, in any order and in any number of messages.
-	Turns         []*Turn `protobuf:"bytes,2,rep,name=turns,proto3" json:"turns,omitempty"`
+	Turns []*Turn `protobuf:"bytes,2,rep,name=turns,proto3" json:"turns,omitempty"`
+	// If it is not empty, a client that works through the batch in order may write this to stderr
+	// before each end, before each turn, and once after them all. It tags what the bot prints.
+	Mark          string `protobuf:"bytes,3,opt,name=mark,proto3" json:"mark,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -473,6 +476,13 @@ func (x *Batch) GetTurns() []*Turn {
 		return x.Turns
 	}
 	return nil
+}
+
+func (x *Batch) GetMark() string {
+	if x != nil {
+		return x.Mark
+	}
+	return ""
 }
 
 // One question to one seat. It holds all that a bot needs to choose a move.
@@ -1258,10 +1268,11 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1c\n" +
 	"\x04Deck\x12\x14\n" +
-	"\x05cards\x18\x01 \x03(\tR\x05cards\"Z\n" +
+	"\x05cards\x18\x01 \x03(\tR\x05cards\"n\n" +
 	"\x05Batch\x12(\n" +
 	"\x04ends\x18\x01 \x03(\v2\x14.croupier.v1.GameEndR\x04ends\x12'\n" +
-	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\"\xa0\x03\n" +
+	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\x12\x12\n" +
+	"\x04mark\x18\x03 \x01(\tR\x04mark\"\xa0\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\aR\x02id\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.stream import connect
+from croupier_bot.stream import connect, mark
 from croupier_bot.turn import Turn
 
 Choice: TypeAlias = pb.Move | int | str | tuple[pb.Move | int | str, int]
@@ -90,10 +90,14 @@ def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
         choose = bot
     with connect("python") as stream:
         for batch in stream.batches():
-            if tables is not None:
-                for end in batch.ends:
+            written = batch.mark.encode()
+            for end in batch.ends:
+                mark(written)
+                if tables is not None:
                     tables.game_over(end)
             for message in batch.turns:
+                if written:
+                    mark(written)
                 turn = Turn(message, stream.welcome)
                 choice = choose(turn)
                 if answer := answer_of(choice, turn):
@@ -101,6 +105,7 @@ def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
                 else:
                     problem = f"it returned {_shown(choice)!r}, which is not a legal move"
                     stream.give_up(message.id, problem)
+            mark(written)
 
 
 def _shown(choice: object) -> object:

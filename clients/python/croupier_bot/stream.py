@@ -5,7 +5,7 @@ import queue
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 # grpcio reads these on import.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
@@ -71,6 +71,13 @@ class Stream:
 
     def close(self) -> None:
         self._outbox.put(None)
+
+
+def mark(written: bytes) -> None:
+    """Before each end and turn of a batch, and after them all. It tags what the bot prints."""
+    if written:
+        with suppress(OSError):
+            os.write(2, written)
 
 
 @contextmanager

@@ -37,6 +37,13 @@ export function pile(turn: Turn): string[] {
   return turn.piles.find(({ name }) => name === "pile")?.cards ?? [];
 }
 
+/** The parameter of this name, or the fallback if the bot was given none. */
+export function param<T extends boolean | number | string>(name: string, fallback: T): T {
+  const text = process.env[`CROUPIER_PARAM_${name.toUpperCase()}`];
+  if (text === undefined) return fallback;
+  return typeof fallback === "string" ? (text as T) : JSON.parse(text);
+}
+
 /** Plays with one function from a turn to a move, until the referee goes away. */
 export function run(choose: Bot["choose"]): Promise<void> {
   return runBots(() => ({ choose }));
@@ -56,14 +63,17 @@ export async function runBots(newBot: (welcome: Welcome) => Bot): Promise<void> 
     return bot;
   }
 
-  async function play({ ends, turns }: Batch): Promise<void> {
+  async function play({ ends, turns, mark }: Batch): Promise<void> {
+    const tagOutput = () => mark && process.stderr.write(mark);
     let due = performance.now() + SEND_EVERY;
     for (const end of ends) {
+      tagOutput();
       at(end.table).gameOver?.(end);
       if (end.last) tables.delete(end.table);
     }
     let answers: Answer[] = [];
     for (const turn of turns) {
+      tagOutput();
       const choice = at(turn.table).choose(turn);
       answers.push(answer(turn, choice instanceof Promise ? await choice : choice));
       if (turn === turns.at(-1) || performance.now() >= due) {
@@ -72,6 +82,7 @@ export async function runBots(newBot: (welcome: Welcome) => Bot): Promise<void> 
         due = performance.now() + SEND_EVERY;
       }
     }
+    tagOutput();
   }
 
   for (let next = await receive(); !(next instanceof Error); next = await receive()) {

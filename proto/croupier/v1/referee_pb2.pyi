@@ -223,6 +223,11 @@ class Batch(_message.Message):
 
     ENDS_FIELD_NUMBER: _builtins.int
     TURNS_FIELD_NUMBER: _builtins.int
+    MARK_FIELD_NUMBER: _builtins.int
+    mark: _builtins.str
+    """If it is not empty, a client that works through the batch in order may write this to stderr
+    before each end, before each turn, and once after them all. It tags what the bot prints.
+    """
     @_builtins.property
     def ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameEnd]:
         """Games that have ended, oldest first for each table. They need no answer."""
@@ -236,10 +241,11 @@ class Batch(_message.Message):
         *,
         ends: _abc.Iterable[Global___GameEnd] | None = ...,
         turns: _abc.Iterable[Global___Turn] | None = ...,
+        mark: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ends", b"ends", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ends", b"ends", "mark", b"mark", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

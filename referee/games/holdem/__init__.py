@@ -1,11 +1,12 @@
 """Texas hold'em, no-limit and limit, with stacks that are reset for every hand."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from referee.cards import DECK, Cards, Hands
 from referee.game import (
     Counter,
+    Encoding,
     Event,
     Features,
     Finished,
@@ -14,11 +15,13 @@ from referee.game import (
     Move,
     NumberOption,
     Option,
+    RangedMove,
     Rules,
     Scoring,
     Seen,
     State,
     TextOption,
+    View,
 )
 from referee.games.guessing import mixed
 from referee.games.holdem import histories
@@ -38,6 +41,9 @@ less than a full raise does not let those who have acted raise again.
 
 If more than one player is left at the end, they show their cards, and the best five of each \
 player's seven win each pot that they have paid into in full. A score is the chips won or lost."""
+
+
+_RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in": MOST_CHIPS}
 
 
 class Holdem(Game):
@@ -110,6 +116,29 @@ class Holdem(Game):
         )
         acts = (e for e in seen.events if e.kind in ("fold", "check", "call", "raise"))
         return state, [move_of(event.kind, event.value) for event in acts]
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        chips = dict.fromkeys(("pot", "stack", "bet"), 100.0 * int(rules["big_blind"]))
+        piles = ("hand", 0), ("pile", None)
+        return Encoding(
+            ["fold", "check", "call", *_RAISES], piles, chips | {"button": 1, "folded": 1}
+        )
+
+    def actions(self, view: View, moves: Sequence[Move]) -> Mapping[str, Move]:
+        """A raise comes in a few sizes. Of those that are the same, only the first is offered."""
+        found = {move.text: move for move in moves if not isinstance(move, RangedMove)}
+        if isinstance(last := moves[-1], RangedMove):
+            seat = next(pile.owner for pile in view.piles if pile.name == "hand" and pile.cards)
+            bets = {c.owner: c.value for c in view.counters if c.name == "bet"}
+            top, pot = (
+                max(bets.values(), default=0),
+                next(c[2] for c in view.counters if c[0] == "pot"),
+            )
+            for name, share in _RAISES.items():
+                wanted = top + int(share * (pot + top - bets.get(seat, 0)))
+                if (move := last.at(min(max(wanted, last.least), last.most))) not in found.values():
+                    found[name] = move
+        return found
 
     def describe(self, event: Event) -> str:
         who, chips = f"seat {event.seat}", f"{event.value:,}"

@@ -1,11 +1,24 @@
 """Thirteen (Tiến lên): be the first to shed all your cards."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from referee.cards import Cards, Hands
-from referee.game import Counter, Event, Game, Luck, Move, Option, Rules, Seen, Situation, State
-from referee.games.thirteen.combinations import cards_of, mask_of
+from referee.game import (
+    Counter,
+    Encoding,
+    Event,
+    Game,
+    Luck,
+    Move,
+    Option,
+    Rules,
+    Seen,
+    Situation,
+    State,
+    View,
+)
+from referee.games.thirteen.combinations import ORDER, SHAPES, cards_of, mask_of
 from referee.games.thirteen.imagining import imagine
 from referee.games.thirteen.state import Legacy, ThirteenState
 
@@ -31,6 +44,10 @@ _TRIBUTE_DEALS = (
     "3s 3c 3d 4s 4c 4d 5s 5c 5d 6s 6c 7s 7c / 8s 8c 9s 9c Ts Tc Js Qs Ks Kc As Ac 2h",
 )
 _TRIBUTE_OPENING = ("3s", "2h", "4s 4c 4d 4h")
+
+
+def _action(kind: str, size: int, top: str) -> str:
+    return f"{kind} {size} {top}"
 
 
 class Thirteen(Game):
@@ -62,6 +79,22 @@ class Thirteen(Game):
 
     def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]] | None:
         return imagine(rules, seen, luck)
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        actions = [
+            _action(kind, size, top)
+            for kind, size, lowest, highest in (*SHAPES, ("give", 1, 0, 51))
+            for top in ORDER[lowest : highest + 1]
+        ]
+        piles = ("hand", 0), ("pile", None), ("played", None)
+        return Encoding(["pass", *actions], piles, {"passed": 1, "owed": 1})
+
+    def actions(self, view: View, moves: Sequence[Move]) -> Mapping[str, Move]:
+        """Of plays that differ only in the suits below their top card, the weakest is offered."""
+        return {
+            _action(move.kind, len(move.cards), move.cards[-1]) if move.cards else "pass": move
+            for move in reversed(moves)
+        }
 
     def describe(self, event: Event) -> str:
         who, cards = f"seat {event.seat}", event.cards_text

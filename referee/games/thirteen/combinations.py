@@ -22,7 +22,13 @@ CHOP = 0
 # By number of cards: three pairs, four of a kind, then four, five and six pairs.
 CHOP_STRENGTH = {6: 1, 4: 2, 8: 3, 10: 4, 12: 5}
 CHOP_LEVEL = {6: 1, 4: 1, 8: 2, 10: 3, 12: 4}
-
+SHAPES = (
+    *((kind, size, size - 1, 51) for size, kind in enumerate(("single", "pair", "triple"), 1)),
+    *(("run", size, 4 * size - 4, 47) for size in range(3, 13)),
+    ("chop", 4, 3, 51),
+    *(("chop", size, 2 * size - 3, 47) for size in (6, 8, 10, 12)),
+)
+"""Each kind and size, with the lowest and the highest of its top cards in `ORDER`."""
 
 _RANKS = sum(1 << 4 * rank for rank in range(13))
 _BELOW_TWOS = (1 << 4 * TWOS) - 1

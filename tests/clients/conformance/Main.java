@@ -11,6 +11,13 @@ public final class Main implements Bot {
   public int choose(Turn turn) {
     if (turn.getSeed() == 2) {
       System.out.println("thinking");
+      System.out.println(
+          String.format(
+              "%d %.1f %b %s",
+              Croupier.param("depth", 1),
+              Croupier.param("greed", 0.5),
+              Croupier.param("bold", false),
+              Croupier.param("style", "plain")));
     }
     long until = System.nanoTime() + (turn.getSeed() == 1 ? 300_000_000 : 0);
     while (System.nanoTime() < until) {

@@ -8,7 +8,12 @@ struct Counter : croupier::Bot {
   int count = 0;
 
   int Choose(const croupier::Turn& turn) override {
-    if (turn.seed() == 2) std::cout << "thinking\n";
+    using croupier::Param;
+    if (turn.seed() == 2) {
+      std::cout << "thinking\n"
+                << Param("depth", 1) << " " << Param("greed", 0.5) << " " << std::boolalpha
+                << Param("bold", false) << " " << Param("style", "plain") << "\n";
+    }
     if (turn.seed() == 1) std::this_thread::sleep_for(std::chrono::milliseconds(300));
     count += 1 + turn.events_size() + croupier::Hand(turn).size() + croupier::Pile(turn).size();
     return count % turn.moves_size();

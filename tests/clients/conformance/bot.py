@@ -1,6 +1,6 @@
 import time
 
-from croupier_bot import Bot, run
+from croupier_bot import Bot, params, run
 
 
 class Counter(Bot):
@@ -9,6 +9,8 @@ class Counter(Bot):
     def choose(self, turn):
         if turn.seed == 2:
             print("thinking")
+            usual = {"depth": 1, "greed": 0.5, "bold": False, "style": "plain"}
+            print(*(str(params.get(name, usual[name])).lower() for name in usual))
         until = time.monotonic() + (0.3 if turn.seed == 1 else 0)
         while time.monotonic() < until:
             pass

@@ -12,6 +12,8 @@ type counter struct{ count int }
 func (c *counter) Choose(turn *croupier.Turn) int {
 	if turn.Seed == 2 {
 		fmt.Println("thinking")
+		fmt.Println(croupier.Param("depth", 1), croupier.Param("greed", 0.5),
+			croupier.Param("bold", false), croupier.Param("style", "plain"))
 	}
 	if turn.Seed == 1 {
 		time.Sleep(300 * time.Millisecond)

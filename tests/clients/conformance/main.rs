@@ -1,4 +1,4 @@
-use croupier::{Bot, GameEnd, Move, Range, Turn};
+use croupier::{Bot, GameEnd, Move, Range, Turn, param};
 
 struct Counter(usize);
 
@@ -6,6 +6,9 @@ impl Bot for Counter {
     fn choose(&mut self, turn: &Turn) -> usize {
         if turn.seed == 2 {
             println!("thinking");
+            let (depth, greed) = (param("depth", 1), param("greed", 0.5));
+            let (bold, style) = (param("bold", false), param("style", "plain".to_string()));
+            println!("{depth} {greed} {bold} {style}");
         }
         if turn.seed == 1 {
             std::thread::sleep(std::time::Duration::from_millis(300));

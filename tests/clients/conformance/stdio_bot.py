@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import time
 from collections import Counter
@@ -13,7 +14,9 @@ for line in sys.stdin:
             del counts[end["table"]]
         continue
     if turn["seed"] == 2:
+        usual = {"DEPTH": 1, "GREED": 0.5, "BOLD": "false", "STYLE": "plain"}
         print("thinking", file=sys.stderr)
+        print(*(os.getenv(f"CROUPIER_PARAM_{k}", v) for k, v in usual.items()), file=sys.stderr)
     time.sleep(0.3 if turn["seed"] == 1 else 0)
     seen = sum(len(pile["cards"]) for pile in turn["piles"] if pile["name"] in ("hand", "pile"))
     counts[turn["table"]] += 1 + len(turn["events"]) + seen

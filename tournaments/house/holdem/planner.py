@@ -9,11 +9,17 @@ from referee.games.holdem.strength import numbers, rank_of
 SAMPLES = 120
 
 
-def equity(hole: Sequence[int], board: Sequence[int], rivals: int, rng: random.Random) -> float:
+def equity(
+    hole: Sequence[int],
+    board: Sequence[int],
+    rivals: int,
+    rng: random.Random,
+    samples: int = SAMPLES,
+) -> float:
     """Its mean share of the pot against random hands, if nobody folds."""
     left, wanted, share = [c for c in range(52) if c not in (*hole, *board)], 5 - len(board), 0.0
     size, done = wanted + 2 * rivals, 0
-    while done < SAMPLES:
+    while done < samples:
         left.sort(key=lambda _: rng.random())
         for start in range(0, len(left) - size + 1, size):
             full, first = [*board, *left[start : start + wanted]], start + wanted
@@ -24,6 +30,11 @@ def equity(hole: Sequence[int], board: Sequence[int], rivals: int, rng: random.R
     return share / done
 
 
+def against_a_bet(chance: float, odds: float, blinds: float) -> float:
+    """Those who bet hold better than random hands, and the more so the larger the pot has grown."""
+    return float(chance ** (1 + odds * min(blinds / 6, 3)))
+
+
 def planner(turn: Turn) -> Choice:
     rng, seats, last = random.Random(turn.seed), range(turn.seats), turn.moves[-1]
     rivals = sum(not turn.counter("folded", seat) for seat in seats) - 1
@@ -31,9 +42,7 @@ def planner(turn: Turn) -> Choice:
     pot, top = turn.counter("pot"), max(turn.counter("bet", seat) for seat in seats)
     owed = min(top - turn.counter("bet", turn.seat), turn.counter("stack", turn.seat))
     odds, even = owed / (pot + owed), 1 / (rivals + 1)
-    # Those who bet hold better than random hands, and the more so the larger the pot has grown.
-    blinds = pot / int(turn.welcome.rules["big_blind"])
-    chance **= 1 + odds * min(blinds / 6, 3)
+    chance = against_a_bet(chance, odds, pot / int(turn.welcome.rules["big_blind"]))
     strong = chance > even + (1 - even) * (0.3 if owed else 0.2)
     if last.HasField("range") and (strong or (not owed and rng.random() < 0.1 * even)):
         wanted = top + (pot + owed) * 2 // 3

@@ -1,12 +1,41 @@
-"""Hold'em, as a search plays it out: every seat checks or calls to the end."""
+"""Hold'em, as a search plays it out: no seat raises, and each calls when its cards justify it."""
 
-from referee.game import Move, State
+import random
+from functools import lru_cache
+
+from referee.cards import Cards
+from referee.game import Move, RangedMove, State
+from referee.games.holdem.state import BOARD, HoldemState
+from referee.games.holdem.strength import numbers
+from tournaments.house.holdem.planner import against_a_bet, equity
 from tournaments.house.search import Style
 
 
+@lru_cache(maxsize=10_000)
+def _equity(hole: Cards, board: Cards, rivals: int) -> float:
+    return equity(numbers(hole), numbers(board), rivals, random.Random(0), samples=40)
+
+
 def choose(_searching: int, state: State) -> Move:
-    moves = state.moves()
-    return moves[moves[0].kind == "fold"]
+    assert isinstance(state, HoldemState)
+    seat, moves = state.to_move, state.moves()
+    if not (owed := min(max(state.bets) - state.bets[seat], state.stacks[seat])):
+        return moves[0]
+    pot, board = sum(state.spent()), state.board[: BOARD[state.street]]
+    chance = _equity(state.holes[seat], board, len(state.live) - 1)
+    odds = owed / (pot + owed)
+    return moves[against_a_bet(chance, odds, pot / state.stakes.big_blind) > odds]
 
 
-STYLE = Style(choose)
+def candidates(state: State) -> list[Move]:
+    """A raise is of two thirds of the pot."""
+    assert isinstance(state, HoldemState)
+    *moves, last = state.moves()
+    if isinstance(last, RangedMove):
+        top = max(state.bets)
+        wanted = top + (sum(state.spent()) + top - state.bets[state.to_move]) * 2 // 3
+        last = last.at(min(max(wanted, last.least), last.most))
+    return [*moves, last]
+
+
+STYLE = Style(choose, candidates)

@@ -21,6 +21,11 @@ def groups_in_a_round(setup: Setup) -> int:
     return comb(bots, size)
 
 
+def deals_in_a_round(setup: Setup) -> int:
+    """How many of its blocks have deals of their own."""
+    return groups_in_a_round(setup) // (len(setup.challengers) if setup.common_deals else 1)
+
+
 def total_blocks(setup: Setup) -> int:
     return setup.rounds * groups_in_a_round(setup)
 

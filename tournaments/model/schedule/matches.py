@@ -5,7 +5,7 @@ from itertools import count, islice
 
 from referee.cards import Hands
 from referee.records import Fixture
-from tournaments.model.schedule.groups import circular_order, rounds
+from tournaments.model.schedule.groups import circular_order, deals_in_a_round, rounds
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch, stretch_of
 
@@ -17,15 +17,21 @@ def rotations(
     duplicate: bool,
     fixed: tuple[Hands, ...] = (),
     sides: Sequence[int] = (),
+    copy_of: tuple[int, int] | None = None,
 ) -> list[Fixture]:
-    """A block's matches. Each rotation moves every bot one side to the right."""
+    """A block's matches. Each rotation moves every bot one side to the right.
+
+    `copy_of` is the first block with these deals, and which copy this is. A copy's rotations count
+    on from those before it, so that they get other processes.
+    """
+    first, copy = copy_of or (block, 0)
     return [
         Fixture(
             match=(block - 1) * len(bots) + turn + 1,
             block=block,
-            rotation=turn,
+            rotation=copy * len(bots) + turn,
             bots=tuple(bots[(side + turn) % len(bots)] for side in sides or range(len(bots))),
-            deal=str(block) if duplicate else f"{block}.{turn}",
+            deal=str(first) if duplicate else f"{first}.{turn}",
             secret=secret,
             fixed=fixed,
         )
@@ -35,11 +41,13 @@ def rotations(
 
 def blocks(setup: Setup, stretches: Sequence[Stretch]) -> Iterator[list[Fixture]]:
     """Every block of the tournament, in order."""
-    numbers = count(1)
+    numbers, distinct = count(1), deals_in_a_round(setup)
     for index, groups in enumerate(islice(rounds(setup), setup.rounds)):
         fixed = setup.deals[index * setup.games : (index + 1) * setup.games]
         for position, group in enumerate(groups):
             block = next(numbers)
-            names = [setup.bots[bot] for bot in circular_order(group, index + position)]
+            copy, place = divmod(position, distinct)
+            names = [setup.bots[bot] for bot in circular_order(group, index + place)]
             secret = stretch_of(stretches, block).secret
-            yield rotations(block, names, secret, setup.duplicate, fixed, setup.sides)
+            first = (block - copy * distinct, copy)
+            yield rotations(block, names, secret, setup.duplicate, fixed, setup.sides, first)

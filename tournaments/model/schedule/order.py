@@ -25,7 +25,8 @@ def keeps_rotations_apart(setup: Setup) -> bool:
     So where bots are confined and deals are secret, every process that has met a deal, or could
     have been told of it, is ended before that deal's next rotation begins.
     """
-    return setup.sandbox and setup.duplicate and not setup.deals and setup.group_size > 1
+    repeated = setup.common_deals or (setup.duplicate and setup.group_size > 1)
+    return setup.sandbox and repeated and not setup.deals
 
 
 def stages(

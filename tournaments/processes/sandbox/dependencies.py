@@ -43,6 +43,11 @@ def _locations(root: str) -> dict[str, str]:
     }
 
 
+def online_environment() -> dict[str, str]:
+    """For filling the caches."""
+    return toolchains.environment() | _locations(str(folder()))
+
+
 def offline_environment() -> dict[str, str]:
     """Points each build tool at `INSIDE`, and keeps it from trying the network."""
     variables = _locations(INSIDE)
@@ -75,7 +80,7 @@ def prepare(language: str) -> None:
         done = subprocess.run(
             _FETCH[language],
             cwd=starter,
-            env=toolchains.environment() | _locations(str(root)),
+            env=online_environment(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -85,8 +90,12 @@ def prepare(language: str) -> None:
         if b"GOTOOLCHAIN=local" in done.stdout:
             words += "\nSandboxed builds use the Go that is installed, so install a newer one."
         raise Failure(f"could not fetch the dependencies for {language}:\n{words}")
-    # Maven notes which mirror each file came from, and offline it distrusts any other.
-    for note in (root / "maven").rglob("_remote.repositories"):
-        note.unlink()
-    shutil.rmtree(root / "npm" / "_logs", ignore_errors=True)
+    tidy()
     (root / f"{language}.ready").touch()
+
+
+def tidy() -> None:
+    # Maven notes which mirror each file came from, and offline it distrusts any other.
+    for note in (folder() / "maven").rglob("_remote.repositories"):
+        note.unlink()
+    shutil.rmtree(folder() / "npm" / "_logs", ignore_errors=True)

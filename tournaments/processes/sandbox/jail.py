@@ -1,7 +1,7 @@
 """Starts bots in the sandbox, and checks beforehand that none would see too much."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox import runtime, seccomp
 from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER, wrap
 from tournaments.processes.sandbox.watch import run_watched
+from tournaments.processes.transcriber import OnOutput
 
 _SOCKET = "/run/referee.sock"
 
@@ -28,12 +29,13 @@ class Jail:
         self,
         bot: BotSpec,
         variables: Mapping[str, str],
-        on_output: Callable[[bytes], None],
+        on_output: OnOutput,
         task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
     ) -> None:
         folder = ["--ro-bind", str(bot.folder), BOT_FOLDER] if bot.folder else ["--dir", BOT_FOLDER]
-        mounts = [*folder, "--ro-bind", str(self._socket), _SOCKET]
-        environment = {**runtime.environment(), **variables, "CROUPIER_ADDRESS": f"unix:{_SOCKET}"}
+        mounts = [*folder, "--ro-bind", str(self._socket), _SOCKET, *runtime.mounts(bot.packages)]
+        environment = {**runtime.environment(bot.packages), **variables}
+        environment["CROUPIER_ADDRESS"] = f"unix:{_SOCKET}"
         own = 1 if bot.protocol == "grpc" else 2  # bubblewrap's init, and the bridge.
         with seccomp.opened() as calls:
             argv = wrap(bot.argv(), mounts, self._limits.scratch, calls)

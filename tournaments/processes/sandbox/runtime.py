@@ -15,6 +15,7 @@ _ETC = (
     *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "localtime", "java*"),
     *("maven/m2.conf", "maven/logging", "ssl/certs", "ssl/openssl.cnf", "pki/ca-trust"),
 )
+_OWN = "/packages"
 _TOOLS = ("go", "java", "javac", "mvn", "node", "npm")
 _PACKAGES = ("croupier", "croupier_bot", "referee", "tournaments", "grpc", "google.protobuf")
 
@@ -60,11 +61,16 @@ def shared_paths() -> list[Path]:
     return paths
 
 
-def environment() -> dict[str, str]:
+def mounts(packages: Path | None) -> list[str]:
+    """For a bot's own Python packages."""
+    return ["--ro-bind", str(packages), _OWN] if packages else []
+
+
+def environment(packages: Path | None = None) -> dict[str, str]:
     # npm's own bin folder holds wrappers that work only through the links in Node's.
     tools = [folder for folder in _program_folders() if "node_modules" not in folder.parts]
     folders = [Path(sys.executable).parent, *tools, "/usr/local/bin", "/usr/bin", "/bin"]
-    user_sites = [path for path in shared_paths() if _is_site(path)]
+    sites = [*[_OWN] * bool(packages), *filter(_is_site, shared_paths())]
     return {
         "PATH": os.pathsep.join(map(str, folders)),
         "USER": "bot",
@@ -72,5 +78,5 @@ def environment() -> dict[str, str]:
         "HOME": "/tmp",
         "TMPDIR": "/tmp",
         "LANG": "C.UTF-8",
-        **({"PYTHONPATH": os.pathsep.join(map(str, user_sites))} if user_sites else {}),
+        **({"PYTHONPATH": os.pathsep.join(map(str, sites))} if sites else {}),
     }

@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from tournaments.processes.keeper import listdir, read
 from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox import cgroups
 from tournaments.processes.sandbox.bubblewrap import MAX_THREADS, SCRATCH
+from tournaments.processes.transcriber import OnOutput
 
 INTERVAL = 0.1
 _PAGE = os.sysconf("SC_PAGE_SIZE")
@@ -144,7 +144,7 @@ async def run_watched(
     command: Command,
     limits: Limits,
     own: int,
-    on_output: Callable[[bytes], None],
+    on_output: OnOutput,
     task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
 ) -> None:
     """Like `Process.run`, for a command that `bubblewrap.wrap` has made."""

@@ -7,7 +7,7 @@ from croupier.v1 import referee_pb2 as pb
 from croupier_bot.acpc import objection
 from croupier_bot.acpc.player import Player
 from croupier_bot.acpc.states import Hand
-from croupier_bot.stream import Stream, connect
+from croupier_bot.stream import Stream, connect, mark
 
 MOST_WARNINGS = 20
 
@@ -43,10 +43,14 @@ class _Dealer:
 
     def run(self) -> None:
         for batch in self._stream.batches():
+            written = batch.mark.encode()
             for end in batch.ends:
+                mark(written)
                 self._tell(end)
             for turn in batch.turns:
+                mark(written)
                 self._ask(turn)
+            mark(written)
 
 
 def main(command: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot.stdio import lines
 from croupier_bot.stdio.child import Child
-from croupier_bot.stream import Stream, connect
+from croupier_bot.stream import Stream, connect, mark
 
 
 def _ask(child: Child, turn: pb.Turn, move_time: float) -> tuple[int, int | None]:
@@ -27,16 +27,22 @@ def _relay(child: Child, stream: Stream) -> None:
     for batch in stream.batches():
         if not in_step:
             continue  # The referee replaces a process that has faulted.
-        if "ends" in child.wants:
-            for end in batch.ends:
+        written = batch.mark.encode()
+        for done, end in enumerate(batch.ends, 1):
+            mark(written)
+            if "ends" in child.wants:
                 child.send(lines.end_line(end))
+                if written and (batch.turns or done < len(batch.ends)):
+                    child.catch_up()
         for turn in batch.turns:
+            mark(written)
             try:
                 stream.answer(turn.id, *_ask(child, turn, stream.welcome.move_time))
             except ValueError as problem:
                 stream.give_up(turn.id, str(problem))
                 in_step = False
                 break
+        mark(written)
 
 
 def main(command: Sequence[str]) -> None:

@@ -61,6 +61,17 @@ class Child:
                 select.select([], [self._input], [], 0.05)
                 self._check_alive()
 
+    def catch_up(self) -> None:
+        """Wait a moment for it to read on, which shows that it is done with the last line."""
+        deadline = time.monotonic() + 0.002
+        while time.monotonic() < deadline:
+            if not self._has_read_everything():
+                os.sched_yield()
+            elif self._brace_sent:
+                return
+            else:
+                self._send_brace()
+
     def stray_line(self) -> str | None:
         """A line that is waiting although no question is."""
         self._fill(0)

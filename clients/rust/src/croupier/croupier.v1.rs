@@ -97,6 +97,10 @@ pub struct Batch {
     /// Questions to answer, in any order and in any number of messages.
     #[prost(message, repeated, tag = "2")]
     pub turns: ::prost::alloc::vec::Vec<Turn>,
+    /// If it is not empty, a client that works through the batch in order may write this to stderr
+    /// before each end, before each turn, and once after them all. It tags what the bot prints.
+    #[prost(string, tag = "3")]
+    pub mark: ::prost::alloc::string::String,
 }
 /// One question to one seat. It holds all that a bot needs to choose a move.
 #[derive(Clone, PartialEq, ::prost::Message)]

@@ -89,7 +89,9 @@ pub fn run_bots<B: Bot>(mut new_bot: impl FnMut(&Welcome) -> B) {
             continue;
         };
         let mut due = Instant::now() + SEND_EVERY;
+        let mark = || eprint!("{}", batch.mark); // It tags what the bot prints.
         for end in &batch.ends {
+            mark();
             let bot = tables.entry(end.table.clone());
             bot.or_insert_with(|| new_bot(&welcome)).game_over(end);
             if end.last {
@@ -98,6 +100,7 @@ pub fn run_bots<B: Bot>(mut new_bot: impl FnMut(&Welcome) -> B) {
         }
         let mut ready = Answers::default();
         for (index, turn) in batch.turns.iter().enumerate() {
+            mark();
             let bot = tables.entry(turn.table.clone());
             let bot = bot.or_insert_with(|| new_bot(&welcome));
             ready.answers.push(answer(bot, turn));
@@ -109,7 +112,17 @@ pub fn run_bots<B: Bot>(mut new_bot: impl FnMut(&Welcome) -> B) {
                 due = Instant::now() + SEND_EVERY;
             }
         }
+        mark();
     }
+}
+
+/// The parameter of this name, or the fallback if the bot was given none.
+pub fn param<T: std::str::FromStr>(name: &str, fallback: T) -> T {
+    let Ok(text) = std::env::var(format!("CROUPIER_PARAM_{}", name.to_uppercase())) else {
+        return fallback;
+    };
+    let wrong = |_| panic!("the parameter {name} is {text:?}, which is of another type");
+    text.parse().unwrap_or_else(wrong)
 }
 
 type Joined = (

@@ -80,6 +80,11 @@ export interface Batch {
   ends: GameEnd[];
   /** Questions to answer, in any order and in any number of messages. */
   turns: Turn[];
+  /**
+   * If it is not empty, a client that works through the batch in order may write this to stderr
+   * before each end, before each turn, and once after them all. It tags what the bot prints.
+   */
+  mark: string;
 }
 
 /** One question to one seat. It holds all that a bot needs to choose a move. */
@@ -646,7 +651,7 @@ export const Deck: MessageFns<Deck> = {
 };
 
 function createBaseBatch(): Batch {
-  return { ends: [], turns: [] };
+  return { ends: [], turns: [], mark: "" };
 }
 
 export const Batch: MessageFns<Batch> = {
@@ -656,6 +661,9 @@ export const Batch: MessageFns<Batch> = {
     }
     for (const v of message.turns) {
       Turn.encode(v!, writer.uint32(18).fork()).join();
+    }
+    if (message.mark !== "") {
+      writer.uint32(26).string(message.mark);
     }
     return writer;
   },
@@ -687,6 +695,14 @@ export const Batch: MessageFns<Batch> = {
             }
 
             message.turns.push(Turn.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.mark = reader.string();
             continue;
           }
         }

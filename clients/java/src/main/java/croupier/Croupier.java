@@ -12,6 +12,7 @@ import croupier.v1.Turn;
 import croupier.v1.Welcome;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -57,6 +58,7 @@ public final class Croupier {
       Batch batch = response.getBatch();
       long due = System.nanoTime() + SEND_EVERY_NANOS;
       for (GameEnd end : batch.getEndsList()) {
+        mark(batch);
         at.apply(end.getTable()).gameOver(end);
         if (end.getLast()) {
           tables.remove(end.getTable());
@@ -65,6 +67,7 @@ public final class Croupier {
       Answers.Builder ready = Answers.newBuilder();
       int left = batch.getTurnsCount();
       for (Turn turn : batch.getTurnsList()) {
+        mark(batch);
         Bot bot = at.apply(turn.getTable());
         int index = bot.choose(turn);
         Answer.Builder answer = ready.addAnswersBuilder().setTurn(turn.getId()).setMove(index);
@@ -77,7 +80,36 @@ public final class Croupier {
           due = System.nanoTime() + SEND_EVERY_NANOS;
         }
       }
+      mark(batch);
     }
+  }
+
+  /** Tags what the bot prints. */
+  private static void mark(Batch batch) {
+    if (!batch.getMark().isEmpty()) {
+      System.err.print(batch.getMark());
+    }
+  }
+
+  /** Returns the parameter of this name, or the fallback if the bot was given none. */
+  public static String param(String name, String fallback) {
+    String text = System.getenv("CROUPIER_PARAM_" + name.toUpperCase(Locale.ROOT));
+    return text == null ? fallback : text;
+  }
+
+  /** The same, for a whole number. */
+  public static int param(String name, int fallback) {
+    return Integer.parseInt(param(name, String.valueOf(fallback)));
+  }
+
+  /** The same, for any number. */
+  public static double param(String name, double fallback) {
+    return Double.parseDouble(param(name, String.valueOf(fallback)));
+  }
+
+  /** The same, for true or false. */
+  public static boolean param(String name, boolean fallback) {
+    return Boolean.parseBoolean(param(name, String.valueOf(fallback)));
   }
 
   /** Returns the bot's own cards. */

@@ -1,0 +1,108 @@
+"""Any game with an `encoding`, as a PettingZoo environment. An episode is one game."""
+
+import random
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+except ImportError as error:
+    raise ImportError(
+        "this needs PettingZoo. In Croupier's folder: pip install '.[train]'"
+    ) from error
+
+from referee.game import NOBODY, Move
+from referee.learning.observations import BOUND, Encoder, Observation
+from referee.simulation import new_game
+
+
+class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
+    """The reward comes at the end: the score, or else the place, from +1 for first to -1."""
+
+    def __init__(
+        self,
+        game: str,
+        seats: int | None = None,
+        rules: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.game = new_game(game, seats, rules)
+        """The whole of the game in play, hidden cards included."""
+        self._terms, self._luck = (game, seats, rules), random.Random()
+        self._encoder = encoder = Encoder(self.game.ruleset)
+        self.actions = encoder.actions
+        """Each one's name."""
+        self.metadata = {"name": f"croupier_{game}_v1", "render_modes": ["ansi"]}
+        self.render_mode = render_mode
+        self.possible_agents = [f"seat_{seat}" for seat in range(self.game.ruleset.seats)]
+        self.action_spaces = {a: spaces.Discrete(len(self.actions)) for a in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(-BOUND, BOUND, (encoder.size,), np.float32),
+                action_mask=spaces.Box(0, 1, (len(self.actions),), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._luck.seed(int(seed))
+        self.game = new_game(*self._terms, seed=self._luck.getrandbits(64))
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[0]
+        self._go_on()
+
+    def _go_on(self) -> None:
+        game = self.game
+        self._offered: Mapping[int, Move] = {}
+        if not game.over:
+            self.agent_selection = self.possible_agents[game.to_move]
+            self._view = game.view(game.to_move)
+            self._offered = self._encoder.offered(self._view, game.moves())
+            return
+        places = game.places()
+        beaten = [sum((own < p) - (own > p) for p in places) / (len(places) - 1) for own in places]
+        self.rewards = dict(zip(self.agents, map(float, game.scores() or beaten), strict=True))
+        self.terminations = dict.fromkeys(self.agents, True)
+        self._accumulate_rewards()
+
+    def observe(self, agent: str) -> Observation:
+        if (seat := self.possible_agents.index(agent)) == self.game.to_move:
+            return self._encoder.encode(seat, self._view, self._offered)
+        return self._encoder.encode(seat, self.game.view(seat), {})
+
+    def step(self, action: int | None) -> None:
+        if self.game.over:
+            return self._was_dead_step(action)  # type: ignore[no-any-return]
+        if action is None or int(action) not in self._offered:
+            raise ValueError(
+                f"action {action} is not legal: the mask allows {sorted(self._offered)}"
+            )
+        self.game.play(self._offered[int(action)])
+        return self._go_on()
+
+    def render(self) -> str:
+        """As a spectator sees it."""
+        piles = self.game.view(NOBODY).piles
+        return "\n".join(f"{p.name} {p.owner}: {' '.join(p.cards) or p.size}" for p in piles)
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""
+
+
+env = Environment

@@ -1,0 +1,99 @@
+"""One seat's view as an array, the same in training and at a live table."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.game import NOBODY, Move, RangedMove, View
+from referee.ruleset import Ruleset
+from referee.simulation import Turn, ruleset_of, view_of
+
+Observation: TypeAlias = dict[str, NDArray[Any]]
+
+BOUND = 1000.0
+"""No number in an observation is further from 0."""
+
+
+class Encoder:
+    """In order: each pile's cards, the first card of the pile in play, how many cards each seat
+    holds, whose the pile is, and the counters. Seats are counted leftwards from the viewer.
+    """
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self._game, self._seats = ruleset.game, ruleset.seats
+        try:
+            encoding = self._game.encoding(ruleset.rules, ruleset.seats)
+        except NotImplementedError:
+            raise ValueError(f"{self._game.name} has no `encoding` for learning") from None
+        self.actions = list(encoding.actions)
+        self._action = {name: index for index, name in enumerate(self.actions)}
+        self._card = {card: n for n, card in enumerate(dict.fromkeys(ruleset.features.deck))}
+        cards, owners = len(self._card), self._seats + 1
+        self._pile = {pile: n * cards for n, pile in enumerate(encoding.piles)}
+        self._first = len(self._pile) * cards
+        self._sizes = self._first + cards
+        self._owner = self._sizes + self._seats
+        self._counter = {
+            name: (self._owner + (1 + 2 * n) * owners, scale)
+            for n, (name, scale) in enumerate(encoding.counters.items())
+        }
+        self.size = self._owner + (1 + 2 * len(self._counter)) * owners
+
+    def offered(self, view: View, moves: Sequence[Move]) -> Mapping[int, Move]:
+        """By action."""
+        named = self._game.actions(view, moves) if moves else {}
+        return {self._action[name]: move for name, move in named.items()}
+
+    def encode(self, seat: int, view: View, offered: Mapping[int, Move]) -> Observation:
+        values, seats = np.zeros(self.size, np.float32), self._seats
+        for name, owner, size, cards in view.piles:
+            place = seats if owner == NOBODY else (owner - seat) % seats
+            if (start := self._pile.get((name, place), self._pile.get((name, None)))) is not None:
+                for card in cards:
+                    values[start + self._card[card]] += 1
+            if name in ("hand", "stack") and place < seats:
+                values[self._sizes + place] = size / 13
+            elif name == "pile" and cards:
+                values[self._first + self._card[cards[0]]] = values[self._owner + place] = 1
+        for name, owner, value in view.counters:
+            if name in self._counter:
+                start, scale = self._counter[name]
+                start += 2 * (seats if owner == NOBODY else (owner - seat) % seats)
+                values[start], values[start + 1] = 1, min(max(value / scale, -BOUND), BOUND)
+        mask = np.zeros(len(self.actions), np.int8)
+        mask[list(offered)] = 1
+        return {"observation": values, "action_mask": mask}
+
+
+@lru_cache(maxsize=16)
+def _encoder(game: str, seats: int, rules: tuple[tuple[str, str], ...]) -> Encoder:
+    return Encoder(ruleset_of(game, seats, rules))
+
+
+def _read(turn: Turn) -> tuple[Encoder, View, Mapping[int, Move]]:
+    message = turn.message
+    encoder = _encoder(message.game, message.seats, tuple(sorted(turn.welcome.rules.items())))
+    moves = [
+        RangedMove(m.text, m.range.least, m.range.most, tuple(m.cards), m.kind)
+        if m.HasField("range")
+        else Move(m.text, tuple(m.cards), m.kind)
+        for m in message.moves
+    ]
+    view = view_of(message)
+    return encoder, view, encoder.offered(view, moves)
+
+
+def observe(turn: Turn) -> Observation:
+    """What the environment would give for a live turn: its `observation` and `action_mask`."""
+    encoder, view, offered = _read(turn)
+    return encoder.encode(turn.message.seat, view, offered)
+
+
+def choice_of(turn: Turn, action: int) -> str:
+    """The answer that an action means."""
+    if int(action) not in (offered := _read(turn)[2]):
+        raise ValueError(f"action {action} is not legal: the mask allows {sorted(offered)}")
+    return offered[int(action)].text

@@ -1,0 +1,61 @@
+"""Runs a build or a fetch to its end, within the limits on time and disk."""
+
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+
+import trio
+
+from tournaments.model import text
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Limits
+from tournaments.processes.process import Process
+
+
+class BuildError(InputError):
+    """The bot's own source is at fault, and not the machine."""
+
+
+async def run_job(start: Callable[..., Awaitable[None]], limits: Limits, copy: Path | None) -> str:
+    """What went wrong, with its last output, or else nothing."""
+    problem = ""
+    async with trio.open_nursery() as nursery:
+        process = await nursery.start(start)
+        assert isinstance(process, Process)
+        deadline = trio.current_time() + limits.build_time
+        while not problem and not process.ended.is_set():
+            with trio.move_on_after(0.5):
+                await process.ended.wait()
+            if copy and await trio.to_thread.run_sync(_disk_used, copy) > limits.build_size:
+                problem = f"it wrote more than {text.size(limits.build_size)}"
+            elif trio.current_time() > deadline and not process.ended.is_set():
+                problem = f"it took more than {limits.build_time:g} s"
+        await process.stop()
+    problem = problem or (process.breach.detail if process.breach else "")
+    if not (problem or process.code):
+        return ""
+    return f"{problem or 'it ' + process.ending()}\n{text.indent(process.last_output(60))}".rstrip()
+
+
+async def remove_tree(root: Path) -> None:
+    """A build can leave folders that are locked, or too deep for `shutil.rmtree`."""
+    with trio.CancelScope(shield=True):
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            await trio.run_process([*command, root.absolute()], check=False, capture_stderr=True)
+
+
+def _disk_used(root: Path) -> float:
+    total, folders = 0, [str(root)]
+    while folders:
+        try:
+            for entry in list(os.scandir(folders.pop())):
+                with suppress(FileNotFoundError):
+                    total += max(entry.stat(follow_symlinks=False).st_blocks * 512, 4096)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return float("inf")  # A folder that cannot be measured could hide anything.
+    return total

@@ -1,0 +1,153 @@
+"""Gets a bot the packages that it lists, as far as the host allows, or says what it lacks."""
+
+import hashlib
+import re
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+
+import trio
+from packaging.requirements import Requirement
+
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Limits
+from tournaments.processes import toolchains
+from tournaments.processes.cache import cache_folder
+from tournaments.processes.jobs import BuildError, remove_tree, run_job
+from tournaments.processes.packages import fetching
+from tournaments.processes.packages.lists import Package, listed
+from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox import dependencies
+from tournaments.processes.starters import clients_folder
+
+_one_at_a_time = trio.lowlevel.RunVar[trio.Lock]("fetching")
+
+
+async def supply(bot: BotSpec, sandbox: bool, limits: Limits) -> BotSpec:
+    """A list may name more than a bot needs. So what is refused is a caution, and no error."""
+    if not (bot.packaged and bot.folder):
+        return bot
+    folder, cautions = bot.folder, []
+    for language in ("python", *(fetching.COMPILED if sandbox and bot.build else ())):
+        try:
+            wanted = await trio.to_thread.run_sync(listed, folder, language)
+        except InputError as error:
+            cautions.append(f"Note that {error}")
+            continue
+        standard = set(_standard(language, wanted))
+        refused = [p for p in wanted if sandbox and p not in standard and not _allows(limits, p)]
+        if refused:
+            cautions.append(_lacking(refused, limits))
+        if language == "python":
+            allowed = [p for p in wanted if not sandbox or _allows(limits, p)]
+            try:
+                bot = await _with_own(bot, allowed, sandbox, limits) if allowed else bot
+            except BuildError:
+                if not standard.issuperset(allowed):
+                    raise
+        elif limits.packages and wanted and not (refused or limits.build_network):
+            await _fill_cache(bot, language, wanted, standard, limits)
+    unbuilt = not (bot.build or (folder / "node_modules").is_dir())
+    if unbuilt and (folder / "package-lock.json").is_file():
+        cautions.append('Its package-lock.json needs build = ["npm", "ci"] in its bot.toml')
+    return replace(bot, caution=". ".join(filter(None, [bot.caution, *cautions])))
+
+
+def _standard(language: str, wanted: Sequence[Package]) -> list[Package]:
+    """Those that every bot has: Croupier's own Python packages, and each starter's."""
+    if language != "python":
+        return listed(clients_folder() / language, language) if wanted else []
+
+    def is_lent(package: Package) -> bool:
+        with suppress(metadata.PackageNotFoundError):
+            return metadata.version(package.name) in Requirement(package.version).specifier
+        return False
+
+    return [package for package in wanted if not package.foreign and is_lent(package)]
+
+
+def _allows(limits: Limits, package: Package) -> bool:
+    def plain(name: str) -> str:
+        return re.sub("[-_.]+", "-", name).lower()
+
+    if isinstance(limits.packages, bool) or package.foreign:
+        return limits.packages is True and not package.foreign
+    return plain(package.name) in map(plain, limits.packages)
+
+
+def _lacking(refused: Sequence[Package], limits: Limits) -> str:
+    names = list(dict.fromkeys(package.name for package in refused))
+    missing = ", ".join(names[:10]) + f" and {len(names) - 10:,} more" * (len(names) > 10)
+    if not limits.packages:
+        why = "the host has not allowed any with `packages` in [limits]"
+    elif all(package.foreign for package in refused) or limits.packages is True:
+        why = "only a registry's packages are fetched, by name and version"
+    else:
+        why = f"the host allows only {', '.join(limits.packages[:50])}"
+    return f"It lists packages that the sandbox lacks: {missing}. They were not fetched, as {why}"
+
+
+async def _fetch(bot: BotSpec, command: Command, limits: Limits, scratch: Path) -> None:
+    start = partial(Process.run, command, lambda *_: None)
+    if problem := await run_job(start, limits, scratch):
+        raise BuildError(f"the packages of bot {bot.name!r} could not be fetched: {problem}")
+
+
+def _lock() -> trio.Lock:
+    try:
+        return _one_at_a_time.get()
+    except LookupError:
+        _one_at_a_time.set(lock := trio.Lock())
+        return lock
+
+
+async def _with_own(
+    bot: BotSpec, wanted: Sequence[Package], sandbox: bool, limits: Limits
+) -> BotSpec:
+    """Bots that list the same share one read-only copy."""
+    place = bot.folder if any(package.foreign for package in wanted) else None
+    key = repr((sys.version, sandbox, place, shlex.join(p.version for p in wanted)))
+    finished = cache_folder() / "packages" / hashlib.sha256(key.encode()).hexdigest()[:32]
+    async with _lock():
+        if not finished.is_dir():
+            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            finished.parent.mkdir(exist_ok=True)
+            scratch = Path(tempfile.mkdtemp(prefix="unfinished-", dir=finished.parent))
+            try:
+                argv = fetching.python(wanted, scratch / "target", trusted=not sandbox)
+                variables = toolchains.environment() | {"TMPDIR": str(scratch)}
+                await _fetch(bot, Command(argv, place or scratch, variables), limits, scratch)
+                (scratch / "target").mkdir(exist_ok=True)
+                with suppress(OSError):  # Another run may have finished first.
+                    (scratch / "target").rename(finished)
+            finally:
+                await remove_tree(scratch)
+    return replace(bot, packages=finished)
+
+
+async def _fill_cache(
+    bot: BotSpec, language: str, wanted: Sequence[Package], standard: set[Package], limits: Limits
+) -> None:
+    done = dependencies.folder() / "fetched" / hashlib.sha256(repr(wanted).encode()).hexdigest()
+    async with _lock():
+        if done.exists() or toolchains.missing_for(language):
+            return
+        if not dependencies.is_prepared(language):
+            await trio.to_thread.run_sync(dependencies.prepare, language, abandon_on_cancel=True)
+        if more := [package for package in wanted if package not in standard]:
+            with tempfile.TemporaryDirectory(prefix="croupier-") as name:
+                # Cargo and Maven choose versions from the whole list.
+                chosen = wanted if language in ("rust", "java") else more
+                argv = fetching.COMPILED[language](chosen, Path(name))
+                command = Command(argv, Path(name), dependencies.online_environment())
+                await _fetch(bot, command, limits, Path(name))
+            await trio.to_thread.run_sync(dependencies.tidy)
+        done.parent.mkdir(exist_ok=True)
+        done.touch()
