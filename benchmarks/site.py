@@ -33,10 +33,12 @@ def fill(folder: Path) -> Path:
     with open_store(folder / "sample") as sample:
         records = list(sample.records())
     file = write_file(folder, 'house = "random"', 100, game="thirteen")
-    file.write_text(file.read_text() + "\n[contest]\ngames_per_minute = 1000000\n")
-    tournament, rng = read_contest(file)[0], random.Random(0)
+    file.write_text(
+        file.read_text() + "\n[contest]\ngames_per_minute = 1000000\nreads_per_minute = 1000000\n"
+    )
+    (tournament, settings), rng = read_contest(file), random.Random(0)
     (folder / "out").mkdir()
-    with open_to_serve(tournament, folder / "out") as store:
+    with open_to_serve(tournament, settings, folder / "out") as store:
         for block in range(1, 12_501):
             store.add(Stretch(block, block, "", b""))
             group = rng.sample(tournament.setup.bots, 4)

@@ -192,12 +192,14 @@ def heard_turn(table: Table, turn_id: int = 1) -> pb.Turn:
 class Rehearsal(Table):
     """One seat is asked its turns as far as a given one, and nothing counts.
 
-    The moves before that turn are the fixture's stored ones.
+    The moves before that turn are the fixture's stored ones. If it comes after them all, the seat
+    is asked only that one, as a new process would be.
     """
 
     def __init__(self, ruleset: Ruleset, fixture: Fixture, time_bank: float, move: int) -> None:
         self._until = max(len(fixture.done), 1), move
         self.chosen: Move | None = None
+        self.answers: list[str] = []
         super().__init__(ruleset, fixture, time_bank)
 
     def moment(self, seat: int, number: int, move: int) -> None:
@@ -209,12 +211,13 @@ class Rehearsal(Table):
     def follow_script(self) -> bool:
         if self._is_due():
             return False
-        if self.to_move == self.fixture.done[-1].movers[self._until[1]]:
+        if self.to_move in self.fixture.done[-1].movers[self._until[1] :][:1]:
             return super().follow_script()
         self.play(self._scripted_move())
         return True
 
     def answer(self, move: Move) -> None:
+        self.answers.append(settled(move).text)
         if self._is_due():
             self.chosen, self.to_move = settled(move), NOBODY
         else:

@@ -54,6 +54,8 @@ class Closed(NamedTuple):
     error: RefereeError | None = None
     outcome: str | Trouble | None = None
     """Of a rehearsal: the chosen move's text, or the fault."""
+    answers: Sequence[str] = ()
+    """And what it chose at every turn."""
 
 
 Order: TypeAlias = Start | Send | Rest | Measure | Drop | Release | Closed | Record | Notice

@@ -102,7 +102,8 @@ class Tables:
         del self._ages[table]
         for lane in self._lanes.pop(table):
             lane.seats -= 1
-        self._give(Closed(table.fixture, error, outcome))
+        answers = table.answers if isinstance(table, Rehearsal) else ()
+        self._give(Closed(table.fixture, error, outcome, answers))
 
     def focus(self) -> Table | None:
         """The one table at which bots on probation play. Sharing it keeps them from deadlock."""

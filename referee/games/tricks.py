@@ -4,10 +4,12 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from referee.cards import DECK, RANKS, SUITS, Card, Cards, Hands
-from referee.game import NOBODY, Event, Luck, Move, Pile, Seen, State
+from referee.game import NOBODY, Event, Luck, Move, Pile, Rules, Seen, State, View
 from referee.games.guessing import deal_out
+from referee.teaching import Look, Teacher, cards_in
 
 SEATS = range(4)
+SUIT_NAMES = {"s": "spade", "c": "club", "d": "diamond", "h": "heart"}
 RANK = {card: RANKS.index(card[0]) for card in DECK}
 OF_SUIT = {suit: tuple(card for card in DECK if card[1] == suit) for suit in SUITS}
 PILES = (("hand", 0), ("pile", None), *(("taken", seat) for seat in SEATS))
@@ -120,3 +122,31 @@ class TrickState(State):
         for name, held in (("hand", self.hands), *private):
             piles += [Pile(name, s, len(c), c if s == viewer else ()) for s, c in enumerate(held)]
         return piles + [Pile("taken", s, len(cards), cards) for s, cards in enumerate(self.taken)]
+
+
+class Lessons(Teacher):
+    """What such games teach alike."""
+
+    look = Look(tricks=True)
+    guarded: str
+    """The suit that cannot be led until it has been played."""
+
+    def sorted_hand(self, cards: Cards) -> Cards:
+        return tuple(sorted(cards, key=lambda card: ("cdsh".index(card[1]), RANK[card])))
+
+    def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
+        if len(moves) == 1:
+            return f"You must play {moves[0].text}."
+        if not (trick := cards_in(view, "pile")):
+            return "Your lead."
+        if moves[0].text[1] == trick[0][1]:
+            return f"Follow suit: play a {SUIT_NAMES[trick[0][1]]}."
+        return f"You have no {SUIT_NAMES[trick[0][1]]}s, so play another suit."
+
+    def objection(self, rules: Rules, view: View, seat: int, cards: Cards) -> str:
+        trick, hand = cards_in(view, "pile"), cards_in(view, "hand", seat)
+        if len(cards) > 1:
+            return "Play just one card."
+        if trick and any(card[1] == trick[0][1] for card in hand):
+            return f"You hold a {SUIT_NAMES[trick[0][1]]}, so you must follow suit."
+        return f"No {SUIT_NAMES[self.guarded]} can be led until one has been played."

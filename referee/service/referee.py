@@ -91,6 +91,13 @@ class Referee:
 
     async def rehearse(self, fixture: Fixture, move: int = 0) -> str | Trouble:
         """What the fixture's one bot answers to a turn of its last stored game, or its first."""
+        return (await self._rehearse(fixture, move)).outcome or ""
+
+    async def quiz(self, fixture: Fixture, move: int) -> list[str]:
+        """What it answers to each of that seat's turns, as far as that one or a fault."""
+        return list((await self._rehearse(fixture, move)).answers)
+
+    async def _rehearse(self, fixture: Fixture, move: int) -> orders.Closed:
         closed: list[orders.Closed] = []
         self._awaited[id(fixture)] = closed.append
         self._tell(events.Open(fixture, move))
@@ -98,7 +105,7 @@ class Referee:
             await self._changed.park()
         if closed[0].error:
             raise closed[0].error
-        return closed[0].outcome or ""
+        return closed[0]
 
     async def dismiss(self, bots: Collection[str]) -> None:
         """End these bots' idle processes politely, and wait until they are gone."""

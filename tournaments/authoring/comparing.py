@@ -98,13 +98,16 @@ class _Judge(Tracker):
         ):
             records = sorted(self._open.pop(test.blocks), key=lambda e: (e.match, e.number))
             del self._matches_over[test.blocks]
-            self._duel.add(*(_results(records, name) for name in setup.bots[:2]))
+            self._duel.add(*(results_of(records, name) for name in setup.bots[:2]))
             self.games += len(records)
         super().game(record)
         return self._is_over()
 
     def _is_over(self) -> bool:
         return self._duel.test.verdict is not None or self.games >= self._max_games
+
+    def _estimate(self) -> None:
+        """It is not known when the test will stop."""
 
     def status(self) -> str:
         if not (test := self._duel.test).blocks:
@@ -116,7 +119,7 @@ class _Judge(Tracker):
         )
 
 
-def _results(records: list[Record], bot: str) -> list[Result]:
+def results_of(records: list[Record], bot: str) -> list[Result]:
     seated = ((record, record.bots.index(bot)) for record in records if bot in record.bots)
     return [
         Result(

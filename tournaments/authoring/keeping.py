@@ -3,11 +3,14 @@
 import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from referee.deals import commitment
+from referee.records import Output, Record
 from tournaments.model.proof import Entry
+from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.processes.cache import cache_folder
 from tournaments.results.replaying import Excerpt
@@ -30,15 +33,27 @@ def new_folder() -> Path:
 
 def keep_match(excerpt: Excerpt) -> Path:
     """A folder whose store holds this match alone."""
-    setup, records, secret = excerpt.setup, excerpt.records, excerpt.secret
-    folder, block = new_folder(), records[0].block
-    names = tuple(dict.fromkeys(records[0].bots))
+    setup = replace(excerpt.setup, bots=tuple(dict.fromkeys(excerpt.last.bots)))
+    keep_games(folder := new_folder(), setup, excerpt.secret, excerpt.records)
+    return folder
+
+
+def keep_games(
+    folder: Path,
+    setup: Setup,
+    secret: bytes,
+    records: Sequence[Record],
+    outputs: Sequence[Output] = (),
+) -> None:
+    """As a store of their own, for games that belong to no schedule."""
 
     def fill(store: Editor) -> None:
-        for name in names:
+        for name in setup.bots:
             store.add_bot(Entry(name, "", ""))
-        store.add_stretches([Stretch(block, block, commitment(secret), secret, revealed=True)])
+        last = max((record.block for record in records), default=1)
+        store.add_stretches([Stretch(1, last, commitment(secret), secret, revealed=True)])
         store.add_games([to_row(record, store.per_match) for record in records])
+        store.add_output(outputs)
 
-    Editor.create(folder / FILE_NAME, replace(setup, bots=names), fill)
-    return folder
+    folder.mkdir(parents=True, exist_ok=True)
+    Editor.create(folder / FILE_NAME, setup, fill)

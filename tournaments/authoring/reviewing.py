@@ -73,7 +73,8 @@ def _mean_and_error(values: Sequence[float]) -> tuple[float, float]:
 def _judge(beliefs: Beliefs, decision: Decision, samples: int) -> Finding:
     record, turn, played = decision.record, decision.turn, decision.move
     rng = random.Random(f"{record.match} {record.number} {decision.number} {samples}")
-    style = replace(style_of(turn.game), samples=any_samples)
+    if (style := style_of(turn.game)).assumes_planner:
+        style = replace(style, samples=any_samples)
     usual = style.candidates(beliefs.sample(rng).state)
     moves: list[Move] = [played, *(move for move in usual if move.text != played.text)]
     gains = [0.0]

@@ -1,10 +1,12 @@
-"""`serve`, and the host's `contest` commands."""
+"""The host's `contest` commands."""
 
-import logging
-import re
-import shlex
+import getpass
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -13,12 +15,12 @@ from tournaments.cli import printing
 from tournaments.cli.options import Jobs
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
-from tournaments.contest import entrants as people
 from tournaments.contest import recess
-from tournaments.contest.containing import in_a_line
-from tournaments.contest.final import check_ready, final_tournament, note_place
+from tournaments.contest.desk import Desk, link
+from tournaments.contest.final import final_tournament, note_place, obstacle
 from tournaments.contest.keeping import back_up
-from tournaments.files.contest import read_contest
+from tournaments.contest.window import Window
+from tournaments.files.roster import read_roster
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
 from tournaments.processes.process import processors
@@ -29,129 +31,155 @@ from tournaments.store.contest import changing, reading
 Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's --out folder.")]
 Entrant = Annotated[str, Argument(metavar="NAME", help="The entrant.")]
 Family = Annotated[str, Argument(metavar="NAME", help="The bot's entrant or name.")]
+Time = Annotated[str | None, Option(metavar="TIME", help="With a zone, or none.")]
+Url = Annotated[
+    str | None, Option("--url", metavar="URL", help="The site's.", show_default="as last served")
+]
 
 
-class _HarmlessLog(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        return text.harmless(super().formatMessage(record)).replace("\n", "\n    ")
-
-    def formatException(self, ei: Any) -> str:
-        return text.harmless(f"    {in_a_line(ei[1])}")
+def _who() -> str:
+    with suppress(KeyError, OSError):
+        return f"{getpass.getuser()}, on the command line"
+    return "the host, on the command line"
 
 
-def serve(
-    file: Annotated[
-        Path, Argument(metavar="FILE", help="A tournament file. Its bots seed the ladder.")
-    ],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the contest is stored.")],
-    host: Annotated[str, Option(metavar="ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535)] = 8000,
-    bots_port: Annotated[
-        int, Option(metavar="N", min=0, max=65535, help="For remote bots.", show_default="any")
-    ] = 0,
-    tls_cert: Annotated[
-        Path | None, Option(metavar="FILE", help="A PEM certificate, for both ports.")
-    ] = None,
-    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its private key.")] = None,
-    behind_proxy: Annotated[
-        bool, Option("--behind-proxy", help="Trust X-Forwarded-For, -Host and -Proto.")
-    ] = False,
-    public_url: Annotated[
-        str | None, Option(metavar="URL", help="The site's address, as entrants know it.")
-    ] = None,
-    jobs: Jobs = None,
-) -> None:
-    """Example: examples/contest.toml --out club"""
-    if public_url is not None and not re.fullmatch(r"https?://[^\s/?#]+/?", public_url):
-        raise InputError(f"--public-url {public_url[:60]!r} is not like https://club.example")
-    tournament, settings = read_contest(file)
-    if bool(tls_cert) != bool(tls_key):
-        raise InputError("--tls-cert and --tls-key go together")
-    try:
-        from tournaments.web import serving
-    except ImportError:
-        raise InputError(
-            "`serve` needs the web extra. In Croupier's folder: pip install '.[web]'"
-        ) from None
-    handler = logging.StreamHandler()
-    handler.setFormatter(_HarmlessLog("%(asctime)s %(levelname)s %(message)s"))
-    serving.log.addHandler(handler)
-    serving.log.setLevel(logging.INFO)
-
-    def announce(url: str) -> None:
-        tell(f"{settings.title} is at {url}")
-        tell(f"To add an entrant: croupier contest invite {shlex.quote(str(out))} NAME")
-
-    network = serving.Network(
-        host,
-        port,
-        bots_port,
-        (tls_cert, tls_key) if tls_cert and tls_key else None,
-        behind_proxy,
-        public_url and public_url.rstrip("/"),
-    )
-    serving.serve(tournament, settings, out, network, jobs or processors(), announce)
-
-
-def invite(folder: Folder, name: Entrant) -> None:
-    """Example: club Ana"""
+@contextmanager
+def _desk(folder: Path) -> Iterator[Desk]:
     with changing(folder) as store:
-        token = people.invite(store, name)
-    say(f"The token for {name}. It is shown only now, and replaces any earlier one:")
-    print(token)
+        yield Desk(store, _who())
+
+
+def _do(folder: Path, act: Callable[[Desk], str]) -> None:
+    with _desk(folder) as desk:
+        said = act(desk)
+    tell(said)
+
+
+def _url(desk: Desk, given: str | None) -> str:
+    return (given or desk.store.fact("url") or "http://THIS-SITE").rstrip("/")
+
+
+def invite(
+    folder: Folder,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="The entrant.")] = None,
+    team: Annotated[str, Option(metavar="NAME", help="Their team.", show_default=False)] = "",
+    roster: Annotated[
+        Path | None, Option("--from", metavar="FILE", help="A roster, as CSV, in place of NAME.")
+    ] = None,
+    teams: Annotated[
+        str | None, Option(metavar="COLUMN", help="The roster's teams.", show_default="Team")
+    ] = None,
+    renew: Annotated[bool, Option("--renew", help="Also for those who have a token.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For the links.", show_default="stdout")
+    ] = None,
+    url: Url = None,
+) -> None:
+    """Example: club --from roster.csv --out links.csv"""
+    if (name is None) == (roster is None):
+        raise InputError("give either a NAME, or a roster with --from FILE")
+    if roster is None:
+        with _desk(folder) as desk:
+            token = desk.invite(name or "", team)
+        say(f"The token for {name}. It is shown only now, and replaces any earlier one:")
+        return print(token)
+    people = read_roster(roster, teams)
+    with _desk(folder) as desk:  # If they cannot be written, nobody is added.
+        links = desk.invite_all(people, _url(desk, url), renew).encode()
+        if out:
+            with open(out, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(links)
+    if not out:
+        sys.stdout.buffer.write(links)
+    return say(
+        f"The roster has {len(people):,}. Each new link is shown only now. Whoever had a token "
+        "keeps it, unless --renew is given."
+    )
+
+
+def host(folder: Folder, url: Url = None) -> None:
+    """Example: club"""
+    _do(folder, lambda desk: link(_url(desk, url), desk.renew_own_token()))
 
 
 def revoke(folder: Folder, name: Entrant) -> None:
     """Example: club Ana"""
-    with changing(folder) as store:
-        people.revoke(store, name)
-    tell(f"{name} can no longer sign in. Their uploaded bot plays on until it is disabled.")
+    _do(folder, lambda desk: desk.revoke(name))
+
+
+def team(
+    folder: Folder,
+    name: Entrant,
+    which: Annotated[str, Argument(metavar="[TEAM]", help="With none, they leave theirs.")] = "",
+) -> None:
+    """Example: club Ana Aces"""
+    _do(folder, lambda desk: desk.team(name, which))
+
+
+def code(
+    folder: Folder, off: Annotated[bool, Option("--off", help="Drop the code.")] = False
+) -> None:
+    """Example: club"""
+    _do(folder, Desk.drop_code if off else Desk.new_code)
+
+
+def extend(
+    folder: Folder,
+    name: Entrant,
+    until: Annotated[str, Argument(metavar="TIME", help="With a zone, or none.")],
+) -> None:
+    """Example: club Ana '2027-03-03 17:00 Europe/London'"""
+    _do(folder, lambda desk: desk.extend(name, until))
+
+
+def times(folder: Folder, opens: Time = None, closes: Time = None) -> None:
+    """Example: club --closes '2027-03-01 17:00 Europe/London'"""
+    _do(folder, lambda desk: desk.times(opens, closes))
+
+
+def announce(folder: Folder, words: Annotated[str, Argument(metavar="TEXT")]) -> None:
+    """Example: club 'The final is on Friday.'"""
+    _do(folder, lambda desk: desk.announce(words))
 
 
 def disable(folder: Folder, name: Family) -> None:
     """Example: club Ana"""
-    with changing(folder) as store:
-        family = people.set_disabled(store, name, True)
-    tell(f"{family} is disabled, in every version. It finishes the blocks that it is in.")
+    _do(folder, lambda desk: desk.disable(name))
 
 
 def enable(folder: Folder, name: Family) -> None:
     """Example: club Ana"""
-    with changing(folder) as store:
-        family = people.set_disabled(store, name, False)
-    tell(f"{family} is enabled.")
+    _do(folder, lambda desk: desk.enable(name))
 
 
 def entrants(folder: Folder) -> None:
     """Example: club"""
     with reading(folder) as store:
-        latest = {each.entrant: each.name for each in store.latest_good()}
-        off, tokens = store.disabled(), store.tokens()
+        own, off = {each.entrant: each.name for each in store.chosen()}, store.disabled()
+        people = store.people().values()
+        teams = {person.team for person in people}
         rows = [
             (
-                name,
-                "valid" if hashed else "revoked",
-                latest.get(name, "none"),
-                "disabled" * (name in off),
+                person.name + f" (in {person.team})" * bool(person.team),
+                "valid" if person.token_hash else "revoked",
+                own.get(person.entrant, "none"),
+                "disabled" * (person.entrant in off),
             )
-            for name, hashed in tokens.items()
+            for person in people
+            if person.name not in teams
         ]
         print(text.columns([("Entrant", "Token", "Bot", ""), *rows], left=range(4)))
-        print(f"Submissions are {'closed' if store.fact('closed') else 'open'}.")
+        print(Window.of(store).refusal or "Submissions are open.")
 
 
 def close(folder: Folder) -> None:
     """Example: club"""
-    with changing(folder) as store:
-        store.set_fact("closed", True)
-    print("Submissions are closed. The ladder plays on.")
+    _do(folder, Desk.close)
 
 
 def reopen(folder: Folder) -> None:
     """Example: club"""
-    with changing(folder) as store:
-        store.set_fact("closed", False)
-    print("Submissions are open.")
+    _do(folder, Desk.reopen)
 
 
 def source(
@@ -188,14 +216,20 @@ def final(
         bool, Option("--with-house", help="Include the file's own bots.")
     ] = False,
     jobs: Jobs = None,
+    to_suit: Annotated[bool, Option("--to-suit", hidden=True)] = False,
+    who: Annotated[str, Option(hidden=True)] = "",
 ) -> None:
     """Example: club --rounds 20"""
     out = out or folder / "final"
-    check_ready(folder)
+    with reading(folder) as store:
+        if reason := obstacle(store):
+            raise InputError(reason)
     runner.prepare_sandbox([], [folder])
     with recess.call(folder, say):
-        tournament = final_tournament(folder, rounds, balanced, with_house, say)
-        note_place(folder, out)
+        tournament = final_tournament(
+            folder, rounds, None if to_suit else balanced, with_house, say
+        )
+        note_place(folder, out, who or _who())
         with shown() as progress:
             runner.host(tournament, out, runner.Options(jobs or processors()), Tracker(progress))
     printing.print_standings(api.standings(out), out)

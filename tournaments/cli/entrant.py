@@ -11,12 +11,13 @@ from tournaments.contest.client import ContestClient, play_remotely
 from tournaments.files.bots import read_argument, read_folder
 from tournaments.files.reading import read_bytes
 from tournaments.model import text
+from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
-from tournaments.processes.archive import pack
+from tournaments.processes.archive import as_zip, pack
 from tournaments.processes.build import build
 from tournaments.processes.source import MAX_BYTES
-from tournaments.processes.windows import MANIFEST, find_manifest
+from tournaments.processes.windows import find_manifest
 from tournaments.running.blocking import run_to_end
 
 BotFolder = Annotated[str, Argument(metavar="DIR", help="The bot's folder.")]
@@ -37,12 +38,14 @@ def submit(bot: BotFolder, to: To, ca: Ca = None) -> int:
     Example: mybot --to https://club.example
     """
     folder = Path(bot)
-    if folder.suffix.lower() == ".zip" and folder.is_file():
-        archive = read_bytes(folder, MAX_BYTES)
-    elif find_manifest(folder):
+    if find_manifest(folder):
         archive = pack(read_folder(folder, uploaded=True))
+    elif folder.is_dir():
+        archive = pack(BotSpec("", folder=folder.resolve(), build=("unknown",)))
+    elif folder.is_file():
+        archive = as_zip(read_bytes(folder, MAX_BYTES), folder.name)
     else:
-        raise InputError(f"{folder} is not a folder with a {MANIFEST}. `croupier new` writes one.")
+        raise InputError(f"there is no folder or file {folder}. `croupier new` writes a bot.")
     contest = _contest(to, ca)
     # A server that refuses in mid-upload can only hang up, so ask first.
     if refusal := contest.call("me")["refusal"]:
@@ -60,6 +63,8 @@ def submit(bot: BotFolder, to: To, ca: Ca = None) -> int:
     outcome = (
         f"is on the ladder: {contest.url}" if ready else "failed. Any earlier version plays on."
     )
+    if ready and submission.get("state") in ("disabled", "benched", "resting", "retired"):
+        outcome = f"passed its check, but is {submission['state']}. {submission['reason']}"
     tell(f"{submission['output']}\n\n{submission['bot']} {outcome}")
     return 0 if ready else 1
 

@@ -28,7 +28,8 @@ def games(
     """Given a name, it prints that game's options and rules."""
     if name:
         game = game_named(name)
-        paragraphs = [textwrap.fill(each, 100) for each in game.guide.split("\n\n") if each]
+        ruleset = Ruleset.of(game, usual_seats(game, {}))
+        paragraphs = [textwrap.fill(each, 100) for each in lesson(ruleset) if isinstance(each, str)]
         return tell("\n\n".join([_details(game), *paragraphs]))
     for each in registry.installed():
         try:

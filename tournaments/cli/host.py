@@ -10,10 +10,12 @@ from tournaments import api
 from tournaments.cli import printing
 from tournaments.cli.options import Jobs
 from tournaments.cli.progress import shown
-from tournaments.cli.streams import tell
+from tournaments.cli.streams import say, tell
 from tournaments.files.tournament import MAX_GAMES, read_tournament
 from tournaments.model.errors import InputError
 from tournaments.model.schedule.groups import summary
+from tournaments.processes.process import processors
+from tournaments.running.progress import forewarning
 
 
 def run(
@@ -38,7 +40,12 @@ def run(
     Example: cup.toml --out out
     """
     if dry_run:
-        return tell(summary(read_tournament(file, max_games).setup))
+        tournament = read_tournament(file, max_games)
+        for student in (each for each in tournament.students if each.problem):
+            say(f"Set aside: {student.name}: {student.problem}")
+        if warning := forewarning(tournament, jobs or processors()):
+            say(warning)
+        return tell(summary(tournament.setup, tournament.duration))
     if out is None:
         read_tournament(file, max_games)
         raise InputError("say where to store the games, with --out DIR")

@@ -32,8 +32,10 @@ _CROUPIER = {
     },
     "For hosts": {
         "run": Item("host", "play a tournament and print the standings"),
-        "serve": Item("contest", "host a contest: its site, referee and ladder"),
+        "serve": Item("serving", "host a contest: its site, referee and ladder"),
         "contest": Item("", "manage a contest, also while it is being served"),
+        "marks": Item("marking", "write a gradebook's CSV file, and a page for each student"),
+        "audit": Item("marking", "list pairs of bots that may be copies, or collude"),
         "doctor": Item("machine", "say what this machine can build and enforce"),
         "prepare": Item("machine", "fetch the dependencies that sandboxed builds share"),
     },
@@ -52,17 +54,23 @@ _CROUPIER = {
 }
 _CONTEST = {
     "Entrants": {
-        "invite": Item("contest", "add an entrant, or renew their token, and show it once"),
+        "invite": Item("contest", "add an entrant or a roster, or renew a token, and show it once"),
         "revoke": Item("contest", "make an entrant's token useless"),
+        "team": Item("contest", "put someone in a team, whose members share a bot"),
+        "code": Item("contest", "make a code with which people can enter themselves"),
+        "extend": Item("contest", "let one entrant submit until a later time"),
         "disable": Item("contest", "take a bot off the ladder and out of the final"),
         "enable": Item("contest", "put a disabled bot back"),
         "entrants": Item("contest", "list the entrants and their bots"),
         "source": Item("contest", "save a submission's zip file"),
     },
     "The contest": {
+        "host": Item("contest", "make a new link to the host's pages, and show it once"),
+        "times": Item("contest", "set when submissions open and close"),
+        "announce": Item("contest", "put some news on the site"),
         "close": Item("contest", "refuse further submissions"),
         "reopen": Item("contest", "take submissions again"),
-        "final": Item("contest", "play a round-robin among everyone's latest bots"),
+        "final": Item("contest", "play a round-robin among everyone's own versions"),
         "backup": Item("contest", "copy the contest, safely, into a new folder"),
     },
 }

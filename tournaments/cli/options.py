@@ -71,3 +71,4 @@ Wait = Annotated[bool, Option("--wait", help="You start the bot, and it has no c
 Packages = Annotated[
     bool, Option("--packages", help="With --sandbox, fetch packages as a host who allows them.")
 ]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -8,6 +8,7 @@ from pathlib import Path
 from tournaments.model import text
 from tournaments.results.ratings.rows import HeadToHead, ScoredSeat, SeatResult, Standing
 from tournaments.results.ratings.wording import Measure, Wording, chance, elo
+from tournaments.store.contest import is_contest
 from tournaments.store.reader import Store, open_store
 
 GRID_BOTS = 8
@@ -61,7 +62,7 @@ def cross_table(cells: Sequence[HeadToHead], standings: Sequence[Standing]) -> s
     shown = {
         (c.bot, c.rival): f"{c.score:.0%} ({100 * c.low:.0f}–{100 * c.high:.0f})" for c in cells
     }
-    title = "How often each bot placed above each other, with 95% intervals:\n"
+    title = "How often each bot placed above each other (a tie counts half), with 95% intervals:\n"
     if len(rank) <= GRID_BOTS:
         grid = [[bot, *(shown.get((bot, rival), "") for rival in rank)] for bot in rank]
         return title + text.columns([["", *rank], *grid])
@@ -94,6 +95,10 @@ def print_notes(folder: Path) -> None:
     with open_store(folder) as store:
         if amendments := store.amendments():
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
+        if aside := [student.name for student in store.students() if student.problem]:
+            print(text.harmless(f"\nSet aside: {', '.join(aside)}. `croupier marks` says why."))
+        if is_contest(store):
+            print("\nThis ranks every version. The site's leaderboard ranks those in play.")
         for bot, count in store.mended().items():
             mended = f"{text.plural(count, 'illegal action')}, mended as its protocol's dealer does"
             print(text.harmless(f"\n{bot} made {mended}. `croupier logs` shows the first few."))

@@ -107,8 +107,7 @@ def publish(
 ) -> None:
     """Example: out --out cup.jsonl.gz"""
     with open_store(folder) as store:
-        publishing.publish(store, out)
-        written = f"Wrote {text.plural(store.count(), 'game')} to {out}."
+        written = f"Wrote {text.plural(publishing.publish(store, out), 'game')} to {out}."
     tell(f"{written} Anyone can check it with `croupier verify`.")
 
 
@@ -150,6 +149,14 @@ def verify(
             raise verifying.Unsound(f"its fingerprint is not the one given: {verdict.fingerprint}")
     except (verifying.Unsound, InputError) as error:
         raise verifying.Unsound(f"{place} does not verify: {error}") from None
+    if evidence.setup.schedule == "ladder":
+        print(
+            f"Verified {text.plural(verdict.games, 'game')} in the ladder's finished blocks: every "
+            "deal follows from its block's secret, and every move and place from the rules. A "
+            "ladder has no schedule, so this cannot show that no game is missing.\n"
+            f"Fingerprint: {verdict.fingerprint}"
+        )
+        return
     source = "the fixed deals" if evidence.setup.deals else "the secret"
     weak = any(stretch.form == SECRET_ONLY for stretch in evidence.stretches)
     print(
@@ -165,6 +172,11 @@ def verify(
             "Note: this tournament has an old commitment, which covers only the secret. It does "
             "not prove the number of rounds, the rules, or which bot played under which name. "
             "An announced fingerprint shows that they have not been changed since it was announced."
+        )
+    if evidence.setup.timed:
+        print(
+            "Note: the clock decided how many rounds it had, so its commitment does not cover "
+            "that. An announced fingerprint does."
         )
     for amendment in evidence.amendments:
         tell(f"Note: {amendment}")

@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tournaments.cli import printing
-from tournaments.cli.options import Folder, not_both
+from tournaments.cli.options import Folder, Json, not_both
 from tournaments.cli.streams import say
 from tournaments.files.dealer_logs import is_dealer_log, read_dealer_logs
 from tournaments.files.reading import read_text
@@ -28,7 +28,6 @@ from tournaments.results.ratings.tally import Tally
 from tournaments.results.ratings.wording import Measure
 from tournaments.store.reader import open_store
 
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Details = Annotated[
     bool, Option("--details", help="Always include every pair's score, and results by seat.")

@@ -14,6 +14,7 @@ from tournaments.cli.casual import Game, RankBy, Seed
 from tournaments.cli.options import (
     Folder,
     Jobs,
+    Json,
     MoveTime,
     Preset,
     Rule,
@@ -31,8 +32,6 @@ from tournaments.processes.process import processors
 from tournaments.running import runner
 from tournaments.running.progress import Progress
 from tournaments.store.reader import open_store
-
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def review(

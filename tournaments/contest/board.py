@@ -9,11 +9,12 @@ from pathlib import Path
 
 import trio
 
+from tournaments.contest.states import Roll, State
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Pairs, Tally
-from tournaments.store.contest import ContestStore, Point, reading
+from tournaments.store.contest import ContestStore, Point, Submission, reading
 from tournaments.store.writer import Writer
 
 _HISTORY_SECONDS = 3600
@@ -28,7 +29,16 @@ class Snapshot:
     pairs: Pairs
     games: int
     chance_better: Callable[[int, int], float | None]
-    playing: frozenset[str] = field(default_factory=frozenset)
+    roll: Roll = field(default_factory=Roll)
+
+    def games_of(self, bot: str) -> int:
+        return self.by_name[bot].games if bot in self.by_name else 0
+
+    def state(self, bot: str) -> State:
+        return self.roll.state(bot, self.games_of(bot))
+
+    def state_of(self, submission: Submission) -> State:
+        return self.roll.state_of(submission, self.games_of(submission.name))
 
     @cached_property
     def by_name(self) -> dict[str, Standing]:
@@ -37,7 +47,7 @@ class Snapshot:
     @cached_property
     def current(self) -> list[Standing]:
         """The bots in play, each compared with the next of them."""
-        rows = [row for row in self.standings if row.bot in self.playing]
+        rows = [row for row in self.standings if row.bot in self.roll.playing]
         ids = [self.ids[row.bot] for row in rows]
         chances = [self.chance_better(one, following) for one, following in pairwise(ids)]
         return [
@@ -63,9 +73,9 @@ class Board:
         self._last_seen = 0
         self._awaited: list[int] = []  # Blocks that were open when last looked at.
 
-    def set_playing(self, names: frozenset[str]) -> None:
-        if names != self.snapshot.playing:
-            self.snapshot = replace(self.snapshot, playing=names)
+    def set_roll(self, roll: Roll) -> None:
+        if roll != self.snapshot.roll:
+            self.snapshot = replace(self.snapshot, roll=roll)
 
     async def run(self) -> None:
         while True:
@@ -77,7 +87,7 @@ class Board:
                 raise
             pause = max(1, 10 * (trio.current_time() - began))
             if fresh:
-                self.snapshot = replace(fresh, playing=self.snapshot.playing)
+                self.snapshot = replace(fresh, roll=self.snapshot.roll)
                 await self._note_history(fresh)
             await trio.sleep(pause)
 

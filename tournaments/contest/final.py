@@ -6,50 +6,75 @@ from pathlib import Path
 
 from tournaments.contest import submissions
 from tournaments.contest.keeping import file_of
+from tournaments.contest.window import Window, still_open_for
 from tournaments.files.contest import read_contest
-from tournaments.files.tournament import MAX_GAMES
+from tournaments.files.tournament import MAX_GAMES, POOL, with_most_rounds
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.schedule.groups import total_games
 from tournaments.model.setup import Tournament
 from tournaments.model.text import plural
 from tournaments.running.blocking import run_to_end
-from tournaments.store.contest import changing, reading
+from tournaments.store.contest import ContestStore, changing, reading
+from tournaments.store.database import FILE_NAME
+
+MOST_IN_A_ROUND_ROBIN = 200_000
+"""Games. A final that starts by itself, and would be longer, is balanced."""
 
 
-def check_ready(folder: Path) -> None:
-    with reading(folder) as store:
-        if not store.fact("closed"):
-            raise InputError(
-                f"submissions are still open. First run: croupier contest close {folder}"
-            )
-        if queued := store.queued():
-            raise InputError(
-                f"{queued[-1].name} is still to be built. Let `croupier serve` finish it."
-            )
+def obstacle(store: ContestStore) -> str:
+    """Why the final cannot be played yet."""
+    if Window.of(store).state != "closed":
+        return f"submissions are still open. First run: croupier contest close {store.path.parent}"
+    if late := still_open_for(store):
+        return f"{late[0]} has an extension that has not run out."
+    if queued := store.queued():
+        return f"{queued[-1].name} is still to be built. Let `croupier serve` finish it."
+    return ""
 
 
-def note_place(folder: Path, out: Path) -> None:
-    """So that a backup finds a final that is not directly inside the contest's folder."""
-    if out.resolve().parent != folder.resolve():
-        with changing(folder) as store:
+def place_of_final(store: ContestStore) -> Path | None:
+    """Of the latest that has begun."""
+    folder = store.path.parent
+    place = folder / (store.fact("final") or "final")
+    return place if (place / FILE_NAME).is_file() else None
+
+
+def note_place(folder: Path, out: Path, who: str) -> None:
+    """For the site, and so that a backup finds a final that is not inside the contest's folder."""
+    with changing(folder) as store:
+        if inside := out.resolve().parent == folder.resolve():
+            store.set_fact("final", out.name)
+        else:
             store.set_fact("finals", sorted({*(store.fact("finals") or ()), str(out.resolve())}))
+            store.set_fact("final", str(out.resolve()))
+        store.note_action(who, f"started the final, in {out.name if inside else out}")
 
 
 def final_tournament(
-    folder: Path, rounds: int | None, balanced: bool, with_house: bool, say: Callable[[str], None]
+    folder: Path,
+    rounds: int | None,
+    balanced: bool | None,
+    with_house: bool,
+    say: Callable[[str], None],
 ) -> Tournament:
+    """With `balanced` None, it is whichever suits the size of the field."""
     with reading(folder) as store:
         setup, file, off = store.setup, file_of(store), store.disabled()
-        latest = [each for each in store.latest_good() if each.entrant not in off]
+        latest = [each for each in store.chosen() if each.entrant not in off]
 
     async def gather() -> list[BotSpec]:
         ordered = sorted(latest, key=lambda submission: submission.entrant)
         return [await submissions.made_ready(folder, each, setup.limits) for each in ordered]
 
     bots = run_to_end(gather)
-    if with_house or len(bots) < setup.group_size:
-        own = [bot for bot in read_contest(file)[0].bots if bot.name not in off]
+    given = (
+        read_contest(file)[0]
+        if file.is_file() or with_house or len(bots) < setup.group_size
+        else None
+    )
+    if given and (with_house or len(bots) < setup.group_size):
+        own = [bot for bot in given.bots if bot.name not in off]
         own = own if with_house else own[: setup.group_size - len(bots)]
         say(f"From the contest's file: {', '.join(bot.name for bot in own) or 'no bots'}")
         bots += own
@@ -63,10 +88,17 @@ def final_tournament(
         rounds=rounds or setup.rounds,
         schedule="balanced" if balanced else "round-robin",
     )
+    duration = given.duration if given and not rounds else 0
+    if duration:
+        pool = POOL * (len(bots) > 2 * POOL)
+        setup = with_most_rounds(replace(setup, schedule="balanced", timed=True, pool=pool))
+    elif balanced is None and total_games(setup) > MOST_IN_A_ROUND_ROBIN:
+        setup = replace(setup, schedule="balanced")
+        setup = with_most_rounds(setup, MOST_IN_A_ROUND_ROBIN)
     if total_games(setup) > MAX_GAMES:
         raise InputError(
             f"that final means {total_games(setup):,} games, over the limit of {MAX_GAMES:,}. "
             "Lower --rounds, or use --balanced."
         )
     # No seed, whatever the file says: nobody can have seen these deals.
-    return Tournament(setup, tuple(bots), None, (file, folder.resolve() / "tournament.db"))
+    return Tournament(setup, tuple(bots), None, (file, folder.resolve() / FILE_NAME), duration)

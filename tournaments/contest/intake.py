@@ -1,7 +1,9 @@
 """Builds and checks queued submissions in the sandbox."""
 
 import logging
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import trio
@@ -30,7 +32,29 @@ class Intake:
         self._folder, self._setup, self._writer = folder, setup, writer
         self._busy: set[int] = set()
         self.ready: dict[str, tuple[Submission, BotSpec]] = {}
-        """Each entrant's latest good version."""
+        """Each entrant's own version."""
+        self._locks: dict[int, trio.Lock] = defaultdict(trio.Lock)
+        self._lent = Counter[int]()
+        self._unbuildable: dict[int, float] = {}
+
+    @asynccontextmanager
+    async def lent(self, submission: Submission) -> AsyncIterator[BotSpec]:
+        """Built, and not discarded while the block lasts."""
+        self._lent[submission.id] += 1
+        try:
+            async with self._locks[submission.id]:
+                bot = await submissions.made_ready(self._folder, submission, self._setup.limits)
+            yield bot
+        finally:
+            self._lent[submission.id] -= 1
+
+    async def discard(self, submission: Submission) -> bool:
+        """Its workspace, unless that is in use."""
+        if self._lent[submission.id] or self.ready.get(submission.entrant, (0,))[0] == submission:
+            return False
+        async with self._locks[submission.id]:
+            await remove_tree(submissions.workspace(self._folder, submission))
+        return True
 
     async def _read(self, query: Callable[[ContestStore], list[Submission]]) -> list[Submission]:
         def read() -> list[Submission]:
@@ -41,11 +65,8 @@ class Intake:
 
     async def run(self) -> None:
         self._busy.clear()
-        for submission in await self._read(ContestStore.latest_good):
-            with contained(f"building {submission.name} again"):
-                bot = await submissions.made_ready(self._folder, submission, self._setup.limits)
-                self.ready[submission.entrant] = submission, bot
         async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._follow_choices)
             while True:
                 # One that ends while the queue is being read may still be listed in it.
                 taken = self._busy.copy()
@@ -54,6 +75,18 @@ class Intake:
                         self._busy.add(submission.id)
                         nursery.start_soon(self._take, submission)
                 await trio.sleep(0.25)
+
+    async def _follow_choices(self) -> None:
+        while True:
+            for submission in await self._read(ContestStore.chosen):
+                is_ready = self.ready.get(submission.entrant, (0,))[0] == submission
+                if not is_ready and self._unbuildable.get(submission.id, 0) < trio.current_time():
+                    with contained(f"building {submission.name} again"):
+                        self._unbuildable[submission.id] = trio.current_time() + 600
+                        async with self.lent(submission) as bot:
+                            self.ready[submission.entrant] = submission, bot
+                        del self._unbuildable[submission.id]
+            await trio.sleep(0.5)
 
     async def _take(self, submission: Submission) -> None:
         log.info("building %s", submission.name)
@@ -65,16 +98,15 @@ class Intake:
             store.set_outcome(submission, "ready" if bot else "failed", "\n".join(lines))
             if bot:
                 store.enrol(bot.name, submission.entrant, bot.entry)
+                store.choose(submission.entrant, None)
 
         while True:
             with contained(f"recording the outcome of {submission.name}"):
                 await self._writer.change(record)
                 break
             await trio.sleep(RETRY_SECONDS)
-        if bot:
-            self.ready[submission.entrant] = submission, bot
-        else:
-            await remove_tree(submissions.workspace(self._folder, submission))
+        if not bot:
+            await self.discard(submission)
         self._busy.remove(submission.id)
         log.info(
             "%s %s", submission.name, "joins the ladder" if bot else "failed its build or check"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tournaments.files.contest import Settings
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Tournament
 from tournaments.store import database
@@ -14,11 +15,14 @@ from tournaments.store.reader import open_store
 from tournaments.store.writer import Writer, open_writer
 
 SAVED_FILE = "contest.toml"
+_LIVE = ("opens", "closes", "join_code")
 _FIXED = ("game", "seats", "games", "rules", "rank_by")
 
 
 @contextmanager
-def open_to_serve(tournament: Tournament, folder: Path) -> Iterator[Writer[ContestStore]]:
+def open_to_serve(
+    tournament: Tournament, settings: Settings, folder: Path
+) -> Iterator[Writer[ContestStore]]:
     """Create the store or check it, and bring in the file's bots and limits."""
     if not (folder / FILE_NAME).exists():
         ContestStore.create(folder / FILE_NAME, tournament.setup, ContestStore.add_contest_tables)
@@ -27,6 +31,14 @@ def open_to_serve(tournament: Tournament, folder: Path) -> Iterator[Writer[Conte
         _check_same(tournament, store)
 
     def take_up(store: ContestStore) -> None:
+        store.upgrade()
+        # The host may have changed these on the site since, so only the file's changes count.
+        given, before = {key: getattr(settings, key) for key in _LIVE}, store.fact("given") or {}
+        for key in (key for key in _LIVE if given[key] != before.get(key)):
+            store.set_fact(key, given[key])
+        store.set_fact("given", given)
+        store.set_fact("title", settings.title)
+        store.set_fact("sources", [bot.to_json() for bot in tournament.bots])
         for bot in tournament.bots:
             store.enrol(bot.name, bot.name, bot.entry)
         store.set_setup(tournament.setup.as_begun(store.setup))
@@ -47,7 +59,7 @@ def _check_same(tournament: Tournament, store: ContestStore) -> None:
                 "left as it is. Choose another --out folder."
             )
     entries = {each.name: each.entry for each in store.entries()}
-    entries |= dict.fromkeys(store.tokens(), "an entrant")
+    entries |= dict.fromkeys(store.people(), "an entrant")
     for bot in tournament.bots:
         if entries.get(bot.name, bot.entry) != bot.entry:
             raise InputError(

@@ -6,8 +6,8 @@ authors' builds and newer versions, so a deal that came round again could be han
 
 import logging
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,17 +16,18 @@ import trio
 from referee.deals import commitment
 from tournaments.contest import entrants, recess
 from tournaments.contest.board import Board
+from tournaments.contest.containing import keep_going
 from tournaments.contest.embargo import Embargo
 from tournaments.contest.intake import Intake
 from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool, count_families
-from tournaments.contest.submissions import workspace
+from tournaments.contest.states import Roll
 from tournaments.files.contest import Settings
 from tournaments.model.bots import BotSpec
 from tournaments.model.schedule.matches import rotations
 from tournaments.model.stretches import Stretch, new_secret
-from tournaments.processes.jobs import remove_tree
 from tournaments.running.venue import Venue
-from tournaments.store.contest import ContestStore, reading
+from tournaments.store.contest import ContestStore, Submission, reading
+from tournaments.store.contest.people import Person
 from tournaments.store.writer import Writer
 
 log = logging.getLogger("croupier")
@@ -51,6 +52,8 @@ class Contest:
     board: Board
     intake: Intake
     last_block: int
+    beside: dict[str, Callable[[], Awaitable[None]]] = field(default_factory=dict)
+    """Other tasks that run entrants' bots, and so rest when the ladder does."""
 
 
 class Ladder:
@@ -59,8 +62,8 @@ class Ladder:
         self._open = contest.embargo
         self._rng = random.Random()
         self._playing: dict[str, str] = {}  # Each bot's family.
-        self._doors: dict[str, str] = {}  # Token hashes, by the remote bot's name.
-        self._workspaces: dict[str, Path] = {}
+        self._doors: set[tuple[str, str]] = set()  # Entrants, and their tokens' hashes.
+        self._versions: dict[str, Submission] = {}  # Those with a workspace.
         self._back_at: dict[str, float] = {}
         self._pool: set[str] = set()
         self._pool_until = 0.0
@@ -70,8 +73,13 @@ class Ladder:
         while True:
             with recess.ladder_in_play(self._contest.folder) as held:
                 if held:
-                    await self._play_until_recess()
+                    async with trio.open_nursery() as beside:
+                        for what, task in self._contest.beside.items():
+                            beside.start_soon(keep_going, what, task)
+                        await self._play_until_recess()
+                        beside.cancel_scope.cancel()
                     await self._venue.clear()
+            await self.call_roll(resting=recess.is_called(self._contest.folder))
             await trio.sleep(ROLL_SECONDS)
 
     async def _play_until_recess(self) -> None:
@@ -82,54 +90,62 @@ class Ladder:
                     while True:
                         await trio.sleep(0 if self._deal(blocks) else 0.1)
 
-    async def call_roll(self) -> None:
+    async def call_roll(self, resting: bool = False) -> None:
         """Follow the host's commands, which reach this process through the store."""
         contest = self._contest
 
-        def read() -> tuple[set[str], dict[str, str | None]]:
+        def read() -> tuple[Roll, list[Person]]:
             with reading(contest.folder) as store:
-                return store.disabled(), store.tokens()
+                names, chosen = store.names(), {e.entrant: e.name for e in store.chosen()}
+                families = {names[bot]: family for bot, family in store.families().items()}
+                found = Roll(frozenset(), families, frozenset(store.disabled()), chosen)
+                return found, list(store.people().values())
 
-        off, tokens = await trio.to_thread.run_sync(read)
-        bots = {bot: bot.name for bot in contest.own if bot.name not in off}
-        for entrant, hashed in tokens.items():
-            if remote := await self._remote(entrant, None if entrant in off else hashed):
-                bots[remote] = entrant
-        ready = dict(contest.intake.ready)
-        for entrant, (submission, bot) in ready.items():
-            self._workspaces[bot.name] = workspace(contest.folder, submission)
-            if entrant not in off:
+        roll, people = await trio.to_thread.run_sync(read)
+        bots = {bot: bot.name for bot in contest.own if bot.name not in roll.disabled}
+        bots |= await self._remotes([p for p in people if p.entrant not in roll.disabled])
+        for entrant, (submission, bot) in contest.intake.ready.items():
+            self._versions[bot.name] = submission
+            if entrant not in roll.disabled:
                 bots[bot] = entrant
         for bot in bots:
             if bot.name not in self._playing:
                 self._venue.enter(bot)
                 self._pool_until = 0
         self._playing = {bot.name: family for bot, family in bots.items()}
-        contest.board.set_playing(frozenset(self._playing))
+        conduct = self._referee.conduct
+        benched = {name: conduct[name].benched for name in self._playing if conduct[name].benched}
+        fit = {family for name, family in self._playing.items() if name not in benched}
+        short = max(self._venue.setup.group_size - len(fit), 0)
+        playing = frozenset(self._playing)
+        contest.board.set_roll(
+            replace(roll, playing=playing, benched=benched, resting=resting, short=short)
+        )
 
         # Nothing deals to these again, as they are not among those playing.
-        gone = self._referee.conduct.keys() - self._playing.keys()
-        await self._referee.dismiss(gone)
-        for name in self._workspaces.keys() - {bot.name for _, bot in ready.values()}:
-            if not self._open.blocks_of(name) and not self._referee.has_process(name):
-                await remove_tree(self._workspaces.pop(name))
+        await self._referee.dismiss(conduct.keys() - playing)
+        for name in self._versions.keys() - playing if not resting else ():
+            idle = not self._open.blocks_of(name) and not self._referee.has_process(name)
+            if idle and await contest.intake.discard(self._versions[name]):
+                del self._versions[name]
 
-    async def _remote(self, entrant: str, hashed: str | None) -> BotSpec | None:
-        """The entrant's remote bot, if it is connected."""
-        name = entrants.remote_name(entrant)
-        if self._doors.get(name) != hashed:
-            if name in self._doors:
-                self._referee.close_door(name, self._doors.pop(name))
-            if hashed:
-                self._doors[name] = hashed
-                self._referee.open_door(name, hashed)
-        if not (hashed and self._referee.is_present(name)):
-            return None
-        if name not in self._playing:
-            log.info("%s has connected", name)
-        if name not in self._referee.conduct:
-            await self._contest.writer.change(lambda store: store.enrol(name, entrant, "remote"))
-        return BotSpec(name)
+    async def _remotes(self, people: Sequence[Person]) -> dict[BotSpec, str]:
+        """The remote bots that are connected, and their entrants."""
+        doors = {(p.entrant, p.token_hash) for p in people if p.token_hash}
+        for entrant, hashed in self._doors - doors:
+            self._referee.close_door(entrants.remote_name(entrant), hashed)
+        for entrant, hashed in doors - self._doors:
+            self._referee.open_door(entrants.remote_name(entrant), hashed)
+        self._doors, found = doors, {}
+        for name, entrant in {entrants.remote_name(e): e for e, _ in doors}.items():
+            if self._referee.is_present(name):
+                if name not in self._playing:
+                    log.info("%s has connected", name)
+                if name not in self._referee.conduct:
+                    enrol = partial(ContestStore.enrol, name=name, family=entrant, entry="remote")
+                    await self._contest.writer.change(enrol)
+                found[BotSpec(name)] = entrant
+        return found
 
     def _candidate(self, name: str) -> Candidate:
         row = self._contest.board.snapshot.by_name.get(name)

@@ -9,14 +9,17 @@ from pathlib import Path
 
 import trio
 
+from tournaments.contest.window import Window
 from tournaments.files.bots import read_folder
+from tournaments.house import HOUSE_BOTS
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
-from tournaments.processes.archive import unpack
+from tournaments.processes.archive import as_zip, unpack
 from tournaments.processes.build import build
 from tournaments.processes.transcriber import OnOutput
 from tournaments.store.contest import ContestStore, Submission, reading
+from tournaments.store.contest.people import Person
 from tournaments.store.writer import Writer
 
 MAX_VERSIONS = 3_000
@@ -33,8 +36,8 @@ class Refused(InputError):
 
 def check_open(store: ContestStore, entrant: str, per_hour: int) -> None:
     own = store.submissions(entrant)
-    if store.fact("closed"):
-        raise Refused("Submissions are closed.", 403)
+    if refusal := Window.of(store, entrant).refusal:
+        raise Refused(refusal, 403)
     if len(store.names()) >= MAX_VERSIONS:
         raise Refused(f"This contest has reached its limit of {MAX_VERSIONS:,} versions.", 403)
     if sum(each.created > time.time() - 3600 for each in own) >= per_hour:
@@ -44,25 +47,55 @@ def check_open(store: ContestStore, entrant: str, per_hour: int) -> None:
 
 
 async def accept(
-    writer: Writer[ContestStore], entrant: str, data: bytes, per_hour: int
+    writer: Writer[ContestStore], person: Person, data: bytes, name: str, per_hour: int
 ) -> Submission:
     """Check an upload's shape, and store it for building. It is on disk when this returns."""
 
-    def check_shape() -> None:
+    def check_shape() -> bytes:
         with tempfile.TemporaryDirectory(prefix="upload-", dir=writer.store.path.parent) as scratch:
             source = Path(scratch, "source")
             try:
-                unpack(data, source, submitted=True)
+                unpack(archive := as_zip(data, name), source, submitted=True)
                 read_folder(source, uploaded=True)
             except InputError as error:
                 raise InputError(without_paths(str(error), source)) from None
+        return archive
 
     def add(store: ContestStore) -> Submission:
-        check_open(store, entrant, per_hour)
-        return store.add_submission(entrant, data)
+        check_open(store, person.entrant, per_hour)
+        submission = store.add_submission(person.entrant, archive)
+        store.note_action(person.name, f"submitted {submission.name}")
+        return submission
 
-    await trio.to_thread.run_sync(check_shape)
+    archive = await trio.to_thread.run_sync(check_shape)
     return await writer.change(add)
+
+
+def _good_version(store: ContestStore, entrant: str, version: str) -> Submission:
+    for each in store.submissions(entrant):
+        if str(each.version) == version and each.status == "ready":
+            return each
+    raise Refused("You have no such version that passed its check.", 404)
+
+
+def choose(store: ContestStore, person: Person, version: str) -> Submission:
+    """It stays theirs until they choose again, or submit a good one."""
+    if refusal := Window.of(store, person.entrant).refusal:
+        raise Refused(refusal, 403)
+    submission = _good_version(store, person.entrant, version)
+    store.choose(person.entrant, submission.id)
+    store.note_action(person.name, f"chose {submission.name}")
+    return submission
+
+
+def ask_for_trial(store: ContestStore, person: Person, version: str, rival: str) -> None:
+    """`rival` is a house bot or another of their versions."""
+    submission = _good_version(store, person.entrant, version)
+    if rival not in HOUSE_BOTS and _good_version(store, person.entrant, rival) == submission:
+        raise Refused("Choose another version, or a house bot, for it to play.", 400)
+    if any(each.outcome is None for each in store.trials(person.entrant)):
+        raise Refused("Your last private match is still to be played.", 429)
+    store.add_trial(person.entrant, submission.version, rival)
 
 
 def without_paths(message: str, source: Path) -> str:

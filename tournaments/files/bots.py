@@ -22,7 +22,7 @@ from tournaments.model.bots import BotSpec, house
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import Setup
 from tournaments.processes import windows
-from tournaments.processes.archive import unpack
+from tournaments.processes.archive import as_zip, is_archive, unpack
 from tournaments.processes.cache import cache_folder
 from tournaments.processes.source import MAX_BYTES
 from tournaments.processes.toolchains import find_program, missing_program
@@ -155,25 +155,29 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
 
 
 def read_zip(path: Path) -> BotSpec:
-    """It is unpacked into the cache, once for each content."""
     data = read_bytes(path, MAX_BYTES)
+    try:
+        bot = read_archive(data, path.stem, shown_as=str(path))
+    except InputError as error:
+        raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+    return replace(bot, entry=f"path {path}")
+
+
+def read_archive(data: bytes, name: str, shown_as: str, uploaded: bool = False) -> BotSpec:
+    """It is unpacked into the cache, once for each content."""
     source = hashlib.sha256(data).hexdigest()
     folder = cache_folder() / "unpacked" / source[:32]
+    if not folder.is_dir():
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
+            unpack(as_zip(data), Path(scratch, "bot"), submitted=True)
+            with suppress(OSError):  # Another run may have finished first.
+                Path(scratch, "bot").rename(folder)
     try:
-        if not folder.is_dir():
-            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.parent.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
-                unpack(data, Path(scratch, "bot"), submitted=True)
-                with suppress(OSError):  # Another run may have finished first.
-                    Path(scratch, "bot").rename(folder)
+        return replace(read_folder(folder, uploaded, name), source=source)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    try:
-        bot = read_folder(folder, default_name=path.stem)
-    except InputError as error:
-        raise InputError(str(error).replace(str(folder), str(path))) from None
-    return replace(bot, entry=f"path {path}", source=source)
+        raise InputError(str(error).replace(str(folder), shown_as)) from None
 
 
 def read_argument(argument: str) -> BotSpec:
@@ -192,7 +196,7 @@ def _read_named(argument: str) -> BotSpec:
         return house(argument.lower(), argument.lower())
     if windows.is_manifest(path.name) and path.is_file():
         return read_folder(path.parent)
-    if path.suffix.lower() == ".zip" and path.is_file():
+    if is_archive(path.name) and path.is_file():
         return read_zip(path)
     if path.suffix == ".py" and path.is_file():
         command, folder = ("python3", f"./{path.name}"), path.resolve().parent

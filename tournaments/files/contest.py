@@ -1,10 +1,12 @@
 """Reads a contest's file: a tournament file, with an optional `[contest]` section."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tournaments.files.section import Section, read_keys
+from tournaments.files.times import moment_in
 from tournaments.files.tournament import KEYS, read_top
 from tournaments.model.errors import Problems
 from tournaments.model.setup import MB, Tournament
@@ -19,13 +21,36 @@ class Settings:
     """A bot with fewer games than this is new, and the ladder plays flat out for it."""
     games_per_minute: int = 120
     """The pace when no bot is new, which bounds how fast the store grows."""
+    opens: float | None = None
+    closes: float | None = None
+    join_code: str = ""
+    final: bool = False
+    """Whether the final starts by itself at the close."""
+    reads_per_minute: int = 3_000
+
+
+MIN_CODE = 6
+
+
+def _moment(section: Section, key: str) -> float | None:
+    try:
+        return moment_in(section.value(key)) if key in section else None
+    except ValueError as error:
+        raise section.error(key, str(error)) from None
+
+
+def _join_code(section: Section) -> str:
+    code = (section.text("join_code") or "").strip()
+    if code and not MIN_CODE <= len(code) <= 60:
+        raise section.error("join_code", f"this must have {MIN_CODE} to 60 characters")
+    return code
 
 
 def read_contest(path: Path) -> tuple[Tournament, Settings]:
     top = Section.read(path)
     with Problems() as problems:
         tournament = read_top(top, problems, growing=True)
-        for key in ("deals", "schedule", "challengers", "duplicate"):
+        for key in ("deals", "schedule", "challengers", "duplicate", "field", "pool"):
             if key in top:
                 reason = "a contest has no use for this: its ladder makes its own schedule"
                 problems.add(top.error(key, reason))
@@ -36,9 +61,18 @@ def read_contest(path: Path) -> tuple[Tournament, Settings]:
             "submissions_per_hour": lambda k: section.whole(k, getattr(Settings, k), 1, 10_000),
             "settle_games": lambda key: section.whole(key, Settings.settle_games, 0, 10**6),
             "games_per_minute": lambda key: section.whole(key, Settings.games_per_minute, 0, 10**6),
+            "opens": lambda key: _moment(section, key),
+            "closes": lambda key: _moment(section, key),
+            "join_code": lambda key: _join_code(section),
+            "final": lambda key: section.flag(key, False),
+            "reads_per_minute": lambda key: section.whole(
+                key, Settings.reads_per_minute, 60, 10**9
+            ),
         }
         problems.read(section.allow, readers, KEYS)
         given = read_keys(problems, readers)
+        if (given.get("opens") or 0) >= (given.get("closes") or math.inf):
+            problems.add(section.error("closes", "this must be after `opens`"))
     assert tournament
     given["title"] = given["title"] or f"{tournament.setup.game.capitalize()} contest"
     settings = Settings(**given)

@@ -27,7 +27,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int) -> str:
     """The file's text, with `\\n` line endings."""
-    data = read_bytes(path, limit)
+    return text_of(read_bytes(path, limit), path)
+
+
+def text_of(data: bytes, path: object) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise InputError(f"{path}: it is an office document. Save it as plain text or CSV.")
     try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tournaments.files.reading import read_text
+from tournaments.files.times import seconds_in
 from tournaments.model.errors import InputError, Problems, suggest
 
 MAX_BYTES = 1024 * 1024
@@ -139,6 +140,13 @@ class Section:
         if not 4096 <= count <= 1024**4:
             raise self.error(key, 'this must be a size from 4 kB to 1024 GB, such as "512 MB"')
         return count
+
+    def seconds(self, key: str) -> float:
+        """From text such as `"30m"` or `"1h 30m"`."""
+        if not (found := seconds_in(str(self._values[key]))):
+            wanted = 'a time with its unit, up to a year, such as "90s", "30m", "2h" or "1d"'
+            raise self.error(key, f"this must be {wanted}, not {_shown(self._values[key])}")
+        return found
 
     def command(self, key: str) -> tuple[str, ...]:
         """A list of words, or one string that is split as a shell would."""

@@ -1,6 +1,6 @@
 """Reads a tournament file. Every problem in it is reported at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,15 @@ from referee.options import Value
 from referee.ruleset import Ruleset
 from tournaments.files.bots import nearest_file, protocol_problem, read_entry
 from tournaments.files.deals import read_deals
+from tournaments.files.field import read_field
 from tournaments.files.params import read_params, with_params
+from tournaments.files.roster import read_roster
 from tournaments.files.rules import game_named, preset_seats, read_rules, settle
 from tournaments.files.section import Section, fold, read_keys
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Problems, check_range, suggest
+from tournaments.model.people import Student
 from tournaments.model.schedule.groups import SCHEDULES, total_games
 from tournaments.model.setup import (
     MAX_BANK,
@@ -34,11 +37,13 @@ from tournaments.model.text import plural
 MAX_GAMES = 10_000_000
 """The default limit on a schedule. `--max-games` raises it."""
 MAX_ROUNDS = 10_000_000
+POOL = 64
+"""For a large field that plays for a `duration`: few enough bots to keep their processes alive."""
 
 KEYS = (
     *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
     *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest"),
-    *("rank_by", "time_bank", "luck", "params"),
+    *("rank_by", "time_bank", "luck", "params", "field", "duration", "pool"),
 )
 
 _SCHEDULING = {"rounds", "schedule", "challengers"}
@@ -49,13 +54,21 @@ def read_tournament(path: Path, max_games: int = MAX_GAMES) -> Tournament:
     top = Section.read(path)
     with Problems() as problems:
         if tournament := read_top(top, problems):
-            _check_schedule(top, tournament.setup, max_games)
+            _check_schedule(top, tournament, max_games)
     assert tournament
+    if (setup := tournament.setup).timed and "rounds" not in top:
+        tournament = replace(tournament, setup=with_most_rounds(setup, max_games))
     return tournament
 
 
-def _check_schedule(top: Section, setup: Setup, max_games: int) -> None:
-    size = setup.group_size
+def with_most_rounds(setup: Setup, max_games: int = MAX_GAMES) -> Setup:
+    return replace(setup, rounds=max(1, max_games // total_games(replace(setup, rounds=1))))
+
+
+def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> None:
+    setup, size = tournament.setup, tournament.setup.group_size
+    if setup.pool and (setup.schedule != "balanced" or setup.pool < 2 * size):
+        raise top.error("pool", f'this goes with schedule = "balanced", and is {2 * size} or more')
     if len(setup.bots) < size:
         needed, remedy = (
             (f"{size} sides", "Add") if setup.sides else (f"{size} seats", "Lower `seats`, or add")
@@ -63,14 +76,22 @@ def _check_schedule(top: Section, setup: Setup, max_games: int) -> None:
         raise top.error(
             "seats",
             f"{needed}, but only {plural(len(setup.bots), 'bot')}. {remedy} a section such as "
-            '[bots.sam] with house = "planner".',
+            '[bots.sam] with house = "planner".'
+            + "".join(
+                f"\n{s.name} is set aside: {s.problem}"
+                for s in tournament.students[:20]
+                if s.problem
+            ),
         )
     if setup.schedule == "gauntlet" and len(setup.bots) - len(setup.challengers) < size - 1:
         raise top.error("challengers", f"the field needs {plural(size - 1, 'other bot')}")
     if (games := total_games(setup)) > max_games:
         advice = "Lower `rounds`"
         if setup.schedule != "balanced" and len(setup.bots) > size:
-            advice += ', use schedule = "balanced", where every pair meets about equally often'
+            advice += (
+                ', set duration = "1h", use schedule = "balanced", where every pair meets about '
+                "equally often"
+            )
         raise top.error(
             "",
             f"this means {games:,} games, over the limit of {max_games:,}. "
@@ -87,7 +108,11 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     problems.read(top.allow, KEYS)
     game, entries = problems.read(_game, top), problems.read(_entries, top)
     names = tuple(entries.raw) if entries else ()
-    schedule = "gauntlet" if "challengers" in top else SCHEDULES[0]
+    handed_in = problems.read(_field, top, names) if "field" in top else None
+    students, field = handed_in or ((), ())
+    names += tuple(bot.name for bot in field)
+    schedule = "balanced" if "duration" in top or "pool" in top else SCHEDULES[0]
+    schedule = "gauntlet" if "challengers" in top else schedule
     readers: dict[str, Callable[[str], Any]] = {
         "rounds": lambda key: top.whole(key, Setup.rounds, 1, MAX_ROUNDS),
         "move_time": lambda key: _move_time(top),
@@ -97,7 +122,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
             top, top.choice("schedule", SCHEDULES, schedule), names
         ),
         "duplicate": lambda key: top.flag(key, True),
-        "sandbox": lambda key: top.flag(key, False),
+        "sandbox": lambda key: top.flag(key, "field" in top),
         "limits": lambda key: _limits(top.section(key)),
     }
     optional: dict[str, Callable[[str], Any]] = {
@@ -105,30 +130,50 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         "rank_by": lambda key: top.choice(key, RANKINGS),
         "luck": lambda key: top.flag(key, True),
         "time_bank": lambda key: top.number(key, 0, 0.001, MAX_BANK),
+        "pool": lambda key: top.whole(key, 0, 2, MAX_BOTS),
     }
     readers |= {key: reader for key, reader in optional.items() if key in top}
     ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names), problems)
     settings, seed = read_keys(problems, readers), problems.read(_seed, top)
-    bots = _bots(entries, problems) if entries else ()
+    bots = (*_bots(entries, problems), *field) if entries else ()
+    duration = (problems.read(top.seconds, "duration") if "duration" in top else 0) or 0
+    if duration and not growing:
+        pooled = settings.get("schedule") == "balanced" and len(names) > 2 * POOL
+        settings = {"timed": True, "pool": POOL * pooled} | settings
     shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
     if entries and shared:
         bots = tuple(_sharing(bot, shared, entries.section(bot.name)) for bot in bots)
+    if "field" in top and not handed_in:
+        return None
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
         return None
     try:
         setup = Setup.of(ruleset, names, **settings)
     except BadRules as error:
         raise top.error("rank_by" if "rank_by" in top else "luck", str(error)) from None
-    for bot in bots:
+    for bot in bots[: len(bots) - len(field)]:
         if objection := protocol_problem(bot, setup):
             problems.add(entries.error(bot.name, objection))
     private = [top.path]
-    if "deals" in top and (deals := problems.read(_deals, top, ruleset, setup)):
+    if "deals" in top and duration:
+        problems.add(top.error("duration", "fixed deals fix the rounds, so give `rounds` instead"))
+    elif "deals" in top and (deals := problems.read(_deals, top, ruleset, setup)):
         setup = replace(setup, deals=deals)
         private.append(top.file("deals"))
-    private += [entries.section(bot.name).file("path") for bot in bots if bot.source]
+    private += [
+        entries.section(bot.name).file("path")
+        for bot in bots
+        if bot.source and bot.name in entries.raw
+    ]
+    private += [
+        top.section("field").file(key)
+        for key in ("folder", "roster")
+        if students and key in top.section("field")
+    ]
     setup = replace(setup, common_deals=len(setup.challengers) > 1 and not setup.deals)
-    return Tournament(setup, bots, seed, tuple(path.resolve() for path in private))
+    return Tournament(
+        setup, bots, seed, tuple(path.resolve() for path in private), duration, tuple(students)
+    )
 
 
 def _move_time(top: Section) -> float:
@@ -174,6 +219,26 @@ def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
             problems.add(entries.error(name, f"{name!a} looks just like {other!a}. Rename one."))
     readers = dict.fromkeys(entries.raw, lambda name: read_entry(name, entries.section(name), KEYS))
     return tuple(read_keys(problems, readers).values())
+
+
+def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Sequence[BotSpec]]:
+    section = top.section("field")
+    section.allow(("folder", "roster"), KEYS)
+    if "folder" not in section:
+        raise section.error("", '`folder` is missing, such as folder = "downloads"')
+    if not (folder := section.file("folder")).is_dir():
+        problem = f"unpack {folder} first" if folder.exists() else f"there is no folder {folder}"
+        raise section.error(
+            "folder", f"{problem}.{'' if folder.exists() else nearest_file(folder)}"
+        )
+    roster = read_roster(section.file("roster")) if "roster" in section else []
+    try:
+        students, bots = read_field(folder, roster, taken)
+    except OSError as error:
+        raise section.error("folder", f"cannot read {error.filename}: {error.strerror}") from None
+    if not any(student.file for student in students):
+        raise section.error("folder", f"{folder} holds no submissions")
+    return students, bots
 
 
 def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:

@@ -37,6 +37,8 @@ class Style:
     candidates: Callable[[State], Sequence[Move]] = _few
     """The moves that are worth judging."""
     samples: Callable[[Beliefs, random.Random], Iterator[Simulation]] = any_samples
+    assumes_planner: bool = False
+    """Whether `samples` takes the rivals to play as `planner` does, which a review cannot."""
 
 
 @cache

@@ -2,8 +2,10 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from referee.options import Value, rule_text
 
@@ -54,6 +56,19 @@ class BotSpec:
     def is_single(self) -> bool:
         """Whether a process of it plays only one match."""
         return self.protocol == "acpc"
+
+    def to_json(self) -> dict[str, Any]:
+        """Enough to start it again on this machine."""
+        kept = ("name", "command", "protocol", "build", "house", "packaged", "params")
+        return {key: getattr(self, key) for key in kept} | {"folder": str(self.folder or "")}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "BotSpec":
+        converted: dict[str, Any] = {key: tuple(data[key]) for key in ("command", "build", "house")}
+        converted["params"] = tuple(map(tuple, data["params"]))
+        return cls(
+            **{**data, **converted, "folder": Path(data["folder"]) if data["folder"] else None}
+        )
 
     def as_built(self, twin: "BotSpec") -> "BotSpec":
         """`twin` has been built from the same folder."""

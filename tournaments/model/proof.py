@@ -77,10 +77,11 @@ def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
     """What the stretch's commitment must be. `bots` are in their public form."""
     if stretch.form == SECRET_ONLY:
         return hash_of_secret(stretch.secret)
-    rounds = stretch.last_block // groups_in_a_round(setup)
+    last = 0 if setup.timed else stretch.last_block  # The clock's choice cannot be foretold.
+    rounds = last // groups_in_a_round(setup)
     as_it_was = replace(setup, rounds=rounds, deals=setup.deals[: rounds * setup.games])
     terms = {
-        "blocks": [stretch.first_block, stretch.last_block],
+        "blocks": [stretch.first_block, last],
         "bots": [asdict(bot) for bot in bots],
         "setup": fixed_form(as_it_was),
     }

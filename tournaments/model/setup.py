@@ -13,6 +13,7 @@ from referee.game import Rules
 from referee.games import registry
 from referee.ruleset import Ruleset
 from tournaments.model.bots import BotSpec
+from tournaments.model.people import Student
 
 MB = 1024 * 1024
 MAX_BOTS = 1_000
@@ -62,6 +63,10 @@ class Setup:
     """Whether the game's measure of luck is kept, and taken out of the scores."""
     common_deals: bool = False
     """Whether a gauntlet's challengers get the same deals as each other."""
+    timed: bool = False
+    """Whether the clock decides how many rounds there are. `rounds` is then those dealt so far."""
+    pool: int = 0
+    """In a balanced schedule: the most bots that meet each other for some rounds on end."""
     # These are kept from the game, so that results can be read where it is not installed.
     sides: tuple[int, ...] = ()
     """By seat, if there are partners."""
@@ -154,3 +159,7 @@ class Tournament:
     seed: str | None = None
     private: tuple[Path, ...] = ()
     """The tournament file and the deals file, which no sandboxed bot may see."""
+    duration: float = 0
+    """Seconds of play, if it is `timed`. Its `rounds` are then the most."""
+    students: tuple[Student, ...] = ()
+    """Those behind a folder of submissions, whose bots have their names."""

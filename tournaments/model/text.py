@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import time
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
@@ -15,6 +16,9 @@ _UNSEEN = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\ufff0-\ufff8\U000e0000-\U000e0fff]"
 )
+
+# Where another separator is usual, a spreadsheet also starts a cell after a semicolon or a tab.
+_FORMULA = re.compile(r"(?:\A|(?<=[;\t\n]))(?=[\s\"]{0,200}[=+\-@＝＋－＠])")
 
 
 def harmless(text: str) -> str:
@@ -58,7 +62,7 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
     def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
-        return "'" * value.lstrip().startswith(tuple("=+-@")) + harmless(value)
+        return _FORMULA.sub("'", harmless(value))
 
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in rows)
@@ -78,6 +82,17 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
     return f"{minutes}:{rest:02}"
+
+
+def when(moment: float) -> str:
+    return time.strftime("%d %b %Y %H:%M UTC", time.gmtime(moment))
+
+
+def roughly(seconds: float) -> str:
+    for name, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length or seconds == length:
+            return plural(round(seconds / length), name)
+    return plural(round(seconds), "second")
 
 
 def size(count: float) -> str:

@@ -1,18 +1,29 @@
 """Packs a bot's source as a zip file, and unpacks one that a stranger may have made."""
 
+import bz2
+import gzip
 import io
+import lzma
+import re
 import shutil
 import stat
+import tarfile
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
+from tournaments.processes.detecting import is_paperwork, write_manifest
 from tournaments.processes.source import MAX_BYTES, MAX_FILES, source_files
-from tournaments.processes.windows import MANIFEST, is_manifest, mended
+from tournaments.processes.windows import find_manifest, is_manifest, mended
+
+ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(-\d+)?(\.(gz|bz2|xz))?|rar|7z)$")
 
 _MAX_DEPTH = 32
 _LONGEST_SCRIPT = 1024 * 1024
@@ -34,11 +45,72 @@ def pack(bot: BotSpec) -> bytes:
     return out.getvalue()
 
 
+def is_archive(name: str) -> bool:
+    return bool(ARCHIVE.search(name))
+
+
+def zip_of(files: Iterable[tuple[str, bytes, bool]]) -> bytes:
+    """From each one's path, content, and whether it is a program. The same files give one hash."""
+    out, total = io.BytesIO(), 0
+    with zipfile.ZipFile(out, "w") as archive:
+        for count, (name, content, program) in enumerate(files, 1):
+            if (total := total + len(content)) > MAX_BYTES or count > MAX_FILES:
+                raise InputError(
+                    f"it holds more than {MAX_FILES:,} files or {text.size(MAX_BYTES)}"
+                )
+            member = zipfile.ZipInfo(name.encode(errors="replace").decode())
+            member.external_attr = (0o100755 if program else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, 1)
+    return out.getvalue()
+
+
+def as_zip(data: bytes, name: str = "") -> bytes:
+    """A zip file, a tar file, or one source file with this name."""
+    if data.startswith((b"Rar!", b"7z\xbc\xaf")):
+        raise InputError("this is a RAR or 7z archive, which cannot be opened. Make a zip file.")
+    if data.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")) or data[257:262] == b"ustar":
+        try:
+            return zip_of(_in_tar(data))
+        except (tarfile.TarError, lzma.LZMAError, OSError, RecursionError, *_BROKEN) as error:
+            raise InputError(f"this is not a tar file that can be read ({error})") from None
+    if name and not is_archive(name) and not data.startswith(b"PK"):
+        return zip_of([(name.replace("\\", "/").rpartition("/")[2], data, False)])
+    return data
+
+
+class _Bounded(io.RawIOBase):
+    """tarfile reads whatever a header asks for, so the limit is on the stream beneath it."""
+
+    def __init__(self, data: bytes) -> None:
+        opener: Any = {b"\x1f": gzip.open, b"\xfd": lzma.open}.get(data[:1], bz2.open)
+        plain = data[257:262] == b"ustar"
+        self._inner: Any = io.BytesIO(data) if plain else opener(io.BytesIO(data))
+        self._left = MAX_BYTES + 2048 * MAX_FILES
+
+    def read(self, size: int = -1) -> bytes:
+        if (left := self._left - len(data := self._inner.read(size))) < 0:
+            raise InputError(f"the tar file unpacks to more than {text.size(MAX_BYTES)}")
+        self._left = left
+        return bytes(data)
+
+
+def _in_tar(data: bytes) -> Iterator[tuple[str, bytes, bool]]:
+    with tarfile.open(fileobj=_Bounded(data), mode="r|", bufsize=1 << 20) as archive:
+        for count, member in enumerate(archive):
+            if count > 4 * MAX_FILES:
+                raise InputError(f"the tar file holds more than {MAX_FILES:,} files")
+            if member.isdir() or is_clutter(PurePosixPath(member.name)):
+                continue
+            if member.issparse() or not (member.isreg() and (file := archive.extractfile(member))):
+                raise InputError(f"{member.name!r:.100} in the tar file is a link or a device")
+            yield member.name, file.read(), bool(member.mode & stat.S_IXUSR)
+
+
 def unpack(data: bytes, destination: Path, submitted: bool = False) -> None:
     """Unpack into a new folder.
 
-    If someone has `submitted` it, the folder that holds `bot.toml` is the root, and scripts lose
-    their Windows line ends.
+    If someone has `submitted` it, the folder that holds `bot.toml` is the root, one is written if
+    there is none, and scripts lose their Windows line ends.
     """
     try:
         # Reading a directory costs far more memory than it takes in the file, so count first.
@@ -55,6 +127,8 @@ def unpack(data: bytes, destination: Path, submitted: bool = False) -> None:
         raise InputError(f"this is not a zip file that can be read ({error})") from None
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
         raise InputError("the zip file uses one name for both a file and a folder") from None
+    if submitted and not find_manifest(destination):
+        write_manifest(destination)
 
 
 def _members(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
@@ -64,7 +138,7 @@ def _members(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
         path, shown = PurePosixPath(name), repr(name[:100])
         if path.is_absolute() or ".." in path.parts or name[1:2] == ":":
             raise InputError(f"the path {shown} in the zip file leads outside the bot's folder")
-        if name.endswith("/") or not path.parts or _is_clutter(path):
+        if name.endswith("/") or not path.parts or is_clutter(path):
             continue
         if stat.S_ISLNK(member.external_attr >> 16):
             raise InputError(f"{shown} in the zip file is a link, which could lead outside")
@@ -93,7 +167,7 @@ def _name(member: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/")
 
 
-def _is_clutter(path: PurePosixPath) -> bool:
+def is_clutter(path: PurePosixPath) -> bool:
     unwanted = {"__MACOSX", ".DS_Store", ".git", ".venv", "__pycache__"}
     in_npm_links = "node_modules/.bin/" in str(path)
     return bool(unwanted & set(path.parts)) or path.name.startswith("._") or in_npm_links
@@ -102,9 +176,9 @@ def _is_clutter(path: PurePosixPath) -> bool:
 def _root(members: dict[PurePosixPath, zipfile.ZipInfo]) -> PurePosixPath:
     found = sorted((len(path.parts), path) for path in members if is_manifest(path.name))
     if not found:
-        raise InputError(
-            f"the zip file has no {MANIFEST}. Zip the folder that `croupier new` wrote."
-        )
+        code = [path.parent.parts for path in members if not is_paperwork(path.name)]
+        shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*code, strict=False))
+        return PurePosixPath(*(parts[0] for parts in shared))
     for depth, path in found:
         if depth == found[0][0] and path.parent != found[0][1].parent:
             raise InputError(f"the zip file holds several bots: {found[0][1]} and {path}")

@@ -39,19 +39,17 @@ class Evidence:
 
 def _evidence_in(store: Store, checked: bool) -> Evidence:
     bots = [entry.public() for entry in store.entries()]
-    return Evidence(
-        store.setup, store.stretches(), bots, store.amendments(), store.records(checked)
-    )
+    stretches, records = store.stretches(), store.records(checked)
+    if is_contest(store):  # Only the blocks that are over.
+        stretches = [stretch for stretch in stretches if stretch.revealed]
+        public = {stretch.first_block for stretch in stretches}
+        records = (record for record in records if record.block in public)
+    return Evidence(store.setup, stretches, bots, store.amendments(), records)
 
 
-def publish(store: Store, path: Path) -> None:
-    """The file appears whole or not at all."""
-    if is_contest(store):
-        raise InputError(
-            f"{store.path.parent} is a contest, whose ladder has no schedule to verify. Publish "
-            "its final, which `croupier contest final` plays."
-        )
-    if not store.is_finished():
+def publish(store: Store, path: Path) -> int:
+    """The file appears whole or not at all. Returns how many games it holds."""
+    if not (store.is_finished() or is_contest(store)):
         raise InputError(
             f"the tournament in {store.path.parent} is not finished, so its secret cannot be "
             "published. Run it to its end first."
@@ -78,16 +76,20 @@ def publish(store: Store, path: Path) -> None:
     }
     # Something like /dev/stdout can only be written to as it is.
     direct = path.is_symlink() or (path.exists() and not path.is_file()) or not path.parent.is_dir()
+    games = 0
     draft = path if direct else path.with_name(f"{path.name}.new")
     try:
         with gzip.open(draft, "wt", 6) if path.suffix == ".gz" else draft.open("w") as out:
             out.write(json.dumps(header) + "\n")
-            out.writelines(record.to_line(store.setup.game) + "\n" for record in evidence.records)
+            for record in evidence.records:
+                out.write(record.to_line(store.setup.game) + "\n")
+                games += 1
         if not direct:
             draft.replace(path)
     finally:
         if not direct:
             draft.unlink(missing_ok=True)
+    return games
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """Plays stored games back through the rules."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, count, groupby, pairwise
 from typing import NamedTuple, Self
 
@@ -83,6 +83,17 @@ class Excerpt:
             if records:
                 yield cls(store.setup, records, store.stretch_of(records[0].block).secret)
 
+    def twins(self, store: Store) -> list[Self]:
+        """The same deal in the block's other rotations."""
+        last, size = self.last, self.setup.group_size
+        first = (last.match - 1) // size * size + 1
+        others = (store.match(match) for match in range(first, first + size) if match != last.match)
+        return [
+            replace(self, records=records[: last.number])
+            for records in others
+            if len(records) >= last.number and records[0].deal == last.deal
+        ]
+
     def seats_of(self, bot: str) -> list[int]:
         return [seat for seat, name in enumerate(self.last.bots) if name == bot]
 
@@ -116,15 +127,16 @@ class Decision(NamedTuple):
     move: Move
 
 
-def decisions(excerpt: Excerpt, seats: Container[int]) -> Iterator[Decision]:
-    """In all of its games. The turns are as they were sent, but for their ids and time left."""
+def decisions(excerpt: Excerpt, seats: Container[int], from_game: int = 1) -> Iterator[Decision]:
+    """The turns are as they were sent, but for their ids and time left."""
     table, ids = excerpt.first_table(), count(1)
     for record in excerpt.records:
         if record.number > 1:
             table.end_game()
             table.deal(record.hands)
         for number, move in enumerate(steps(table, record), 1):
-            if table.to_move in seats and table.to_move not in table.forfeited:
+            asked = table.to_move in seats and table.to_move not in table.forfeited
+            if asked and record.number >= from_game:
                 yield Decision(record, number, heard_turn(table, next(ids)), move)
 
 
@@ -170,14 +182,16 @@ def frames(excerpt: Excerpt, viewers: Sequence[int]) -> Iterator[list[Frame]]:
 _SEAT = re.compile(r"\b[Ss]eat (\d{1,3})\b")
 
 
-def caption(game: Game, event: Event, names: Sequence[str]) -> str:
+def caption(
+    game: Game, event: Event, names: Sequence[str], spelled: Callable[[str], str] = str
+) -> str:
     """An event from a frame, in the game's words, with the bots' names."""
 
     def name(found: re.Match[str]) -> str:
         return names[int(found[1])] if int(found[1]) < len(names) else found[0]
 
     with blaming(game.name):
-        return _SEAT.sub(name, game.describe(event))
+        return _SEAT.sub(name, spelled(game.describe(event)))
 
 
 def remarks_of(store: Store, record: Record, viewer: int) -> dict[int, str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
-from itertools import chain, count
+from itertools import chain, count, groupby, islice
 
 from referee.errors import GameError, RefereeError
 from referee.games import registry
@@ -14,7 +14,7 @@ from referee.table import hands_for
 from tournaments.model import proof
 from tournaments.model.errors import Failure
 from tournaments.model.schedule.groups import SCHEDULES, total_blocks
-from tournaments.model.schedule.matches import blocks
+from tournaments.model.schedule.matches import blocks, rotations
 from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Setup
 from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS
 from tournaments.processes.vetting import vet
@@ -44,13 +44,11 @@ def verify(evidence: Evidence) -> Verdict:
         raise Unsound(str(error)) from None
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
+    matches = (_on_the_ladder if setup.schedule == "ladder" else _in_the_schedule)(evidence)
     checksums = (
         record.check
-        for block in blocks(setup, evidence.stretches)
-        for fixture in block
-        for record, _ in zip(
-            _check_match(setup, ruleset, fixture, evidence.records), games, strict=False
-        )
+        for fixture, records in matches
+        for record, _ in zip(_check_match(ruleset, fixture, records), games, strict=False)
     )
     try:
         fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
@@ -62,8 +60,6 @@ def verify(evidence: Evidence) -> Verdict:
 
 
 def _check_setup(setup: Setup) -> Ruleset:
-    if setup.schedule == "ladder":
-        raise Unsound("this is a contest's ladder, which has no schedule. Verify its final.")
     counts = (setup.seats, setup.games, setup.rounds)
     if not all(type(each) is int and each > 0 for each in counts) or type(setup.game) is not str:
         raise ValueError("no tournament file gives it")
@@ -73,12 +69,12 @@ def _check_setup(setup: Setup) -> Ruleset:
     sound = (
         all(getattr(setup, k) == getattr(given, k) for k in ("sides", "unit", "rate", "ends_early"))
         and setup.games <= MAX_MATCH
-        and setup.schedule in SCHEDULES
-        and setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
+        and setup.schedule in (*SCHEDULES, "ladder")
+        and (setup.schedule == "ladder" or _is_a_field(setup))
         and set(setup.challengers) <= set(setup.bots)
         and len(setup.deals) in (0, setup.rounds * setup.games)
         and (not setup.common_deals or setup.schedule == "gauntlet")
-        and total_blocks(setup) > 0
+        and (not setup.pool or setup.pool >= 2 * setup.group_size)
     )
     if not sound:
         raise ValueError("no tournament file gives it")
@@ -90,6 +86,11 @@ def _check_setup(setup: Setup) -> Ruleset:
     return ruleset
 
 
+def _is_a_field(setup: Setup) -> bool:
+    sized = setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
+    return sized and total_blocks(setup) > 0
+
+
 def _check_amendments(evidence: Evidence) -> None:
     for amendment in evidence.amendments:
         if tuple(map(type, astuple(amendment))) != (int, str, str, str):
@@ -97,34 +98,64 @@ def _check_amendments(evidence: Evidence) -> None:
 
 
 def _check_secrets(evidence: Evidence) -> None:
-    covered = 0
+    covered, ladder = 0, evidence.setup.schedule == "ladder"
     for stretch in evidence.stretches:
         blocks_named = f"blocks {stretch.first_block} to {stretch.last_block}"
         if not stretch.revealed:
             raise Unsound(f"the tournament is unfinished: the secret of {blocks_named} is not out")
-        if not stretch.first_block == covered + 1 <= stretch.last_block:
+        follows = covered < stretch.first_block if ladder else stretch.first_block == covered + 1
+        if not (follows and stretch.first_block <= stretch.last_block):
             raise Unsound(f"the secret of {blocks_named} does not follow on from the one before")
         # With a longer secret, a commitment that covers the setup could pass for one that does not.
-        forms = (SECRET_ONLY, SECRET_SETUP_AND_BOTS)
+        forms = (SECRET_ONLY,) if ladder else (SECRET_ONLY, SECRET_SETUP_AND_BOTS)
         if stretch.form not in forms or len(stretch.secret) != SECRET_BYTES:
             raise ValueError(f"the secret of {blocks_named} is not of a known form")
         if proof.commitment(stretch, evidence.setup, evidence.bots) != stretch.commitment:
             also = "" if stretch.form == SECRET_ONLY else ", the setup or a bot"
             raise Unsound(f"the secret of {blocks_named}{also} does not match its commitment")
         covered = stretch.last_block
-    if covered != total_blocks(evidence.setup):
+    if not ladder and covered != total_blocks(evidence.setup):
         raise Unsound(f"the secrets cover {covered} blocks, not the schedule's")
 
 
-def _check_match(
-    setup: Setup, ruleset: Ruleset, fixture: Fixture, records: Iterator[Record]
-) -> Iterator[Record]:
+def _in_the_schedule(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]:
+    for fixture in chain.from_iterable(blocks(evidence.setup, evidence.stretches)):
+        records: list[Record] = []
+        while len(records) < evidence.setup.games and not (records and records[-1].ends_match):
+            record, number = next(evidence.records, None), len(records) + 1
+            if record is None or (record.match, record.number) != (fixture.match, number):
+                found = f"; {record.name} stands in its place" if record else ""
+                raise Unsound(f"match {fixture.match}, game {number} is missing{found}")
+            records.append(record)
+        yield fixture, records
+
+
+def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]:
+    """It has no schedule, and a restart or a remote bot's leaving can cut a block short."""
+    setup, secrets = evidence.setup, {s.first_block: s.secret for s in evidence.stretches}
+    latest, groups = 0, dict[int, list[str]]()
+    for match, games in groupby(evidence.records, lambda record: record.match):
+        records = list(islice(games, setup.games + 1))
+        (block, turn), first = divmod(match - 1, setup.group_size), records[0]
+        whole = [record.number for record in records] == list(range(1, len(records) + 1))
+        late = any(record.ends_match for record in records[:-1]) or len(records) > setup.games
+        if block + 1 not in secrets or match <= latest or late or not whole:
+            raise Unsound(f"match {match} lacks its secret or a game, or has one too many")
+        by_side = list(dict.fromkeys(first.bots))
+        if len(by_side) != setup.group_size:
+            raise Broken(first, "its seating is not a table's")
+        groups = {block: groups.get(block) or by_side[-turn:] + by_side[:-turn] * bool(turn)}
+        duplicate = "." not in first.deal  # As the first release dealt.
+        fixtures = rotations(
+            block + 1, groups[block], secrets[block + 1], duplicate, (), setup.sides
+        )
+        latest = match
+        yield fixtures[turn], records
+
+
+def _check_match(ruleset: Ruleset, fixture: Fixture, records: list[Record]) -> Iterator[Record]:
     match = Match(ruleset, hands_for(ruleset, fixture, 1), fixture.secret, fixture.deal)
-    for number in range(1, setup.games + 1):
-        record = next(records, None)
-        if record is None or (record.match, record.number) != (fixture.match, number):
-            found = f"; {record.name} stands in its place" if record else ""
-            raise Unsound(f"match {fixture.match}, game {number} is missing{found}")
+    for number, record in enumerate(records, 1):
         if (record.block, record.deal, record.bots) != (fixture.block, fixture.deal, fixture.bots):
             raise Broken(record, "its block or its seating is not the schedule's")
         if number > 1:
@@ -141,5 +172,3 @@ def _check_match(
         if record.check != record.checksum():
             raise Broken(record, "it has been changed since it was played: its checksum differs")
         yield record
-        if record.ends_match:
-            return

@@ -7,10 +7,31 @@ from dataclasses import dataclass
 from functools import partial
 
 from referee.records import Record
-from tournaments.model.text import duration
+from tournaments.model.schedule.groups import total_games
+from tournaments.model.setup import Tournament
+from tournaments.model.text import duration, roughly
 from tournaments.running.blocking import on_callers_thread
 
 INTERVAL = 0.1
+GAMES_A_SECOND = 150
+"""For each core, of Thirteen among bots that take no time."""
+ESTIMATE_AFTER = 10
+LONG = 4 * 3600
+_WAY_OUT = (
+    'To end sooner, set `duration`, as in duration = "30m", or lower `rounds`, and choose a new '
+    "--out folder."
+)
+
+
+def forewarning(tournament: Tournament, jobs: int) -> str:
+    """For a schedule that is long whatever its bots are."""
+    seconds = total_games(tournament.setup) / GAMES_A_SECOND / jobs
+    if tournament.duration or seconds < LONG / 4:
+        return ""
+    return (
+        f"Warning: on this machine that will take about {roughly(seconds)} if the bots take no "
+        f"time to think, and days if they do. {_WAY_OUT}"
+    )
 
 
 @dataclass(frozen=True)
@@ -31,12 +52,17 @@ class Tracker:
         self._began, self._due = time.monotonic(), 0.0
         self.done = self.total = self.played = self.moves = 0
         self._longest_match = self._spared = 0
+        self._time: float | None = None
+        self._first_ended: float | None = None
 
     def say(self, note: str) -> None:
         on_callers_thread(partial(self._callback, self._now(note)))
 
-    def begin(self, stored: int, total: int, longest_match: int) -> None:
-        self._longest_match = longest_match
+    def begin(
+        self, stored: int, total: int, longest_match: int, seconds: float | None = None
+    ) -> None:
+        """`seconds` are left, if the clock ends it."""
+        self._longest_match, self._time = longest_match, seconds
         self.done, self.total, self._began = stored, total, time.monotonic()
         self.say(f"Resuming: {stored:,} of {total:,} games are already stored." if stored else "")
 
@@ -47,10 +73,27 @@ class Tracker:
         if record.ends_match:
             self.total -= self._longest_match - record.number
             self._spared += self._longest_match - record.number
+        if self._time is not None:
+            expected = self.played * self._time / self.seconds
+            self.total = self.done + max(round(expected) - self.played, 1)
+        else:
+            self._estimate()
         if time.monotonic() >= self._due or self.done == self.total:
             self._due = math.inf  # A slow callback is told less often, and never falls behind.
             on_callers_thread(partial(self._tick, self._now()))
         return False
+
+    def _estimate(self) -> None:
+        """Once, from the pace since the first game, which leaves out most of the start-up."""
+        if self._first_ended is None:
+            self._first_ended = self.seconds
+        elif (since := self.seconds - self._first_ended) > ESTIMATE_AFTER:
+            self._first_ended = math.inf
+            left = (self.total - self.done) * since / (self.played - 1 + self._spared)
+            if left > LONG:
+                self.say(f"Warning: at this pace it will take about {roughly(left)}. {_WAY_OUT}")
+            elif left > 60:
+                self.say(f"At this pace it will take about {roughly(left)} more.")
 
     def _tick(self, progress: Progress) -> None:
         self._callback(progress)
@@ -66,6 +109,8 @@ class Tracker:
 
     def status(self) -> str:
         line, rate = f"{self.done:,}/{self.total:,} games", self.played / self.seconds
+        if self._time is not None:
+            return f"{self.done:,} games, {duration(max(self._time - self.seconds, 0))} left"
         if self.played > 1:
             left = duration((self.total - self.done) / (rate + self._spared / self.seconds))
             line += f", {rate:,.{0 if rate > 10 else 2}f} games/s, {left} left"

@@ -3,13 +3,14 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 from referee.records import Fixture
 from tournaments.model import proof
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
+from tournaments.model.people import Student
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.schedule.groups import total_blocks, total_games
 from tournaments.model.schedule.matches import blocks
@@ -17,10 +18,22 @@ from tournaments.model.setup import Setup, Tournament
 from tournaments.model.stretches import SECRET_SETUP_AND_BOTS, Stretch, new_secret
 from tournaments.model.text import plural
 from tournaments.processes.source import hash_of_files
+from tournaments.running.admitting import without
 from tournaments.store.database import FILE_NAME, damaged
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
 from tournaments.store.writer import Writer, open_writer
+
+
+def field_as_begun(tournament: Tournament, folder: Path, say: Callable[[str], None]) -> Tournament:
+    """The commitment names the bots, so a submission that came later cannot join."""
+    with open_store(folder) as store:
+        playing, before = store.setup.bots, {each.name: each for each in store.students()}
+    left_out = {s.name: "" for s in tournament.students if s.name not in playing}
+    for student in (each for each in tournament.students if each.name in left_out):
+        if student.file != before.get(student.name, Student("")).file:
+            say(f"Warning: {student.file} came after this tournament began, and is left out.")
+    return replace(without(tournament, left_out), students=tuple(before.values()))
 
 
 def check_same(tournament: Tournament, folder: Path) -> None:
@@ -40,7 +53,7 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
     old, new = store.setup, tournament.setup.as_begun(store.setup)
     if old.schedule == "ladder":
         return "it is a contest, which `croupier serve` runs"
-    if new.rounds < old.rounds:
+    if new.rounds < old.rounds and not new.timed:
         return f"it has {old.rounds:,} rounds, and `rounds` can only be raised"
     # A start-up limit that proved too tight can be changed without starting again.
     comparable = replace(
@@ -105,6 +118,12 @@ def open_for_play(
         for bot in tournament.bots:
             store.add_bot(Entry(bot.name, bot.entry, bot.source or _files(bot)))
         _add_stretch(store, tournament.seed)
+        store.set_fact("students", list(map(asdict, tournament.students)))
+        note_run(store)
+
+    def note_run(store: Editor) -> None:
+        store.set_fact("duration", max(tournament.duration, store.fact("duration") or 0))
+        store.set_fact("sources", [bot.to_json() for bot in tournament.bots])
 
     def carry_on(store: Editor) -> None:
         if dropped := store.drop_games_after_gaps():
@@ -112,11 +131,16 @@ def open_for_play(
                 "Some matches lack a game that could not be written. Each goes on from there, so "
                 f"{plural(dropped, 'later game')} will be played again."
             )
-        if setup.rounds > store.setup.rounds:
-            store.set_setup(replace(store.setup, rounds=setup.rounds, deals=setup.deals))
+        rounds = setup.rounds
+        if setup.timed:
+            longer = store.is_finished() and tournament.duration > store.fact("duration")
+            rounds = min(store.setup.rounds + longer, rounds)
+        if rounds > store.setup.rounds:
+            store.set_setup(replace(store.setup, rounds=rounds, deals=setup.deals))
             _add_stretch(store, tournament.seed)
+        note_run(store)
         changes = list(_changes(tournament, store))
-        if games_left(store):
+        if not store.is_finished():
             store.amend(changes)
         for name in (change.bot for change in changes if change.what == "files"):
             say(
@@ -125,7 +149,7 @@ def open_for_play(
             )
 
     if not (resumed := path.exists()):
-        Editor.create(path, setup, begin)
+        Editor.create(path, replace(setup, rounds=1) if setup.timed else setup, begin)
     with open_writer(path, Editor) as writer:
         if resumed:
             writer.change_now(carry_on)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,19 @@ from tournaments.processes.cache import cache_folder
 from tournaments.processes.process import processors
 from tournaments.processes.sandbox import bubblewrap, cgroups
 from tournaments.processes.sandbox.jail import check_exposure
+from tournaments.running.admitting import admit
 from tournaments.running.blocking import run_to_end
-from tournaments.running.progress import Tracker
-from tournaments.running.resuming import check_same, games_left, open_for_play, unplayed
+from tournaments.running.progress import GAMES_A_SECOND, Tracker, forewarning
+from tournaments.running.resuming import (
+    check_same,
+    field_as_begun,
+    games_left,
+    open_for_play,
+    unplayed,
+)
+from tournaments.running.timing import Timer
 from tournaments.running.venue import Venue, open_venue, process_budget
-from tournaments.store.database import sole_runner
+from tournaments.store.database import FILE_NAME, sole_runner
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
 from tournaments.store.writer import Writer
@@ -93,22 +102,32 @@ def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker
             stack.enter_context(_cluster().connect(options.cluster)) if options.cluster else None
         )
         stack.enter_context(sole_runner(folder))
+        if tournament.students and (folder / FILE_NAME).exists():
+            tournament = field_as_begun(tournament, folder, tracker.say)
+        elif tournament.students:
+            tournament = run_to_end(partial(admit, tournament, options.jobs, tracker.say))
         check_same(tournament, folder)
+        bots = tournament.bots
         if not client:
-            bots = run_to_end(lambda: build_all(setup, tournament.bots, tracker.say))
+            quietly = tracker.say if not tournament.students else lambda _: None
+            bots = run_to_end(lambda: build_all(setup, tournament.bots, quietly))
         writer = stack.enter_context(open_for_play(tournament, folder, tracker.say))
         store = writer.store
-        setup = setup.as_begun(store.setup)
         stored, total = _stored_and_total(store)
-        if stored < total:
+        if stored < total or (setup.timed and not store.is_finished()):
             for stretch in (each for each in store.stretches() if not each.revealed):
                 also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
                 tracker.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
-            tracker.begin(stored, total, setup.games)
-            play = _Play(writer, setup, bots, options, tracker, total - stored)
+            timer = Timer(tournament, writer) if setup.timed else None
+            tracker.begin(stored, total, setup.games, timer.left if timer else None)
+            setup = tournament.setup.as_begun(store.setup)
+            tried = {student.name for student in tournament.students}
+            play = _Play(writer, setup, bots, options, tracker, total - stored, timer, tried)
             try:
                 run_to_end(lambda: play.run(client))
             except KeyboardInterrupt as stop:
+                if timer:
+                    timer.note()
                 writer.flush()
                 stored, total = _stored_and_total(store)
                 kept = f"{stored:,} of {plural(total, 'game')} are stored in {folder}"
@@ -125,13 +144,16 @@ def _stored_and_total(store: Store) -> tuple[int, int]:
 
 def host(tournament: Tournament, folder: Path, options: Options, tracker: Tracker) -> None:
     """`run`, with what a host announces before it and after it."""
-    tracker.say(summary(tournament.setup))
+    tracker.say(summary(tournament.setup, tournament.duration))
+    if warning := forewarning(tournament, options.jobs):
+        tracker.say(warning)
     run(tournament, folder, options, tracker)
     if tracker.played:
         pace = f"{duration(tracker.seconds)} ({tracker.moves / tracker.seconds:,.0f} moves/s)"
         tracker.say(f"Played {plural(tracker.played, 'game')} in {pace}.")
     else:
-        tracker.say(f"{folder} already holds every game. Raise `rounds` to play more.")
+        limit = "duration" if tournament.duration else "rounds"
+        tracker.say(f"{folder} already holds every game. Raise `{limit}` to play more.")
     if not tournament.setup.deals:
         with open_store(folder) as store:
             tracker.say(f"Secret: {store.stretches()[-1].secret.hex()}")
@@ -155,6 +177,9 @@ class _Play:
     options: Options
     tracker: Tracker
     games: int
+    timer: Timer | None
+    tried: set[str]
+    """The bots that need no practice turn."""
     told: set[tuple[str, str]] = field(default_factory=set)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
@@ -177,7 +202,9 @@ class _Play:
             self._shifts(processes),
             self.games // (self.setup.group_size * self.setup.games),
         )
-        to_play = stages(self.setup, unplayed(self.writer.store), blocks, shifts)
+        begun = Stage(unplayed(self.writer.store), blocks)
+        spells = self.timer.spells(begun) if self.timer else [begun]
+        to_play = (stage for spell in spells for stage in stages(self.setup, *spell, shifts))
 
         def waiting(busy: Exception) -> None:
             self.report(Notice("Warning:", "busy", f"{busy}. Games are kept until it lets go."))
@@ -194,7 +221,8 @@ class _Play:
     def _referees(self) -> int:
         if self.options.on_venue or self.options.listen != LOOPBACK:
             return 1
-        most = min(self.options.jobs, self.games // GAMES_PER_REFEREE)
+        games = self.games + (int(self.timer.left * GAMES_A_SECOND) if self.timer else 0)
+        most = min(self.options.jobs, games // GAMES_PER_REFEREE)
         sharing = max(filter(self._shares_by_rotation, range(2, most + 1)), default=1)
         worthwhile = min(self.options.jobs // JOBS_PER_REFEREE, most)
         fitting = process_budget() // (len(self.bots) * self.setup.seats)
@@ -223,7 +251,9 @@ class _Play:
         ) as venue:
             if options.on_venue:
                 await options.on_venue(venue)
-            await venue.try_out(bot.name for bot in self.bots if not bot.is_guest)
+            await venue.try_out(
+                bot.name for bot in self.bots if not (bot.is_guest or bot.name in self.tried)
+            )
             for stage in to_play:
                 await venue.referee.play(playing_order(stage.blocks, shifts))
                 await venue.clear()

@@ -79,13 +79,13 @@ def _connect(path: Path, query: str) -> sqlite3.Connection:
 
 
 def _check_format(path: Path, db: sqlite3.Connection) -> None:
-    version = schema.format_of(db)
+    version = schema.STORE.version(db)
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION or version < 1:
         raise damaged(path, "it lacks Croupier's mark")
-    if version > schema.FORMAT:
+    if version > schema.STORE.latest:
         raise InputError(
             f"{path} was written by a newer version of Croupier (format {version}; this one reads "
-            f"up to {schema.FORMAT}). It has not been changed: upgrade Croupier to open it."
+            f"up to {schema.STORE.latest}). It has not been changed: upgrade Croupier to open it."
         )
 
 
@@ -113,7 +113,7 @@ def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]
         db = _connect(path, "mode=rw") if write else _connect_to_read(path)
         with closing(db), db:
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            schema.read_as_current(db)
+            schema.STORE.read_as_current(db)
             yield db
 
 

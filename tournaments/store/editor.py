@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Self
 
 from referee.records import Moment, Output
 from tournaments.model.output import OVERHEAD, REMARKS, capped
 from tournaments.model.proof import Amendment, Entry
+from tournaments.model.schedule.groups import total_blocks
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.store import database
@@ -38,6 +39,12 @@ class Editor(Store):
     def set_setup(self, setup: Setup) -> None:
         self.set_fact("setup", setup.to_json())
         self.setup = setup
+
+    def set_rounds_so_far(self, rounds: int, seconds: float) -> None:
+        self.set_setup(replace(self.setup, rounds=rounds))
+        self.set_fact("seconds", seconds)
+        query = "UPDATE stretches SET last_block = ? WHERE NOT revealed"
+        self._db.execute(query, (total_blocks(self.setup),))
 
     def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
         """Many rows to a statement: each one gives up Python's lock, and waits to get it back."""

@@ -13,6 +13,7 @@ from typing import Any
 from referee.match import Fault
 from referee.records import Moment, Record
 from tournaments.model.errors import InputError, suggest
+from tournaments.model.people import Student
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.schedule.groups import deals_in_a_round, groups_in_a_round, parts_of_a_block
 from tournaments.model.setup import Setup
@@ -67,6 +68,10 @@ class Store:
         query = "SELECT name, entry, source FROM bots ORDER BY id"
         return [Entry(**row) for row in self._db.execute(query)]
 
+    def students(self) -> list[Student]:
+        """Those behind a folder of submissions."""
+        return [Student(**each) for each in self.fact("students") or ()]
+
     def amendments(self) -> list[Amendment]:
         query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
         return [Amendment(**row) for row in self._db.execute(query)]
@@ -102,10 +107,15 @@ class Store:
         query = "SELECT id FROM games ORDER BY id"
         return (divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
-    def games_played_by(self, bot: str) -> list[tuple[int, int]]:
-        query = "SELECT id FROM games WHERE instr(' ' || bots || ' ', ?) ORDER BY id"
-        found = self._db.execute(query, (f" {self.bot_id(bot)} ",))
+    def games_played_by(self, bot: str, most: int = -1) -> list[tuple[int, int]]:
+        query = "SELECT id FROM games WHERE instr(' ' || bots || ' ', ?) ORDER BY id LIMIT ?"
+        found = self._db.execute(query, (f" {self.bot_id(bot)} ", most))
         return [divmod(row["id"], self.per_match) for row in found]
+
+    def games_between(self, one: int, other: int, most: int) -> list[Record]:
+        both = " AND ".join(["instr(' ' || bots || ' ', ?)"] * 2)
+        chosen = f"id IN (SELECT id FROM games WHERE {both} ORDER BY id LIMIT ?)"
+        return list(self._records(chosen, (f" {one} ", f" {other} ", most)))
 
     def records(self, checked: bool = False) -> Iterator[Record]:
         """Games by match and number, read as they are needed.

@@ -86,37 +86,54 @@ STEPS = (
         ],
     ),
 )
-FORMAT = 1 + len(STEPS)
 
 
-def format_of(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
+@dataclass(frozen=True)
+class Lineage:
+    """One format's steps, and the SQL that reads and writes its version."""
 
+    steps: Sequence[Step]
+    get: str
+    set: str
 
-def migrate(db: sqlite3.Connection) -> None:
-    """Each step is one transaction with its version number, so a kill leaves a whole format."""
-    while (version := format_of(db)) < FORMAT:
-        step = STEPS[version - 1]
-        with db:
-            db.execute("BEGIN IMMEDIATE")
+    @property
+    def latest(self) -> int:
+        return 1 + len(self.steps)
+
+    def version(self, db: sqlite3.Connection) -> int:
+        return int(db.execute(self.get).fetchone()[0])
+
+    def upgrade(self, db: sqlite3.Connection, most: int | None = None) -> None:
+        """Inside a transaction."""
+        for step in self.steps[self.version(db) - 1 :][:most]:
             for name, columns in step.tables:
                 db.execute(f"CREATE TABLE {name} ({columns})")
             for c in step.columns:
                 db.execute(f"ALTER TABLE {c.table} ADD {c.name} {c.kind} DEFAULT {c.default}")
-            db.execute(f"PRAGMA user_version = {version + 1}")
+            db.execute(self.set.format(self.version(db) + 1))
+
+    def read_as_current(self, db: sqlite3.Connection) -> None:
+        """Stand temporary tables and views in for what an older store lacks."""
+        steps = self.steps[self.version(db) - 1 :]
+        new = dict(table for step in steps for table in step.tables)
+        added: dict[str, list[Column]] = {name: [] for name in new}
+        for column in (column for step in steps for column in step.columns):
+            added.setdefault(column.table, []).append(column)
+        for table, columns in added.items():
+            if table in new:
+                more = "".join(f", {column.name}" for column in columns)
+                db.execute(f"CREATE TEMP TABLE {table} ({new[table]}{more})")
+            else:
+                more = "".join(f", {column.default} AS {column.name}" for column in columns)
+                db.execute(f"CREATE TEMP VIEW {table} AS SELECT *{more} FROM main.{table}")
 
 
-def read_as_current(db: sqlite3.Connection) -> None:
-    """Stand temporary tables and views in for what an older store lacks."""
-    steps = STEPS[format_of(db) - 1 :]
-    new = dict(table for step in steps for table in step.tables)
-    added: dict[str, list[Column]] = {name: [] for name in new}
-    for column in (column for step in steps for column in step.columns):
-        added.setdefault(column.table, []).append(column)
-    for table, columns in added.items():
-        if table in new:
-            more = "".join(f", {column.name}" for column in columns)
-            db.execute(f"CREATE TEMP TABLE {table} ({new[table]}{more})")
-        else:
-            more = "".join(f", {column.default} AS {column.name}" for column in columns)
-            db.execute(f"CREATE TEMP VIEW {table} AS SELECT *{more} FROM main.{table}")
+STORE = Lineage(STEPS, "PRAGMA user_version", "PRAGMA user_version = {}")
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Each step is one transaction with its version number, so a kill leaves a whole format."""
+    while STORE.version(db) < STORE.latest:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            STORE.upgrade(db, 1)

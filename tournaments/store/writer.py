@@ -29,7 +29,14 @@ class Reveal(NamedTuple):
     block: int
 
 
-News: TypeAlias = Output | Stretch | Reveal
+class Timed(NamedTuple):
+    """How far a tournament has come that the clock ends."""
+
+    rounds: int
+    seconds: float
+
+
+News: TypeAlias = Output | Stretch | Reveal | Timed
 
 
 class Writer(Generic[E]):
@@ -89,6 +96,8 @@ class Writer(Generic[E]):
 
 def _write(batch: list[Row | News], store: Editor) -> None:
     store.add_stretches([each for each in batch if isinstance(each, Stretch)])
+    for timed in [each for each in batch if isinstance(each, Timed)][-1:]:
+        store.set_rounds_so_far(*timed)
     store.add_games([each for each in batch if isinstance(each, Row)])
     store.add_output([each for each in batch if isinstance(each, Output)])
     store.reveal_blocks([each.block for each in batch if isinstance(each, Reveal)])

@@ -6,15 +6,18 @@ from typing import Any
 
 import trio
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from referee.service.server import PING
+from tournaments.contest import submissions
 from tournaments.contest.board import Snapshot
+from tournaments.contest.states import State
+from tournaments.contest.window import Window
 from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.store.contest import Submission, reading
-from tournaments.web import account, queries
-from tournaments.web.site import site_of, whole_number
+from tournaments.web import queries
+from tournaments.web.site import Site, site_of, whole_number
 
 
 async def standings(request: Request) -> Response:
@@ -29,7 +32,7 @@ async def standings(request: Request) -> Response:
 async def cross(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
         playing = snapshot.pairs.among(
-            [bot for n, bot in snapshot.ids.items() if n in snapshot.playing]
+            [bot for n, bot in snapshot.ids.items() if n in snapshot.roll.playing]
         )
         return json.dumps({"cross_table": [vars(c) for c in cross_table(playing, snapshot.names)]})
 
@@ -41,7 +44,7 @@ async def cross(request: Request) -> Response:
 def contest(request: Request) -> Response:
     site = site_of(request)
     with reading(site.folder) as store:
-        closed = bool(store.fact("closed"))
+        window, news = Window.of(store), store.announcements()
     shown = (
         "game",
         "seats",
@@ -59,7 +62,10 @@ def contest(request: Request) -> Response:
         {
             "title": site.settings.title,
             **{key: site.setup.to_json()[key] for key in shown},
-            "open": not closed,
+            "open": window.state == "open",
+            "opens": window.opens,
+            "closes": window.closes,
+            "announcements": [each._asdict() for each in news],
             "upload": site.settings.upload,
             "referee": {"port": site.bots_port, "tls": site.tls, "ping": PING}
             if site.bots_port
@@ -71,7 +77,8 @@ def contest(request: Request) -> Response:
 async def bots(request: Request) -> Response:
     snapshot = site_of(request).board.snapshot
     listed = [
-        {"id": b, "bot": n, "playing": n in snapshot.playing} for n, b in snapshot.ids.items()
+        {"id": b, "bot": n, "playing": n in snapshot.roll.playing, **_told(snapshot.state(n))}
+        for n, b in snapshot.ids.items()
     ]
     return JSONResponse({"bots": listed})
 
@@ -104,42 +111,62 @@ def game(request: Request) -> Response:
     return JSONResponse(record | {"commitment": stretch.commitment, "secret": stretch.secret.hex()})
 
 
-def _shown(submission: Submission) -> dict[str, Any]:
-    return asdict(submission) | {"bot": submission.name}
+def _told(state: State) -> dict[str, str]:
+    return {"state": state.word, "reason": state.reason}
+
+
+def _shown(site: Site, submission: Submission) -> dict[str, Any]:
+    state = site.board.snapshot.state_of(submission)
+    return asdict(submission) | {"bot": submission.name, **_told(state)}
 
 
 def me(request: Request) -> Response:
     site = site_of(request)
-    entrant = site.entrant_by_header(request)
+    entrant = (person := site.person_by_header(request)).entrant
     with reading(site.folder) as store:
-        own = [_shown(each) | {"output": None} for each in store.submissions(entrant)]
+        own = [_shown(site, each) | {"output": None} for each in store.submissions(entrant)]
     refusal = queries.refusal(site, entrant)
-    body = {"entrant": entrant, "refusal": refusal and str(refusal), "submissions": own}
-    return JSONResponse(body, headers=account.PRIVATE)
+    body = {"entrant": entrant, "name": person.name, "refusal": refusal and str(refusal)}
+    return JSONResponse(body | {"submissions": own}, headers=queries.PRIVATE)
 
 
 async def submit(request: Request) -> Response:
     site = site_of(request)
-    entrant = await trio.to_thread.run_sync(site.entrant_by_header, request)
-    await queries.admit_upload(site, entrant)
-    return JSONResponse(_shown(await queries.take_upload(site, entrant, await request.body())), 202)
+    person = await trio.to_thread.run_sync(site.person_by_header, request)
+    await queries.admit_upload(site, person.entrant)
+    return JSONResponse(
+        _shown(site, await queries.take_upload(site, person, await request.body())), 202
+    )
+
+
+def _own(request: Request) -> Submission:
+    entrant = (site := site_of(request)).person_by_header(request).entrant
+    with reading(site.folder) as store:
+        return queries.own_submission(store, request, entrant)
 
 
 def submission(request: Request) -> Response:
+    return JSONResponse(_shown(site_of(request), _own(request)), headers=queries.PRIVATE)
+
+
+async def choose(request: Request) -> Response:
     site = site_of(request)
-    entrant = site.entrant_by_header(request)
-    with reading(site.folder) as store:
-        return JSONResponse(
-            _shown(queries.own_submission(store, request, entrant)), headers=account.PRIVATE
-        )
+    person = await trio.to_thread.run_sync(site.person_by_header, request)
+    own = await trio.to_thread.run_sync(_own, request)
+    site.uploads.take(person.entrant, "changes")
+    await site.writer.change(lambda store: submissions.choose(store, person, str(own.version)))
+    return JSONResponse(_shown(site, own), headers=queries.PRIVATE)
 
 
 def source(request: Request) -> Response:
-    return account.source_response(request, site_of(request).entrant_by_header(request))
+    with reading(site_of(request).folder) as store:
+        return queries.zip_response(store, _own(request))
 
 
 def log(request: Request) -> Response:
-    return account.log_response(request, site_of(request).entrant_by_header(request))
+    entrant = (site := site_of(request)).person_by_header(request).entrant
+    with reading(site.folder) as store:
+        return PlainTextResponse(queries.own_log(store, request, entrant), headers=queries.PRIVATE)
 
 
 ROUTES = [
@@ -154,4 +181,5 @@ ROUTES = [
     Route("/submissions", submit, methods=["POST"]),
     Route("/submissions/{submission}", submission),
     Route("/submissions/{submission}/source", source),
+    Route("/submissions/{submission}/choose", choose, methods=["POST"]),
 ]

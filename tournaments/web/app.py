@@ -15,7 +15,7 @@ from tournaments.contest.containing import in_a_line
 from tournaments.contest.submissions import Refused
 from tournaments.model.errors import Failure
 from tournaments.store.contest import reading
-from tournaments.web import account, api, pages, seat
+from tournaments.web import account, api, final, games, host, pages, seat, signing
 from tournaments.web.guards import Guards
 from tournaments.web.rendering import STATIC
 from tournaments.web.site import Site, site_of
@@ -48,7 +48,11 @@ def _health(request: Request) -> Response:
 def make_app(site: Site) -> Starlette:
     routes = [
         *pages.ROUTES,
-        *account.ROUTES,
+        *games.ROUTES,
+        *final.ROUTES,
+        *signing.ROUTES,
+        *account.routes(),
+        *host.ROUTES,
         *seat.routes(),
         Mount("/api/v1", routes=api.ROUTES),
         Route("/healthz", _health),
@@ -57,7 +61,7 @@ def make_app(site: Site) -> Starlette:
     handled = (HTTPException, Failure, ClientDisconnect, OSError, RefereeError, Exception)
     app = Starlette(
         routes=routes,
-        middleware=[Middleware(Guards, upload=site.settings.upload)],
+        middleware=[Middleware(Guards, site=site, refuse=_error)],
         exception_handlers=dict.fromkeys(handled, _error),
     )
     app.state.site = site

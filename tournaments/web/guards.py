@@ -1,17 +1,21 @@
-"""What stands around every request: a limit on its body, and the security headers."""
+"""What stands around every request: limits on its body and its rate, and the security headers."""
 
+from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit, urlunsplit
 
 import trio
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tournaments.model import text
+from tournaments.web.site import Site
 
-_SMALL_BODY = 16 * 1024
+_SMALL_BODY = 32 * 1024
 _DISCARD_SECONDS = 10
-_UPLOADS = ("/api/v1/submissions", "/account/upload")
+_UPLOADS = ("/api/v1/submissions", "/account/upload", "/host/roster")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -20,10 +24,13 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 
+Refuse = Callable[[Request, Exception], Awaitable[Response]]
+
 
 class Guards:
-    def __init__(self, app: ASGIApp, upload: int) -> None:
-        self._app, self._upload = app, upload
+    def __init__(self, app: ASGIApp, site: Site, refuse: Refuse) -> None:
+        self._app, self._site, self._refuse = app, site, refuse
+        self._upload = site.settings.upload
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -69,6 +76,20 @@ class Guards:
             await send(message)
 
         async with trio.open_nursery() as nursery:
-            await self._app(scope, counted, guarded)
+            await self._paced(scope, counted, guarded)
             nursery.cancel_scope.cancel()
+        return None
+
+    async def _paced(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, reads = Request(scope), self._site.reads
+        if scope["path"] == "/healthz":
+            return await self._app(scope, receive, send)
+        try:
+            await reads.admit(address := self._site.address(request))
+        except HTTPException as refusal:
+            return await (await self._refuse(request, refusal))(scope, receive, send)
+        began = trio.current_time()
+        await self._app(scope, receive, send)
+        if not scope["path"].startswith("/api/"):  # A program that polls pays only by the request.
+            reads.charge(address, trio.current_time() - began)
         return None

@@ -1,6 +1,5 @@
 """The pages that anyone can read."""
 
-import shlex
 from collections.abc import Sequence
 from statistics import median
 
@@ -11,36 +10,50 @@ from starlette.routing import Route
 
 from referee.options import rule_text
 from tournaments.contest.board import Snapshot
+from tournaments.results import wording
 from tournaments.results.ratings.wording import Measure, Wording
-from tournaments.store.contest import Point, reading
+from tournaments.store.contest import Point, Search, reading
 from tournaments.web import queries
-from tournaments.web.rendering import HEAT_BOTS, HeatMap, Scale
-from tournaments.web.scenes import replay_data
-from tournaments.web.site import site_of, whole_number
+from tournaments.web.rendering import HEAT_BOTS, HeatMap, leaderboard
+from tournaments.web.site import Site, site_of, whole_number
 
 
-async def leaderboard(request: Request) -> Response:
+def _board(site: Site, snapshot: Snapshot, every: bool = False) -> dict[str, object]:
+    rows = snapshot.standings if every else snapshot.current
+    return {"board": leaderboard(rows, site.setup), "snapshot": snapshot, "games": snapshot.games}
+
+
+async def front(request: Request) -> Response:
+    site, every = site_of(request), "all" in request.query_params
+
+    def make(snapshot: Snapshot) -> str:
+        with reading(site.folder) as store:
+            records = store.games_of(None, queries.NEWEST, 6)
+        heat = HeatMap.of(snapshot.current, snapshot.pairs, snapshot.names, 0, 10)
+        more = {"every": every, "seats": (), "commitments": (), "amendments": ()}
+        return site.html(
+            "leaderboard", heat=heat, records=records, **_board(site, snapshot, every), **more
+        )
+
+    return HTMLResponse(await site.kept_ready(f"leaderboard {every}", make))
+
+
+async def projector(request: Request) -> Response:
     site = site_of(request)
 
     def make(snapshot: Snapshot) -> str:
-        rows = snapshot.current
-        with reading(site.folder) as store:
-            records = store.match((store.last_block(public=True) - 1) * site.setup.group_size + 1)
-        return site.html(
-            "leaderboard",
-            rows=rows,
-            ids=snapshot.ids,
-            scale=Scale.of(rows),
-            wording=Wording(rows, Measure.of(site.setup)),
-            games=snapshot.games,
-            heat=HeatMap.of(rows, snapshot.pairs, snapshot.names, 0, 10),
-            records=records[:6],
-            seats=(),
-            commitments=(),
-            amendments=(),
-        )
+        values = _board(site, snapshot)
+        if (final := site.notices.final) and final.rows:
+            values["board"] = leaderboard(final.rows, site.setup)
+        return site.html("tv", **values)
 
-    return HTMLResponse(await site.kept_ready("leaderboard", make))
+    return HTMLResponse(await site.kept_ready("tv", make))
+
+
+async def status(request: Request) -> Response:
+    """For a page whose only live part is the line that every page has."""
+    site = site_of(request)
+    return HTMLResponse(await site.kept_ready("status", lambda _: site.html("base"), False))
 
 
 async def cross(request: Request) -> Response:
@@ -83,7 +96,7 @@ def bot(request: Request) -> Response:
     with reading(site.folder) as store:
         profile = queries.profile(store, request)
         records = store.games_of(profile.id, before, queries.PAGE)
-        forfeits = store.games_of(profile.id, queries.NEWEST, 10, faulted=True)
+        forfeits = store.games_of(profile.id, queries.NEWEST, 10, Search(faulted=True))
     more = len(records) == queries.PAGE and store.game_id(records[-1].match, records[-1].number)
     return site.page(
         request,
@@ -95,38 +108,34 @@ def bot(request: Request) -> Response:
         records=records,
         more=more,
         forfeits=forfeits,
-        mine=site.entrant_by_cookie(request) == profile.family,
+        mine=site.entrant_by_cookie(request) == profile.family or site.is_host(request),
+        host=site.is_host(request),
     )
-
-
-def replay(request: Request) -> Response:
-    site = site_of(request)
-    with reading(site.folder) as store:
-        excerpt, games = queries.public_match(store, request)
-    data, near = replay_data(excerpt), range(excerpt.last.number - 3, excerpt.last.number + 4)
-    numbers = sorted({1, games, *(number for number in near if 1 <= number <= games)})
-    return HTMLResponse(site.html("replay", record=excerpt.last, data=data, numbers=numbers))
 
 
 def rules(request: Request) -> Response:
     site = site_of(request)
-    game, given = (ruleset := site.setup.ruleset()).game, ruleset.rules
-    options = [(o.name, rule_text(given[o.name]), o.help) for o in game.options]
-    changed = {name: value for name, value in given.items() if value != game.rules()[name]}
-    words = ["--game", game.name, "--seats", str(ruleset.seats)]
-    words += [
-        w for name, value in changed.items() for w in ("--rule", f"{name}={rule_text(value)}")
-    ]
-    values = {"settings": site.settings, "url": site.url(request), "remote": site.bots_port}
-    return HTMLResponse(
-        site.html("rules", game=game, options=options, flags=shlex.join(words), **values)
+    ruleset, values = site.setup.ruleset(), {"settings": site.settings, "url": site.url(request)}
+    preset, changed = wording.nearest_preset(ruleset)
+    page = site.html(
+        "rules",
+        game=ruleset.game,
+        lesson=wording.lesson(ruleset),
+        options={name: rule_text(value) for name, value in ruleset.rules.items()},
+        preset=preset,
+        changed=changed,
+        flags=wording.flags(ruleset),
+        remote=site.bots_port,
+        **values,
     )
+    return HTMLResponse(page)
 
 
 ROUTES = [
-    Route("/", leaderboard),
+    Route("/", front),
     Route("/cross", cross),
     Route("/bots/{bot}", bot),
-    Route("/games/{match}/{game}", replay),
     Route("/rules", rules),
+    Route("/tv", projector),
+    Route("/status", status),
 ]

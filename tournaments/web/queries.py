@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 
 from tournaments.contest import submissions
 from tournaments.contest.submissions import Refused
@@ -13,10 +14,13 @@ from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.results.replaying import Excerpt
 from tournaments.store.contest import ContestStore, Point, Submission, reading
+from tournaments.store.contest.people import Person
+from tournaments.store.reader import Store
 from tournaments.web.site import Site, whole_number
 
 log = logging.getLogger("croupier")
 
+PRIVATE = {"Cache-Control": "no-store"}
 PAGE = 20
 NEWEST = 10**17 - 1
 
@@ -41,7 +45,7 @@ def profile(store: ContestStore, request: Request) -> Profile:
     return Profile(bot, names[bot], families[bot], versions, store.history(bot))
 
 
-def public_match(store: ContestStore, request: Request) -> tuple[Excerpt, int]:
+def public_match(store: Store, request: Request) -> tuple[Excerpt, int]:
     """The game that is asked for, and how many its match has."""
     records, number = store.match(whole_number(request, "match")), whole_number(request, "game")
     if not 1 <= number <= len(records) or not store.stretch_of(records[0].block).revealed:
@@ -83,16 +87,30 @@ async def admit_upload(site: Site, entrant: str) -> None:
     site.uploads.count(entrant)
 
 
-async def take_upload(site: Site, entrant: str, data: bytes) -> Submission:
+async def take_upload(site: Site, person: Person, data: bytes, name: str = "") -> Submission:
     if len(data) > site.settings.upload:
         raise HTTPException(413, f"That is over the limit of {text.size(site.settings.upload)}.")
     per_hour = site.settings.submissions_per_hour
     try:
-        submission = await submissions.accept(site.writer, entrant, data, per_hour)
+        submission = await submissions.accept(site.writer, person, data, name, per_hour)
     except Refused:
         raise
     except InputError as error:
-        log.info("refused an upload from %s: %s", entrant, error)
+        log.info("refused an upload from %s: %s", person.name, error)
         raise HTTPException(400, text.harmless(str(error))) from None
     log.info("accepted %s (%s)", submission.name, text.size(len(data)))
     return submission
+
+
+def zip_response(store: ContestStore, submission: Submission) -> Response:
+    name = f"bot-v{submission.version}.zip"
+    return Response(store.archive_of(submission), 200, saved_as(name), "application/zip")
+
+
+def saved_as(name: str) -> dict[str, str]:
+    return PRIVATE | {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
+def log_page(printed: str) -> Response:
+    nothing = "It has printed nothing yet. What it prints shows here once those games are over.\n"
+    return PlainTextResponse(printed or nothing, headers=PRIVATE)

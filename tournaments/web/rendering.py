@@ -8,17 +8,27 @@ from pathlib import Path
 from statistics import median_low
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from tournaments.model import text
+from tournaments.model.setup import Setup
 from tournaments.results.ratings import wording
 from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.results.ratings.rows import HeadToHead, Standing
 from tournaments.results.ratings.tally import Pairs
 from tournaments.results.replaying import outcome
+from tournaments.results.wording import as_drawn
 
 STATIC = Path(__file__).parent / "static"
 HEAT_BOTS = 30
 """The most bots in one heat map. A larger field gets several, along the diagonal."""
+
+
+def _when(moment: float, counted: bool = False) -> Markup:
+    """The browser puts it in the reader's own zone."""
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+    kind = "counted" if counted else ""
+    return Markup('<time class="{}" datetime="{}">{}</time>').format(kind, stamp, text.when(moment))
 
 
 @cache
@@ -36,7 +46,8 @@ def _templates() -> Environment:
         "percent": "{:.0%}".format,
         "size": text.size,
         "harmless": text.harmless,
-        "when": lambda seconds: time.strftime("%d %b %H:%M UTC", time.gmtime(seconds)),
+        "when": _when,
+        "drawn": as_drawn,
         "outcome": outcome,
         "chance": wording.chance,
     }
@@ -45,6 +56,15 @@ def _templates() -> Environment:
 
 def render(template: str, **values: object) -> str:
     return _templates().get_template(f"{template}.html").render(values)
+
+
+def leaderboard(rows: Sequence[Standing], setup: Setup) -> dict[str, object]:
+    """What `parts.board` needs."""
+    return {
+        "rows": rows,
+        "scale": Scale.of(rows),
+        "wording": wording.Wording(rows, wording.Measure.of(setup)),
+    }
 
 
 @dataclass(frozen=True)
@@ -73,14 +93,16 @@ class HeatMap:
     bots: Sequence[str]
     first_rank: int
     cells: dict[tuple[str, str], HeadToHead]
+    ids: dict[str, int]
 
     @classmethod
     def of(
         cls, rows: Sequence[Standing], pairs: Pairs, names: Sequence[str], start: int, count: int
     ) -> "HeatMap":
         bots = [row.bot for row in rows if row.games and len(pairs.block)][start : start + count]
-        cells = cross_table(pairs.among([names.index(bot) for bot in bots]), names)
-        return cls(bots, start + 1, {(cell.bot, cell.rival): cell for cell in cells})
+        ids = {bot: names.index(bot) for bot in bots}
+        cells = cross_table(pairs.among(list(ids.values())), names)
+        return cls(bots, start + 1, {(cell.bot, cell.rival): cell for cell in cells}, ids)
 
     @staticmethod
     def starts(rows: Collection[Standing]) -> range:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tournaments.model.errors import InputError
+from tournaments.results.chances import chances
 from tournaments.results.ratings.breakdowns import by_seat
 from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
-from tournaments.results.ratings.wording import Measure, Wording
 from tournaments.results.replaying import Excerpt
 from tournaments.store.contest import is_contest, reading
 from tournaments.store.reader import Store, open_store
-from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, Scale, render
-from tournaments.web.scenes import replay_data
+from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, leaderboard, render
+from tournaments.web.scenes import with_twins
 
 _MARK = ".croupier-report"
 
@@ -65,22 +65,17 @@ def _write_pages(
 
     def write(name: str, template: str, **values: object) -> None:
         title = f"{setup.game.capitalize()} {'tournament' if ladder_blocks is None else 'ladder'}"
-        page = render(template, live=False, title=title, setup=setup, **values)
+        page = render(template, live=False, base="", title=title, setup=setup, **values)
         (folder / name).write_text(page, encoding="utf-8")
 
-    shown, total = [], len(games)
+    total = len(games)
     count = min(replays, total)
-    for index in range(count):  # Spread over the tournament.
-        excerpt = Excerpt.of(store, *games[index * total // count])
-        shown.append(record := excerpt.last)
-        data = replay_data(excerpt)
-        write(
-            f"game-{record.match}-{record.number}.html",
-            "replay",
-            record=record,
-            data=data,
-            numbers=(),
-        )
+    excerpts = [Excerpt.of(store, *games[index * total // count]) for index in range(count)]
+    shown = [excerpt.last for excerpt in excerpts]  # Spread over the tournament.
+    for excerpt, record in zip(excerpts, shown, strict=True):
+        data = with_twins(excerpt, excerpt.twins(store), {}) | {"chances": chances(excerpt)}
+        name = f"game-{record.match}-{record.number}.html"
+        write(name, "replay", record=record, data=data, numbers=())
     starts = HeatMap.starts(rows)
     for start in starts:
         heat = HeatMap.of(rows, tally.pairs(), names, start, HEAT_BOTS)
@@ -88,10 +83,7 @@ def _write_pages(
     write(
         "index.html",
         "leaderboard",
-        rows=rows,
-        ids={},
-        scale=Scale.of(rows),
-        wording=Wording(rows, Measure.of(setup)),
+        board=leaderboard(rows, setup),
         games=total,
         heat=HeatMap.of(rows, tally.pairs(), names, 0, 10),
         records=shown,

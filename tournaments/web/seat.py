@@ -1,139 +1,181 @@
-"""A seat for a person, against house bots. These games are not stored or rated."""
+"""A seat for a person, against house bots or an entrant's. These games are not rated."""
 
 import secrets
 from collections import OrderedDict
+from dataclasses import dataclass, field
 from typing import Any
 
 import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from referee.game import NOBODY, Move, RangedMove
-from referee.records import Fixture
-from referee.service.referee import welcome
-from referee.table import Table
+from referee.floor.conduct import Trouble
+from referee.game import NOBODY
+from tournaments.contest.submissions import Refused
 from tournaments.house import HOUSE_BOTS
-from tournaments.house.in_process import InProcessBot
-from tournaments.model.setup import Setup
-from tournaments.results.replaying import bare_caption, frame
-from tournaments.web.scenes import scene
-from tournaments.web.site import RateLimit, own_form, site_of
+from tournaments.store.contest import Submission, reading
+from tournaments.web import queries
+from tournaments.web.limits import RateLimit
+from tournaments.web.site import Site, own_form, site_of, typed, visitor
+from tournaments.web.sitting import FORFEIT, NEXT, YOU, Sitting
 
-MAX_SEATS = 1000
-"""Games kept at once. The one that has been idle longest makes way."""
-_SAMPLES = 16  # The searcher thinks briefly here, as it shares the site's processor.
-YOU = 0
+IN_MEMORY = 200
 
 
-class Practice:
-    """One game. All that leaves it is built from the person's own view."""
-
-    def __init__(self, setup: Setup, rival: str) -> None:
-        self.names = ["Guest", *(f"{rival} {seat}" for seat in range(1, setup.seats))]
-        fixture = Fixture.friendly(self.names, secrets.token_bytes(32))
-        self._table = Table(setup.ruleset(), fixture)
-        self._rivals = [
-            InProcessBot(rival, welcome(setup.terms()), _SAMPLES) for _ in range(setup.seats)
-        ]
-        self._scenes = [self._scene(0)]
-        self._let_rivals_play()
-
-    def _scene(self, told: int) -> dict[str, Any]:
-        table = self._table
-        return scene(table.game, frame(table, YOU, table.events[told:]), self.names)
-
-    def _play(self, move: Move) -> None:
-        seat, told = self._table.to_move, len(self._table.events)
-        self._table.play(move)
-        self._scenes.append(shown := self._scene(told))
-        shown["said"] = shown["said"] or [
-            bare_caption(self.names, seat, self._table.moves[-1], YOU)
-        ]
-
-    def _let_rivals_play(self) -> None:
-        while (seat := self._table.to_move) not in (YOU, NOBODY):
-            self._play(self._rivals[seat].choose(self._table))
-
-    def move(self, text: object, step: object) -> None:
-        """`step` says which position the move was chosen in, so a second click does nothing."""
-        table = self._table
-        move = table.find(str(text)) if table.to_move == YOU else None
-        if move is None or step != len(table.moves):
-            raise HTTPException(409, "That move cannot be played now. Reload the page.")
-        self._scenes = []
-        self._play(move)
-        self._let_rivals_play()
-
-    def shown(self) -> dict[str, Any]:
-        over = self._table.to_move == NOBODY
-        return {
-            "bots": self.names,
-            "scenes": self._scenes,
-            "step": len(self._table.moves),
-            "moves": [] if over else list(map(_offered, self._table.legal_moves())),
-            "places": self._table.places() if over else None,
-            "scores": self._table.scores() if over else None,
-        }
+@dataclass
+class _Seat:
+    key: str
+    sitting: Sitting
+    version: Submission | None
+    """The entrant's bot in the other seats, if they are not the house's."""
+    stored: int = -1
+    lock: trio.Lock = field(default_factory=trio.Lock)
 
 
-def _offered(move: Move) -> dict[str, Any]:
-    ends = (move.least, move.most) if isinstance(move, RangedMove) else None
-    return {"text": move.text, "cards": move.cards, "kind": move.kind, "range": ends}
+class _Seats:
+    def __init__(self) -> None:
+        self._seats: OrderedDict[str, _Seat] = OrderedDict()
+        self._deals, self._thread = RateLimit(120, 60), trio.CapacityLimiter(1)
+
+    async def _find(self, request: Request) -> _Seat:
+        """The address is the only key to a seat, and cannot be guessed."""
+        site, key = site_of(request), request.path_params["key"]
+
+        def load() -> _Seat:
+            with reading(site.folder) as store:
+                if not (kept := store.sitting(key)):
+                    raise HTTPException(404, "There is no such match. Take a new seat.")
+                version = store.submission(kept["version"]) if kept["version"] else None
+            sitting = Sitting(
+                site.setup, kept["rival"], bytes.fromhex(kept["secret"]), kept["history"]
+            )
+            sitting.scenes.clear()
+            return _Seat(key, sitting, version, len(sitting.history))
+
+        return self._hold(
+            self._seats.get(key) or await trio.to_thread.run_sync(load, limiter=self._thread)
+        )
+
+    def _hold(self, seat: _Seat) -> _Seat:
+        seat = self._seats.setdefault(seat.key, seat)
+        self._seats.move_to_end(seat.key)
+        if len(self._seats) > IN_MEMORY:
+            self._seats.popitem(last=False)
+        return seat
+
+    async def _play_on(self, request: Request, seat: _Seat, skip: bool = False) -> dict[str, Any]:
+        """Then it is stored, and shown."""
+        site, sitting, problem = site_of(request), seat.sitting, {}
+        while True:
+            await trio.to_thread.run_sync(
+                sitting.play_on, not seat.version, skip, limiter=self._thread
+            )
+            if not seat.version or (mover := sitting.table.to_move) in (YOU, NOBODY):
+                break
+            try:
+                answer = await site.opponents.ask(seat.version, sitting.so_far(), mover)
+            except Refused as reason:
+                problem = {"prompt": str(reason)}
+                break
+            sitting.apply(FORFEIT + answer.kind if isinstance(answer, Trouble) else answer)
+        if seat.stored != len(sitting.history):
+            kept = {
+                "rival": sitting.rival,
+                "version": seat.version and seat.version.id,
+                "secret": sitting.secret.hex(),
+                "history": sitting.history,
+                "over": sitting.table.to_move == NOBODY and not sitting.has_next,
+            }
+            await site.writer.change(
+                lambda store: store.keep_sitting(seat.key, visitor(request), kept)
+            )
+            seat.stored = len(sitting.history)
+        return sitting.shown() | problem
+
+    def lobby(self, request: Request) -> Response:
+        site = site_of(request)
+        with reading(site.folder) as store:
+            mine = store.sittings_of(visitor(request)) if visitor(request) else []
+        unfinished = [(key, time, kept["rival"]) for key, time, kept in mine if not kept["over"]]
+        values = {"unfinished": unfinished, "wanted": request.query_params.get("rival")}
+        return site.page(
+            request, "lobby", rivals=HOUSE_BOTS, entrants=sorted(_entrants(site)), **values
+        )
+
+    async def sit(self, request: Request) -> Response:
+        site, form = site_of(request), await own_form(request)
+        rival = typed(form, "rival") or typed(form, "entrant")
+        if rival not in HOUSE_BOTS and rival not in _entrants(site):
+            raise HTTPException(400, "Choose a house bot, or an entrant's that is on the ladder.")
+        self._deals.take(site.address(request), "deals")
+        sitting = Sitting(site.setup, rival, secrets.token_bytes(32))
+        seat = self._hold(_Seat(secrets.token_urlsafe(16), sitting, _entrants(site).get(rival)))
+        async with seat.lock:
+            sitting.scenes = (await self._play_on(request, seat))["scenes"]
+        return site.go_on(request, f"/play/{seat.key}")
+
+    async def table(self, request: Request) -> Response:
+        seat = await self._find(request)
+        async with seat.lock:
+            shown = await self._play_on(request, seat)
+        if request.url.path.endswith("/position"):
+            return JSONResponse(shown, headers=queries.PRIVATE)
+        return site_of(request).page(request, "seat", data=shown)
+
+    async def move(self, request: Request) -> Response:
+        """`step` is where it was chosen. If that is past, the reply is the true one."""
+        seat, asked = await self._find(request), await _json(request)
+        given, sitting = asked.get("move"), seat.sitting
+        texts = [str(each) for each in (given[:20] if isinstance(given, list) else [given])]
+        async with seat.lock:
+            steps = (
+                [NEXT] * sitting.has_next if asked.get("next") else texts * sitting.allows(texts)
+            )
+            if asked.get("step") != len(sitting.history) or not (steps or asked.get("skip")):
+                stale = {"error": "The game had moved on. This is where it stands."}
+                return JSONResponse(await self._play_on(request, seat) | stale, 409)
+            sitting.scenes.clear()
+            for step in steps:
+                sitting.apply(step)
+            with trio.CancelScope(shield=True):
+                shown = await self._play_on(request, seat, bool(asked.get("skip")))
+        return JSONResponse(shown)
+
+    async def why_not(self, request: Request) -> Response:
+        seat = await self._find(request)
+        async with seat.lock:
+            why = seat.sitting.objection(request.query_params.get("cards", "").split())
+        return JSONResponse({"why": why}, headers=queries.PRIVATE)
+
+
+def _entrants(site: Site) -> dict[str, Submission]:
+    playing = site.board.snapshot.roll.playing
+    return {
+        each.name: each
+        for each, _ in list(site.contest.intake.ready.values())
+        if each.name in playing
+    }
+
+
+async def _json(request: Request) -> dict[str, Any]:
+    try:
+        asked = await request.json()
+    except (ValueError, RecursionError):
+        asked = None
+    if not isinstance(asked, dict):
+        raise HTTPException(400, 'Send {"move": TEXT, "step": NUMBER}.')
+    return asked
 
 
 def routes() -> list[Route]:
-    games: OrderedDict[str, Practice] = OrderedDict()
-    deals, one_at_a_time = RateLimit(120, 60), trio.CapacityLimiter(1)
-
-    def find(request: Request) -> Practice:
-        """The address is the only key to a seat, and cannot be guessed."""
-        key = request.path_params["key"]
-        if key not in games:
-            raise HTTPException(404, "That game is over, or was left too long. Deal a new one.")
-        games.move_to_end(key)
-        return games[key]
-
-    async def lobby(request: Request) -> Response:
-        site = site_of(request)
-        if request.method != "POST":
-            return site.page(request, "lobby", rivals=HOUSE_BOTS)
-        rival = str((await own_form(request)).get("rival"))
-        if rival not in HOUSE_BOTS:
-            raise HTTPException(400, "Choose one of the house bots.")
-        deals.check(site.address(request), "deals")
-        deals.count(site.address(request))
-        key = secrets.token_urlsafe(16)
-        games[key] = await trio.to_thread.run_sync(
-            Practice, site.setup, rival, limiter=one_at_a_time
-        )
-        if len(games) > MAX_SEATS:
-            games.popitem(last=False)
-        return RedirectResponse(f"/play/{key}", 303)
-
-    async def table(request: Request) -> Response:
-        game = find(request)
-        try:
-            asked = await request.json() if request.method == "POST" else None
-        except (ValueError, RecursionError):
-            asked = []
-        if asked is not None and not isinstance(asked, dict):
-            raise HTTPException(400, 'Send {"move": TEXT, "step": NUMBER}.')
-
-        def step() -> dict[str, Any]:
-            if asked is not None:
-                game.move(asked.get("move"), asked.get("step"))
-            return game.shown()
-
-        shown = await trio.to_thread.run_sync(step, limiter=one_at_a_time)
-        return (
-            site_of(request).page(request, "seat", data=shown)
-            if asked is None
-            else JSONResponse(shown)
-        )
-
+    seats = _Seats()
     return [
-        Route("/play", lobby, methods=["GET", "POST"]),
-        Route("/play/{key}", table, methods=["GET", "POST"]),
+        Route("/play", seats.lobby),
+        Route("/play", seats.sit, methods=["POST"]),
+        Route("/play/{key}", seats.table),
+        Route("/play/{key}", seats.move, methods=["POST"]),
+        Route("/play/{key}/position", seats.table),
+        Route("/play/{key}/why", seats.why_not),
     ]

@@ -17,10 +17,15 @@ from referee.records import Notice, Report
 from referee.service.server import Tls
 from tournaments.contest.board import Board
 from tournaments.contest.containing import RETRY_SECONDS, in_a_line, keep_going
+from tournaments.contest.desk import Desk, link
 from tournaments.contest.embargo import Embargo
+from tournaments.contest.errands import Auditor
+from tournaments.contest.finale import keep_watch
 from tournaments.contest.intake import Intake
 from tournaments.contest.keeping import open_to_serve
 from tournaments.contest.ladder import OPEN_BLOCKS, Contest, Ladder
+from tournaments.contest.opponents import Opponents
+from tournaments.contest.sparring import keep_sparring
 from tournaments.files.contest import Settings
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup, Tournament
@@ -71,15 +76,15 @@ def serve(
     folder: Path,
     network: Network,
     jobs: int,
-    announce: Callable[[str], None],
+    announce: Callable[[str, str | None], None],
 ) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Until Ctrl-C or SIGTERM. `announce` gets the address, and any new link for the host."""
     key = network.tls[1:] if network.tls else ()
     runner.prepare_sandbox(tournament.bots, [*tournament.private, folder, *key])
     with (
         sole_runner(folder),
         _listen(network) as listener,
-        open_to_serve(tournament, folder) as writer,
+        open_to_serve(tournament, settings, folder) as writer,
         suppress(KeyboardInterrupt),
     ):
         hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
@@ -96,7 +101,7 @@ class _Hosting:
     listener: socket.socket
     writer: Writer[ContestStore]
 
-    async def run(self, announce: Callable[[str], None]) -> None:
+    async def run(self, announce: Callable[[str, str | None], None]) -> None:
         network, writer, setup = self.network, self.writer, self.writer.store.setup
         folder, public = writer.store.path.parent, self._for_remote_bots()
         contest = Contest(
@@ -111,11 +116,23 @@ class _Hosting:
             writer.store.last_block(),
         )
         address = f"{network.bracketed}:{self.listener.getsockname()[1]}"
+        url = f"http{'s' if network.tls else ''}://{address}"
+        known_as = network.public_url or url
+
+        def note_start(store: ContestStore) -> str | None:
+            store.set_fact("url", known_as)
+            return None if store.fact("host_token") else Desk(store, "serve").renew_own_token()
+
+        opponents, auditor = Opponents(setup, contest.intake), Auditor(folder)
+        contest.beside["private matches"] = partial(keep_sparring, contest, setup)
+        contest.beside |= {"people's opponents": opponents.run, "the audit": auditor.run}
         async with trio.open_nursery() as nursery:
             bots_port = await nursery.start(self._keep_a_ladder, contest, setup, public)
             site = Site(
                 contest,
                 setup,
+                opponents,
+                auditor,
                 bots_port,
                 bool(network.tls),
                 address if network.behind_proxy else None,
@@ -126,10 +143,13 @@ class _Hosting:
                 "writing games": partial(writer.keep_flushing, partial(log.warning, "%s")),
                 "rating": contest.board.run,
                 "the queue of submissions": contest.intake.run,
+                "the notices": site.keep_notices,
+                "the final": partial(keep_watch, contest, self.jobs),
             }
             for what, task in tasks.items():
                 nursery.start_soon(keep_going, what, task)
-            announce(f"http{'s' if network.tls else ''}://{address}")
+            token = await writer.change(note_start)
+            announce(url, token and link(known_as, token))
 
     def _for_remote_bots(self) -> tuple[str, Tls | None] | None:
         """A remote bot sends its entrant's token, so beyond this machine it needs TLS."""

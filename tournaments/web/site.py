@@ -3,70 +3,62 @@
 import hmac
 import logging
 import secrets
-import time
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import Lock
+from typing import NamedTuple
 
 import trio
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from referee.service.server import token_hash
 from tournaments.contest.board import Snapshot
+from tournaments.contest.errands import Auditor
 from tournaments.contest.ladder import Contest
+from tournaments.contest.opponents import Opponents
 from tournaments.model.setup import Setup
-from tournaments.store.contest import SESSION_SECONDS, reading
+from tournaments.store.contest import reading
+from tournaments.store.contest.people import SESSION_SECONDS, Person
+from tournaments.web.limits import RateLimit, Reads
+from tournaments.web.notices import Notices
 from tournaments.web.rendering import render
 
 log = logging.getLogger("croupier")
 
 COOKIE = "croupier"
+"""It holds a session, and is new at every sign-in."""
+_VISITOR = "croupier-visitor"
+"""It outlasts a sign-in, so that the forms in other tabs stay good."""
 FAILED_LOGINS_A_MINUTE = 10
 
 
-class RateLimit:
-    """At most `count` events in any `seconds`, for each key."""
+class Flash(NamedTuple):
+    """Shown once, on the page after a form."""
 
-    def __init__(self, count: int, seconds: float) -> None:
-        self._count, self._seconds = count, seconds
-        self._times: OrderedDict[str, deque[float]] = OrderedDict()
-        self._lock = Lock()
-
-    def check(self, key: str, what: str) -> None:
-        with self._lock:
-            times = self._times.get(key, deque())
-            wait = times[0] + self._seconds - time.monotonic() if len(times) == self._count else 0
-        if wait > 0:
-            seconds = str(int(wait) + 1)
-            raise HTTPException(
-                429, f"Too many {what}. Try again in {seconds} s.", {"Retry-After": seconds}
-            )
-
-    def count(self, key: str) -> None:
-        with self._lock:
-            self._times.setdefault(key, deque(maxlen=self._count)).append(time.monotonic())
-            self._times.move_to_end(key)
-            if len(self._times) > 10_000:
-                self._times.popitem(last=False)
+    text: str
+    secret: str = ""
+    bad: bool = False
 
 
 @dataclass
 class Site:
     contest: Contest
     setup: Setup
+    opponents: Opponents
+    auditor: Auditor
     bots_port: int
     tls: bool
     proxied_to: str | None
     """Behind a proxy, the `host:port` that the proxy calls. Only then are its headers trusted."""
     public_url: str | None
     _warned: bool = False
-    _logins: RateLimit = field(default_factory=lambda: RateLimit(FAILED_LOGINS_A_MINUTE, 60))
-    _ready: dict[str, tuple[Snapshot, bytes]] = field(default_factory=dict)
+    logins: RateLimit = field(default_factory=lambda: RateLimit(FAILED_LOGINS_A_MINUTE, 60))
+    _ready: dict[str, tuple[Snapshot, Notices, bytes]] = field(default_factory=dict)
     _making: dict[str, trio.Lock] = field(default_factory=dict)
+    _flashes: OrderedDict[str, Flash] = field(default_factory=OrderedDict)
 
     def __post_init__(self) -> None:
         contest = self.contest
@@ -74,39 +66,70 @@ class Site:
         self.board, self.writer = contest.board, contest.writer
         # Refused uploads count here too, since unpacking them is work.
         self.uploads = RateLimit(3 * self.settings.submissions_per_hour, 3600)
+        self.reads = Reads(self.settings.reads_per_minute)
+        self.heavy = trio.CapacityLimiter(1)
+        """For work that takes a good part of a second."""
+        self.notices = Notices.read(self.folder, None)
+
+    async def refresh_notices(self) -> None:
+        self.notices = await trio.to_thread.run_sync(Notices.read, self.folder, self.notices)
+
+    async def keep_notices(self) -> None:
+        while True:
+            await trio.sleep(1)
+            await self.refresh_notices()
 
     def html(self, template: str, **values: object) -> str:
-        return render(template, live=True, title=self.settings.title, setup=self.setup, **values)
+        shared = {"title": self.settings.title, "setup": self.setup, "notices": self.notices}
+        return render(template, **{"live": True, "base": "", **shared, **values})
 
     def page(
-        self, request: Request, template: str, status: int = 200, **values: object
+        self, request: Request, template: str, status: int = 200, /, **values: object
     ) -> Response:
         """A page for one visitor, which may hold forms."""
-        cookie = request.cookies.get(COOKIE) or secrets.token_hex(20)
-        page = self.html(template, csrf=_csrf(cookie), **values)
+        cookie = request.cookies.get(_VISITOR) or secrets.token_hex(20)
+        flash = (
+            None if "x-refresh" in request.headers else self._flashes.pop(visitor(request), None)
+        )
+        page = self.html(template, **{"csrf": _csrf(cookie), "flash": flash, **values})
         response = HTMLResponse(page, status, {"Cache-Control": "no-store"})
-        if COOKIE not in request.cookies:
-            self.set_cookie(request, response, cookie)
+        if _VISITOR not in request.cookies:
+            self.set_cookie(request, response, cookie, _VISITOR)
         return response
 
-    def set_cookie(self, request: Request, response: Response, value: str) -> None:
-        secure = self.url(request).startswith("https")
-        response.set_cookie(COOKIE, value, SESSION_SECONDS, secure=secure, httponly=True)
+    def go_on(self, request: Request, to: str, flash: Flash | None = None) -> Response:
+        """After a form."""
+        if flash and visitor(request):
+            self._flashes[visitor(request)] = flash
+            if len(self._flashes) > 1000:
+                self._flashes.popitem(last=False)
+        return RedirectResponse(to, 303)
 
-    async def kept_ready(self, key: str, make: Callable[[Snapshot], str]) -> bytes:
-        """Made once for each snapshot. While it is being made, others get the one before."""
+    def set_cookie(
+        self, request: Request, response: Response, value: str, name: str = COOKIE
+    ) -> None:
+        secure = self.url(request).startswith("https")
+        response.set_cookie(name, value, SESSION_SECONDS, secure=secure, httponly=True)
+
+    async def kept_ready(
+        self, key: str, make: Callable[[Snapshot], str], follows_ladder: bool = True
+    ) -> bytes:
+        """Made once for each change. While it is being made, others get the one before."""
+
+        def is_stale() -> bool:
+            snapshot, notices, _ = self._ready[key]
+            return (
+                follows_ladder and snapshot is not self.board.snapshot
+            ) or notices is not self.notices
+
         lock = self._making.setdefault(key, trio.Lock())
-        if key not in self._ready or (
-            self._ready[key][0] is not self.board.snapshot and not lock.locked()
-        ):
+        if key not in self._ready or (is_stale() and not lock.locked()):
             async with lock:
-                snapshot = self.board.snapshot
-                if key not in self._ready or self._ready[key][0] is not snapshot:
-                    self._ready[key] = (
-                        snapshot,
-                        (await trio.to_thread.run_sync(make, snapshot)).encode(),
-                    )
-        return self._ready[key][1]
+                if key not in self._ready or is_stale():
+                    snapshot, notices = self.board.snapshot, self.notices
+                    made = await trio.to_thread.run_sync(make, snapshot)
+                    self._ready[key] = snapshot, notices, made.encode()
+        return self._ready[key][2]
 
     def url(self, request: Request) -> str:
         """The site's address, as this visitor knows it."""
@@ -132,27 +155,38 @@ class Site:
             request.client.host if request.client else ""
         )
 
-    def entrant_by_token(self, request: Request, token: str) -> str:
-        address = self.address(request)
-        self._logins.check(address, "wrong tokens")
-        with reading(self.folder) as store:
-            entrant = store.entrant_with_token(token_hash(token.strip()))
-        if entrant is None:
-            self._logins.count(address)
-            log.warning("a wrong token from %s", address)
-            raise HTTPException(
-                401, "That token is wrong, or has been revoked.", {"WWW-Authenticate": "Bearer"}
-            )
-        return entrant
+    def refuse_login(self, request: Request, why: str) -> HTTPException:
+        self.logins.count(self.address(request))
+        log.warning("a wrong token or code from %s", self.address(request))
+        return HTTPException(401, why, {"WWW-Authenticate": "Bearer"})
 
-    def entrant_by_header(self, request: Request) -> str:
+    def person_by_token(self, request: Request, token: str, or_host: bool = False) -> Person | None:
+        """None is the host."""
+        self.logins.check(self.address(request), "wrong tokens")
+        with reading(self.folder) as store:
+            person = store.person_with_token(hashed := token_hash(token.strip()))
+            if not person and not (or_host and store.fact("host_token") == hashed):
+                raise self.refuse_login(request, "That token is wrong, or has been revoked.")
+        return person
+
+    def person_by_header(self, request: Request) -> Person:
         """The API takes no cookies, so no other site can act through a signed-in browser."""
         token = request.headers.get("authorization", "").partition(" ")[2]
-        return self.entrant_by_token(request, token)
+        person = self.person_by_token(request, token)
+        assert person
+        return person
+
+    def person_by_cookie(self, request: Request) -> Person | None:
+        with reading(self.folder) as store:
+            return store.person_with_session(session(request))
 
     def entrant_by_cookie(self, request: Request) -> str | None:
+        person = self.person_by_cookie(request)
+        return person.entrant if person else None
+
+    def is_host(self, request: Request) -> bool:
         with reading(self.folder) as store:
-            return store.entrant_with_session(token_hash(request.cookies.get(COOKIE, "")))
+            return store.is_hosts_session(session(request))
 
 
 def site_of(request: Request) -> Site:
@@ -160,28 +194,46 @@ def site_of(request: Request) -> Site:
     return site
 
 
+def session(request: Request) -> str:
+    return token_hash(request.cookies.get(COOKIE, ""))
+
+
+def visitor(request: Request) -> str:
+    """The same for one browser. It is empty if that keeps no cookies."""
+    return token_hash(cookie) if (cookie := request.cookies.get(_VISITOR)) else ""
+
+
 def _csrf(cookie: str) -> str:
     return token_hash(f"form {cookie}")
 
 
 async def own_form(request: Request) -> FormData:
-    """A posted form, if it came from one of this site's own pages."""
-    refusal = HTTPException(403, "That form did not come from this site. Reload it and try again.")
-    cookie = request.cookies.get(COOKIE)
-    if not cookie or request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+    """A posted form, if it came from one of this site's own pages.
+
+    The browser may vouch for that. Otherwise the form must hold what its page was given.
+    """
+    refusal = HTTPException(403, "That form did not come from this site. Try it again here.")
+    source, cookie = request.headers.get("sec-fetch-site", "none"), request.cookies.get(_VISITOR)
+    vouched = source == "same-origin" or request.headers.get("origin") == site_of(request).url(
+        request
+    )
+    if source not in ("none", "same-origin") or not (vouched or cookie):
         raise refusal
     form = await request.form(max_files=1, max_fields=10)
-    if not hmac.compare_digest(
-        str(form.get("csrf")).encode(errors="replace"), _csrf(cookie).encode()
-    ):
+    given = str(form.get("csrf")).encode(errors="replace")
+    if not (vouched or hmac.compare_digest(given, _csrf(cookie or "").encode())):
         await form.close()
         raise refusal
     return form
 
 
+def typed(form: FormData, name: str) -> str:
+    return value if isinstance(value := form.get(name), str) else ""
+
+
 def whole_number(request: Request, name: str, default: int = 0) -> int:
     """From the path or the query. It fits SQLite's integers."""
-    given = str(request.path_params.get(name, request.query_params.get(name, default)))
+    given = str(request.path_params.get(name, request.query_params.get(name) or default))
     if not (given.isascii() and given.isdigit() and len(given) < 18):
         raise HTTPException(404, f"There is no such {name}.")
     return int(given)

@@ -97,7 +97,11 @@ function answer(turn: Turn, choice: Choice): Answer {
   const whole = amount === undefined || amount === (amount | 0);
   if (turn.moves[move] && whole) return { turn: turn.id, move, amount, problem: "", mended: false };
   const shown = String(JSON.stringify(choice)).slice(0, 200);
-  return { turn: turn.id, problem: `it returned ${shown}, which is not a legal move`, mended: false };
+  return {
+    turn: turn.id,
+    problem: `it returned ${shown}, which is not a legal move`,
+    mended: false,
+  };
 }
 
 function fail(reason: string): never {

@@ -25,35 +25,20 @@ from referee.game import (
 )
 from referee.games.guessing import mixed
 from referee.games.holdem import histories
+from referee.games.holdem.lessons import Lessons
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
 from referee.games.holdem.state import HoldemState, move_of
-
-GUIDE = """\
-Each player is dealt two cards, and five more are turned up for all to use: three, then one, then \
-one. There is a round of betting before each, and one after. The two players on the button's left \
-first post the blinds; with only two players, the button posts the small one. The button moves \
-left after every hand, and every stack is reset.
-
-In turn, a player folds, checks or calls, or raises. In no-limit, a raise adds at least the big \
-blind and at least as much as the round's largest raise, unless it is all in. In limit it adds one \
-big blind in the first two rounds and two in the last two, and raises are capped. An all-in for \
-less than a full raise does not let those who have acted raise again.
-
-If more than one player is left at the end, they show their cards, and the best five of each \
-player's seven win each pot that they have paid into in full. A score is the chips won or lost."""
-
 
 _RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in": MOST_CHIPS}
 
 
-class Holdem(Game):
+class Holdem(Game, Lessons):
     name = "holdem"
     summary = "Texas hold'em poker, no-limit or limit"
     seats = range(2, 10)
     usual_seats = 2
     games = 20
     stocks = 1
-    guide = GUIDE
     formats = ("phh", "acpc")
     options = (
         Option("betting", ("no-limit", "limit"), "whether a raise's size is free or fixed"),

@@ -18,25 +18,10 @@ from referee.game import (
     State,
     View,
 )
-from referee.games.thirteen.combinations import ORDER, SHAPES, cards_of, mask_of
+from referee.games.thirteen.combinations import COMBINATION, ORDER, SHAPES, cards_of, mask_of
 from referee.games.thirteen.imagining import imagine
+from referee.games.thirteen.lessons import Lessons
 from referee.games.thirteen.state import Legacy, ThirteenState
-
-GUIDE = """\
-Each player is dealt 13 cards and tries to shed them first. Ranks run from 3, the lowest, up \
-through A to 2. Suits break ties: spades, clubs, diamonds, hearts. The lowest card dealt opens a \
-match, and the winner of each game leads the next.
-
-The leader plays a single, a pair, a triple, a run of three or more ranks without a 2, or a chop. \
-Each player in turn then passes, or plays the same kind and length with a higher top card. When \
-everyone else has passed, the pile is scratched and the last player leads.
-
-A chop is four of a kind, or three to six consecutive pairs. It also beats smaller plays, 2s \
-included, and only a higher chop beats it.
-
-With tribute on, a player whose 2s are chopped owes the chopper, and a player who goes out on a \
-lone 3 of spades after the first game is owed by all who still hold cards. After the next deal \
-the debtor pays their highest card and is given any card back."""
 
 # Seat 0 chops a 2 and wins the first game. In the second it is paid, and leads from a hand of runs.
 _TRIBUTE_DEALS = (
@@ -50,13 +35,12 @@ def _action(kind: str, size: int, top: str) -> str:
     return f"{kind} {size} {top}"
 
 
-class Thirteen(Game):
+class Thirteen(Game, Lessons):
     name = "thirteen"
     summary = "Tiến lên: climb with singles, pairs, runs and chops, and shed your cards first"
     seats = range(2, 5)
     games = 4
     max_moves = 250  # 52 plays with three passes after each, and a few cards given back.
-    guide = GUIDE
     options = (
         Option("lockout", (False, True), "who passes is skipped until the pile is scratched"),
         Option("chops", ("any", "twos"), "whether a chop plays on any small play, or only on 2s"),
@@ -99,6 +83,8 @@ class Thirteen(Game):
     def describe(self, event: Event) -> str:
         who, cards = f"seat {event.seat}", event.cards_text
         match event.kind:
+            case "play" if COMBINATION[mask_of(event.cards)].kind == "chop":
+                return f"{who} plays a chop: {cards}"
             case "out":
                 return f"{who} is out, in place {event.value}"
             case "scratch":

@@ -151,14 +151,10 @@ run(choose)
 @pytest.mark.parametrize(
     ("game", "when", "move"),
     [
-        (
-            "thirteen",
-            "turn.pile and min(turn.hand_sizes) == 1 == len(turn.hand) == max(turn.hand_sizes) < len(turn.moves)",
-            "0",
-        ),
+        ("thirteen", "len(turn.moves) == 2 and turn.hand_sizes == [1, 1]", "0"),
         (
             "holdem",
-            "not turn.pile and turn.hand[0][0] + turn.hand[1][0] in '723 824 932' and turn.moves[-1].text == 'raise'",
+            "turn.counter('pot') < 300 and turn.hand[0][0] + turn.hand[1][0] in '723 824 932'",
             "turn.moves[-1], turn.moves[-1].range.most",
         ),
         ("spades", "turn.moves[-1].kind == 'nil' and 'As' in turn.hand", "'bid 0'"),

@@ -69,7 +69,10 @@ def test_a_numpy_bot_with_weights_plays_a_contest_on_its_own_numpy(tmp_path):
         )
 
 
-JSON = "<dependency><groupId>org.json</groupId><artifactId>json</artifactId><version>20240303</version></dependency>"
+JSON = (
+    "<dependency><groupId>org.json</groupId><artifactId>json</artifactId>"
+    "<version>20240303</version></dependency>"
+)
 ADDING = {
     "go": (
         "go get github.com/google/btree@v1.1.3",

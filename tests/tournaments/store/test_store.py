@@ -83,10 +83,12 @@ def test_a_migration_killed_at_any_statement_loses_nothing(tmp_path, sample, jou
         versions += sql(out, "PRAGMA user_version")[0]
         with open_writer(out / "tournament.db", Editor):
             pass
-        assert contents(out) == expected and sql(out, "PRAGMA user_version") == [(schema.FORMAT,)]
+        assert contents(out) == expected and sql(out, "PRAGMA user_version") == [
+            (schema.STORE.latest,)
+        ]
         if not code:
             break
-    assert versions == sorted(versions) and (versions[3], versions[-1]) == (1, schema.FORMAT)
+    assert versions == sorted(versions) and (versions[3], versions[-1]) == (1, schema.STORE.latest)
     if sample == "store-1":
         with open_evidence(out) as evidence:
             assert verify(evidence).fingerprint == FINGERPRINTS[1]

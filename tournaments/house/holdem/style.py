@@ -1,12 +1,15 @@
 """Hold'em, as a search plays it out: no seat raises, and each calls when its cards justify it."""
 
+import math
 import random
+from collections.abc import Iterator
 from functools import lru_cache
 
 from referee.cards import Cards
 from referee.game import Move, RangedMove, State
 from referee.games.holdem.state import BOARD, HoldemState
 from referee.games.holdem.strength import numbers
+from referee.simulation import Beliefs, Simulation
 from tournaments.house.holdem.planner import against_a_bet, equity
 from tournaments.house.search import Style
 
@@ -38,4 +41,23 @@ def candidates(state: State) -> list[Move]:
     return [*moves, last]
 
 
-STYLE = Style(choose, candidates)
+def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]:
+    """The more that a rival has put in, the better its cards tend to be."""
+    while True:
+        drawn = [beliefs.sample(rng) for _ in range(6)]
+        yield rng.choices(drawn, list(map(_weight, drawn)))[0]
+
+
+def _weight(sample: Simulation) -> float:
+    state, weight = sample.state, 1.0
+    assert isinstance(state, HoldemState)
+    for seat, spent in enumerate(state.spent()):
+        power = min(math.log2(max(spent / state.stakes.big_blind, 1)), 6)
+        if power and seat in state.live and seat != sample.to_move:
+            weight *= (
+                _equity(state.holes[seat], state.board[: BOARD[state.street]], 1) + 0.01
+            ) ** power
+    return weight
+
+
+STYLE = Style(choose, candidates, likely_samples)

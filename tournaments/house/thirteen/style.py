@@ -42,4 +42,4 @@ def candidates(state: State) -> list[Move]:
     return sorted(weakest_first, key=harm)[:CANDIDATES]
 
 
-STYLE = Style(choose, candidates, likely_samples)
+STYLE = Style(choose, candidates, likely_samples, assumes_planner=True)

@@ -6,13 +6,15 @@ integers only, and hashes in place of a random generator.
 
 import hashlib
 from collections.abc import Iterator
-from itertools import count
+from functools import cache
+from itertools import count, islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 
+SEASON = 25
 _PASSES = 3
 
 
@@ -29,6 +31,29 @@ def balanced_rounds(bots: int, seats: int) -> Iterator[list[tuple[int, ...]]]:
             tables.append(_fill(met, spare, order, seats))
             _meet(met, tables[-1])
         yield [tuple(sorted(map(int, table))) for table in tables]
+
+
+def pooled_rounds(bots: int, seats: int, pool: int) -> Iterator[list[tuple[int, ...]]]:
+    """Each season divides the bots afresh into pools, and only those in one pool meet."""
+    tables = -(-bots // seats)
+    pools = -(-tables // (pool // seats))
+    cuts = [min(tables * number // pools * seats, bots) for number in range(pools + 1)]
+    for season in count():
+        lots = hashlib.shake_128(f"pools/{season}".encode()).digest(4 * bots)
+        order = np.argsort(np.frombuffer(lots, ">u4"), kind="stable").tolist()
+        for number in range(SEASON):
+            # A last pool that cannot fill a table borrows from the one before.
+            members = [order[min(start, end - seats) : end] for start, end in pairwise(cuts)]
+            yield [
+                tuple(sorted(its[index] for index in table))
+                for its in members
+                for table in _season(len(its), seats)[number]
+            ]
+
+
+@cache
+def _season(bots: int, seats: int) -> list[list[tuple[int, ...]]]:
+    return list(islice(balanced_rounds(bots, seats), SEASON))
 
 
 def _meet(met: Ints, table: Ints) -> None:

@@ -5,7 +5,7 @@ from itertools import combinations, count
 from math import ceil, comb, factorial
 
 from tournaments.model.setup import Setup
-from tournaments.model.text import plural
+from tournaments.model.text import plural, roughly
 
 SCHEDULES = ("round-robin", "gauntlet", "balanced")
 
@@ -44,14 +44,16 @@ def parts_of_a_block(setup: Setup) -> int:
     return setup.games // 100 if few and setup.games >= 200 and not setup.ends_early else 0
 
 
-def summary(setup: Setup) -> str:
-    factors = (
+def summary(setup: Setup, duration: float = 0) -> str:
+    factors: tuple[str, ...] = (
         plural(setup.rounds, "round"),
         plural(groups_in_a_round(setup), "group"),
         plural(setup.group_size, "rotation"),
         "up to " * setup.ends_early + plural(setup.games, "game"),
     )
     games = "up to " * setup.ends_early + plural(total_games(setup), "game")
+    if duration:
+        games, factors = f"whole rounds for {roughly(duration)}", factors[1:]
     return (
         f"{setup.game.capitalize()}, {setup.schedule}, {plural(len(setup.bots), 'bot')} at "
         f"{plural(setup.seats, 'seat')}: {games} ({' × '.join(factors)})"
@@ -61,9 +63,12 @@ def summary(setup: Setup) -> str:
 def rounds(setup: Setup) -> Iterator[Iterator[Group]]:
     """Each round's groups, without end. More rounds never change the earlier ones."""
     if setup.schedule == "balanced":
-        from tournaments.model.schedule.balanced import balanced_rounds  # It loads numpy.
+        from tournaments.model.schedule import balanced  # It loads numpy.
 
-        return map(iter, balanced_rounds(len(setup.bots), setup.group_size))
+        shape = len(setup.bots), setup.group_size
+        if setup.pool:
+            return map(iter, balanced.pooled_rounds(*shape, setup.pool))
+        return map(iter, balanced.balanced_rounds(*shape))
     return (_all_groups(setup) for _ in count())
 
 

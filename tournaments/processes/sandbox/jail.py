@@ -1,6 +1,7 @@
 """Starts bots in the sandbox, and checks beforehand that none would see too much."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,29 +55,24 @@ def open_jail(limits: Limits) -> Iterator[Jail]:
 def check_exposure(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
     """Refuse a layout in which a bot could read a private file or a rival's folder."""
     secrets = [path.resolve() for path in private]
+    within: dict[Path, list[tuple[BotSpec | None, str]]] = defaultdict(list)
+    named: list[tuple[Path, BotSpec | None, str]] = [(path, None, str(path)) for path in secrets]
+    named += [(b.folder, b, f"the folder of its rival {b.name!r}") for b in bots if b.folder]
+    shared = {path.resolve(): path for path in runtime.shared_paths()}
     with Problems() as problems:
-        for path in [*secrets, *(bot.folder for bot in bots if bot.folder)]:
-            problems.read(_check_unshared, path)
+        for path, owner, what in named:
+            for folder in (path, *path.parents):
+                within[folder].append((owner, what))
+                if folder in shared:
+                    problem = f"is inside {shared[folder]}, which every sandbox can read"
+                    problems.add(InputError(f"{path} {problem}. Move it elsewhere."))
         for bot in bots:
-            problems.read(_check_folder, bot, bots, secrets)
+            problems.read(_check_folder, bot, within[bot.folder] if bot.folder else ())
 
 
-def _check_unshared(path: Path) -> None:
-    for shared in runtime.shared_paths():
-        if path.is_relative_to(shared.resolve()):
-            raise InputError(
-                f"{path} is inside {shared}, which every sandbox can read. Move it elsewhere."
-            )
-
-
-def _check_folder(bot: BotSpec, bots: Sequence[BotSpec], secrets: Sequence[Path]) -> None:
-    rivals = [
-        (other.folder, f"the folder of its rival {other.name!r}")
-        for other in bots
-        if other.folder and (other.folder, other.command) != (bot.folder, bot.command)
-    ]
-    for path, what in [*((path, str(path)) for path in secrets), *rivals]:
-        if bot.folder and path.is_relative_to(bot.folder):
+def _check_folder(bot: BotSpec, inside: Sequence[tuple[BotSpec | None, str]]) -> None:
+    for owner, what in inside:
+        if not owner or (owner.folder, owner.command) != (bot.folder, bot.command):
             raise InputError(
                 f"bot {bot.name!r} runs in {bot.folder}, where it could read {what}. "
                 "Move the bot into a folder that holds nothing else, and name that folder "

@@ -59,6 +59,11 @@ def _fit(
     return _Part(effects, inverse, np.concatenate(surplus), np.concatenate(pull))
 
 
+def lead_surplus(sittings: Sittings, bots: int) -> Floats:
+    """How far each member's lead over its table was above what the bots' effects explain."""
+    return _fit([sittings], bots, 0, _lead).surplus.reshape(sittings.sums.shape)
+
+
 class ScoreFit:
     """Bots with one `label` have met, even through others. At least one game has been played."""
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tournaments.results.ratings.arrays import total
+from tournaments.results.ratings.sittings import Sittings
 from tournaments.results.ratings.tally import Tally
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
@@ -43,3 +44,11 @@ def tally_store(
         tally.turns += total(bots, turns, field)
         tally.thinking += total(bots, thinking, field) / 1e6
     return tally
+
+
+def sittings_in(store: Store) -> Sittings | None:
+    """Of what ranks the bots: their scores, or else minus their places."""
+    tally = Tally(len(store.names()), store.setup.seats, by_scores=True)
+    tally.places_as_scores = store.setup.rank_by != "scores"
+    scores = tally_store(store, tally).scores
+    return next(iter(scores.sittings() if scores else ()), None)

@@ -36,6 +36,7 @@ def _merged(keys: Ints, wins: Floats, games: Floats) -> tuple[Ints, Floats, Floa
 class Tally:
     def __init__(self, bots: int, seats: int = 0, by_scores: bool = False) -> None:
         self.scores = ScoreTally() if by_scores else None
+        self.places_as_scores = False
         self.raw_scores = ScoreTally()
         """Only where `scores` have had the luck taken out."""
         self.seat_scores = ScoreTally()
@@ -71,6 +72,7 @@ class Tally:
         self.games += total(bots, None, self.bots)
         self.places += total(bots, places, self.bots)
         self.firsts += total(bots, best / best.sum(axis=1, keepdims=True), self.bots)
+        scores = -places.astype(float) if self.places_as_scores else scores
         if self.scores and scores is not None:
             self.scores.add(block, bots, scores)
 

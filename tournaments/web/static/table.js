@@ -1,88 +1,158 @@
 // Draws any game from its piles and counters. Text only ever goes in through textContent.
 
-const SUITS = { s: ["♠", "spades"], c: ["♣", "clubs"], d: ["♦", "diamonds"], h: ["♥", "hearts"] };
-const MOST_BACKS = 13;
+window.Table = (() => {
+  const SUITS = { s: ["♠", "spades"], c: ["♣", "clubs"], d: ["♦", "diamonds"], h: ["♥", "hearts"] };
+  const HELD = ["hand", "stack"];
+  const NOBODY = -1;
+  const MOST_BACKS = 13;
 
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
-/** Its index, its pip and its spoken name. A game's own card shows its two characters. */
-function nameCard(card) {
-  if (card === "Xr" || card === "Xb") return ["J", "★", "joker"];
-  if (!/^[2-9TJQKA][scdh]$/.test(card)) return [card[0], card[1], card];
-  const rank = card[0] === "T" ? "10" : card[0];
-  const [symbol, suit] = SUITS[card[1]];
-  return [rank, `${symbol}\ufe0e`, `${rank} of ${suit}`]; // As text, and not as an emoji.
-}
-
-function drawCard(card, pickable) {
-  const slot = element("span", card ? "slot" : "slot down");
-  const face = slot.appendChild(element(pickable ? "button" : "span", "card"));
-  if (card) {
-    const [rank, pip, name] = nameCard(card);
-    face.classList.toggle("red", "dh".includes(card[1]) || card === "Xr");
-    face.dataset.card = card;
-    if (!pickable) face.setAttribute("role", "img");
-    face.setAttribute("aria-label", name);
-    face.append(element("span", "index", `${rank}\n${pip}`), element("span", "pip", pip));
+  function element(tag, className, ...children) {
+    const made = Object.assign(document.createElement(tag), { className });
+    made.append(...children);
+    return made;
   }
-  return slot;
-}
 
-function drawPile([name, , size, cards], pickable) {
-  const main = ["hand", "stack", "pile"].includes(name);
-  const pile = element("div", main ? "pile" : "pile minor");
-  const fan = pile.appendChild(element("div", "fan"));
-  const backs = Math.min(size - cards.length, main ? MOST_BACKS : 3);
-  for (let back = 0; back < backs; back++) fan.append(drawCard(null));
-  fan.append(...(main ? cards : cards.slice(-3)).map((card) => drawCard(card, pickable)));
-  if (!main) {
-    pile.title = cards.join(" ");
-    pile.append(element("div", "note", `${name} ${size}`));
+  /** Its index, its pip and its spoken name. A game's own card shows its two characters. */
+  function nameCard(card) {
+    if (card === "Xr" || card === "Xb") return ["J", "★", "joker"];
+    if (!/^[2-9TJQKA][scdh]$/.test(card)) return [card[0], card[1], card];
+    const rank = card[0] === "T" ? "10" : card[0];
+    const [symbol, suit] = SUITS[card[1]];
+    return [rank, `${symbol}\ufe0e`, `${rank} of ${suit}`]; // As text, and not as an emoji.
   }
-  return pile;
-}
 
-function labelsOf(scene, seat) {
-  return scene.labels.filter(([owner]) => owner === seat).map(([, text]) => text);
-}
+  const isRed = (card) => "dh".includes(card[1]) || card === "Xr";
 
-function drawSeat(seat, scene, { bots, places, scores, picker }) {
-  const box = element("div", seat === scene.turn ? "seat to-move" : "seat");
-  box.append(element("div", "plate", bots[seat]));
-  const piles = scene.piles.filter(([name, owner]) => owner === seat && name !== "pile");
-  const notes = labelsOf(scene, seat);
-  for (const pile of piles) {
-    const held = ["hand", "stack"].includes(pile[0]);
-    if (held) notes.unshift(pile[2] === 1 ? "1 card" : `${pile[2]} cards`);
-    if (held || pile[2]) box.append(drawPile(pile, held && seat === picker));
+  function drawCard(card, pickable = false) {
+    const face = element(pickable ? "button" : "span", "card");
+    if (card) {
+      const [rank, pip, name] = nameCard(card);
+      face.classList.toggle("red", isRed(card));
+      face.dataset.card = card;
+      if (!pickable) face.setAttribute("role", "img");
+      face.setAttribute("aria-label", name);
+      face.append(element("span", "index", `${rank}\n${pip}`), element("span", "pip", pip));
+    }
+    return element("span", card ? "slot" : "slot down", face);
   }
-  if (scene.turn === -1 && scores) notes.unshift(`score ${scores[seat].toLocaleString("en")}`);
-  if (scene.turn === -1 && places) notes.unshift(`place ${places[seat]}`);
-  box.append(element("div", "note", notes.join(" · ")));
-  return box;
-}
 
-/** `options` has `bots`, and may have `places`, `scores`, the `bottom` seat and the `picker` of cards. */
-window.drawTable = (scene, options) => {
-  const names = ["left", "top", "right", "centre", "bottom"];
-  const areas = Object.fromEntries(names.map((name) => [name, element("div", name)]));
-  const seats = options.bots.length;
-  const atEachSide = seats > 2 ? Math.max(1, Math.round((seats - 1) / 3)) : 0;
-  for (let step = 0; step < seats; step++) {
-    const seat = drawSeat(((options.bottom ?? 0) + step) % seats, scene, options);
-    if (step === 0) areas.bottom.append(seat);
-    else if (step <= atEachSide) areas.left.prepend(seat);
-    else areas[step >= seats - atEachSide ? "right" : "top"].append(seat);
+  function drawFan(cards, size = cards.length, pickable = false) {
+    const backs = Array.from({ length: Math.min(size - cards.length, MOST_BACKS) }, () => null);
+    const fan = element("div", "fan", ...[...backs, ...cards].map((c) => drawCard(c, pickable)));
+    fan.classList.toggle("few", size <= 5);
+    return fan;
   }
-  for (const pile of scene.piles) {
-    const shared = pile[1] === -1 && pile[2] > 0;
-    if (pile[0] === "pile" || shared) areas.centre.append(drawPile(pile, false));
+
+  /** Cards as small text, which can be read however many there are. */
+  function spell(cards) {
+    const spelled = (card) => nameCard(card).slice(0, 2).join("");
+    return cards.flatMap((c) => [element("span", isRed(c) ? "tile red" : "tile", spelled(c)), " "]);
   }
-  if (scene.text) areas.centre.append(element("pre", "words", scene.text));
-  const common = labelsOf(scene, -1);
-  if (common.length) areas.centre.append(element("div", "note", common.join(" · ")));
-  document.getElementById("table").replaceChildren(...Object.values(areas));
-  document.getElementById("said").textContent = scene.said.join(" · ");
-};
+
+  function drawLabels(scene, owner, first = []) {
+    const own = scene.labels.filter((label) => label[0] === owner);
+    const chips = own.filter((label) => label[2] === "chip").map((l) => element("b", "chip", l[1]));
+    const plain = [...first, ...own.filter((label) => label[2] !== "chip").map((l) => l[1])];
+    return element("div", "note", ...chips, plain.join(" · "));
+  }
+
+  function drawSeat(seat, scene, { bots, places, scores, sides, telling, picker }) {
+    const plate = element("div", "plate", bots[seat]);
+    plate.title = bots[seat];
+    if (new Set(sides).size > 1) plate.prepend(element("i", `side-${sides[seat] % 2}`));
+    const box = element("div", "seat", plate);
+    box.classList.toggle("to-move", seat === scene.turn);
+    box.classList.toggle(
+      "out",
+      scene.labels.some((l) => l[0] === seat && l[2] === "out"),
+    );
+    const notes = [];
+    if (scene.turn === NOBODY && places) notes.push(`place ${places[seat]}`);
+    if (scene.turn === NOBODY && scores) notes.push(`score ${scores[seat].toLocaleString("en")}`);
+    const own = scene.piles.filter(([name, owner]) => owner === seat && name !== "pile");
+    const others = element("div", "note");
+    const fans = [];
+    for (const [name, , size, cards] of own) {
+      const shown = size <= 3 ? cards : cards.filter((card) => telling.includes(card));
+      if (!HELD.includes(name)) {
+        if (shown.length) others.append(`${name} `, ...spell(shown));
+        continue;
+      }
+      fans.push(drawFan(cards, size, seat === picker));
+      if (size > 2 && size > cards.length) notes.push(`${size} cards`);
+    }
+    box.append(drawLabels(scene, seat, notes), ...fans, others);
+    return box;
+  }
+
+  function drawCentre(scene, { bots }, placeOf) {
+    const centre = element("div", "centre");
+    const [, owner, size, cards] = scene.piles.find(([name]) => name === "pile") ?? [];
+    if (scene.trick) {
+      const trick = centre.appendChild(element("div", "trick"));
+      for (const [seat, card] of scene.trick) {
+        const slot = trick.appendChild(drawCard(card));
+        slot.classList.add(`from-${placeOf(seat)}`);
+        slot.classList.toggle("takes", seat === scene.taker);
+      }
+    } else if (size) {
+      centre.append(drawFan(cards.slice(-12), Math.min(size, 12)));
+      if (owner !== NOBODY) centre.append(element("div", "note by", bots[owner]));
+    }
+    if (scene.text) {
+      centre.appendChild(element("pre", "words", scene.text)).tabIndex = 0;
+    }
+    centre.append(drawLabels(scene, NOBODY));
+    return centre;
+  }
+
+  /** `options` has `bots`, and may have `places`, `scores`, the `bottom` seat and the `picker`. */
+  function draw(felt, scene, options) {
+    const seats = options.bots.length;
+    const aside = seats > 2 ? Math.max(1, Math.floor((seats - 1) / 3)) : 0;
+    const stepOf = (seat) => (seat - (options.bottom ?? 0) + seats) % seats;
+    function placeOf(seat) {
+      const step = stepOf(seat);
+      if (step === 0) return "bottom";
+      return step <= aside ? "left" : step >= seats - aside ? "right" : "top";
+    }
+    const names = ["left", "top", "right", "bottom"];
+    const areas = Object.fromEntries(names.map((name) => [name, element("div", name)]));
+    for (const seat of [...options.bots.keys()].sort((a, b) => stepOf(a) - stepOf(b))) {
+      const place = placeOf(seat);
+      areas[place][place === "left" ? "prepend" : "append"](drawSeat(seat, scene, options));
+    }
+    const cloth = element("div", "cloth", ...Object.values(areas));
+    cloth.append(drawCentre(scene, options, placeOf));
+    cloth.classList.toggle("crowded", seats > 5);
+    cloth.classList.toggle("facing", seats <= 2);
+    cloth.classList.toggle("picking", options.picker !== undefined || !!options.seated);
+    felt.replaceChildren(cloth);
+  }
+
+  /** Everything that is not in a hand or in play, in full. */
+  function listOthers(list, scene, { bots }) {
+    const rows = scene.recalled.map(([words, cards]) => [`${words}: `, ...spell(cards)]);
+    for (const [name, owner, size, cards] of scene.piles) {
+      if (!size || name === "pile" || (HELD.includes(name) && owner !== NOBODY)) continue;
+      const whose = owner === NOBODY ? name : `${bots[owner]}, ${name}`;
+      rows.push([`${whose}: `, ...(cards.length ? spell(cards) : [`${size} face down`])]);
+    }
+    list.replaceChildren(...rows.map((row) => element("li", "", ...row)));
+    list.hidden = !rows.length;
+  }
+
+  /** A replay lists each distinct pile and text once. */
+  function sceneOf(replay, view, move) {
+    const scene = replay.views[view][move];
+    const piles = scene.piles.map((index) => replay.piles[index]);
+    const said = move ? scene.said : ["The deal", ...scene.said];
+    return { ...scene, piles, said, text: replay.texts[scene.text] };
+  }
+
+  for (const fan of document.querySelectorAll("[data-cards]")) {
+    fan.replaceChildren(...fan.dataset.cards.split(" ").map((card) => drawCard(card)));
+  }
+
+  return { element, draw, listOthers, sceneOf };
+})();

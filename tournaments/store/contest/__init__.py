@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,39 +14,11 @@ from referee.records import Record
 from tournaments.model.errors import InputError
 from tournaments.model.proof import Entry
 from tournaments.store import database
-from tournaments.store.editor import Editor
+from tournaments.store.contest.notes import NotesStore
+from tournaments.store.contest.people import PeopleStore
+from tournaments.store.contest.tables import CONTEST, FIRST_FORMAT
 from tournaments.store.reader import Store
-from tournaments.store.rows import Row
-
-FORMAT = 1
-SESSION_SECONDS = 30 * 86_400
-_SESSIONS_EACH = 20
-
-_TABLES = (
-    "CREATE TABLE entrants (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE)",  # NULL if revoked.
-    "CREATE TABLE sessions (hash TEXT PRIMARY KEY, entrant TEXT NOT NULL, created REAL NOT NULL)",
-    """CREATE TABLE submissions (
-        id INTEGER PRIMARY KEY,
-        entrant TEXT NOT NULL,
-        version INTEGER NOT NULL,
-        created REAL NOT NULL,
-        status TEXT NOT NULL,  -- queued, ready or failed
-        output TEXT NOT NULL,
-        UNIQUE (entrant, version)
-    )""",
-    "CREATE TABLE archives (submission INTEGER PRIMARY KEY, zip BLOB NOT NULL)",
-    # A family is an entrant's versions, or one bot of the file.
-    "CREATE TABLE families (bot INTEGER PRIMARY KEY, family TEXT NOT NULL)",
-    "CREATE TABLE disabled (family TEXT PRIMARY KEY)",
-    """CREATE TABLE seatings (
-        bot INTEGER, game INTEGER, faulted INTEGER NOT NULL, PRIMARY KEY (bot, game)
-    ) WITHOUT ROWID""",
-    "CREATE INDEX seatings_with_faults ON seatings (bot, game) WHERE faulted",
-    """CREATE TABLE history (
-        bot INTEGER, time REAL, games INTEGER, elo REAL, low REAL, high REAL,
-        PRIMARY KEY (bot, time)
-    ) WITHOUT ROWID""",
-)
+from tournaments.store.rows import Row, to_faults
 
 
 @dataclass(frozen=True)
@@ -72,40 +45,25 @@ class Point(NamedTuple):
     high: float
 
 
-class ContestStore(Editor):
+class Search(NamedTuple):
+    """Which of a bot's games are wanted."""
+
+    rival: int | None = None
+    result: str = ""
+    """`won` or `lost`: against the rival, or else first or not."""
+    faulted: bool = False
+    """Those in which it faulted, but not from the bench."""
+
+
+class ContestStore(PeopleStore, NotesStore):
     def add_contest_tables(self) -> None:
-        for statement in _TABLES:
+        for statement in FIRST_FORMAT:
             self._db.execute(statement)
-        self.set_fact("contest_format", FORMAT)
+        self.set_fact("contest_format", 1)
+        self.upgrade()
 
-    # Entrants. Tokens and sessions are stored only as hashes.
-
-    def tokens(self) -> dict[str, str | None]:
-        """Each entrant's token hash, or None if it is revoked."""
-        return dict(self._db.execute("SELECT name, token_hash FROM entrants ORDER BY name"))
-
-    def set_token(self, entrant: str, hashed: str | None) -> None:
-        query = "INSERT OR REPLACE INTO entrants (name, token_hash) VALUES (?, ?)"
-        self._db.execute(query, (entrant, hashed))
-        self._db.execute("DELETE FROM sessions WHERE entrant = ?", (entrant,))
-
-    def entrant_with_token(self, hashed: str) -> str | None:
-        name: str | None = self._value("SELECT name FROM entrants WHERE token_hash = ?", hashed)
-        return name
-
-    def open_session(self, entrant: str, hashed: str) -> None:
-        self._insert("sessions", "hash, entrant, created", [(hashed, entrant, time.time())])
-        query = """DELETE FROM sessions WHERE hash IN (
-            SELECT hash FROM sessions WHERE entrant = ? ORDER BY created DESC LIMIT -1 OFFSET ?)"""
-        self._db.execute(query, (entrant, _SESSIONS_EACH))
-
-    def close_session(self, hashed: str) -> None:
-        self._db.execute("DELETE FROM sessions WHERE hash = ?", (hashed,))
-
-    def entrant_with_session(self, hashed: str) -> str | None:
-        query = "SELECT entrant FROM sessions WHERE hash = ? AND created > ?"
-        name: str | None = self._value(query, hashed, time.time() - SESSION_SECONDS)
-        return name
+    def upgrade(self) -> None:
+        CONTEST.upgrade(self._db)
 
     # Bots.
 
@@ -142,9 +100,14 @@ class ContestStore(Editor):
     def queued(self) -> list[Submission]:
         return self._submissions("status = 'queued'")
 
-    def latest_good(self) -> list[Submission]:
-        newest = "SELECT max(id) FROM submissions WHERE status = 'ready' GROUP BY entrant"
-        return self._submissions(f"id IN ({newest})")
+    def chosen(self) -> list[Submission]:
+        """Each entrant's own version: the one that they chose, or else the latest good one."""
+        newest = "SELECT max(id) FROM submissions WHERE status = 'ready' AND entrant = name"
+        own = f"SELECT coalesce(chosen, ({newest})) FROM entrants WHERE team IS NULL"
+        return self._submissions(f"id IN ({own})")
+
+    def choose(self, entrant: str, submission: int | None) -> None:
+        self._set(entrant, "chosen", submission)
 
     def archive_of(self, submission: Submission) -> bytes:
         return bytes(self._value("SELECT zip FROM archives WHERE submission = ?", submission.id))
@@ -186,13 +149,27 @@ class ContestStore(Editor):
         query = "SELECT id FROM games JOIN stretches ON first_block = block WHERE revealed"
         return sorted(divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
-    def games_of(self, bot: int, before: int, count: int, faulted: bool = False) -> list[Record]:
-        """A bot's latest public games whose ids are below `before`, newest first."""
-        chosen = f"""id IN (
-            SELECT game FROM seatings JOIN games ON id = game JOIN stretches ON first_block = block
-            WHERE bot = ? AND game < ? AND revealed {"AND seatings.faulted" if faulted else ""}
-            ORDER BY game DESC LIMIT ?)"""
-        return list(self._records(chosen, (bot, before, count)))[::-1]
+    def games_of(
+        self, bot: int | None, before: int, count: int, search: Search | None = None
+    ) -> list[Record]:
+        """The latest public games whose ids are below `before`, newest first."""
+        rival, result, faulted = search or Search()
+        self._db.create_function("is_wanted", 3, partial(_is_wanted, bot, rival, result, faulted))
+        source, key = (
+            ("games", "id") if bot is None else ("seatings JOIN games ON id = game", "game")
+        )
+        only = [
+            f"{key} < {before:d}",
+            "revealed",
+            *["is_wanted(bots, places, faults)"] * bool(search),
+        ]
+        only += [] if bot is None else [f"bot = {bot:d}", *["seatings.faulted"] * faulted]
+        only += ["faults IS NOT NULL"] * faulted
+        if rival is not None:
+            only.append(f"EXISTS (SELECT 1 FROM seatings WHERE bot = {rival:d} AND game = id)")
+        chosen = f"""id IN (SELECT id FROM {source} CROSS JOIN stretches ON first_block = block
+            WHERE {" AND ".join(only)} ORDER BY {key} DESC LIMIT ?)"""
+        return list(self._records(chosen, (count,)))[::-1]
 
     def history(self, bot: int) -> list[Point]:
         query = "SELECT time, games, elo, low, high FROM history WHERE bot = ? ORDER BY time"
@@ -202,6 +179,22 @@ class ContestStore(Editor):
         columns = "bot, time, games, elo, low, high"
         query = f"INSERT OR REPLACE INTO history ({columns}) VALUES (?, ?, ?, ?, ?, ?)"
         self._db.executemany(query, [(bot, *point) for bot, point in points.items()])
+
+
+def _is_wanted(
+    bot: int | None, rival: int | None, result: str, faulted: bool, *row: str | None
+) -> bool:
+    bots, places = (list(map(int, str(column).split())) for column in row[:2])
+    if faulted and all(f.from_bench or bot not in (None, bots[f.seat]) for f in to_faults(row[2])):
+        return False
+    if bot is None or not result:
+        return True
+    if not {bot, bot if rival is None else rival} <= set(bots):
+        return False
+    place, other = places[bots.index(bot)], None if rival is None else places[bots.index(rival)]
+    if other is None:
+        return (place == min(places)) == (result == "won")
+    return place < other if result == "won" else place > other
 
 
 def is_contest(store: Store) -> bool:
@@ -215,10 +208,11 @@ def _opened(folder: Path, write: bool) -> Iterator[ContestStore]:
         store = ContestStore(path, connection)
         if not is_contest(store):
             raise InputError(f"{path.parent} holds a tournament, and not a contest.")
-        if store.fact("contest_format") > FORMAT:
+        if store.fact("contest_format") > CONTEST.latest:
             raise InputError(
                 f"{path} was written by a newer version of Croupier. Upgrade to open it."
             )
+        (CONTEST.upgrade if write else CONTEST.read_as_current)(connection)
         yield store
 
 

@@ -21,33 +21,20 @@ from referee.game import (
     View,
 )
 from referee.games import tricks
+from referee.games.spades.lessons import Lessons
 from referee.games.tricks import SEATS
 
 BAGS = 10
 NIL = Move("bid 0", (), "nil")
 BIDS = [Move(f"bid {count}", (), "bid") for count in range(1, 14)]
 
-GUIDE = """\
-Partners sit opposite each other, and each player is dealt 13 cards. In turn, each bids how many \
-tricks they will take. A side's two bids make its contract, which cannot be over 13. A bid of 0 is \
-nil: a promise to take no trick at all.
 
-The first bidder leads. Players must follow suit if they can. The highest spade takes the trick, \
-or else the highest card of the suit that was led. Aces are high. Spades cannot be led until one \
-has been played, unless a hand holds nothing else.
-
-A side that makes its contract scores 10 for each trick that it bid, and 1 for each trick over, \
-called a bag. Otherwise it loses 10 for each trick that it bid. Every tenth bag in a match costs a \
-penalty. A nil wins or loses its bonus on top."""
-
-
-class Spades(Game):
+class Spades(Game, Lessons):
     name = "spades"
     summary = "bid with a partner for the tricks that you will take; spades are trumps"
     seats = range(4, 5)
     games = 4
     max_moves = 56
-    guide = GUIDE
     options = (
         NumberOption("target", 0, 0, 5000, "a match ends at this score, or at minus it; 0: never"),
         NumberOption("nil", 100, 0, 1000, "what a nil bid wins or loses"),

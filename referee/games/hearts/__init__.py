@@ -24,6 +24,7 @@ from referee.game import (
 )
 from referee.games import tricks
 from referee.games.guessing import deal_out, mixed
+from referee.games.hearts.lessons import Lessons
 from referee.games.tricks import SEATS
 
 PASSED = 3
@@ -33,25 +34,13 @@ DIRECTIONS = (1, 3, 2, 0)
 POINTS = {card: 13 if card == "Qs" else int(card[1] == "h") for card in DECK}
 _PASSES = {card: Move(f"pass {card}", (card,), "pass") for card in DECK}
 
-GUIDE = """\
-Each of four players is dealt 13 cards. With passing on, each first passes three of them: to the \
-left, to the right and across in turn, with no pass in every fourth game.
 
-The 2 of clubs leads the first trick. Players must follow suit if they can, and the highest card \
-of the suit that was led takes the trick and leads next. Aces are high. Hearts cannot be led until \
-one has been played, and no points can go on the first trick, unless a hand holds nothing else.
-
-Each heart costs 1 point and the queen of spades 13. A player who takes all 26 shoots the moon: \
-it costs them nothing, and everyone else 26. A score is minus the points."""
-
-
-class Hearts(Game):
+class Hearts(Game, Lessons):
     name = "hearts"
     summary = "follow suit, and avoid taking hearts and the queen of spades"
     seats = range(4, 5)
     games = 4
     max_moves = 64
-    guide = GUIDE
     options = (
         Option("passing", (True, False), "each seat passes three cards before play"),
         NumberOption(

@@ -1,0 +1,107 @@
+"""Thirteen, as it is taught to people."""
+
+from collections.abc import Sequence
+
+from referee.cards import Cards
+from referee.game import Move, Rules, View
+from referee.games.thirteen.combinations import (
+    COMBINATION,
+    Combination,
+    Repertoire,
+    mask_of,
+)
+from referee.teaching import Example, Look, Teacher, cards_in
+
+_FOUR, _FOUR_PAIRS = "9s 9c 9d 9h", "5s 5c 6s 6c 7s 7c 8s 8c"
+
+
+def _example(pile: str, play: str, allowed: bool, why: str) -> Example:
+    return Example(tuple(pile.split()), tuple(play.split()), allowed, why)
+
+
+def _named(played: Combination) -> str:
+    return f"run of {played.size}" if played.kind == "run" else played.kind
+
+
+class Lessons(Teacher):
+    look = Look(recalled={"tribute": "paid", "give": "gave"})
+
+    def explain(self, rules: Rules, seats: int) -> Sequence[str | Example]:
+        any_play = rules["chops"] == "any"
+        reach = (
+            "Three pairs or four of a kind beat any single card or run of three. Four pairs also "
+            "beat a pair or a run of four, five pairs a triple or a run of five, and six pairs a "
+            "run of six."
+            if any_play
+            else "Of other plays it beats only 2s: any chop beats one 2, four pairs beat two, and "
+            "five or six pairs beat three."
+        )
+        passing = (
+            "Whoever passes sits out until the pile is scratched."
+            if rules["lockout"]
+            else "Whoever passes may still play on the same pile later."
+        )
+        tribute = (
+            "A player whose 2s are chopped owes the chopper. From a match's second game, a player "
+            "who goes out on a lone 3♠ is owed by all who still hold cards. After the next deal "
+            "the debtor pays their highest card, and is given any card back."
+            if rules["tribute"]
+            else "No tribute is paid."
+        )
+        return [
+            "Each player is dealt 13 cards and tries to shed them first. Ranks run from 3, the "
+            "lowest, up through A to 2. Suits break ties, rising ♠ ♣ ♦ ♥. The lowest card dealt "
+            "opens a match and must be in the first play. After that, each game's winner leads "
+            "the next.",
+            "The leader plays a single, a pair, a triple, a run of three or more ranks without a "
+            "2, or a chop. Each player in turn then passes, or plays the same kind and length with "
+            f"a higher top card. {passing} When all the others have passed, the pile is scratched "
+            "and its last player leads.",
+            _example("8d", "8h", True, "The same rank, in a higher suit."),
+            _example("4s 5c 6d", "5s 6c 7s", True, "A run of the same length, with a higher top."),
+            _example("4s 5c 6d", "7s 8c 9s Td", False, "A longer run is of another length."),
+            _example("Ks", "4s 4c", False, "A pair is of another kind."),
+            f"A chop is four of a kind, or three to six consecutive pairs without 2s. {reach} "
+            "Only a stronger chop beats a chop. From the weakest, they are three pairs, four of a "
+            "kind, four pairs, five and six.",
+            _example("2h", _FOUR, True, "Four of a kind chops a 2."),
+            _example(
+                "Ah", _FOUR, any_play, f"It chops {'any single' if any_play else 'only a 2'}."
+            ),
+            _example("3s 3c", _FOUR, False, "Four of a kind beats no pair."),
+            _example("2d 2h", _FOUR_PAIRS, True, "Four pairs chop a pair of 2s."),
+            _example(_FOUR, _FOUR_PAIRS, True, "A stronger chop."),
+            tribute,
+        ]
+
+    def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
+        if moves[0].kind == "give":
+            return "You have been paid tribute. Choose any card to give back."
+        if not (pile := cards_in(view, "pile")):
+            hand = cards_in(view, "hand", seat)
+            must = len(hand) > 1 and all(hand[0] in move.cards for move in moves)
+            return f"You open, with a play that includes {hand[0]}." if must else "Your lead."
+        beat = f"the {_named(COMBINATION[mask_of(pile)])} {' '.join(pile)}"
+        return f"Beat {beat}, or pass." if moves[1:] else f"Nothing beats {beat}: you must pass."
+
+    def objection(self, rules: Rules, view: View, seat: int, cards: Cards) -> str:
+        mask, pile = mask_of(cards), cards_in(view, "pile")
+        if any(counter.name == "owed" for counter in view.counters):
+            return "Give back just one card."
+        if all(len(move.cards) < len(cards) for move in Repertoire(mask).leads(mask)):
+            twos = " A run cannot hold a 2." * (len(cards) > 2 and any(c[0] == "2" for c in cards))
+            return f"That is not a pair, a triple, a run or a chop.{twos}"
+        if not pile:
+            return f"The first play of a match must include {cards_in(view, 'hand', seat)[0]}."
+        played, top = COMBINATION[mask], COMBINATION[mask_of(pile)]
+        if top.kind == "chop":
+            return "Only a stronger chop beats a chop."
+        if played.kind == "chop":
+            only_twos = rules["chops"] == "twos" and not top.is_twos
+            too_small = f"That chop is too small to beat a {_named(top)}."
+            return (
+                "Here a chop beats only a rank of 2, or another chop." if only_twos else too_small
+            )
+        if played.shape != top.shape:
+            return f"That is a {_named(played)}, and the pile needs a {_named(top)}."
+        return f"Its top card must be higher than {pile[-1]}."

@@ -1,0 +1,85 @@
+"""`serve`."""
+
+import logging
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from tournaments.cli.options import Jobs
+from tournaments.cli.streams import tell
+from tournaments.contest.containing import in_a_line
+from tournaments.files.contest import read_contest
+from tournaments.model import text
+from tournaments.model.errors import InputError
+from tournaments.processes.process import processors
+
+
+class _HarmlessLog(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return text.harmless(super().formatMessage(record)).replace("\n", "\n    ")
+
+    def formatException(self, ei: Any) -> str:
+        return text.harmless(f"    {in_a_line(ei[1])}")
+
+
+def serve(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A tournament file. Its bots seed the ladder.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the contest is stored.")],
+    host: Annotated[str, Option(metavar="ADDRESS")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535)] = 8000,
+    bots_port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="For remote bots.", show_default="any")
+    ] = 0,
+    tls_cert: Annotated[
+        Path | None, Option(metavar="FILE", help="A PEM certificate, for both ports.")
+    ] = None,
+    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its private key.")] = None,
+    behind_proxy: Annotated[
+        bool, Option("--behind-proxy", help="Trust X-Forwarded-For, -Host and -Proto.")
+    ] = False,
+    public_url: Annotated[
+        str | None, Option(metavar="URL", help="The site's address, as entrants know it.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Example: examples/contest.toml --out club"""
+    if public_url is not None and not re.fullmatch(r"https?://[^\s/?#]+/?", public_url):
+        raise InputError(f"--public-url {public_url[:60]!r} is not like https://club.example")
+    tournament, settings = read_contest(file)
+    if bool(tls_cert) != bool(tls_key):
+        raise InputError("--tls-cert and --tls-key go together")
+    try:
+        from tournaments.web import serving
+    except ImportError:
+        raise InputError(
+            "`serve` needs the web extra. In Croupier's folder: pip install '.[web]'"
+        ) from None
+    handler = logging.StreamHandler()
+    handler.setFormatter(_HarmlessLog("%(asctime)s %(levelname)s %(message)s"))
+    serving.log.addHandler(handler)
+    serving.log.setLevel(logging.INFO)
+
+    def announce(url: str, link: str | None) -> None:
+        tell(f"{settings.title} is at {url}")
+        tell(f"To add an entrant: croupier contest invite {shlex.quote(str(out))} NAME")
+        if link:
+            tell(f"The host's pages, shown only now: {link}")
+        else:
+            tell(
+                f"For a new link to the host's pages: croupier contest host {shlex.quote(str(out))}"
+            )
+
+    network = serving.Network(
+        host,
+        port,
+        bots_port,
+        (tls_cert, tls_key) if tls_cert and tls_key else None,
+        behind_proxy,
+        public_url and public_url.rstrip("/"),
+    )
+    serving.serve(tournament, settings, out, network, jobs or processors(), announce)

@@ -1,0 +1,76 @@
+"""Points a host at pairs of bots that are worth a look. It gives evidence, and never a verdict."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from tournaments.contest.audit import choices, collusion, likeness
+from tournaments.contest.audit.leads import Lead
+from tournaments.files.bots import read_folder
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.processes.archive import unpack
+from tournaments.processes.build import build
+from tournaments.running import runner
+from tournaments.running.blocking import run_to_end
+from tournaments.store.contest import is_contest, reading
+from tournaments.store.reader import Store, open_store
+
+
+@dataclass(frozen=True)
+class Audit:
+    leads: Sequence[Lead]
+    notes: Sequence[str]
+    """What was looked at, and what could not be."""
+
+
+def audit(folder: Path, jobs: int, say: Callable[[str], None]) -> Audit:
+    with open_store(folder) as store, ExitStack() as stack:
+        if store.setup.sandbox:
+            runner.prepare_sandbox([], [folder])
+        # In a folder of its own, since a running contest discards its builds as it pleases.
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="croupier-")))
+        sources, built, notes = run_to_end(partial(_gather, folder, store, scratch))
+        leads: list[Lead] = []
+        tests: Mapping[str, Callable[[], tuple[list[Lead], str]]] = {
+            "Source": partial(likeness.compare, sources),
+            "Choices": lambda: run_to_end(partial(choices.compare, store, built, jobs)),
+            "Results": partial(collusion.in_store, store),
+        }
+        for name, test in tests.items():
+            say(f"Looking at the {name.lower()}")
+            found, note = test()
+            leads += found
+            notes.append(f"{name}: {note}")
+    return Audit(leads, notes)
+
+
+async def _gather(
+    folder: Path, store: Store, scratch: Path
+) -> tuple[list[BotSpec], list[BotSpec], list[str]]:
+    """The bots as they were handed in, and as they can be started."""
+    setup, sources, built, notes = store.setup, list[BotSpec](), list[BotSpec](), []
+    if is_contest(store):
+        with reading(folder) as contest:
+            chosen = contest.chosen()
+            for each in chosen:
+                unpack(contest.archive_of(each), scratch / str(each.id), submitted=True)
+        for each in chosen:
+            sources.append(replace(read_folder(scratch / str(each.id), True), name=each.name))
+    else:
+        if store.fact("sources") is None:
+            notes.append("It does not say where its bots are. Run it again, and it will.")
+        for bot in map(BotSpec.from_json, store.fact("sources") or ()):
+            if bot.folder and bot.folder.is_dir():
+                sources.append(bot)
+            elif bot.folder:
+                notes.append(f"The folder of {bot.name} is gone. Run the tournament to find it.")
+    for bot in sources:
+        try:
+            built.append(await build(bot, setup.sandbox, setup.limits))
+        except InputError:
+            notes.append(f"{bot.name} could not be built again, so its choices are left out.")
+    return sources, built, notes

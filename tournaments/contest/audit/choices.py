@@ -1,0 +1,122 @@
+"""Puts the same positions to every bot, and finds those that choose alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import trio
+
+from referee.floor.terms import Capacity
+from referee.records import Fixture
+from tournaments.authoring.asking import rehearsal
+from tournaments.contest.audit.leads import Lead
+from tournaments.model.bots import BotSpec, house
+from tournaments.results.replaying import Excerpt, decisions
+from tournaments.running.venue import Venue, open_venue, process_budget
+from tournaments.store.reader import Store
+
+POSITIONS = 300
+AGREEMENT = 0.99
+TELLING = 15
+"""Shared choices that few others make, and no plain house bot."""
+SECONDS = 60
+_PLAIN = ("lowest", "shedder", "planner")
+_AT_ONCE = 8
+
+
+def _papers(store: Store) -> tuple[list[tuple[Excerpt, int]], list[str]]:
+    """Games, each with the last move of one seat; and where each of that seat's turns is."""
+    papers, places, choices = [], list[str](), 0
+    for index, match in enumerate(islice(Excerpt.every_match(store), 400)):
+        game = replace(match, records=match.records[:1])
+        if (
+            choices < POSITIONS
+            and not game.last.faults
+            and store.stretch_of(game.last.block).revealed
+        ):
+            turns = list(decisions(game, [index % store.setup.seats]))
+            if open_ones := sum(len(each.turn.moves) > 1 for each in turns):
+                papers.append((game, turns[-1].number - 1))
+                places += [f"{game.last.match} 1 {each.number}" for each in turns]
+                choices += open_ones
+    return papers, places
+
+
+async def _answers(
+    venue: Venue, bot: str, papers: Sequence[tuple[Fixture, int]]
+) -> list[list[str]]:
+    found: list[list[str]] = [[] for _ in papers]
+
+    async def sit(number: int) -> None:
+        fixture, move = papers[number]
+        found[number] = await venue.referee.quiz(
+            replace(fixture, bots=(bot,) * len(fixture.bots)), move
+        )
+
+    with trio.move_on_after(SECONDS):
+        async with trio.open_nursery() as nursery:
+            for number in range(len(papers)):
+                nursery.start_soon(sit, number)
+    return found
+
+
+async def compare(store: Store, bots: Sequence[BotSpec], jobs: int) -> tuple[list[Lead], str]:
+    games, places = _papers(store)
+    if len(bots) < 2 or not games:
+        return [], "there are no positions with a choice, or no two bots, to compare."
+    papers = [(rehearsal("", game), move) for game, move in games]
+    sizes = [game.last.movers[: move + 1].count(game.last.movers[move]) for game, move in games]
+    everyone = [*bots, *(house(f"\t{name}", name) for name in _PLAIN)]
+    sheets, limiter = dict[str, list[str]](), trio.CapacityLimiter(_AT_ONCE)
+
+    async def examine(venue: Venue, name: str) -> None:
+        async with limiter:
+            answers = zip(await _answers(venue, name, papers), sizes, strict=True)
+            sheets[name] = [a for its, size in answers for a in (*its, *[""] * size)[:size]]
+            await venue.referee.dismiss([name])
+
+    setup, capacity = replace(store.setup, games=1, time_bank=0), Capacity(jobs, process_budget())
+    setup = replace(setup, move_time=setup.move_time or 5)
+    async with (
+        open_venue(setup, everyone, capacity, lambda _: None) as venue,
+        trio.open_nursery() as nursery,
+    ):
+        for bot in everyone:
+            nursery.start_soon(examine, venue, bot.name)
+    names = [bot.name for bot in bots]
+    leads = _alike(names, [sheets[bot.name] for bot in everyone], places)
+    return leads, f"{len(names):,} bots were each asked the same {len(places):,} turns."
+
+
+def _alike(
+    names: Sequence[str], sheets: Sequence[Sequence[str]], places: Sequence[str]
+) -> list[Lead]:
+    """The sheets of the plain house bots come last."""
+    codes = {"": 0}
+    table = np.array([[codes.setdefault(a, len(codes)) for a in sheet] for sheet in sheets])
+    own, plain = table[: len(names)], table[len(names) :]
+    popular = [Counter(column.tolist()) for column in own.T]
+    disputed = np.array([len(set(column.tolist()) - {0}) > 1 for column in table.T])
+    leads = []
+    for one, sheet in enumerate(own):
+        few = np.array([popular[n][a] for n, a in enumerate(sheet.tolist())]) <= max(
+            2, len(names) // 3
+        )
+        telling = few & (sheet != plain).all(axis=0)
+        both = (own > 0) & (sheet > 0) & disputed
+        same = (own == sheet) & both
+        close = (same.sum(axis=1) >= AGREEMENT * both.sum(axis=1)) & (
+            (same & telling).sum(axis=1) >= TELLING
+        )
+        for other in (int(each) for each in np.flatnonzero(close) if each > one):
+            rare = np.flatnonzero(same[other] & telling)
+            evidence = (
+                f"They chose alike in {same[other].sum()} of the {both[other].sum()} positions on "
+                f"which bots differ. In {len(rare)} of them few others and no plain house bot "
+                f"chose so, as at match, game and move {places[rare[0]]}, where both chose "
+                f"{sheets[one][rare[0]]}."
+            )
+            leads.append(Lead("choices", (names[one], names[other]), evidence))
+    return leads

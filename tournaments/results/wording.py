@@ -1,0 +1,45 @@
+"""A setup's rules, in words."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from referee.options import Value, rule_text
+from referee.ruleset import Ruleset
+from referee.teaching import Example, teacher_of
+
+_CARD = re.compile(r"(?<![\w'’])([2-9TJQKA])([scdh])(?![\w'’])")
+_SUITS = {"s": "♠", "c": "♣", "d": "♦", "h": "♥"}
+
+
+def as_drawn(words: str) -> str:
+    """With `Ts` as 10♠."""
+    return _CARD.sub(lambda card: card[1].replace("T", "10") + _SUITS[card[2]], words)
+
+
+def lesson(ruleset: Ruleset) -> Sequence[str | Example]:
+    game = ruleset.game
+    return teacher_of(game).explain(ruleset.rules, ruleset.seats) or (
+        game.guide or game.summary
+    ).split("\n\n")
+
+
+def nearest_preset(ruleset: Ruleset) -> tuple[str | None, dict[str, Value]]:
+    """And the options that differ from it."""
+    game = ruleset.game
+
+    def changes(preset: str | None) -> dict[str, Value]:
+        return {k: value for k, value in ruleset.rules.items() if value != game.rules(preset)[k]}
+
+    preset = min(game.presets, key=lambda name: len(changes(name)), default=None)
+    return preset, changes(preset)
+
+
+def flags(ruleset: Ruleset) -> str:
+    """For a command that plays under these rules."""
+    preset, changed = nearest_preset(ruleset)
+    words = ["--game", ruleset.game.name, "--seats", str(ruleset.seats)]
+    words += ["--preset", preset] if preset else []
+    for name, value in changed.items():
+        words += "--rule", f"{name}={rule_text(value)}"
+    return shlex.join(words)

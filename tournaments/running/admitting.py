@@ -1,0 +1,76 @@
+"""Builds and tries a folder of submissions. One that fails is set aside, and the rest play."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from referee.floor.terms import Capacity
+from referee.records import Fixture, Record, Report
+from tournaments.files.bots import protocol_problem
+from tournaments.model.bots import BotSpec, house
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Setup, Tournament
+from tournaments.model.text import indent, plural
+from tournaments.processes.build import build
+from tournaments.running.venue import open_venue, process_budget
+
+_RIVAL = house("\tthe house", "lowest")
+"""No bot can have its name."""
+
+
+async def admit(tournament: Tournament, jobs: int, say: Callable[[str], None]) -> Tournament:
+    setup, handed_in = tournament.setup, {student.name for student in tournament.students}
+    say(f"Building and trying {plural(sum(b.name in handed_in for b in tournament.bots), 'bot')}")
+    problems, built = dict[str, str](), list[BotSpec]()
+    for bot in (bot for bot in tournament.bots if bot.name in handed_in):
+        try:
+            if objection := protocol_problem(bot, setup):
+                raise InputError(objection)
+            if bot.build:
+                say(f"Building {bot.name}")
+            built.append(await build(bot, setup.sandbox, setup.limits))
+        except InputError as error:
+            problems[bot.name] = str(error).replace(str(bot.folder), "the submission")
+    tournament = without(tournament, problems | await _try(setup, built, jobs))
+    for student in (each for each in tournament.students if each.problem):
+        first, _, rest = student.problem.partition("\n")
+        say(f"Set aside: {student.name}: {first}\n{indent(rest[-300:], '  ')}".rstrip())
+    setup = tournament.setup
+    rivals = len(setup.bots) - len(setup.challengers)
+    if len(setup.bots) < setup.group_size or (
+        setup.schedule == "gauntlet" and not (setup.challengers and rivals >= setup.group_size - 1)
+    ):
+        raise InputError(
+            f"only {plural(len(setup.bots), 'bot')} can play, too few for the schedule"
+        )
+    return tournament
+
+
+async def _try(setup: Setup, bots: list[BotSpec], jobs: int) -> dict[str, str]:
+    """One game each, on one deal, so that the same bot is always judged the same."""
+    problems = {}
+
+    def judge(report: Report) -> None:
+        for fault in report.faults if isinstance(report, Record) else ():
+            assert isinstance(report, Record)
+            problems[report.bots[fault.seat]] = (
+                f"it failed a trial game ({fault.kind}): {fault.detail}"
+            )
+
+    def trial(number: int, bot: BotSpec) -> Fixture:
+        seated = tuple(_RIVAL.name if side else bot.name for side in setup.side_of)
+        return Fixture(number, number, 0, seated, "trial", b"trial")
+
+    capacity = Capacity(jobs, process_budget(), first_tables=64)
+    async with open_venue(replace(setup, games=1), [*bots, _RIVAL], capacity, judge) as venue:
+        await venue.referee.play(trial(*each) for each in enumerate(bots, 1))
+    if _RIVAL.name in problems:
+        raise InputError(f"a house bot could not play here: {problems[_RIVAL.name]}")
+    return problems
+
+
+def without(tournament: Tournament, problems: Mapping[str, str]) -> Tournament:
+    bots = tuple(bot for bot in tournament.bots if bot.name not in problems)
+    challengers = tuple(name for name in tournament.setup.challengers if name not in problems)
+    setup = replace(tournament.setup, bots=tuple(b.name for b in bots), challengers=challengers)
+    students = (replace(s, problem=problems.get(s.name, s.problem)) for s in tournament.students)
+    return replace(tournament, setup=setup, bots=bots, students=tuple(students))

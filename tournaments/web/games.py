@@ -1,0 +1,138 @@
+"""Replays, the search for games, and two bots head to head."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, TypeAlias
+from urllib.parse import urlencode
+
+import trio
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from referee.records import Record
+from tournaments.model import text
+from tournaments.results import rivalry as rivalries
+from tournaments.results.chances import chances
+from tournaments.results.ratings.breakdowns import cross_table
+from tournaments.results.replaying import Excerpt, remarks_of
+from tournaments.store.contest import Search, reading
+from tournaments.store.reader import Store
+from tournaments.web import queries
+from tournaments.web.scenes import replay_data, with_twins
+from tournaments.web.site import site_of, whole_number
+
+Opener: TypeAlias = Callable[[Request], AbstractContextManager[Store]]
+
+_KEPT = 2_000
+
+
+def replay_routes(prefix: str, opener: Opener) -> list[Route]:
+    """For the games of one store."""
+    worked_out: dict[str, Any] = {}
+
+    def replay(request: Request) -> Response:
+        site, base = site_of(request), request.url.path.rpartition("/games/")[0]
+        entrant, families = site.entrant_by_cookie(request), site.board.snapshot.roll.families
+        with opener(request) as store:
+            excerpt, games = queries.public_match(store, request)
+            record, twins = excerpt.last, excerpt.twins(store)
+            own = [
+                s for s, bot in enumerate(record.bots) if entrant and families.get(bot) == entrant
+            ]
+            remarks = {
+                seat: {
+                    move: text.harmless(said)
+                    for move, said in remarks_of(store, record, seat).items()
+                }
+                for seat in own
+            }
+        links = {
+            each.last.match: f"{base}/games/{each.last.match}/{record.number}" for each in twins
+        }
+        data = with_twins(excerpt, twins, links) | {"remarks": remarks}
+        data["chances"] = f"{base}/games/{record.match}/{record.number}/chances"
+        near = range(max(record.number - 2, 1), min(record.number + 3, games + 1))
+        values = {"record": record, "data": data, "numbers": sorted({1, games, *near})}
+        return site.page(request, "replay", base=base, **values)
+
+    async def prospects(request: Request) -> Response:
+        def find() -> Excerpt:
+            with opener(request) as store:
+                return queries.public_match(store, request)[0]
+
+        excerpt = await trio.to_thread.run_sync(find)
+        if (key := excerpt.last.check) not in worked_out:
+            if len(worked_out) >= _KEPT:
+                del worked_out[next(iter(worked_out))]
+            worked_out[key] = await trio.to_thread.run_sync(
+                chances, excerpt, limiter=site_of(request).heavy
+            )
+        return JSONResponse(worked_out[key])
+
+    path = prefix + "/games/{match}/{game}"
+    return [Route(path, replay), Route(f"{path}/chances", prospects)]
+
+
+def _bot(request: Request, name: str) -> int | None:
+    if not request.query_params.get(name) and name not in request.path_params:
+        return None
+    if (bot := whole_number(request, name)) >= len(site_of(request).board.snapshot.names):
+        raise HTTPException(404, "There is no such bot.")
+    return bot
+
+
+def search(request: Request) -> Response:
+    site, asked = site_of(request), request.query_params
+    bot, rival = _bot(request, "bot"), _bot(request, "opponent")
+    bot, rival = (rival, None) if bot is None or bot == rival else (bot, rival)
+    result = asked["result"] if asked.get("result") in ("won", "lost") and bot is not None else ""
+    wanted, before = (
+        Search(rival, result, "fault" in asked),
+        whole_number(request, "before", queries.NEWEST),
+    )
+    with reading(site.folder) as store:
+        records = store.games_of(bot, before, queries.PAGE, wanted)
+        last = len(records) == queries.PAGE and store.game_id(records[-1].match, records[-1].number)
+    more = last and urlencode({**asked, "before": last})
+    names = site.board.snapshot.names
+    return HTMLResponse(
+        site.html("games", records=records, more=more, names=names, bot=bot, wanted=wanted)
+    )
+
+
+def rivalry(store: Store, records: Sequence[Record], bot: str, rival: str) -> dict[str, Any]:
+    found = rivalries.Rivalry.of(records, bot, rival, store.setup.rank_by == "scores")
+    return {"rivalry": found, "bot": bot, "rival": rival}
+
+
+def versus(request: Request) -> Response:
+    site = site_of(request)
+    one, other, snapshot = _bot(request, "bot"), _bot(request, "rival"), site.board.snapshot
+    if one is None or other is None or one == other:
+        raise HTTPException(404, "Choose two bots.")
+    bot, rival = snapshot.names[one], snapshot.names[other]
+    with reading(site.folder) as store:
+        records = store.games_of(one, queries.NEWEST, rivalries.GAMES, Search(other))
+        values = rivalry(store, records, bot, rival)
+    cells = cross_table(snapshot.pairs.among([one, other]), snapshot.names)
+    cell = next((each for each in cells if each.bot == bot), None)
+    return HTMLResponse(site.html("versus", cell=cell, ids=(one, other), **values))
+
+
+def on_air(request: Request) -> Response:
+    """For the projector: one of the latest games, which `turn` counts through."""
+    with reading(site_of(request).folder) as store:
+        latest = store.games_of(None, queries.NEWEST, 60)
+        record = latest[whole_number(request, "turn") * 7 % len(latest)] if latest else None
+        excerpt = Excerpt.of(store, record.match, record.number) if record else None
+    return JSONResponse(excerpt and replay_data(excerpt, every_view=False))
+
+
+ROUTES = [
+    Route("/games", search),
+    Route("/versus/{bot}/{rival}", versus),
+    Route("/tv/game", on_air),
+    *replay_routes("", lambda request: reading(site_of(request).folder)),
+]
