@@ -17,6 +17,7 @@ from tournaments.files.rules import game_named
 from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
 from tournaments.model.setup import Setup
+from tournaments.results.wording import lesson
 
 
 def games(

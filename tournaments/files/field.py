@@ -126,8 +126,11 @@ def _latest(items: Sequence[_Item]) -> tuple[_Item, bytes]:
             if code and all(is_archive(item.name) for item in code):
                 return last, _latest(code)[1]
             return last, zip_of(_files(last.path, "bot"))
-        if not _CANVAS.fullmatch(last.path.name):
-            loose = {last.name: last}
+        if not (_CANVAS.fullmatch(last.path.name) or _MOODLE.fullmatch(last.path.name)):
+            own = replace(
+                last, name=f"bot{last.path.suffix}"
+            )  # As `copy.py`, it would hide a module.
+            loose = {own.name: own}
     return last, zip_of(file for item in loose.values() for file in _files(item.path, item.name))
 
 

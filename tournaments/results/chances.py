@@ -10,6 +10,7 @@ from typing import Any
 from croupier.v1 import referee_pb2 as pb
 from referee.simulation import Beliefs, can_be_sampled
 from referee.table import HeardTurn
+from referee.teaching import teacher_of
 from tournaments.house.search import any_samples, style_of
 from tournaments.results.replaying import Excerpt, decisions
 
@@ -20,6 +21,8 @@ SWING = 0.3
 
 
 def _share(places: list[int], seat: int, rivals: list[int]) -> float:
+    if not rivals:
+        return float(places[seat] == 1)
     return fmean((1 + (places[seat] < places[r]) - (places[seat] > places[r])) / 2 for r in rivals)
 
 
@@ -30,6 +33,8 @@ def chances(excerpt: Excerpt) -> dict[str, Any] | None:
         return None
     seats, style, rng = range(ruleset.seats), style_of(ruleset.game.name), random.Random(0)
     rivals = [[other for other in seats if other not in ruleset.partners[seat]] for seat in seats]
+    if for_a_pot := bool(teacher_of(ruleset.game).look.chips):  # Then only first place counts.
+        rivals = [[] for _ in seats]
     beliefs, lines = [Beliefs(ruleset) for _ in seats], [list[tuple[int, float]]() for _ in seats]
     every, turns = -(-len(record.moves) // POINTS), defaultdict[int, int](int)
     for game, number, turn, _ in decisions(excerpt, seats, from_game=record.number - 1):
@@ -50,4 +55,9 @@ def chances(excerpt: Excerpt) -> dict[str, Any] | None:
         for (_, before), (move, after) in pairwise(lines[seat][:-1])
         if abs(after - before) >= SWING
     ]
-    return {"lines": lines, "turns": sorted(each[1:] for each in sorted(swings)[-3:])}
+    title = "Chance of winning" if for_a_pot else "Chance of beating a rival"
+    return {
+        "title": title,
+        "lines": lines,
+        "turns": sorted(each[1:] for each in sorted(swings)[-3:]),
+    }

@@ -1,7 +1,5 @@
 """The ladder's own bookkeeping, apart from the site."""
 
-from types import SimpleNamespace
-
 import pytest
 import trio
 import trio.testing
@@ -14,6 +12,7 @@ from tournaments.contest import recess
 from tournaments.contest.board import Board
 from tournaments.contest.client import Tunnel
 from tournaments.contest.embargo import Embargo
+from tournaments.contest.intake import Intake
 from tournaments.contest.keeping import open_to_serve
 from tournaments.contest.ladder import Contest, Ladder
 from tournaments.contest.submissions import workspace
@@ -66,7 +65,7 @@ def with_ladder(tmp_path):
 
     def run(test):
         async def main():
-            embargo, intake = Embargo(writer.add), SimpleNamespace(ready={})
+            embargo, intake = Embargo(writer.add), Intake(tmp_path, tournament.setup, writer)
             board = Board(tmp_path, writer)
             parts = (tournament.bots, writer, embargo, board, intake, 0)
             contest = Contest(tmp_path, settings, None, *parts)
@@ -77,7 +76,7 @@ def with_ladder(tmp_path):
 
         bots = {"lowest": {"house": "lowest"}}
         tournament, settings = read_contest(write_tournament(tmp_path, bots, games=1))
-        with open_to_serve(tournament, tmp_path) as writer:
+        with open_to_serve(tournament, settings, tmp_path) as writer:
             for version in (1, 2):
                 writer.change_now(lambda store, v=version: store.enrol(f"Ana v{v}", "Ana", ""))
             trio.run(main)
@@ -102,10 +101,10 @@ def test_a_build_is_removed_only_once_its_version_cannot_play(with_ladder):
 
         venue.referee.dismiss = with_a_new_version_meanwhile
         await ladder.call_roll()
-        assert "Ana v1" in contest.board.snapshot.playing and first.exists()
+        assert "Ana v1" in contest.board.snapshot.roll.playing and first.exists()
         begin(contest.embargo, 1, "Ana v1", "lowest")
         await ladder.call_roll()
-        assert "Ana v1" not in contest.board.snapshot.playing and first.exists()
+        assert "Ana v1" not in contest.board.snapshot.roll.playing and first.exists()
         contest.embargo.end(1)
         await ladder.call_roll()
         assert not first.exists()

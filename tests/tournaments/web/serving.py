@@ -3,8 +3,10 @@
 import datetime
 import ipaddress
 import re
+import shutil
 import signal
 import ssl
+import subprocess
 from contextlib import contextmanager
 
 import httpx
@@ -12,7 +14,18 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.support import croupier, house, need_sandbox, start, wait_for, write_tournament, zipped
+from tests.support import (
+    ROOT,
+    croupier,
+    free_port,
+    house,
+    need,
+    need_sandbox,
+    start,
+    wait_for,
+    write_tournament,
+    zipped,
+)
 
 HOUSE = {name: house(name) for name in ("shedder", "lowest", "random")}
 MANIFEST = 'command = ["python3", "bot.py"]\n'
@@ -66,7 +79,9 @@ class Contest:
 @contextmanager
 def served(folder, *options, bots=HOUSE, verify=True, env=None, **keys):
     need_sandbox()
-    settings = {"settle_games": 32, "games_per_minute": 240} | keys.pop("contest", {})
+    settings = {"reads_per_minute": 10**6, "settle_games": 32, "games_per_minute": 240} | keys.pop(
+        "contest", {}
+    )
     file = write_tournament(folder, bots, contest=settings, **keys)
     with (folder / "log").open("a") as log:
         process = start(
@@ -107,3 +122,31 @@ def self_signed(folder):
         key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     )
     return folder / "cert", folder / "key", ssl.create_default_context(cafile=folder / "cert")
+
+
+@contextmanager
+def proxied(contest, tmp_path):
+    """Behind nginx with TLS, as the manual configures it."""
+    nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+    need("nginx", nginx)
+    port, (certificate, key, trusting) = free_port(), self_signed(tmp_path)
+    server = re.search("(?s)```nginx\n(.*?)```", (ROOT / "docs" / "contest.md").read_text())[1]
+    for old, new in {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "127.0.0.1:8000": f"127.0.0.1:{contest.port}",
+        "/etc/ssl/club/fullchain.pem": certificate,
+        "/etc/ssl/club/privkey.pem": key,
+    }.items():
+        assert old in server
+        server = server.replace(old, str(new))
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    own = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
+    alone = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
+    (tmp_path / "conf").write_text(f"{alone} http {{ access_log off; {own} {server} }}")
+    url = f"https://127.0.0.1:{port}"
+    with subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "conf"]) as proxy:
+        try:
+            wait_for((tmp_path / "pid").exists)
+            yield url, trusting
+        finally:
+            proxy.terminate()

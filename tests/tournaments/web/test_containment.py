@@ -1,10 +1,7 @@
 """What goes wrong in one part of a contest stays there."""
 
-import re
-import shutil
 import socket
 import sqlite3
-import subprocess
 import time
 from contextlib import closing, suppress
 
@@ -13,8 +10,8 @@ import h2.connection
 import httpx
 import pytest
 
-from tests.support import ROOT, free_port, need, sql, stored_games, wait_for
-from tests.tournaments.web.serving import bot_zip, self_signed, served, signed_in
+from tests.support import sql, stored_games, wait_for
+from tests.tournaments.web.serving import bot_zip, proxied, served, signed_in
 
 
 @pytest.fixture(scope="module")
@@ -90,32 +87,11 @@ def test_behind_a_proxy_that_passes_no_host_no_loopback_address_is_given_out(con
 
 
 def test_the_manuals_proxy_configuration_works(contest, tmp_path):
-    nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-    need("nginx", nginx)
-    port, (certificate, key, trusting) = free_port(), self_signed(tmp_path)
-    server = re.search("(?s)```nginx\n(.*?)```", (ROOT / "docs" / "contest.md").read_text())[1]
-    for old, new in {
-        "listen 443": f"listen 127.0.0.1:{port}",
-        "127.0.0.1:8000": f"127.0.0.1:{contest.port}",
-        "/etc/ssl/club/fullchain.pem": certificate,
-        "/etc/ssl/club/privkey.pem": key,
-    }.items():
-        assert old in server
-        server = server.replace(old, str(new))
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    own = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
-    alone = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
-    (tmp_path / "conf").write_text(f"{alone} http {{ access_log off; {own} {server} }}")
-    url = f"https://127.0.0.1:{port}"
-    with subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "conf"]) as proxy:
-        try:
-            wait_for((tmp_path / "pid").exists)
-            browser = httpx.Client(base_url=url, verify=trusting, trust_env=False, timeout=60)
-            assert f"--to {url}<" in browser.get("/rules").text
-            assert browser.get("/play/", follow_redirects=True).url == f"{url}/play"
-            assert "Secure" in httpx.get(f"{url}/account", verify=trusting).headers["set-cookie"]
-            signed = {"Authorization": f"Bearer {contest.invite('Large')}"}
-            reply = browser.post("/api/v1/submissions", headers=signed, content=bytes(20 << 20))
-            assert "not a zip file" in reply.json()["error"]
-        finally:
-            proxy.terminate()
+    with proxied(contest, tmp_path) as (url, trusting):
+        browser = httpx.Client(base_url=url, verify=trusting, trust_env=False, timeout=60)
+        assert f"--to {url}<" in browser.get("/rules").text
+        assert browser.get("/play/", follow_redirects=True).url == f"{url}/play"
+        assert "Secure" in httpx.get(f"{url}/account", verify=trusting).headers["set-cookie"]
+        signed = {"Authorization": f"Bearer {contest.invite('Large')}"}
+        reply = browser.post("/api/v1/submissions", headers=signed, content=bytes(20 << 20))
+        assert "not a zip file" in reply.json()["error"]

@@ -91,7 +91,7 @@ def link():
             400,
             "both a file and a folder",
         ),
-        (lambda: zipped({"bot.py": ""}), 400, "has no bot.toml"),
+        (lambda: zipped({"bot.py": ""}), 400, "has no bot.toml, and its program is none"),
         (lambda: zipped({"bot.toml": "comand = 'x'"}), 400, "bot.toml, line 1: comand"),
         (lambda: zipped({"bot.toml": "command = '../../x'"}), 400, "a system one"),
         (lambda: b"not a zip", 400, "not a zip file"),
@@ -226,7 +226,7 @@ def test_a_persons_seat_is_sent_only_its_own_view(contest):
                 if name == "aside" or (name, owner) == ("hand", 1)
             )
             assert not any(
-                "searcher 1 is dealt" in line and "13 cards" not in line for line in scene["said"]
+                "searcher is dealt" in line and "13 cards" not in line for line in scene["said"]
             )
         move = {"move": game["moves"][-1]["text"], "step": game["step"]}
         game = browser.post(page.url, json=move).json()
@@ -296,9 +296,8 @@ def test_after_kill_9_everything_is_there_and_a_backup_and_a_final_follow(tmp_pa
         assert "final-2" in contest.host("backup", "--out", tmp_path / "saved").stdout
         croupier("report", contest.out, "--out", tmp_path / "site", "--replays", 1)
         assert "Ana v1" in (tmp_path / "site" / "index.html").read_text()
-        assert (
-            "its final" in croupier("publish", contest.out, "--out", tmp_path / "p", code=2).stderr
-        )
+        croupier("publish", contest.out, "--out", tmp_path / "ladder")
+        assert "finished blocks" in croupier("verify", tmp_path / "ladder").stdout
     final = contest.out / "final"
     assert list(standings(final)) == ["Ben v1", "Ana v1"]
     assert "Verified 24 games" in croupier("verify", final).stdout
@@ -388,6 +387,8 @@ def test_a_name_that_cannot_be_told_from_another_is_refused(contest, name, words
 def test_a_contest_in_format_1_is_still_served_whole(tmp_path):
     shutil.copytree(ROOT / "tests" / "formats" / "contest-1", tmp_path / "out")
     before = export(tmp_path / "out")
+    assert f"Verified {len(before)} games" in croupier("verify", tmp_path / "out").stdout
+    assert "Ana      valid  Ana v1" in croupier("contest", "entrants", tmp_path / "out").stdout
     with served(tmp_path) as contest:
         assert contest.api("me", "sample-token").json()["submissions"][0]["bot"] == "Ana v1"
         earlier = sum("Ana v1" in game["bots"] for game in before)

@@ -13,7 +13,7 @@ from referee.records import Fixture
 from tournaments.authoring.asking import rehearsal
 from tournaments.contest.audit.leads import Lead
 from tournaments.model.bots import BotSpec, house
-from tournaments.results.replaying import Excerpt, decisions
+from tournaments.results.replaying import Decision, Excerpt, decisions
 from tournaments.running.venue import Venue, open_venue, process_budget
 from tournaments.store.reader import Store
 
@@ -26,9 +26,9 @@ _PLAIN = ("lowest", "shedder", "planner")
 _AT_ONCE = 8
 
 
-def _papers(store: Store) -> tuple[list[tuple[Excerpt, int]], list[str]]:
-    """Games, each with the last move of one seat; and where each of that seat's turns is."""
-    papers, places, choices = [], list[str](), 0
+def _papers(store: Store) -> tuple[list[tuple[Excerpt, int]], list[Decision]]:
+    """Games, each with the last move of one seat; and all of that seat's turns."""
+    papers, places, choices = [], list[Decision](), 0
     for index, match in enumerate(islice(Excerpt.every_match(store), 400)):
         game = replace(match, records=match.records[:1])
         if (
@@ -39,7 +39,7 @@ def _papers(store: Store) -> tuple[list[tuple[Excerpt, int]], list[str]]:
             turns = list(decisions(game, [index % store.setup.seats]))
             if open_ones := sum(len(each.turn.moves) > 1 for each in turns):
                 papers.append((game, turns[-1].number - 1))
-                places += [f"{game.last.match} 1 {each.number}" for each in turns]
+                places += turns
                 choices += open_ones
     return papers, places
 
@@ -86,14 +86,16 @@ async def compare(store: Store, bots: Sequence[BotSpec], jobs: int) -> tuple[lis
         for bot in everyone:
             nursery.start_soon(examine, venue, bot.name)
     names = [bot.name for bot in bots]
-    leads = _alike(names, [sheets[bot.name] for bot in everyone], places)
+    ends = [[each.turn.moves[end].text for each in places] for end in (0, -1)]
+    where = [f"{each.record.match} 1 {each.number}" for each in places]
+    leads = _alike(names, [*(sheets[bot.name] for bot in everyone), *ends], where)
     return leads, f"{len(names):,} bots were each asked the same {len(places):,} turns."
 
 
 def _alike(
     names: Sequence[str], sheets: Sequence[Sequence[str]], places: Sequence[str]
 ) -> list[Lead]:
-    """The sheets of the plain house bots come last."""
+    """The sheets of plain ways to play come last: the house's, the first move and the last."""
     codes = {"": 0}
     table = np.array([[codes.setdefault(a, len(codes)) for a in sheet] for sheet in sheets])
     own, plain = table[: len(names)], table[len(names) :]

@@ -7,10 +7,11 @@ presence does for each other. Here that is read from results, so that it needs n
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tournaments.contest.audit.leads import Lead
 from tournaments.results.ratings import student
-from tournaments.results.ratings.arrays import total
+from tournaments.results.ratings.arrays import Floats, Ints, total
 from tournaments.results.ratings.scores import lead_surplus
 from tournaments.results.ratings.sittings import Sittings
 from tournaments.results.ratings.stored import sittings_in
@@ -31,34 +32,50 @@ def in_store(store: Store) -> tuple[list[Lead], str]:
 
 
 def colluding(sittings: Sittings, names: Sequence[str], unit: str) -> tuple[list[Lead], str]:
+    """Each pair is tested for its joint gain, and for either's own, which the other may pay for."""
     bots, members = len(names), sittings.members
     surplus = lead_surplus(sittings, bots) / sittings.games[:, None]
     left, right = np.triu_indices(members.shape[1], 1)
     pairs, pair = np.unique(members[:, left] * bots + members[:, right], return_inverse=True)
-    joint = surplus[:, left] + surplus[:, right]
     blocks = total(pair, None, len(pairs))
-    gains = total(pair, joint, len(pairs)) / blocks
     if not (tested := blocks >= LEAST_BLOCKS).any():
         return [], f"no two bots have shared {LEAST_BLOCKS} blocks, which is too few to tell."
-    # A pair's own spread counts where it is wider than the field's.
-    own = (total(pair, joint**2, len(pairs)) - blocks * gains**2) / np.maximum(blocks - 1, 1)
-    errors = np.sqrt(np.maximum(np.maximum(own, joint.var()), 1e-12) / blocks)
-    # Honest styles also suit each other a little, and with many games that would show.
-    if tested.sum() >= 45:
-        errors *= max(1.0, float(np.median(np.abs(gains / errors)[tested])) / 0.6745)
-    leads = []
-    for index in np.argsort(-gains / errors)[:100]:
-        chance = (
-            1 - student.cdf(float(gains[index] / errors[index]), 4 * blocks[index])
-        ) * tested.sum()
-        if tested[index] and chance < RATE:
-            one, other = divmod(int(pairs[index]), bots)
+    found: dict[tuple[str, str], tuple[float, str]] = {}
+    tests = (
+        (surplus[:, left] + surplus[:, right], 0.6, "they did, between them,"),
+        (surplus[:, left], 0.2, "the first of them did"),
+        (surplus[:, right], 0.2, "the second of them did"),
+    )
+    for values, share, who in tests:
+        gains, errors = _gains(values, pair, blocks, tested)
+        for index in (each for each in np.argsort(-gains / errors) if tested[each]):
+            tail = 1 - student.cdf(float(gains[index] / errors[index]), 4 * blocks[index])
+            if (chance := tail * tested.sum() / share) >= RATE:
+                break
+            both = names[pairs[index] // bots], names[pairs[index] % bots]
             evidence = (
-                f"In {blocks[index]:,.0f} blocks together they did {gains[index]:.2f} ± "
-                f"{1.96 * errors[index]:.2f} {unit} a game better, between them, than their "
+                f"In {blocks[index]:,.0f} blocks with both {both[0]} and {both[1]}, {who} "
+                f"{gains[index]:.2f} ± {1.96 * errors[index]:.2f} {unit} a game better than their "
                 "strengths explain. Chance alone shows as much for some pair in "
                 f"{max(chance, 0.001):.1%} of fields, or fewer."
             )
-            leads.append(Lead("collusion", (names[one], names[other]), evidence))
+            found[both] = min(found.get(both, (1, "")), (chance, evidence))
+    leads = [
+        Lead("collusion", both, found[both][1]) for both in sorted(found, key=found.__getitem__)
+    ]
     rate = f"An honest field has one flagged at most {RATE:.0%} of the time."
     return leads, f"{tested.sum():,} pairs tested. {rate}"
+
+
+def _gains(
+    values: Floats, pair: Ints, blocks: Floats, tested: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
+    """Each pair's mean, and its standard error."""
+    gains = total(pair, values, len(blocks)) / blocks
+    # A pair's own spread counts where it is wider than the field's.
+    own = (total(pair, values**2, len(blocks)) - blocks * gains**2) / np.maximum(blocks - 1, 1)
+    errors = np.sqrt(np.maximum(np.maximum(own, values.var()), 1e-12) / blocks)
+    # Honest styles also suit each other a little, and with many games that would show.
+    if tested.sum() >= 45:
+        errors *= max(1.0, float(np.median(np.abs(gains / errors)[tested])) / 0.6745)
+    return gains, errors

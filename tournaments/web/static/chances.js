@@ -1,6 +1,6 @@
 // Draws how each seat's chances moved through a game. Returns a function that marks a move.
 
-window.drawChances = ({ lines, turns }, { bots }, last, go) => {
+window.drawChances = ({ title, lines, turns }, { bots }, last, go) => {
   const section = document.getElementById("chances");
   const svg = section.querySelector("svg");
   const x = (move) => (300 * move) / Math.max(last, 1);
@@ -26,8 +26,9 @@ window.drawChances = ({ lines, turns }, { bots }, last, go) => {
     section.querySelector(".turns").append(element("li", "", button));
   }
   lines.forEach((points, seat) => {
-    add(`seat-${seat % 5} ${seat > 4 ? "dashed" : ""}`, points);
-    const key = element("span", "", element("i", `seat-${seat % 5}`), bots[seat]);
+    const style = `seat-${seat % 5} ${seat > 4 ? "dashed" : ""}`;
+    add(style, points);
+    const key = element("span", "", element("i", style), bots[seat]);
     section.querySelector(".legend").append(key, " ");
   });
   const cursor = add("cursor", upright(0));
@@ -35,6 +36,7 @@ window.drawChances = ({ lines, turns }, { bots }, last, go) => {
     const box = svg.getBoundingClientRect();
     go(Math.round((last * (event.clientX - box.left)) / box.width));
   };
+  section.querySelector("h2").textContent = title;
   section.hidden = false;
   return (move) => cursor.setAttribute("transform", `translate(${x(move)})`);
 };

@@ -40,7 +40,7 @@ function control({ text, range }) {
   Object.assign(amount, { min, max, value: min });
   amount.setAttribute("aria-label", `${label}: from ${min} to ${max}`);
   const form = element("form", "amount", button, amount);
-  button.onclick = (event) => isSecondClick(event) && event.preventDefault();
+  button.onclick = (event) => !isSecondClick(event);
   form.onsubmit = (event) => {
     event.preventDefault();
     send({ move: `${text} ${amount.valueAsNumber}` });

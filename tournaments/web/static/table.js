@@ -24,7 +24,7 @@ window.Table = (() => {
   const isRed = (card) => "dh".includes(card[1]) || card === "Xr";
 
   function drawCard(card, pickable = false) {
-    const face = element(pickable ? "button" : "span", "card");
+    const face = element(pickable && card ? "button" : "span", "card");
     if (card) {
       const [rank, pip, name] = nameCard(card);
       face.classList.toggle("red", isRed(card));
@@ -153,6 +153,12 @@ window.Table = (() => {
   for (const fan of document.querySelectorAll("[data-cards]")) {
     fan.replaceChildren(...fan.dataset.cards.split(" ").map((card) => drawCard(card)));
   }
+
+  // The stage takes what the window has left under the header.
+  const header = document.querySelector("header");
+  const measure = () => document.body.style.setProperty("--header", `${header.offsetHeight}px`);
+  new ResizeObserver(measure).observe(header);
+  measure();
 
   return { element, draw, listOthers, sceneOf };
 })();

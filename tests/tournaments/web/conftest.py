@@ -1,0 +1,1 @@
+from tests.tournaments.web.browsing import browser, page, visit  # noqa: F401

@@ -1,0 +1,130 @@
+"""A person's seat, in real Chromium."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import BAD_BOTS, export, free_port, house, wait_for, zipped
+from tests.tournaments.web.browsing import PHONE, faces, is_on_screen, look, play_a_move, sit
+from tests.tournaments.web.serving import bot_zip, served
+
+IDLE = {"settle_games": 0, "games_per_minute": 1}
+
+
+def test_a_match_teaches_its_game_and_outlasts_a_restart_and_a_second_tab(visit, tmp_path):
+    page, port = visit(), free_port()
+    with served(tmp_path, "--port", port, games=2, contest=IDLE) as contest:
+        sit(page, contest, "lowest")
+        cards = page.locator("button.card")
+        for card in (cards.first, cards.last):
+            card.click(position={"x": 6, "y": 30})
+        expect(page.locator("#prompt")).to_contain_text("not a pair, a triple, a run or a chop")
+        expect(page.locator("#play")).to_be_disabled()
+        look(page, "seat-thirteen")
+        page.set_viewport_size(PHONE)
+        wait_for(lambda: is_on_screen(page, "#hint"), 10)
+        box = page.locator("#hint").bounding_box()
+        assert (
+            is_on_screen(page, "#hint")
+            and page.locator(".bottom .slot").first.bounding_box()["width"] >= 44
+        )
+        play_a_move(page)
+        expect(page.locator("#prompt")).to_contain_text(
+            re.compile("(Beat|Nothing beats) the single .*[♠♣♦♥]")
+        )
+        assert page.locator("#hint").bounding_box() == box
+        page.get_by_role("button", name="Pass").dblclick(delay=120)
+        expect(page.locator("#prompt")).not_to_be_empty()
+        assert page.locator("#log li", has_text="Guest passes").count() == 1
+        log = page.locator("#log").inner_text()
+    with served(tmp_path, "--port", port, games=2, contest=IDLE) as contest:
+        (other := page.context.new_page()).goto(f"{contest.url}/play")
+        other.get_by_role("link", name="Go on with your match against lowest").click()
+        expect(other.locator("#log")).to_have_text(log, use_inner_text=True)
+        while play_a_move(other):
+            pass
+        page.bring_to_front()
+        expect(page.locator("#prompt")).to_contain_text("You finish in place")
+        page.get_by_role("button", name="Next game").click()
+        expect(page.locator("#standing")).to_have_text("Game 2 of 2")
+        while play_a_move(page):
+            pass
+        expect(page.locator("#prompt")).to_contain_text("The match is over")
+        expect(page.locator("#score tr").nth(1)).to_have_text(re.compile(r"Guest\d \d"))
+
+
+def test_three_cards_are_passed_at_once_to_an_entrants_bot(page, tmp_path):
+    with served(
+        tmp_path, game="hearts", seats=4, contest=IDLE, bots={"lowest": house("lowest")}
+    ) as contest:
+        contest.submit(contest.invite("Ana"), bot_zip("len(turn.moves) - 1"))
+        wait_for(lambda: contest.bots().get("Ana v1", {}).get("playing"))
+        page.goto(f"{contest.url}/play")
+        page.get_by_label("Which one").select_option("Ana v1")
+        page.get_by_role("button", name="Deal").click()
+        expect(page.locator("#prompt")).to_have_text("Choose three cards to pass to the left.")
+        suits = [card.get_attribute("data-card")[1] for card in page.locator("button.card").all()]
+        assert suits == sorted(suits, key="cdsh".index)
+        page.keyboard.press("Space")
+        expect(page.locator("#prompt")).to_have_text("You have chosen 1 of 3.")
+        play_a_move(page)
+        expect(page.locator("#piles")).to_contain_text("Ana v1 [3] passed to Guest")
+        for _ in range(3):
+            play_a_move(page)
+        expect(page.locator("#prompt")).not_to_be_empty()
+        look(page, "seat-hearts")
+        assert faces(page) == 10 and "forfeits" not in page.locator("#log").inner_text()
+    assert not export(contest.out)
+
+
+def test_a_game_with_no_choices_can_be_played_on_or_skipped(page, tmp_path):
+    with served(tmp_path, game="ledge", contest=IDLE) as contest:
+        sit(page, contest, "lowest")
+        page.get_by_role("button", name="Play on").click()
+        expect(page.locator("#log li").nth(6)).to_be_attached()
+        page.get_by_role("button", name="Play on").click()
+        look(page, "seat-ledge")
+        page.get_by_role("button", name="Skip ahead").click()
+        expect(page.locator("#prompt")).to_contain_text("The match is over")
+
+
+def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size(page, tmp_path):
+    manifest = 'command = ["python3", "bot.py", "c"]\nprotocol = "acpc"\n'
+    archive = zipped({"bot.toml": manifest, "bot.py": (BAD_BOTS / "acpc_player.py").read_text()})
+    bots = {name: house(name) for name in ("planner", "raiser")}
+    with served(tmp_path, bots=bots, game="holdem", games=8) as contest:
+        assert contest.submit(contest.invite("Ana"), archive)["status"] == "ready"
+        wait_for(lambda: contest.games("Ana v1"))
+        page.goto(contest.url)
+        expect(page.locator(".board thead")).to_contain_text("bb/100")
+        expect(page.locator(".board tr", has_text="Ana v1")).to_contain_text("±")
+        look(page, "leaderboard-holdem")
+        sit(page, contest, "caller")
+        expect(page.locator("#prompt")).to_have_text("The pot is 200, and you may check.")
+        page.get_by_label("Raise: from 200 to 20000").fill("1234")
+        page.get_by_role("button", name="Raise").click()
+        expect(page.locator("#table")).to_contain_text("pot 2,468")
+        assert page.locator(".centre .card[data-card]").count() == 3 and faces(page) == 2
+        look(page, "seat-holdem")
+        page.get_by_label("Raise: from 100 to 18766").fill("18766")
+        page.keyboard.press("Enter")
+        expect(page.locator("#prompt")).to_contain_text("with a score of")
+        assert faces(page) == 4
+
+
+def test_a_contest_with_partners_rates_each_side_and_a_person_bids(page, tmp_path):
+    bots = {name: house(name) for name in ("planner", "random")}
+    with served(tmp_path, bots=bots, game="spades", seats=4, games=2) as contest:
+        assert contest.submit(contest.invite("Ana"), bot_zip())["status"] == "ready"
+        wait_for(lambda: contest.games("Ana v1"))
+        assert contest.api("contest").json()["referee"] is None
+        assert "score_low" in contest.api("standings").json()["standings"][0]
+        page.goto(f"{contest.url}/bots/{contest.bots()['Ana v1']['id']}")
+        page.get_by_role("link", name=re.compile("game 2")).first.click()
+        expect(page.locator("#chances")).to_be_visible()
+        expect(page.locator(".plate", has_text="Ana v1")).to_have_count(2)
+        sit(page, contest, "planner")
+        page.get_by_label("Your move").select_option("bid 3")
+        look(page, "seat-spades")
+        page.get_by_role("button", name="Choose").click()
+        expect(page.locator(".bottom")).to_contain_text("bid 3")
