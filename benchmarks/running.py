@@ -41,11 +41,11 @@ class Timing:
     """The peak resident memory of the command's own process."""
 
 
-def timed(*words: object) -> Timing:
+def timed(*words: object, croupier: Sequence[str] = CROUPIER) -> Timing:
     """From the command's start to its end."""
     with tempfile.TemporaryFile("a+") as said:
         began, first, peak = time.monotonic(), 0.0, 0
-        command = [*CROUPIER, *map(str, words)]
+        command = [*croupier, *map(str, words)]
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=said)
         watched = psutil.Process(process.pid)
         while process.poll() is None:
@@ -70,13 +70,13 @@ def moves_in(out: Path) -> int:
 
 
 def whole_run(
-    entry: str, games: int, game: str = "thirteen", sandbox: bool = False
+    entry: str, games: int, game: str = "thirteen", sandbox: bool = False, croupier: Sequence[str] = CROUPIER
 ) -> tuple[float, Timing]:
     """Moves a second at four seats, with start-up, the store and the standings included."""
     with scratch() as folder:
         rounds = max(1, games // (16 if game == "thirteen" else 4))
         file = write_file(folder, entry, game=game, rounds=rounds, seed="bench", sandbox=sandbox)
-        timing = timed("run", file, "--out", folder / "out")
+        timing = timed("run", file, "--out", folder / "out", croupier=croupier)
         return moves_in(folder / "out") / timing.seconds, timing
 
 

@@ -285,6 +285,10 @@ class State(ABC):
         """
         raise Misdeal("its scoring has `luck`, but its state has none")
 
+    def legal(self, text: str) -> Move | None:
+        """The move with this text, if that is quicker to tell than `moves`. None leaves it open."""
+        return None
+
     def clone(self) -> Self:
         """A copy that can be played on. Searching bots make many, so a quick one pays."""
         return deepcopy(self)

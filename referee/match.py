@@ -114,7 +114,10 @@ class Match:
 
     def find(self, text: str) -> Move | None:
         """The legal move that is recorded as this text."""
-        return find(self.legal_moves(), text)
+        try:
+            return self.state.legal(text) or find(self.legal_moves(), text)
+        except ANYTHING as error:
+            raise self.blame(error) from None
 
     def forfeit(self, kind: str, detail: str = "") -> None:
         """Charge a fault to the seat that is to move."""

@@ -141,6 +141,8 @@ class Fixture:
     fixed: tuple[Hands, ...] = ()
     done: tuple[Record, ...] = ()
     """Its games that an interrupted run had finished."""
+    company: int = 0
+    """Fixtures with the same one draw on few bots, and so are best played together."""
 
     @classmethod
     def of(cls, records: Sequence[Record], secret: bytes) -> Self:

@@ -4,12 +4,9 @@ The best of several noisy estimates is too good. So one set of samples chooses t
 second measures it, and a third measures again those that are listed.
 """
 
-import multiprocessing
 import random
-import signal
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, islice
@@ -23,6 +20,7 @@ from referee.table import HeardTurn
 from tournaments.authoring.asking import turn_text
 from tournaments.house.search import any_samples, outcomes, style_of
 from tournaments.model.errors import InputError
+from tournaments.processes.pool import spread
 from tournaments.results.replaying import Decision, Excerpt, decisions
 from tournaments.store.reader import Store
 
@@ -146,19 +144,14 @@ def review(
         return excerpt, excerpt.seats_of(bot), numbers, move
 
     matches = [(match, {n for _, n in its}) for match, its in groupby(games, lambda game: game[0])]
-    quiet = signal.SIGINT, signal.SIG_IGN
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), signal.signal, quiet)
-    try:
-        findings, done = list[Finding](), 0
-        found = pool.map(partial(_findings, samples), (job(*each) for each in matches))
-        for some, (_, numbers) in zip(found, matches, strict=True):
-            findings += some
-            progress(done := done + len(numbers), len(games))
-        suspects = sorted((each for each in findings if each.cost > 0), key=lambda e: -e.cost)
-        again = (job(each.match, {each.number}, each.move) for each in suspects[: 3 * top])
-        closer = [some[0] for some in pool.map(partial(_findings, _CLOSER * samples), again)]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    findings, done = list[Finding](), 0
+    found = spread(partial(_findings, samples), (job(*each) for each in matches), jobs)
+    for some, (_, numbers) in zip(found, matches, strict=True):
+        findings += some
+        progress(done := done + len(numbers), len(games))
+    suspects = sorted((each for each in findings if each.cost > 0), key=lambda e: -e.cost)
+    again = (job(each.match, {each.number}, each.move) for each in suspects[: 3 * top])
+    closer = [some[0] for some in spread(partial(_findings, _CLOSER * samples), again, jobs)]
     clear = sorted((each for each in closer if each.cost > each.error), key=lambda e: -e.cost)
     kinds = sorted(_habits(findings, games), key=lambda habit: -habit.cost)
     unit = store.setup.unit or "places"

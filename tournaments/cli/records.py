@@ -14,6 +14,7 @@ from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.stretches import SECRET_ONLY
+from tournaments.processes.process import processors
 from tournaments.results import exporting, publishing, replaying, verifying
 from tournaments.results.transcript import transcript
 from tournaments.store.reader import open_store
@@ -134,6 +135,7 @@ def verify(
     fingerprint: Annotated[
         str | None, Option(metavar="HASH", help="As announced after play.")
     ] = None,
+    jobs: Annotated[int | None, Option(metavar="N", min=1, max=256, help="Cores to use.")] = None,
 ) -> None:
     """Exit 0 if every deal follows from the secret and every record from the rules, otherwise 1.
 
@@ -144,7 +146,7 @@ def verify(
             pledges = [stretch.commitment for stretch in evidence.stretches]
             if commitment and [c.strip().lower() for c in commitment] != pledges:
                 raise verifying.Unsound(f"its commitments are not those given: {pledges}")
-            verdict = verifying.verify(evidence)
+            verdict = verifying.verify(evidence, jobs or processors())
         if fingerprint is not None and fingerprint.strip().lower() != verdict.fingerprint:
             raise verifying.Unsound(f"its fingerprint is not the one given: {verdict.fingerprint}")
     except (verifying.Unsound, InputError) as error:

@@ -29,20 +29,22 @@ class Broken(InputError):
 
 def steps(match: Match, record: Record) -> Iterator[Move]:
     """Yield each recorded move and then play it, checking it against the rules."""
+
+    def broken(problem: str) -> Broken:
+        return Broken(record, f"move {len(match.moves) + 1} ({text!r} by seat {seat}) {problem}")
+
     faults = {fault.move: fault for fault in record.faults}
-    for index, (seat, text) in enumerate(zip(record.movers, record.moves, strict=True)):
-        where = f"move {index + 1} ({text!r} by seat {seat})"
-        if match.to_move == NOBODY:
-            raise Broken(record, f"{where} comes after the game's end")
-        if seat != match.to_move:
-            raise Broken(record, f"{where} is out of turn")
-        if index in faults and seat not in match.forfeited:
-            match.forfeit(faults[index].kind)
-        move = match.find(text)
-        if move is None:
-            raise Broken(record, f"{where} is not legal")
-        if seat in match.forfeited and move != match.passive_move():
-            raise Broken(record, f"{where} is not the referee's move for a forfeited seat")
+    for seat, text in zip(record.movers, record.moves, strict=True):
+        if seat != match.to_move or seat == NOBODY:
+            over = match.to_move == NOBODY
+            raise broken("comes after the game's end" if over else "is out of turn")
+        if (move := match.find(text)) is None:
+            raise broken("is not legal")
+        if faults:
+            if len(match.moves) in faults and seat not in match.forfeited:
+                match.forfeit(faults[len(match.moves)].kind)
+            if seat in match.forfeited and move != match.passive_move():
+                raise broken("is not the referee's move for a forfeited seat")
         yield move
         match.play(move)
     if match.to_move != NOBODY:

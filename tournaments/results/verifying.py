@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
+from functools import partial
 from itertools import chain, count, groupby, islice
 
 from referee.errors import GameError, RefereeError
@@ -17,10 +18,15 @@ from tournaments.model.schedule.groups import SCHEDULES, total_blocks
 from tournaments.model.schedule.matches import blocks, rotations
 from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Setup
 from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS
+from tournaments.processes.pool import spread
 from tournaments.processes.vetting import vet
 from tournaments.results.publishing import Evidence
 from tournaments.results.replaying import Broken, steps
 from tournaments.store.reader import DamagedGame
+
+_GAMES_TOGETHER = 1_000
+_ALONE = 3
+"""Lots of that many games that are checked before helpers are worth starting."""
 
 
 class Unsound(Failure):
@@ -34,10 +40,10 @@ class Verdict:
     """One hash of the setup and every game, for comparing copies of the tournament."""
 
 
-def verify(evidence: Evidence) -> Verdict:
+def verify(evidence: Evidence, jobs: int = 1) -> Verdict:
     setup, games = evidence.setup, count()
     try:
-        ruleset = _check_setup(setup)
+        _check_setup(setup)
         _check_secrets(evidence)
         _check_amendments(evidence)
     except RefereeError as error:
@@ -45,11 +51,9 @@ def verify(evidence: Evidence) -> Verdict:
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
     matches = (_on_the_ladder if setup.schedule == "ladder" else _in_the_schedule)(evidence)
-    checksums = (
-        record.check
-        for fixture, records in matches
-        for record, _ in zip(_check_match(ruleset, fixture, records), games, strict=False)
-    )
+    lots, check = _in_lots(matches), partial(_check_lot, replace(setup, deals=()))
+    checked = chain(map(check, islice(lots, _ALONE)), spread(check, lots, jobs))
+    checksums = (each for each, _ in zip(chain.from_iterable(checked), games, strict=False))
     try:
         fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
         if extra := next(evidence.records, None):
@@ -59,7 +63,7 @@ def verify(evidence: Evidence) -> Verdict:
     return Verdict(next(games), fingerprint)
 
 
-def _check_setup(setup: Setup) -> Ruleset:
+def _check_setup(setup: Setup) -> None:
     counts = (setup.seats, setup.games, setup.rounds)
     if not all(type(each) is int and each > 0 for each in counts) or type(setup.game) is not str:
         raise ValueError("no tournament file gives it")
@@ -83,7 +87,6 @@ def _check_setup(setup: Setup) -> Ruleset:
     for number, deal in enumerate(setup.deals, 1):
         if list(map(len, deal)) != sizes or not Counter(chain(*deal)) <= cards:
             raise ValueError(f"fixed deal {number} is not a deal")
-    return ruleset
 
 
 def _is_a_field(setup: Setup) -> bool:
@@ -151,6 +154,28 @@ def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]
         )
         latest = match
         yield fixtures[turn], records
+
+
+def _in_lots(
+    matches: Iterator[tuple[Fixture, list[Record]]],
+) -> Iterator[list[tuple[Fixture, list[Record]]]]:
+    lot, games = [], 0
+    for match in matches:
+        lot.append(match)
+        if (games := games + len(match[1])) >= _GAMES_TOGETHER:
+            yield lot
+            lot, games = [], 0
+    if lot:
+        yield lot
+
+
+def _check_lot(setup: Setup, lot: list[tuple[Fixture, list[Record]]]) -> list[str]:
+    """Each game's checksum."""
+    ruleset = setup.ruleset()
+    try:
+        return [record.check for match in lot for record in _check_match(ruleset, *match)]
+    except (Broken, GameError) as error:
+        raise Unsound(str(error)) from None
 
 
 def _check_match(ruleset: Ruleset, fixture: Fixture, records: list[Record]) -> Iterator[Record]:

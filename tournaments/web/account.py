@@ -117,7 +117,7 @@ class _Forms:
         self._trials.take(person.entrant, "private matches")
         asked = typed(form, "version"), typed(form, "rival")
         await site.writer.change(lambda store: submissions.ask_for_trial(store, person, *asked))
-        return "Your private match is in the queue."
+        return "The result of your private match will be at the foot of this page."
 
 
 def source(request: Request) -> Response:

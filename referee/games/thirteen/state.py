@@ -76,6 +76,15 @@ class ThirteenState(State):
             return [move for move in leads if mask_of(move.cards) & self._must_lead]
         return leads
 
+    def legal(self, text: str) -> Move | None:
+        """Only the commonest: a pass, and a single card on another."""
+        if not (pile := self.pile):
+            return None
+        if text == "pass":
+            return PASS
+        beats = pile.size == 1 and (bit := BIT.get(text, 0)) > pile.mask
+        return NAMED[text].move if beats and self.hands[self.to_move] & bit else None
+
     def play(self, move: Move) -> Sequence[Event]:
         seat = self.to_move
         if not move.cards:

@@ -140,7 +140,7 @@ def proxied(contest, tmp_path):
         assert old in server
         server = server.replace(old, str(new))
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    own = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
+    own = "".join(f"{kind}_temp_path {tmp_path}/nginx;" for kind in kinds)
     alone = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
     (tmp_path / "conf").write_text(f"{alone} http {{ access_log off; {own} {server} }}")
     url = f"https://127.0.0.1:{port}"

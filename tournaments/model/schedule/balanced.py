@@ -12,9 +12,10 @@ from itertools import count, islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from tournaments.model.schedule.pools import SEASON, pool_cuts
+
 Ints = NDArray[np.int64]
 
-SEASON = 25
 _PASSES = 3
 
 
@@ -35,9 +36,7 @@ def balanced_rounds(bots: int, seats: int) -> Iterator[list[tuple[int, ...]]]:
 
 def pooled_rounds(bots: int, seats: int, pool: int) -> Iterator[list[tuple[int, ...]]]:
     """Each season divides the bots afresh into pools, and only those in one pool meet."""
-    tables = -(-bots // seats)
-    pools = -(-tables // (pool // seats))
-    cuts = [min(tables * number // pools * seats, bots) for number in range(pools + 1)]
+    cuts = [min(table * seats, bots) for table in pool_cuts(bots, seats, pool)]
     for season in count():
         lots = hashlib.shake_128(f"pools/{season}".encode()).digest(4 * bots)
         order = np.argsort(np.frombuffer(lots, ">u4"), kind="stable").tolist()

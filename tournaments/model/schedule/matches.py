@@ -1,11 +1,14 @@
 """Turns groups into numbered blocks and matches."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count, islice
 
 from referee.cards import Hands
 from referee.records import Fixture
 from tournaments.model.schedule.groups import circular_order, deals_in_a_round, rounds
+from tournaments.model.schedule.pools import SEASON, pool_cuts
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch, stretch_of
 
@@ -42,6 +45,7 @@ def rotations(
 def blocks(setup: Setup, stretches: Sequence[Stretch]) -> Iterator[list[Fixture]]:
     """Every block of the tournament, in order."""
     numbers, distinct = count(1), deals_in_a_round(setup)
+    cuts = pool_cuts(len(setup.bots), setup.group_size, setup.pool) if setup.pool else []
     for index, groups in enumerate(islice(rounds(setup), setup.rounds)):
         fixed = setup.deals[index * setup.games : (index + 1) * setup.games]
         for position, group in enumerate(groups):
@@ -50,4 +54,6 @@ def blocks(setup: Setup, stretches: Sequence[Stretch]) -> Iterator[list[Fixture]
             names = [setup.bots[bot] for bot in circular_order(group, index + place)]
             secret = stretch_of(stretches, block).secret
             first = (block - copy * distinct, copy)
-            yield rotations(block, names, secret, setup.duplicate, fixed, setup.sides, first)
+            made = rotations(block, names, secret, setup.duplicate, fixed, setup.sides, first)
+            company = index // SEASON * len(cuts) + bisect(cuts, position) if cuts else 0
+            yield [replace(each, company=company) for each in made] if cuts else made

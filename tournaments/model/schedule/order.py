@@ -58,6 +58,8 @@ def _shifts(
     remaining, size = iter(unplayed), sizes[0]
     while taken := [fixture for block in islice(remaining, size) for fixture in block]:
         began = time.monotonic()
-        yield sorted(taken, key=lambda fixture: (fixture.rotation, sorted(fixture.bots)))
+        yield sorted(
+            taken, key=lambda fixture: (fixture.rotation, fixture.company, sorted(fixture.bots))
+        )
         affordable = int(size * seconds / max(time.monotonic() - began, 1e-3))
         size = max(sizes[0], min(affordable, 32 * size, sizes[-1]))

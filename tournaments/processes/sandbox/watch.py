@@ -18,12 +18,16 @@ from tournaments.processes.sandbox.bubblewrap import MAX_THREADS, SCRATCH
 from tournaments.processes.transcriber import OnOutput
 
 INTERVAL = 0.1
+_LOOKS = 100
+"""A second, at all the processes that have no turn. Each is still looked at every second."""
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 _FILE_COST = 1024  # An empty file takes kernel memory too.
 
 
 class Watch:
+    alive = 0
+
     def __init__(self, process: Process, limits: Limits, own: int, cgroup: Path | None) -> None:
         """`own` is how many processes in the sandbox are Croupier's, and not the bot's."""
         self._process, self._limits, self._own, self._cgroup = process, limits, own, cgroup
@@ -35,8 +39,13 @@ class Watch:
     def glance(self) -> None:
         """For when the bot has just answered: a look, unless there has just been one."""
         self._idle_cpu = None
-        if time.monotonic() - self._looked > INTERVAL / 2:
+        if time.monotonic() - self._looked > max(INTERVAL, Watch.alive / _LOOKS) / 2:
             self.look()
+
+    def interval(self) -> float:
+        if not self.attached:
+            return INTERVAL / 5
+        return min(max(INTERVAL, Watch.alive / _LOOKS), 1) if self._process.idle else INTERVAL
 
     def look(self) -> None:
         now, before = time.monotonic(), self._looked
@@ -156,12 +165,14 @@ async def run_watched(
             watch = Watch(process, limits, own, cgroup)
             process.inspect = watch.glance
             process.inquest = watch.look
+            Watch.alive += 1
             try:
                 task_status.started(process)
                 while not process.ended.is_set():
-                    with trio.move_on_after(INTERVAL if watch.attached else INTERVAL / 5):
+                    with trio.move_on_after(watch.interval()):
                         await process.ended.wait()
                     watch.look()
             finally:
                 process.inspect = process.inquest = lambda: None
+                Watch.alive -= 1
                 watch.close()

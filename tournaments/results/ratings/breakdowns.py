@@ -34,8 +34,10 @@ def cross_table(pairs: Pairs, names: Sequence[str]) -> list[HeadToHead]:
     """Each pair that met, from both sides."""
     met = Meetings.of(pairs, len(names))
     scores = met.wins / met.games
-    blocks = total(met.of_row, None, len(scores))
-    squares = total(met.of_row, (pairs.wins - pairs.games * scores[met.of_row]) ** 2, len(scores))
+    blocks, squares = np.zeros((2, len(scores)))
+    for part in pairs.parts():
+        blocks += total(row := met.rows_of(part), None, len(scores))
+        squares += total(row, (part.wins - part.games * scores[row]) ** 2, len(scores))
     cells = []
     columns = (met.first, met.second, scores, met.games, blocks, squares)
     for one, other, score, games, count, square in zip(*(c.tolist() for c in columns), strict=True):

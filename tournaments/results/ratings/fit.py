@@ -28,14 +28,21 @@ class Meetings:
     second: Ints
     wins: Floats
     games: Floats
-    of_row: Ints
-    """For each row of the `Pairs`, its row here."""
 
     @classmethod
     def of(cls, pairs: Pairs, bots: int) -> "Meetings":
-        keys, index = np.unique(pairs.first * bots + pairs.second, return_inverse=True)
-        wins, games = total(index, pairs.wins, len(keys)), total(index, pairs.games, len(keys))
-        return cls(bots, keys // bots, keys % bots, wins, games, index)
+        keys, wins, games = np.zeros(0, np.int64), np.zeros(0), np.zeros(0)
+        for part in pairs.parts():
+            keys, index = np.unique(
+                np.append(keys, part.first * bots + part.second), return_inverse=True
+            )
+            wins = total(index, np.append(wins, part.wins), len(keys))
+            games = total(index, np.append(games, part.games), len(keys))
+        return cls(bots, keys // bots, keys % bots, wins, games)
+
+    def rows_of(self, part: Pairs) -> Ints:
+        keys = self.first * self.bots + self.second
+        return np.searchsorted(keys, part.first * self.bots + part.second)
 
     def curvature(self, strength: Floats) -> Floats:
         """Of the negative log-posterior."""

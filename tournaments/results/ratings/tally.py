@@ -1,9 +1,11 @@
 """Adds games up into what ratings need. Memory grows with blocks, not with games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tournaments.results.ratings.arrays import Floats, Ints, total
 from tournaments.results.ratings.sittings import ScoreTally
@@ -22,10 +24,25 @@ class Pairs:
 
     def among(self, bots: Sequence[int]) -> "Pairs":
         kept = np.isin(self.first, bots) & np.isin(self.second, bots)
-        return Pairs(*(getattr(self, field.name)[kept] for field in fields(self)))
+        return self._rows(kept)
+
+    def _rows(self, which: slice | NDArray[np.bool_]) -> "Pairs":
+        return Pairs(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    def parts(self) -> Iterator["Pairs"]:
+        """Whole blocks, some at a time. The rows are kept narrow, and are widened for sums."""
+        start = 0
+        while start < len(self.block):
+            last = self.block[min(start + _AT_ONCE, len(self.block) - 1)]
+            end = int(np.searchsorted(self.block, last, "right"))
+            block, first, second, wins, games = vars(self._rows(slice(start, end))).values()
+            first, second = first.astype(np.int64), second.astype(np.int64)
+            yield Pairs(block, first, second, wins.astype(float), games.astype(float))
+            start = end
 
 
-_SHIFT = 1 << 20  # More than the most bots.
+_SHIFT = 1 << 15  # More than the most bots.
+_AT_ONCE = 200_000
 
 
 def _merged(keys: Ints, wins: Floats, games: Floats) -> tuple[Ints, Floats, Floats]:
@@ -47,7 +64,7 @@ class Tally:
         )
         self.grow(bots)
         self.seat_games, self.seat_places, self.seat_firsts = np.zeros((3, seats))
-        self._parts: list[tuple[Ints, Ints, Floats, Floats]] = []
+        self._parts: list[Pairs] = []
 
     def grow(self, bots: int) -> None:
         for name in ("games", "places", "firsts", "faults", "turns", "thinking"):
@@ -81,26 +98,57 @@ class Tally:
         score = (1 + np.sign(places[:, right] - places[:, left])) / 2
         wins = np.where(one < other, score, 1 - score).ravel()
         pair = (np.minimum(one, other) * _SHIFT + np.maximum(one, other)).ravel()
-        self._parts.append(_by_block(np.repeat(block, len(left)), pair, wins, np.ones(len(wins))))
+        if len(pair):
+            rows = np.repeat(block, len(left)), pair, wins, np.ones(len(wins))
+            self._parts.append(_by_block(*rows))
 
     def add_scores(self, block: Ints, bots: Ints, scores: Floats) -> None:
         """As `add`, where the places follow from the scores."""
         self.add(block, bots, 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2), scores)
 
     def pairs(self) -> Pairs:
+        """Parts that are in order of block, as from a store, are merged only where they touch."""
         if len(self._parts) != 1:
-            none = np.zeros(0, np.int64)
-            parts = self._parts or [(none, none, np.zeros(0), np.zeros(0))]
-            block, pair, wins, games = map(np.concatenate, zip(*parts, strict=True))
-            self._parts = [_by_block(block, pair, wins, games)]
-        block, pair, wins, games = self._parts[0]
-        return Pairs(block, pair // _SHIFT, pair % _SHIFT, wins, games)
+            done: list[Pairs] = []
+            parts, self._parts = self._parts[::-1], []
+            while parts:
+                part = parts.pop()
+                if done and done[-1].block[0] > part.block[0]:
+                    done, parts = [_merged_parts([*done, part, *parts])], []
+                elif done and done[-1].block[-1] >= part.block[0]:
+                    cut = int(np.searchsorted(done[-1].block, part.block[0]))
+                    head, tail = done[-1]._rows(slice(cut)), done.pop()._rows(slice(cut, None))
+                    done += [*[head] * bool(cut), _merged_parts([tail, part])]
+                else:
+                    done.append(part)
+            self._parts = [_joined(done)]
+        found = self._parts[0]
+        self._parts = self._parts if len(found.block) else []
+        return found
 
 
-def _by_block(
-    block: Ints, pair: Ints, wins: Floats, games: Floats
-) -> tuple[Ints, Ints, Floats, Floats]:
+def _joined(parts: list[Pairs]) -> Pairs:
+    """It empties the list, a column at a time, so that the rows are never held twice."""
+    none = np.zeros(0, np.int64)
+    rows = [
+        list(vars(p).values()) for p in parts or [_by_block(none, none, np.zeros(0), np.zeros(0))]
+    ]
+    parts.clear()
+    return Pairs(*(np.concatenate([row.pop(0) for row in rows]) for _ in fields(Pairs)))
+
+
+def _merged_parts(parts: list[Pairs]) -> Pairs:
+    rows = _joined(parts)
+    pair = rows.first.astype(np.int64) * _SHIFT + rows.second
+    return _by_block(rows.block, pair, rows.wins, rows.games)
+
+
+def _by_block(block: Ints, pair: Ints, wins: Floats, games: Floats) -> Pairs:
+    """Halves are exact in single precision, far beyond the games that a block can have."""
     kinds, kind = np.unique(pair, return_inverse=True)
     width = max(len(kinds), 1)
-    keys, wins, games = _merged(block * width + kind, wins, games)
-    return keys // width, kinds[keys % width], wins, games
+    keys, wins, games = _merged(block.astype(np.int64) * width + kind, wins, games)
+    first, second = np.divmod(kinds[keys % width], _SHIFT)
+    narrow: list[Any] = [first.astype(np.int16), second.astype(np.int16)]
+    narrow += wins.astype(np.float32), games.astype(np.float32)
+    return Pairs(keys // width, *narrow)

@@ -1,8 +1,10 @@
 """Standard errors that treat the block as the unit: a cluster-robust "sandwich" estimate."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tournaments.results.ratings.arrays import Floats, Ints, outer_sums, total
 from tournaments.results.ratings.fit import PRIOR, Meetings, expected
@@ -26,11 +28,23 @@ def padded(observed: float, independent: float, worst: float, blocks: float) -> 
 
 class Uncertainty:
     def __init__(self, pairs: Pairs, meetings: Meetings, strength: Floats, label: Ints) -> None:
-        bots, first, second = meetings.bots, pairs.first, pairs.second
-        inverse = np.linalg.inv(meetings.curvature(strength))
+        bots, inverse = meetings.bots, np.linalg.inv(meetings.curvature(strength))
+        self._blocks, self._products = 0, np.zeros((bots, bots))
+        self.df, self.blocks, self._results, self._rivals = np.zeros((4, bots))
+        for part in pairs.parts():
+            self._add(part, strength, inverse)
+        self._observed = inverse @ self._products @ inverse
+        # A centred rating does not share the prior's doubt about where its whole group lies.
+        together = label[:, None] == label[None, :]
+        self._independent = inverse - together / together.sum(axis=1) / PRIOR
+        table = 1 + self._rivals / np.maximum(self.blocks, 1)
+        self._results_as_one = self._results / np.maximum(self._rivals, 1) * (table + 1) / 3
+
+    def _add(self, pairs: Pairs, strength: Floats, inverse: NDArray[Any]) -> None:
+        bots, first, second = len(strength), pairs.first, pairs.second
         chance = expected(strength[first] - strength[second])
         block = np.unique(pairs.block, return_inverse=True)[1]
-        blocks = int(block.max(initial=-1)) + 1
+        blocks = int(block.max()) + 1
 
         # Each bot's surplus of wins over the fit's expectation, in each block that it played.
         ends = np.concatenate([block * bots + first, block * bots + second])
@@ -45,19 +59,13 @@ class Uncertainty:
         pull = total(block, pairs.games * chance * (1 - chance) * spread, blocks)
         free = 1 - np.minimum(pull / (members - 1), 0.95)
         surplus /= np.sqrt(free[entry_block])
-        products = outer_sums(entry_bot, surplus, surplus, members, bots)
 
-        self._observed = inverse @ products @ inverse
-        # A centred rating does not share the prior's doubt about where its whole group lies.
-        together = label[:, None] == label[None, :]
-        self._independent = inverse - together / together.sum(axis=1) / PRIOR
-        self._blocks = blocks
-        self.df = total(entry_bot, free[entry_block], bots)
-        self.blocks = total(entry_bot, None, bots)
-        results = total(np.append(first, second), np.tile(pairs.games, 2), bots)
-        rivals = total(entry_bot, members[entry_block] - 1, bots)
-        table = 1 + rivals / np.maximum(self.blocks, 1)
-        self._results_as_one = results / np.maximum(rivals, 1) * (table + 1) / 3
+        self._products += outer_sums(entry_bot, surplus, surplus, members, bots)
+        self._blocks += blocks
+        self.df += total(entry_bot, free[entry_block], bots)
+        self.blocks += total(entry_bot, None, bots)
+        self._results += total(np.append(first, second), np.tile(pairs.games, 2), bots)
+        self._rivals += total(entry_bot, members[entry_block] - 1, bots)
 
     def error(self, one: int, other: int | None = None) -> tuple[float, float]:
         """The standard error of a centred strength or of a difference, and its df."""

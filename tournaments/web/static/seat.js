@@ -144,10 +144,7 @@ async function watch() {
     const picker = final && game.moves.length && !game.places ? 0 : undefined;
     draw(byId("table"), scene, { ...game, picker, seated: true });
     listOthers(byId("piles"), scene, game);
-    byId("said").textContent = said
-      .slice(-2)
-      .map((line) => `${line}.`)
-      .join(" ");
+    byId("said").textContent = said.slice(-2).join(" · ");
     // A finished trick is left for longer, so that it can be read.
     const hold = Math.min(PAUSE, 8000 / game.scenes.length) * (scene.taker >= 0 ? 2 : 1);
     if (!final) await sleep(hold);

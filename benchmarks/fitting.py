@@ -1,0 +1,33 @@
+"""The fit's time and memory for a large field: python benchmarks/fitting.py GAMES
+
+The first release's Python can run it too.
+"""
+
+import resource
+import sys
+import time
+from importlib import import_module
+from importlib.util import find_spec
+
+import numpy as np
+
+HOME = "tournaments.results.ratings" if find_spec("tournaments.results") else "tournaments.ratings"
+Ratings, Tally = import_module(f"{HOME}.standings").Ratings, import_module(f"{HOME}.tally").Tally
+BOTS, IN_A_BLOCK, AT_ONCE = 1000, 16, 20_000
+
+
+def main(games: int) -> None:
+    rng, tally = np.random.default_rng(0), Tally(BOTS, 4)
+    strength, began = rng.normal(size=BOTS), time.monotonic()
+    for start in range(0, games, AT_ONCE):
+        groups = np.concatenate([rng.permutation(BOTS) for _ in range(5)]).reshape(-1, 4)
+        bots = np.repeat(groups, IN_A_BLOCK, axis=0)
+        places = (-strength[bots] - rng.gumbel(size=bots.shape)).argsort(axis=1).argsort(axis=1)
+        tally.add((start + np.arange(AT_ONCE)) // IN_A_BLOCK, bots, places + 1)
+    Ratings(tally).standings(list(map(str, range(BOTS))))
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{megabytes:,.0f} MB, {time.monotonic() - began:.0f} s")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,47 @@
+"""Pure work, spread over this machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import TypeVar
+
+from tournaments.model.errors import Failure
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def _begin() -> None:
+    """Ctrl-C is for the parent. However that ends, so does this."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def spread(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
+    """In order. Only a few tasks are taken ahead, so there can be any number."""
+    if jobs == 1:
+        yield from map(work, tasks)
+        return
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin)
+    try:
+        waiting: deque[Future[R]] = deque()
+        for task in tasks:
+            waiting.append(pool.submit(work, task))
+            if len(waiting) > 3 * jobs:
+                yield waiting.popleft().result()
+        yield from (each.result() for each in waiting)
+    except BrokenProcessPool:
+        raise Failure("a helper process was ended, perhaps for want of memory") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
