@@ -25,7 +25,9 @@ def a_second(seconds: float) -> float:
         rates.put(trips / seconds)
 
     handler: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(ask)
-    server = grpc.server(ThreadPoolExecutor(1), [grpc.method_handlers_generic_handler("b", {"a": handler})])
+    server = grpc.server(
+        ThreadPoolExecutor(1), [grpc.method_handlers_generic_handler("b", {"a": handler})]
+    )
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     subprocess.run([sys.executable, __file__, str(port)], check=True)

@@ -70,7 +70,11 @@ def moves_in(out: Path) -> int:
 
 
 def whole_run(
-    entry: str, games: int, game: str = "thirteen", sandbox: bool = False, croupier: Sequence[str] = CROUPIER
+    entry: str,
+    games: int,
+    game: str = "thirteen",
+    sandbox: bool = False,
+    croupier: Sequence[str] = CROUPIER,
 ) -> tuple[float, Timing]:
     """Moves a second at four seats, with start-up, the store and the standings included."""
     with scratch() as folder:

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from referee.floor.clock import Usage
 from referee.floor.conduct import Trouble
+from referee.floor.terms import Capacity
 from referee.records import Fixture
 
 
@@ -28,6 +29,10 @@ class Dismiss(NamedTuple):
     """End those of these bots' processes that have no table."""
 
     bots: Collection[str]
+
+
+class Resize(NamedTuple):
+    capacity: Capacity
 
 
 class Joined(NamedTuple):
@@ -73,5 +78,5 @@ class Tick(NamedTuple):
 
 
 FloorEvent: TypeAlias = (
-    Enter | Open | Dismiss | Joined | Heard | Broke | Ended | Measured | Printed | Tick
+    Enter | Open | Dismiss | Resize | Joined | Heard | Broke | Ended | Measured | Printed | Tick
 )

@@ -67,6 +67,8 @@ class Floor:
             case events.Enter(bot, guest, single):
                 self.conduct.setdefault(bot, Conduct(bot, guest, single)).clear()
                 self._any_single |= single
+            case events.Resize(capacity):
+                self._capacity = capacity
             case events.Dismiss(bots):
                 for key in [k for k, v in self._lanes.items() if k[0] in bots and not v.seats]:
                     self._release(self._lanes.pop(key))

@@ -57,6 +57,9 @@ class Referee:
     def conduct(self) -> Mapping[str, Conduct]:
         return self._floor.conduct
 
+    def resize(self, capacity: Capacity) -> None:
+        self._tell(events.Resize(capacity))
+
     def enter(self, bot: str, guest: bool = False, single: bool = False) -> None:
         """Let a bot be seated, with a clean record."""
         self._tell(events.Enter(bot, guest, single))

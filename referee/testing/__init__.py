@@ -14,6 +14,7 @@ from statistics import fmean, pstdev
 from croupier.v1 import referee_pb2 as pb
 from referee.errors import BadRules
 from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State
+from referee.match import find
 from referee.ruleset import Ruleset
 from referee.simulation import Beliefs, Simulation, can_be_sampled
 from referee.table import HeardTurn, Table, heard_turn
@@ -82,6 +83,16 @@ class GameChecks(HidingChecks):
             assert len(set(texts)) == len(texts), f"two moves share a text: {texts}"
             plain = all(t.isprintable() and t.strip() and not t.isdigit() for t in texts)
             assert plain, f"a move's text must be one line, and not a number: {texts}"
+
+    def test_a_move_that_is_found_by_its_text_is_legal(self) -> None:
+        """`State.legal` is asked for the moves of this turn, and of the turns before it."""
+        texts: dict[str, None] = {}
+        for table in self._tables(over=False):
+            moves = table.state.moves()
+            texts |= dict.fromkeys(move.text for move in moves)
+            for text in list(texts)[-300:]:
+                found = table.state.legal(text)
+                assert found is None or found == find(moves, text), f"{text!r} is found as {found}"
 
     def test_a_move_with_an_amount_reads_as_no_other(self) -> None:
         for table in self._tables(over=False):

@@ -11,7 +11,8 @@ from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.text import indent, plural
 from tournaments.processes.build import build
-from tournaments.running.venue import open_venue, process_budget
+from tournaments.running.room import process_budget
+from tournaments.running.venue import open_venue
 
 _RIVAL = house("\tthe house", "lowest")
 """No bot can have its name."""

@@ -40,8 +40,9 @@ from tournaments.running.resuming import (
     open_for_play,
     unplayed,
 )
+from tournaments.running.room import process_budget
 from tournaments.running.timing import Timer
-from tournaments.running.venue import Venue, open_venue, process_budget
+from tournaments.running.venue import Venue, open_venue
 from tournaments.store.database import FILE_NAME, sole_runner
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
@@ -251,9 +252,7 @@ class _Play:
         ) as venue:
             if options.on_venue:
                 await options.on_venue(venue)
-            await venue.try_out(
-                bot.name for bot in self.bots if not (bot.is_guest or bot.name in self.tried)
-            )
+            await venue.warm_up(capacity, self.tried)
             for stage in to_play:
                 await venue.referee.play(playing_order(stage.blocks, shifts))
                 await venue.clear()
@@ -262,11 +261,11 @@ class _Play:
         self, to_play: Iterator[Stage], shifts: range, count: int, processes: int, client: object
     ) -> None:
         from tournaments.running.spread.local import play_locally
-        from tournaments.running.spread.portions import SECONDS, Portions
+        from tournaments.running.spread.portions import Portions, length
         from tournaments.running.spread.referee_process import Brief
 
         by_rotation = not client and self._shares_by_rotation(count)
-        portions = Portions(count, shifts, SHIFT_SECONDS if by_rotation else SECONDS)
+        portions = Portions(count, shifts, SHIFT_SECONDS if by_rotation else length(self.setup))
         setup = replace(self.setup, deals=self.setup.deals[:1])  # Each fixture carries its own.
         if client:
             cluster = _cluster()

@@ -1,9 +1,8 @@
 """A referee on this machine, with all that its bots' processes need."""
 
 import gc
-import os
 import resource
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Container, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -15,15 +14,10 @@ from referee.records import Fixture, Notice, Report
 from referee.service.referee import Referee
 from referee.service.server import LOOPBACK, Tls, serve
 from tournaments.model.bots import BotSpec
-from tournaments.model.setup import MB, Setup
+from tournaments.model.setup import Setup
 from tournaments.processes.launcher import Launcher
 from tournaments.processes.sandbox.jail import open_jail
-
-
-def process_budget() -> int:
-    """How many bot processes to keep alive at once, at a guess of 128 MB each."""
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(20, min(memory // (128 * MB), 160))
+from tournaments.running import room
 
 
 def practice(bot: str, seats: int) -> Fixture:
@@ -42,7 +36,25 @@ class Venue:
         self._launcher.bots[bot.name] = bot
         self.referee.enter(bot.name, bot.is_guest, bot.is_single)
 
-    async def try_out(self, names: Iterable[str]) -> None:
+    async def warm_up(self, capacity: Capacity, tried: Container[str] = ()) -> None:
+        """Try out the field. If it is over the budget, the first bots show how many more fit."""
+        setup, wanted, more = self.setup, room.in_a_rotation(self.setup), 0
+        names = [name for name, bot in self._launcher.bots.items() if not bot.is_guest]
+        if wanted > capacity.processes:
+            first = capacity.processes * setup.group_size // setup.seats
+            await self._try_out(names[:first])
+            names, more = names[first:], room.room_for_more(capacity.processes)
+        self.referee.resize(capacity := room.widened(capacity, setup, more))
+        if wanted > capacity.processes and setup.schedule == "balanced":
+            news = (
+                f"only {capacity.processes} of the {wanted} processes that this field needs fit "
+                "here at once, so they will be started again and again. To avoid that, play it "
+                f"with `pool = {max(capacity.processes // 2, 2 * setup.group_size)}`."
+            )
+            self._report(Notice("Warning:", "room", news))
+        await self._try_out(name for name in names if name not in tried)
+
+    async def _try_out(self, names: Iterable[str]) -> None:
         """Start each bot and give it one practice turn. Failures are reported, not charged."""
 
         async def one(name: str) -> None:

@@ -31,7 +31,8 @@ from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup, Tournament
 from tournaments.running import runner
 from tournaments.running.blocking import run_to_end
-from tournaments.running.venue import open_venue, process_budget
+from tournaments.running.room import process_budget
+from tournaments.running.venue import open_venue
 from tournaments.store.contest import ContestStore
 from tournaments.store.database import sole_runner
 from tournaments.store.writer import Writer

@@ -92,8 +92,6 @@ def _describe(mask: int) -> Combination:
 
 COMBINATION = Memo(_describe, 30_000)
 """The combination that a mask forms. The mask must form one."""
-NAMED = Memo[str, Combination](lambda text: COMBINATION[mask_of(text.split())], 30_000)
-"""By the text of its move."""
 
 # For each pattern of suits held in a rank: its subsets, by number of cards.
 _SUBSETS = [
@@ -143,6 +141,23 @@ def _at_least(hand: int, count: int) -> int:
     return ((pairs & 3 * _RANKS) + (pairs >> 2 & 3 * _RANKS) + (8 - count) * _RANKS) >> 3 & _RANKS
 
 
+def _named(text: str) -> Combination | None:
+    cards = text.split(" ")
+    mask, size = sum(BIT.get(card, 0) for card in set(cards)), len(cards)
+    if cards_of(mask) != tuple(cards):
+        return None
+    formed = (
+        (size <= 4 and mask in _sets(mask, size))
+        or (size >= 3 and mask in _sequences(mask, 1, size, size))
+        or (6 <= size <= 12 and mask in _sequences(mask, 2, size // 2, size // 2))
+    )
+    return COMBINATION[mask] if formed else None
+
+
+NAMED = Memo(_named, 30_000)
+"""The combination whose move has this text, if there is one."""
+
+
 def _weakest_first(masks: list[int]) -> list[Combination]:
     return sorted(map(COMBINATION.__getitem__, masks), key=_ORDER) if masks else []
 
@@ -190,12 +205,18 @@ class Repertoire:
             masks = _sequences(rest, 1, size, size) if pile.kind == "run" else _sets(rest, size)
             found = [each.move for each in _weakest_first(masks) if each.power > pile.power]
         for chop in self._chops:
-            if chop.mask & hand == chop.mask and chops(chop, pile, twos_only):
+            if chop.mask & hand == chop.mask and _chops(chop, pile, twos_only):
                 found.append(chop.move)
         return found
 
 
-def chops(chop: Combination, pile: Combination, twos_only: bool) -> bool:
+def beats(play: Combination, pile: Combination, twos_only: bool) -> bool:
+    if play.shape == pile.shape:
+        return play.power > pile.power
+    return play.shape == CHOP and _chops(play, pile, twos_only)
+
+
+def _chops(chop: Combination, pile: Combination, twos_only: bool) -> bool:
     """Whether a chop plays on a pile that is not a chop."""
     level = CHOP_LEVEL[chop.size]
     if twos_only and not pile.is_twos:

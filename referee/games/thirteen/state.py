@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from referee.cards import Cards, Hands
 from referee.game import NOBODY, Counter, Event, Move, Pile, Rules, State, View
 from referee.games.thirteen import layout
-from referee.games.thirteen.combinations import BIT, NAMED, Combination, Repertoire, mask_of
+from referee.games.thirteen.combinations import BIT, NAMED, Combination, Repertoire, beats, mask_of
 from referee.games.thirteen.tribute import Debt, Settlement
 
 PASS = Move("pass", (), "pass")
@@ -77,13 +77,14 @@ class ThirteenState(State):
         return leads
 
     def legal(self, text: str) -> Move | None:
-        """Only the commonest: a pass, and a single card on another."""
-        if not (pile := self.pile):
-            return None
         if text == "pass":
-            return PASS
-        beats = pile.size == 1 and (bit := BIT.get(text, 0)) > pile.mask
-        return NAMED[text].move if beats and self.hands[self.to_move] & bit else None
+            return PASS if self.pile else None
+        play = NAMED[text]
+        if not play or play.mask & ~self.hands[self.to_move] or self._settlement.awaiting:
+            return None
+        if self.pile:
+            return play.move if beats(play, self.pile, self.twos_only) else None
+        return None if self._must_lead & ~play.mask else play.move
 
     def play(self, move: Move) -> Sequence[Event]:
         seat = self.to_move
@@ -95,7 +96,9 @@ class ThirteenState(State):
             self._pick_up_hands()
             return events
         else:
-            events = self._lay_down(seat, NAMED[move.text])
+            played = NAMED[move.text]
+            assert played
+            events = self._lay_down(seat, played)
             if len(self.out) == len(self.hands) - 1:
                 self.to_move = NOBODY
                 return events

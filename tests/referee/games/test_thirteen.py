@@ -283,10 +283,17 @@ def test_the_move_generator_agrees_with_brute_force_over_all_subsets(seed):
     def fresh():
         return later_game(" ".join(mine), " ".join(theirs), chops=chops)
 
+    def named(state, plays):
+        return sorted(each for each in plays if state.legal(" ".join(each)))
+
     assert sorted(move.cards for move in fresh().state.moves()) == sorted(leads)
+    subsets = [each for n in range(14) for each in combinations(sorted(mine, key=strength), n)]
+    misspelt = [*(lead[::-1] for lead in leads if lead[1:]), (mine[0],) * 2, (mine[0], "")]
+    assert named(fresh().state, subsets + replies + misspelt) == sorted(leads)
     for pile in {(classify(lead), lead[-1]): lead for lead in leads}.values():
-        passing, *found = play(fresh(), " ".join(pile)).state.moves()
+        passing, *found = (state := play(fresh(), " ".join(pile)).state).moves()
         assert passing.text == "pass"
+        assert named(state, leads + replies) == sorted(move.cards for move in found)
         assert sorted(m.cards for m in found) == sorted(
             r for r in replies if outranks(r, pile, chops)
         )

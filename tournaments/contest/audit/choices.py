@@ -14,7 +14,8 @@ from tournaments.authoring.asking import rehearsal
 from tournaments.contest.audit.leads import Lead
 from tournaments.model.bots import BotSpec, house
 from tournaments.results.replaying import Decision, Excerpt, decisions
-from tournaments.running.venue import Venue, open_venue, process_budget
+from tournaments.running.room import process_budget
+from tournaments.running.venue import Venue, open_venue
 from tournaments.store.reader import Store
 
 POSITIONS = 300

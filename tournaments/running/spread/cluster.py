@@ -115,10 +115,13 @@ class _Dispatcher:
         self._busy: dict[str, tuple[Any, list[Fixture]]] = {}  # By worker.
         self._workers: list[str] = []
         self._heard: dict[str, tuple[float, float]] = {}  # Its last heartbeat, and when we saw it.
-        self._counted = 0.0
+        self._counted, self._stage = 0.0, 0
         self._failures: Counter[str] = Counter()
 
     async def play_stage(self) -> None:
+        """At its end, every worker that has played is told to end its bots."""
+        self._stage += 1
+        loaded: set[str] = set()
         while True:
             if time.monotonic() - self._counted > 1:
                 await self._call_roll()
@@ -128,16 +131,24 @@ class _Dispatcher:
                     if not (task.done() and await self._collect(address, task, fixtures)):
                         self._portions.give_back(fixtures)
             idle = [address for address in self._workers if address not in self._busy]
-            fixtures = self._portions.take()
-            if fixtures and idle:
-                submit = partial(self._client.submit, worker.play, self._run, fixtures, pure=False)
-                self._busy[idle[0]] = await self._ask(partial(submit, workers=idle[:1])), fixtures
-                continue
-            if fixtures:
+            if fixtures := self._portions.take():
+                if idle:
+                    loaded.add(idle[0])
+                    await self._submit(idle[0], fixtures)
+                    continue
                 self._portions.give_back(fixtures)
-            elif not self._busy:
+            elif not (self._busy or loaded):
                 return
+            elif not self._busy:
+                for address in loaded.intersection(idle):
+                    await self._submit(address, [])
+                loaded.clear()
             await trio.sleep(0.02)
+
+    async def _submit(self, address: str, fixtures: list[Fixture]) -> None:
+        task = worker.play, self._run, self._stage, fixtures
+        submit = partial(self._client.submit, *task, pure=False, workers=[address])
+        self._busy[address] = await self._ask(submit), fixtures
 
     async def _ask(self, function: Callable[[], T]) -> T:
         with suppress(Exception), trio.move_on_after(SILENCE_SECONDS):
@@ -175,5 +186,6 @@ class _Dispatcher:
         del self._failures[address]
         for each in reports:
             self._report(each)
-        self._portions.timed(fixtures, seconds)
+        if fixtures:
+            self._portions.timed(fixtures, seconds)
         return True

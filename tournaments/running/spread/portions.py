@@ -6,10 +6,17 @@ from itertools import islice
 
 from referee.records import Fixture
 from tournaments.model.schedule.order import playing_order
+from tournaments.model.setup import Setup
+from tournaments.running.room import in_a_rotation
 
 SECONDS = 8.0
 """How long a portion should take: enough for full batches, and little to lose or to wait for."""
 MAX_BLOCKS = 4096
+
+
+def length(setup: Setup) -> float:
+    """A large field needs more tables to fill its batches."""
+    return min(max(SECONDS, in_a_rotation(setup)), 15 * SECONDS)
 
 
 class Portions:
@@ -49,7 +56,8 @@ class Portions:
 
     def give_back(self, portion: list[Fixture]) -> None:
         """It was lost with its referee."""
-        self._lost.append(portion)
+        if portion:
+            self._lost.append(portion)
 
     def timed(self, portion: Sequence[Fixture], seconds: float) -> None:
         """Learn the pace from a finished portion."""

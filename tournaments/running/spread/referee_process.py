@@ -110,7 +110,7 @@ async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
             nursery.start_soon(listen)
             nursery.start_soon(keep_flushing)
             async with open_venue(brief.setup, brief.bots, brief.capacity, reports.append) as venue:
-                await venue.try_out(brief.setup.bots)
+                await venue.warm_up(brief.capacity)
                 async for fixtures in requests:
                     await (venue.referee.play(fixtures) if fixtures else venue.clear())
                     venue.pass_on_output()

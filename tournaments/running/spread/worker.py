@@ -19,13 +19,12 @@ from referee.floor.terms import Capacity
 from referee.records import Fixture, Report
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import Failure, first_cause
-from tournaments.model.schedule.order import keeps_rotations_apart
 from tournaments.model.setup import Setup
 from tournaments.processes.archive import unpack
 from tournaments.processes.build import build
 from tournaments.processes.sandbox import bubblewrap
+from tournaments.running.room import process_budget
 from tournaments.running.spread.referee_process import Brief, RefereeProcess
-from tournaments.running.venue import process_budget
 
 IDLE_SECONDS = 30
 """A referee that is given no work for this long is stopped, in case its runner has died."""
@@ -48,7 +47,7 @@ class Run(WorkerPlugin):
         self._referee: RefereeProcess | None = None
         self._met: set[int] = set()
         self._timer: threading.Timer | None = None
-        self._closed = False
+        self._stage, self._closed = 0, False
 
     async def teardown(self, worker: Any) -> None:
         self._closed = True
@@ -57,7 +56,7 @@ class Run(WorkerPlugin):
         await asyncio.to_thread(self._rest)
         self._folder.cleanup()
 
-    def play(self, fixtures: Sequence[Fixture]) -> tuple[list[Report], float]:
+    def play(self, stage: int, fixtures: Sequence[Fixture]) -> tuple[list[Report], float]:
         with self._lock:
             if self._closed:
                 raise Failure("the run has ended")
@@ -67,14 +66,18 @@ class Run(WorkerPlugin):
             if self._met & {fixture.match for fixture in fixtures}:
                 self._stop_referee()
             if self._referee is None:
+                if not fixtures:
+                    return [], 0
+                self._stage = stage
                 self._brief = self._brief or self._prepare()
                 self._referee = RefereeProcess(self._brief, _without_dasks(os.environ))
             self._met.update(fixture.match for fixture in fixtures)
             began = time.monotonic()
             try:
-                reports = [each for some in self._referee.play(fixtures) for each in some]
-                if keeps_rotations_apart(self._setup):
-                    reports += [each for some in self._referee.play([]) for each in some]
+                # A worker that was thought lost has missed the end of the last stage.
+                requests = [[], fixtures] if stage != self._stage and fixtures else [fixtures]
+                self._stage, referee = stage, self._referee
+                reports = [e for asked in requests for some in referee.play(asked) for e in some]
             except Exception:
                 self._stop_referee()
                 raise
@@ -124,8 +127,8 @@ def _without_dasks(environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def play(run: str, fixtures: Sequence[Fixture]) -> tuple[list[Report], float]:
-    """The Dask task: whole blocks in, and their reports and the seconds that they took out."""
+def play(run: str, stage: int, fixtures: Sequence[Fixture]) -> tuple[list[Report], float]:
+    """The Dask task: the fixtures' reports, and the seconds that they took. None ends its bots."""
     plugin = get_worker().plugins[run]
     assert isinstance(plugin, Run)
-    return plugin.play(fixtures)
+    return plugin.play(stage, fixtures)
