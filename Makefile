@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # These tests spend their time in compilers and in pip.
-BUILDING := tests/clients/test_conformance.py tests/clients/test_sandboxed_starters.py tests/test_installing.py
+BUILDING := tests/clients/test_conformance.py tests/clients/test_sandboxed_starters.py tests/test_installing.py \
+	tests/tournaments/processes/test_packages.py
+FIRST_RELEASE := e4fdde3
 
 .PHONY: demo test test-clients lint proto bench
 
@@ -23,8 +25,16 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.test out/peer/.ready
-	$(BIN)/python -m benchmarks.speed $(BENCH)
+bench: .venv/.test out/peer/.ready out/release/.ready
+	$(BIN)/python -m benchmarks.speed --release out/release $(BENCH)
+	$(BIN)/python -m benchmarks.shapes --release out/release $(SHAPES)
+
+out/release/.ready:
+	mkdir -p out/release
+	git archive $(FIRST_RELEASE) | tar -x -C out/release
+	$(PYTHON) -m venv out/release/.venv
+	out/release/.venv/bin/pip install --quiet 'out/release/[web]' httpx psutil
+	@touch $@
 
 # The peer gets an environment of its own. Its other dependencies are for games that we do not run.
 out/peer/.ready:

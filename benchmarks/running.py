@@ -10,14 +10,34 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import psutil
 
 from tournaments.results.ratings.stored import tally_store
 from tournaments.store.reader import open_store
 
-CROUPIER = [str(Path(sys.executable).parent / "croupier")]
 LOWEST = 'house = "lowest"'
+
+
+@dataclass(frozen=True)
+class Copy:
+    """An installed Croupier."""
+
+    name: str
+    source: Path
+    python: Path
+
+    @classmethod
+    def release(cls, source: Path) -> Self:
+        return cls("the first release", source, source.absolute() / ".venv" / "bin" / "python")
+
+    @property
+    def croupier(self) -> list[str]:
+        return [str(self.python.parent / "croupier")]
+
+
+HERE = Copy("now", Path(__file__).parent.parent, Path(sys.executable))
 
 
 @contextmanager
@@ -41,11 +61,11 @@ class Timing:
     """The peak resident memory of the command's own process."""
 
 
-def timed(*words: object, croupier: Sequence[str] = CROUPIER) -> Timing:
+def timed(*words: object, copy: Copy = HERE) -> Timing:
     """From the command's start to its end."""
     with tempfile.TemporaryFile("a+") as said:
         began, first, peak = time.monotonic(), 0.0, 0
-        command = [*croupier, *map(str, words)]
+        command = [*copy.croupier, *map(str, words)]
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=said)
         watched = psutil.Process(process.pid)
         while process.poll() is None:
@@ -74,13 +94,13 @@ def whole_run(
     games: int,
     game: str = "thirteen",
     sandbox: bool = False,
-    croupier: Sequence[str] = CROUPIER,
+    copy: Copy = HERE,
 ) -> tuple[float, Timing]:
     """Moves a second at four seats, with start-up, the store and the standings included."""
     with scratch() as folder:
         rounds = max(1, games // (16 if game == "thirteen" else 4))
         file = write_file(folder, entry, game=game, rounds=rounds, seed="bench", sandbox=sandbox)
-        timing = timed("run", file, "--out", folder / "out", croupier=croupier)
+        timing = timed("run", file, "--out", folder / "out", copy=copy)
         return moves_in(folder / "out") / timing.seconds, timing
 
 

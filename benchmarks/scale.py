@@ -1,6 +1,6 @@
-"""A long run and what reads it, thinking bots, and a large results file.
+"""A long run and what reads it, and a large results file.
 
-Run: python -m benchmarks.scale [long] [thinking] [rate]
+Run: python -m benchmarks.scale [long] [rate]
 
 GAMES in the environment sets the length of the long run.
 """
@@ -12,20 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.running import LOWEST, moves_in, scratch, timed, write_file
-from tournaments.processes.process import processors
-
-THINKER = """
-import time
-from croupier_bot import run
-
-def choose(turn):
-    until = time.thread_time() + 0.005
-    while time.thread_time() < until:
-        pass
-    return len(turn.moves) - 1
-
-run(choose)
-"""
 
 
 def report(name: str, *words: object) -> None:
@@ -45,14 +31,6 @@ def long(folder: Path) -> None:
         report(command, command, out)
 
 
-def thinking(folder: Path) -> None:
-    (folder / "thinker.py").write_text(THINKER)
-    file = write_file(folder, 'command = "python3 thinker.py"', game="thirteen", rounds=25)
-    seconds = timed("run", file, "--out", folder / "out").seconds
-    busy = 0.005 * moves_in(folder / "out") / seconds / processors()
-    print(f"With bots that think for 5 ms, the cores spend {busy:.0%} of {seconds:.0f} s thinking")
-
-
 def rate(folder: Path) -> None:
     rng, count = np.random.default_rng(0), 1_000_000
     strength, first = rng.normal(size=1000), rng.integers(1000, size=count)
@@ -66,7 +44,7 @@ def rate(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in (long, thinking, rate):
+    for part in (long, rate):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with scratch() as place:
                 part(place)

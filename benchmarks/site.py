@@ -16,7 +16,7 @@ import httpx
 import numpy as np
 import trio
 
-from benchmarks.running import CROUPIER, LOWEST, scratch, timed, write_file
+from benchmarks.running import HERE, LOWEST, Copy, scratch, timed, write_file
 from tournaments.contest.keeping import open_to_serve
 from tournaments.files.contest import read_contest
 from tournaments.model.stretches import Stretch
@@ -77,7 +77,7 @@ async def load(port: int) -> list[float]:
 
 def newcomer(folder: Path, url: str) -> float:
     """Seconds from the end of its build and check to its first rating."""
-    invite = [*CROUPIER, "contest", "invite", str(folder / "out"), "new"]
+    invite = [*HERE.croupier, "contest", "invite", str(folder / "out"), "new"]
     os.environ["CROUPIER_TOKEN"] = subprocess.run(invite, capture_output=True, text=True).stdout
     timed("new", "python", folder / "bot")
     print(f"`submit` took {timed('submit', folder / 'bot', '--to', url).seconds:.0f} s")
@@ -90,35 +90,41 @@ def newcomer(folder: Path, url: str) -> float:
     return time.monotonic() - began
 
 
-def main() -> None:
+def _ladder_games(folder: Path) -> int:
+    with reading(folder / "out") as store:
+        if next(store.faults(), None):
+            raise SystemExit("a bot faulted, so the timing means nothing")
+        return store.count()
+
+
+def measure(copy: Copy, with_newcomer: bool = False) -> None:
     with scratch() as folder:
-        command = [
-            *CROUPIER,
-            "serve",
-            str(fill(folder)),
-            "--out",
-            str(folder / "out"),
-            "--port",
-            "0",
-        ]
-        print(f"`standings` took {timed('standings', folder / 'out').seconds:.1f} s")
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        filling = f"from benchmarks.site import *; fill(Path({str(folder)!r}))"
+        subprocess.run([copy.python, "-c", filling], cwd=copy.source, check=True)
+        words = ["serve", str(folder / "bench.toml"), "--out", str(folder / "out"), "--port", "0"]
+        with subprocess.Popen(
+            [*copy.croupier, *words], stdout=subprocess.PIPE, text=True
+        ) as server:
             try:
                 assert server.stdout
                 address = re.search(r"http://.*:(\d+)", server.stdout.readline())
                 assert address
+                time.sleep(SECONDS)  # The ladder's first pool starts.
+                before = _ladder_games(folder)
+                time.sleep(SECONDS)
+                between = _ladder_games(folder)
                 waits = trio.run(load, int(address[1]))
-                with reading(folder / "out") as store:
-                    played, faults = store.count() - 200_000, len(list(store.faults()))
                 middle, late = 1000 * np.quantile(waits, [0.5, 0.95])
                 print(
-                    f"{len(waits):,} pages: median {middle:.0f} ms, 95th percentile {late:.0f} ms"
+                    f"The ladder, {copy.name}: {between - before:,} games in {SECONDS} s, and "
+                    f"{_ladder_games(folder) - between:,} beside {READERS} readers, whose "
+                    f"{len(waits):,} pages took {middle:.0f} ms (95th percentile {late:.0f})"
                 )
-                print(f"Meanwhile the ladder played {played:,} games, with {faults} faults")
-                print(f"A newcomer was rated {newcomer(folder, address[0]):.0f} s after that")
+                if with_newcomer:
+                    print(f"A newcomer was rated {newcomer(folder, address[0]):.0f} s after that")
             finally:
                 server.terminate()
 
 
 if __name__ == "__main__":
-    main()
+    measure(HERE, with_newcomer=True)

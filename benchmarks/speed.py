@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import limits, poker
-from benchmarks.running import LOWEST, Timing, scratch, spread, timed, whole_run
+from benchmarks.running import LOWEST, Copy, Timing, scratch, spread, timed, whole_run
 from tournaments.model.bots import house
 from tournaments.processes.sandbox import bubblewrap
 from tournaments.processes.toolchains import missing_for
@@ -31,6 +31,7 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=20_000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--acpc", type=Path, help="a checkout of the ACPC dealer, to compare with")
+    parser.add_argument("--release", type=Path, help="its source, installed in a .venv there")
     arguments = parser.parse_args()
     games, timings = arguments.games, list[Timing]()
 
@@ -41,6 +42,11 @@ def main() -> None:
 
     with scratch() as folder:
         cases: dict[str, Callable[[], float]] = {"Python bots": python_bots}
+        if arguments.release:
+            release = Copy.release(arguments.release)
+            cases["Python bots, the first release"] = lambda: whole_run(
+                LOWEST, games, copy=release
+            )[0]
         if problem := bubblewrap.problem():
             print(f"Leaving out the sandbox: {problem}")
         else:

@@ -28,7 +28,7 @@ def run(
     max_games: Annotated[int, Option(metavar="N", help="Refuse a larger schedule.")] = MAX_GAMES,
     referees: Annotated[
         int | None,
-        Option(metavar="N", help="Referee processes.", show_default="one for every two jobs"),
+        Option(metavar="N", help="Referee processes.", show_default="by the jobs and the games"),
     ] = None,
     listen: Annotated[str, Option(metavar="ADDRESS", help="host:port or unix:PATH.")] = LOOPBACK,
     cluster: Annotated[

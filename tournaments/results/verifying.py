@@ -51,11 +51,14 @@ def verify(evidence: Evidence, jobs: int = 1) -> Verdict:
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
     matches = (_on_the_ladder if setup.schedule == "ladder" else _in_the_schedule)(evidence)
-    lots, check = _in_lots(matches), partial(_check_lot, replace(setup, deals=()))
+    unread: list[Exception] = []
+    lots, check = _in_lots(matches, unread), partial(_check_lot, replace(setup, deals=()))
     checked = chain(map(check, islice(lots, _ALONE)), spread(check, lots, jobs))
     checksums = (each for each, _ in zip(chain.from_iterable(checked), games, strict=False))
     try:
         fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
+        if unread:
+            raise unread[0]
         if extra := next(evidence.records, None):
             raise Unsound(f"{extra.name} is not in the schedule")
     except (Broken, DamagedGame, GameError) as error:
@@ -157,14 +160,18 @@ def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]
 
 
 def _in_lots(
-    matches: Iterator[tuple[Fixture, list[Record]]],
+    matches: Iterator[tuple[Fixture, list[Record]]], unread: list[Exception]
 ) -> Iterator[list[tuple[Fixture, list[Record]]]]:
+    """Reading runs ahead of checking. Its error waits in `unread`, so that the first is told."""
     lot, games = [], 0
-    for match in matches:
-        lot.append(match)
-        if (games := games + len(match[1])) >= _GAMES_TOGETHER:
-            yield lot
-            lot, games = [], 0
+    try:
+        for match in matches:
+            lot.append(match)
+            if (games := games + len(match[1])) >= _GAMES_TOGETHER:
+                yield lot
+                lot, games = [], 0
+    except (Unsound, Broken, DamagedGame) as error:
+        unread.append(error)
     if lot:
         yield lot
 

@@ -230,6 +230,14 @@ def test_tune_resumes_and_does_not_report_the_winners_luck_as_a_gain(tmp_path):
     )
 
 
+def test_a_search_that_was_kept_in_format_1_goes_on(tmp_path):
+    kept = shutil.copytree(ROOT / "tests" / "formats" / "tuning-1", tmp_path / "kept")
+    words = ["tune", kept / "noisy:salt=0", "--range", "salt=0..1000", "--against", "random"]
+    words += ["--seats", 2, "--games", 1, "--confirm", 40, "--seed", 1, "--trials", 2]
+    said = croupier(*words, "--out", kept)
+    assert "Resuming: 2 trials" in said.stderr and "None of 2 settings" in said.stdout
+
+
 @pytest.mark.parametrize("game", ["thirteen", "hearts", "spades", "holdem", "ledge"])
 def test_the_searching_starter_is_short_and_plays_every_game(tmp_path, game):
     croupier("new", "python", tmp_path / "mine", "--search", "--game", game)

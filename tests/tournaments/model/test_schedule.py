@@ -5,10 +5,11 @@ from itertools import combinations, islice
 import pytest
 
 from tests.support import croupier, export, house, play
-from tournaments.model.schedule.balanced import balanced_rounds
+from tournaments.model.schedule.balanced import balanced_rounds, pooled_rounds
 from tournaments.model.schedule.groups import total_blocks, total_games
 from tournaments.model.schedule.matches import blocks
 from tournaments.model.schedule.order import playing_order, stages
+from tournaments.model.schedule.pools import SEASON
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 
@@ -62,6 +63,21 @@ def test_in_a_balanced_schedule_every_pair_meets_about_equally_often(bots, seats
     assert len(met) == bots * (bots - 1) // 2 and max(met.values()) - min(met.values()) <= 4
     played = Counter(bot for each in found for table in each for bot in table)
     assert max(played.values()) - min(played.values()) <= 2
+
+
+@pytest.mark.parametrize(("bots", "seats", "pool"), [(40, 4, 16), (23, 4, 8), (9, 2, 4)])
+def test_pools_keep_to_themselves_for_a_season_and_then_mix(bots, seats, pool):
+    def company(rounds):
+        met = {bot: {bot} for bot in range(bots)}
+        for table in (table for each in rounds for table in each):
+            together = set().union(*(met[bot] for bot in table))
+            met |= dict.fromkeys(together, together)
+        return max(map(len, met.values()))
+
+    found = list(islice(pooled_rounds(bots, seats, pool), 4 * SEASON))
+    assert all({bot for table in each for bot in table} == set(range(bots)) for each in found)
+    assert all(len(set(table)) == seats for each in found for table in each)
+    assert company(found[:SEASON]) <= pool + seats and company(found) == bots
 
 
 def test_the_balanced_schedule_never_changes():

@@ -12,6 +12,7 @@ from tests.support import croupier, house, play, sql
 from tournaments.model import proof
 from tournaments.model.errors import Failure
 from tournaments.model.setup import Limits, Setup
+from tournaments.results import verifying
 from tournaments.results.publishing import open_evidence
 from tournaments.results.verifying import verify
 
@@ -204,3 +205,18 @@ def test_a_bot_that_changed_before_a_resume_is_shown_for_good(tmp_path):
 def test_an_export_is_told_apart_from_a_published_file(tmp_path, finished):
     (tmp_path / "games.jsonl").write_text(croupier("export", finished).stdout)
     assert "croupier publish" in croupier("verify", tmp_path / "games.jsonl", code=1).stderr
+
+
+def test_helpers_give_the_same_verdict_and_name_the_first_fault(tmp_path, published, monkeypatch):
+    monkeypatch.setattr(verifying, "_GAMES_TOGETHER", 8)
+
+    def verdict(lines, jobs):
+        (tmp_path / "cup.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+        with open_evidence(tmp_path / "cup.jsonl") as evidence:
+            return verify(evidence, jobs)
+
+    assert verdict(published, 2) == verdict(published, 1)
+    lines = copy.deepcopy(published[:-1])
+    lines[-6]["places"].reverse()
+    with pytest.raises(Failure, match="match 23, game 2: its places"):
+        verdict(lines, 2)

@@ -73,7 +73,7 @@ def test_it_runs_resumes_verifies_rates_and_replays(tmp_path, name):
         assert list(actions.values()) == state.legal_actions()
         state.apply_action(actions[move.move])
     first = games[0]["moves"][0]
-    assert f": {first.move}\n" in transcript(excerpt, EVERYONE)
+    assert f": {first.move}\n" in transcript(excerpt, EVERYONE, {})
     assert f": {first.move}\n" not in transcript(excerpt, -1) and " | " not in transcript(
         excerpt, -1
     )

@@ -24,6 +24,7 @@ FORMATS = ROOT / "tests" / "formats"
 FINGERPRINTS = {
     1: "0a867e9be29cb94f40c279fca2d5ae1d9dde91f763261b365aa52d1dbcf396c3",
     2: "beb85b4054ed7d9253217874d17cdbcf215bde9b5b2ce140f5db982f76888707",
+    3: "2315a91cc2e11dae44984a8b3c8bdbba12cee39febbbcd3ca5673ebe1fd8667e",
 }
 
 

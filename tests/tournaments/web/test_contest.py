@@ -384,12 +384,15 @@ def test_a_name_that_cannot_be_told_from_another_is_refused(contest, name, words
     assert words in contest.host("invite", name, code=2).stderr
 
 
-def test_a_contest_in_format_1_is_still_served_whole(tmp_path):
-    shutil.copytree(ROOT / "tests" / "formats" / "contest-1", tmp_path / "out")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_contest_in_each_format_is_still_served_whole(tmp_path, version):
+    shutil.copytree(ROOT / "tests" / "formats" / f"contest-{version}", tmp_path / "out")
     before = export(tmp_path / "out")
     assert f"Verified {len(before)} games" in croupier("verify", tmp_path / "out").stdout
-    assert "Ana      valid  Ana v1" in croupier("contest", "entrants", tmp_path / "out").stdout
+    entrants = croupier("contest", "entrants", tmp_path / "out").stdout
+    assert re.search("Ana +valid +Ana v1", entrants) and ("Aces" in entrants) == (version > 1)
     with served(tmp_path) as contest:
+        assert ("Welcome to the ladder" in contest.http.get("/").text) == (version > 1)
         assert contest.api("me", "sample-token").json()["submissions"][0]["bot"] == "Ana v1"
         earlier = sum("Ana v1" in game["bots"] for game in before)
         assert earlier and wait_for(lambda: contest.games("Ana v1") > earlier)

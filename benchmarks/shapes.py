@@ -1,0 +1,136 @@
+"""Each shape of tournament, beside the first release. `make bench` runs it.
+
+Run: python -m benchmarks.shapes [SHAPE...] [--release FOLDER]
+"""
+
+import argparse
+import math
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from benchmarks import round_trip, site
+from benchmarks.running import HERE, LOWEST, Copy, moves_in, scratch, spread, timed, write_file
+from tournaments.processes.process import processors
+
+THINKER = """
+import time
+from croupier_bot import run
+
+def choose(turn):
+    until = time.thread_time() + 0.005
+    while time.thread_time() < until:
+        pass
+    return len(turn.moves) - 1
+
+run(choose)
+"""
+COUNTED = """
+from croupier_bot import run
+
+print("started")
+run(lambda turn: int(len(turn.moves) > 1 and not turn.moves[0].cards))
+"""
+
+
+def one_table(copies: Sequence[Copy], _: float) -> None:
+    """With one job and one block, a single turn is out at a time. Start-up is taken off."""
+
+    def rate(copy: Copy) -> float:
+        runs = []
+        for games in (1, 100):
+            with scratch() as folder:
+                file = write_file(folder, LOWEST, 2, game="thirteen", seats=2, games=games)
+                timing = timed("run", file, "--out", folder / "out", "--jobs", 1, copy=copy)
+                runs.append((moves_in(folder / "out"), timing.seconds))
+        return (runs[1][0] - runs[0][0]) / (runs[1][1] - runs[0][1])
+
+    *rates, bare = zip(
+        *([*map(rate, copies), round_trip.a_second(2)] for _ in range(3)), strict=True
+    )
+    for copy, each in zip(copies, rates, strict=True):
+        print(f"One table, {copy.name}: {spread(each)} moves/s")
+    print(f"A bare gRPC round trip: {spread(bare)} a second")
+
+
+def thinking(copies: Sequence[Copy], scale: float) -> None:
+    for copy in copies:
+        with scratch() as folder:
+            (folder / "bot.py").write_text(THINKER)
+            entry, rounds = 'command = "python3 bot.py"', math.ceil(25 * scale)
+            file = write_file(folder, entry, game="thirteen", rounds=rounds)
+            seconds = timed("run", file, "--out", folder / "out", copy=copy).seconds
+            busy = 0.005 * moves_in(folder / "out") / seconds / processors()
+        print(f"Bots that take 5 ms, {copy.name}: thinking for {busy:.0%} of {seconds:.0f} s")
+
+
+def write_field(folder: Path, bots: int, games_each: float, **keys: object) -> Path:
+    (folder / "bot").mkdir()
+    (folder / "bot" / "bot.py").write_text(COUNTED)
+    entry, rounds = 'command = "python3 bot.py"\nfolder = "bot"', math.ceil(games_each / 16)
+    keys |= {"game": "thirteen", "schedule": "balanced", "sandbox": True, "seed": "bench"}
+    return write_file(folder, entry, bots, rounds=rounds, **keys)
+
+
+def _field(copy: Copy, bots: int, games_each: float) -> None:
+    with scratch() as folder:
+        timing = timed(
+            "run", write_field(folder, bots, games_each), "--out", folder / "out", copy=copy
+        )
+        log = subprocess.check_output([*copy.croupier, "logs", folder / "out", "bot0"])
+        print(
+            f"{bots} sandboxed bots, {games_each:,.0f} games each, {copy.name}: "
+            f"{moves_in(folder / 'out') / timing.seconds:,.0f} moves/s, {timing.seconds:,.0f} s, "
+            f"first game after {timing.first_game:.0f} s, {log.count(b'started')} starts a bot"
+        )
+
+
+def sixty(copies: Sequence[Copy], scale: float) -> None:
+    for copy in copies:
+        _field(copy, 60, 1600 * scale)
+
+
+def five_hundred(_: Sequence[Copy], scale: float) -> None:
+    """The first release is left out: it would start a process for nearly every match."""
+    _field(HERE, 500, 1600 * scale)
+
+
+def verifying(copies: Sequence[Copy], scale: float) -> None:
+    """Every copy reads the one store, which the oldest has played."""
+    with scratch() as folder:
+        rounds, out = math.ceil(6250 * scale), folder / "out"
+        file = write_file(folder, LOWEST, game="thirteen", rounds=rounds, seed="bench")
+        timed("run", file, "--out", out, copy=copies[0])
+        for copy in copies:
+            timing = timed("verify", out, copy=copy)
+            print(f"`verify` of {16 * rounds:,} games, {copy.name}: {timing.seconds:.1f} s")
+
+
+def ladder(copies: Sequence[Copy], _: float) -> None:
+    for copy in copies:
+        site.measure(copy)
+
+
+def fit(copies: Sequence[Copy], scale: float) -> None:
+    for copy in copies:
+        games = math.ceil(10_000_000 * scale)
+        done = subprocess.run(
+            [copy.python, "benchmarks/fitting.py", str(games)], capture_output=True
+        )
+        said = done.stdout.decode().strip() or f"it ended with code {done.returncode}"
+        print(f"The fit for 1,000 bots and {games:,} games, {copy.name}: {said}")
+
+
+SHAPES: dict[str, Callable[[Sequence[Copy], float], None]] = {
+    shape.__name__: shape
+    for shape in (one_table, thinking, verifying, ladder, fit, sixty, five_hundred)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=", ".join(SHAPES))
+    parser.add_argument("--release", type=Path, help="its source, installed in a .venv there")
+    parser.add_argument("--scale", type=float, default=1, help="the share of the games to play")
+    given = parser.parse_args()
+    for name in given.shapes or SHAPES:
+        SHAPES[name]([Copy.release(given.release), HERE] if given.release else [HERE], given.scale)
