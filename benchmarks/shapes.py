@@ -25,10 +25,9 @@ def choose(turn):
 
 run(choose)
 """
-COUNTED = """
+TRIVIAL = """
 from croupier_bot import run
 
-print("started")
 run(lambda turn: int(len(turn.moves) > 1 and not turn.moves[0].cards))
 """
 
@@ -64,12 +63,16 @@ def thinking(copies: Sequence[Copy], scale: float) -> None:
         print(f"Bots that take 5 ms, {copy.name}: thinking for {busy:.0%} of {seconds:.0f} s")
 
 
-def write_field(folder: Path, bots: int, games_each: float, **keys: object) -> Path:
-    (folder / "bot").mkdir()
-    (folder / "bot" / "bot.py").write_text(COUNTED)
-    entry, rounds = 'command = "python3 bot.py"\nfolder = "bot"', math.ceil(games_each / 16)
-    keys |= {"game": "thirteen", "schedule": "balanced", "sandbox": True, "seed": "bench"}
-    return write_file(folder, entry, bots, rounds=rounds, **keys)
+def write_field(folder: Path, bots: int, games_each: float) -> Path:
+    """Each bot has its own folder. The first says when it starts."""
+    keys = {"game": "thirteen", "schedule": "balanced", "sandbox": True, "seed": "bench"}
+    file = write_file(folder, "", 0, rounds=math.ceil(games_each / 16), **keys)
+    with file.open("a") as text:
+        for name in (f"bot{number}" for number in range(bots)):
+            (folder / name).mkdir()
+            (folder / name / "bot.py").write_text('print("started")' * (name == "bot0") + TRIVIAL)
+            text.write(f'\n[bots.{name}]\ncommand = "python3 bot.py"\nfolder = "{name}"')
+    return file
 
 
 def _field(copy: Copy, bots: int, games_each: float) -> None:

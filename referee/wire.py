@@ -16,6 +16,7 @@ from referee.game import (
     Counter,
     Event,
     Move,
+    Pile,
     RangedMove,
     View,
     check_cards,
@@ -75,6 +76,18 @@ def _pile_head(key: tuple[str, int, int, int]) -> bytes:
     return _PILES_TAG + _LENGTH[len(body) + 4 * shown] + body + first
 
 
+def _pile(pile: Pile) -> bytes:
+    name, owner, size, cards = pile
+    joined, count = _BEFORE_PILE_CARD.join(cards).encode(), len(cards)
+    if (
+        len(joined) != 4 * count - 2
+        or not joined.isascii()
+        or joined[2::4] != _CARD_TAGS[count - 1]
+    ):
+        check_cards(cards)
+    return _PILE_HEAD[name, owner, size, count] + joined
+
+
 def _event_head(key: tuple[str, int, int, int, int]) -> bytes:
     kind, seat, target, size, value = key
     return pb.Event(kind=kind, seat=seat, target=target, size=size, value=value).SerializeToString()
@@ -110,7 +123,7 @@ def _events_for(seat: int) -> Memo[Event, bytes]:
 
 
 _PILE_HEAD = Memo(_pile_head)
-_FACE_DOWN = Memo[tuple[str, int, int], bytes](lambda pile: _pile_head((*pile, 0)))
+_SMALL_PILE = Memo(_pile)
 _CARD_TAGS = Memo[int, bytes](lambda count: _BEFORE_PILE_CARD[0].encode() * count)
 """Where these stand in the joined cards, every card is two bytes."""
 _EVENT_HEAD = Memo(_event_head)
@@ -149,17 +162,8 @@ def turn(
     parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared]
     parts += map(_EVENTS[seat].__getitem__, events)
     for pile in view.piles:
-        if not (cards := pile[3]):
-            parts.append(_FACE_DOWN[pile[:3]])
-            continue
-        joined, count = _BEFORE_PILE_CARD.join(cards).encode(), len(cards)
-        if (
-            len(joined) != 4 * count - 2
-            or not joined.isascii()
-            or joined[2::4] != _CARD_TAGS[count - 1]
-        ):
-            check_cards(cards)
-        parts += _PILE_HEAD[pile[0], pile[1], pile[2], count], joined
+        recurs = type(cards := pile[3]) is tuple and len(cards) < 3
+        parts.append(_SMALL_PILE[pile] if recurs else _pile(pile))
     parts += map(_encode_counter, view.counters)
     parts += map(_encode_move, moves)
     body = b"".join(parts)

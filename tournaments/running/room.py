@@ -12,7 +12,7 @@ from tournaments.processes.keeper import descendants, read
 GUESS = 128 * MB
 """For a process that has not been measured."""
 MOST_PROCESSES = 640
-_TABLES_FOR_A_PROCESS = 24
+_TABLES_FOR_A_PROCESS = 100
 """With fewer, a message carries too few turns to pay for its trip."""
 _CGROUP = Path("/sys/fs/cgroup")
 _CGROUP_FILES = (
@@ -59,4 +59,4 @@ def widened(capacity: Capacity, setup: Setup, more: int) -> Capacity:
     processes = max(capacity.processes, min(capacity.processes + more, wanted))
     tables = _TABLES_FOR_A_PROCESS * min(processes, wanted)
     is_large = tables > Capacity.tables
-    return replace(capacity, processes=processes, tables=tables) if is_large else capacity
+    return replace(capacity, processes=processes, tables=tables if is_large else capacity.tables)

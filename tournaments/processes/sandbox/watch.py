@@ -39,7 +39,7 @@ class Watch:
     def glance(self) -> None:
         """For when the bot has just answered: a look, unless there has just been one."""
         self._idle_cpu = None
-        if time.monotonic() - self._looked > max(INTERVAL, Watch.alive / _LOOKS) / 2:
+        if time.monotonic() - self._looked > max(INTERVAL / 2, Watch.alive / _LOOKS):
             self.look()
 
     def interval(self) -> float:
