@@ -1,6 +1,6 @@
 """Does the audit find a colluding pair, and how often does it flag an honest field?
 
-Run: python -m benchmarks.collusion [FIELDS] [ROUNDS]
+Run: python -m benchmarks.collusion [FIELDS ROUNDS]
 
 Twenty bots play Thirteen at four seats. Each is `planner` with its own share of careless moves,
 and its own liking for passes. Two who collude never play on each other's cards.

@@ -99,14 +99,14 @@ def five_hundred(_: Sequence[Copy], scale: float) -> None:
 
 
 def verifying(copies: Sequence[Copy], scale: float) -> None:
-    """Every copy reads the one store, which the oldest has played."""
-    with scratch() as folder:
-        rounds, out = math.ceil(6250 * scale), folder / "out"
-        file = write_file(folder, LOWEST, game="thirteen", rounds=rounds, seed="bench")
-        timed("run", file, "--out", out, copy=copies[0])
-        for copy in copies:
-            timing = timed("verify", out, copy=copy)
-            print(f"`verify` of {16 * rounds:,} games, {copy.name}: {timing.seconds:.1f} s")
+    """Every copy reads the one store, which the oldest has played. It is kept for next time."""
+    games = 16 * math.ceil(6250 * scale)
+    (folder := Path("out", f"{games} games by {copies[0].name}")).mkdir(parents=True, exist_ok=True)
+    file = write_file(folder, LOWEST, game="thirteen", rounds=games // 16, seed="bench")
+    timed("run", file, "--out", folder / "out", copy=copies[0])
+    for copy in copies:
+        timing = timed("verify", folder / "out", copy=copy)
+        print(f"`verify` of {games:,} games, {copy.name}: {timing.seconds:.1f} s")
 
 
 def ladder(copies: Sequence[Copy], _: float) -> None:

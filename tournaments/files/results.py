@@ -7,6 +7,7 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -81,6 +82,8 @@ class _Sheet:
             if self._header.count(name) > 1:
                 raise InputError(f"{path}, line {self._skipped}: two columns are called {name!r}")
         self._reader = csv.reader(self._lines, delimiter=self._separator, skipinitialspace=True)
+        number = r'\d,\d+"' if self._separator == "," else r"\d,\d"
+        self.may_have_decimal_commas = self._separator == ";" or bool(re.search(number, text))
 
     def _is_header(self, line: str) -> bool:
         self._skipped += 1
@@ -161,12 +164,12 @@ def _place(cell: str) -> float:
     return place
 
 
-def _score(cell: str) -> float:
-    """In any spreadsheet's way of writing a number, unless it could mean two."""
+def _score(doubtful: str, cell: str) -> float:
+    """In any spreadsheet's way, unless it could mean two numbers by one of the `doubtful` marks."""
     plain = re.sub(r"[\s'’$€£]", "", cell).translate(_MINUS)
     plain = re.sub(r"^\((.*)\)$", r"-\1", plain)
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
-        either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
+    if found := re.fullmatch(rf"([-+]?[1-9]\d{{0,2}})[{doubtful}](\d{{3}})", plain):
+        either = f"{found[1]}{found[2]} or {found[1]}.{found[2]}"
         raise ValueError(f"the score {cell!r} could be {either}. Save it with no separators.")
     if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d*|[-+]?\d{1,3}(,\d{3}){2,}", plain):
         plain = plain.replace(",", "")
@@ -205,7 +208,8 @@ def _read_duels(sheet: _Sheet) -> Tally:
 def _read_placings(sheet: _Sheet) -> Tally:
     games, players, blocks, lines, places = (*(array("i") for _ in range(4)), array("d"))
     by_scores = sheet.shape == _SCORINGS
-    known, named, place = dict[str, int](), dict[str, int](), Memo(_score if by_scores else _place)
+    score = partial(_score, ",." if sheet.may_have_decimal_commas else ",")
+    known, named, place = dict[str, int](), dict[str, int](), Memo(score if by_scores else _place)
     for game, player, placed, block in sheet.rows():
         if not (game := unicodedata.normalize("NFKC", game).strip()):
             raise ValueError("the game is missing. Give it on every row.")

@@ -12,7 +12,7 @@ from tournaments.files.reading import read_text
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.people import Student, spellings, squashed
 from tournaments.model.setup import MAX_BOTS, MB
-from tournaments.model.text import as_seen
+from tournaments.model.text import as_seen, harmless
 
 MAX_BYTES = 8 * MB
 MAX_PEOPLE = 5 * MAX_BOTS
@@ -77,7 +77,7 @@ def _people(
         raise ValueError(f"it has no column {teams!r}. {suggest(teams, header)}")
     count = 0
     for row in rows:
-        cells = [as_seen(cell[:200]) for cell in row]
+        cells = [harmless(as_seen(cell[:200])) for cell in row]
         if any(cells[len(keys) :]):
             raise ValueError(f"the row of {cells[0]!r} has more cells than the header")
         given = {key: cell for key, cell in zip(keys, cells, strict=False) if cell}

@@ -206,6 +206,7 @@ def test_a_roster_is_read_as_each_system_saves_it(text):
 
 def test_an_unclear_roster_says_why_and_namesakes_get_their_ids():
     assert [p.name for p in parse_roster("Name,ID\nKim,1\nKim,2", "it")] == ["Kim (1)", "Kim (2)"]
+    assert parse_roster("Name\n\x1b[2JKim", "it")[0].name.isprintable()
     for text, words in (("Ann\nBob", "no header"), ("Name,Team\nKim,a\nKim,b", "tells them apart")):
         with pytest.raises(InputError, match=words):
             parse_roster(text, "it")

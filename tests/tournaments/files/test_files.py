@@ -268,7 +268,8 @@ def test_a_score_is_read_as_spreadsheets_write_it(cell, score):
 
 
 @pytest.mark.parametrize(
-    ("cell", "words"), [("1,200", "could be 1200 or 1.200"), ("win", "not a number")]
+    ("cell", "words"),
+    [("1,200", "could be 1200 or 1.200"), ("-1.200", "could be -1200"), ("win", "not a number")],
 )
 def test_a_score_that_could_mean_two_things_or_none_is_refused(cell, words):
     with pytest.raises(InputError, match=f"line 2: .*{words}"):

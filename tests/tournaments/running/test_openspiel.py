@@ -74,9 +74,8 @@ def test_it_runs_resumes_verifies_rates_and_replays(tmp_path, name):
         state.apply_action(actions[move.move])
     first = games[0]["moves"][0]
     assert f": {first.move}\n" in transcript(excerpt, EVERYONE, {})
-    assert f": {first.move}\n" not in transcript(excerpt, -1) and " | " not in transcript(
-        excerpt, -1
-    )
+    watched = transcript(excerpt, -1, {})
+    assert f": {first.move}\n" not in watched and " | " not in watched
 
 
 def test_kuhns_equilibrium_against_itself_shows_the_first_seats_known_value(tmp_path):
