@@ -57,9 +57,9 @@ def test_a_mistake_is_a_value_error_that_says_why(mistake, words):
 
 
 def test_samples_vary_in_what_is_hidden_and_never_give_a_seat_a_suit_that_it_lacks():
-    table = Table(new_game("spades").ruleset, Fixture.friendly("abab", b"voids"))
+    table = Table(new_game("spades").ruleset, Fixture.friendly("abab", b"lacking"))
     beliefs, rng, void = Beliefs(), random.Random(0), set()
-    while len(table.moves) < 44 or table.to_move:
+    while table.to_move or not any(seat for seat, _ in void):
         if table.to_move == 0:
             beliefs.see(live(table))
         move, trick = rng.choice(table.legal_moves()), table.state.trick
@@ -68,7 +68,7 @@ def test_samples_vary_in_what_is_hidden_and_never_give_a_seat_a_suit_that_it_lac
         table.play(move)
     beliefs.see(live(table))
     hands = {tuple(beliefs.sample(rng).state.hands) for _ in range(50)}
-    assert len(hands) > 5 and any(seat for seat, _ in void)
+    assert len(hands) > 5
     assert not any(card[1] == suit for h in hands for seat, suit in void for card in h[seat])
 
 

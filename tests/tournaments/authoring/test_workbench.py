@@ -154,7 +154,9 @@ run(choose)
         ("thirteen", "len(turn.moves) == 2 and turn.hand_sizes == [1, 1]", "0"),
         (
             "holdem",
-            "turn.counter('pot') < 300 and turn.hand[0][0] + turn.hand[1][0] in '723 824 932'",
+            # All in with no pair on the river, against a rival who has shown strength.
+            "len({card[0] for card in turn.hand + turn.pile}) == 7 and turn.counter('pot') > 400"
+            " and turn.moves[-1].HasField('range')",
             "turn.moves[-1], turn.moves[-1].range.most",
         ),
         ("spades", "turn.moves[-1].kind == 'nil' and 'As' in turn.hand", "'bid 0'"),
