@@ -14,7 +14,7 @@ from tournaments.running.blocking import on_callers_thread
 
 INTERVAL = 0.1
 GAMES_A_SECOND = 150
-"""For each core, of Thirteen among bots that take no time."""
+"""For each core: games of 75 moves, among bots that take no time."""
 ESTIMATE_AFTER = 10
 LONG = 4 * 3600
 _WAY_OUT = (

@@ -4,19 +4,19 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from functools import partial
 from inspect import iscoroutinefunction
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import trio
+from starlette.background import BackgroundTask
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from tournaments.contest.desk import Desk, link
@@ -220,13 +220,10 @@ def backup(request: Request) -> Response:
             for path in saved.rglob("*"):
                 archive.write(path, path.relative_to(scratch))
     trio.from_thread.run(_note, request, "saved a backup")
-
-    def chunks(file: IO[bytes]) -> Iterator[bytes]:
-        with file:
-            file.seek(0)
-            yield from iter(partial(file.read, 1 << 20), b"")
-
-    return StreamingResponse(chunks(out), 200, queries.saved_as("backup.zip"), "application/zip")
+    out.flush()
+    # Not a StreamingResponse: its end can be cancelled, and a proxy then waits for ever.
+    nameless, headers = f"/proc/self/fd/{out.fileno()}", queries.saved_as("backup.zip")
+    return FileResponse(nameless, 200, headers, "application/zip", BackgroundTask(out.close))
 
 
 async def audit(request: Request) -> Response:
