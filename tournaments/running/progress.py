@@ -15,7 +15,7 @@ from tournaments.running.blocking import on_callers_thread
 INTERVAL = 0.1
 GAMES_A_SECOND = 150
 """For each core: games of 75 moves, among bots that take no time."""
-ESTIMATE_AFTER = 10
+ESTIMATE_AFTER = 15
 LONG = 4 * 3600
 _WAY_OUT = (
     'To end sooner, set `duration`, as in duration = "30m", or lower `rounds`, and choose a new '
@@ -54,6 +54,7 @@ class Tracker:
         self._longest_match = self._spared = 0
         self._time: float | None = None
         self._first_ended: float | None = None
+        self._settled = 0.0, 0
 
     def say(self, note: str) -> None:
         on_callers_thread(partial(self._callback, self._now(note)))
@@ -84,12 +85,15 @@ class Tracker:
         return False
 
     def _estimate(self) -> None:
-        """Once, from the pace since the first game, which leaves out most of the start-up."""
+        """Once. The first seconds are left out: bots are starting, and games are still filling."""
         if self._first_ended is None:
             self._first_ended = self.seconds
-        elif (since := self.seconds - self._first_ended) > ESTIMATE_AFTER:
-            self._first_ended = math.inf
-            left = (self.total - self.done) * since / (self.played - 1 + self._spared)
+        elif self.seconds - self._first_ended < ESTIMATE_AFTER:
+            self._settled = self.seconds, self.played + self._spared
+        elif self.seconds - self._first_ended > 2 * ESTIMATE_AFTER and self.played > 4:
+            since, games = self._settled
+            pace = (self.played + self._spared - games) / (self.seconds - since)
+            self._first_ended, left = math.inf, (self.total - self.done) / pace
             if left > LONG:
                 self.say(f"Warning: at this pace it will take about {roughly(left)}. {_WAY_OUT}")
             elif left > 60:

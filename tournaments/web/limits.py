@@ -49,7 +49,7 @@ class RateLimit:
 class Reads:
     """Each address has an allowance. And all readers together must leave the ladder its time."""
 
-    SPACING = 0.004
+    SPACING = 0.008
     BURST = 12
     """Seconds' worth of an allowance that can be used at once."""
 

@@ -53,19 +53,21 @@ class ThirteenState(State):
         return twin
 
     def _pick_up_hands(self) -> None:
-        self._repertoires = [Repertoire(hand) for hand in self.hands]
+        self._repertoires: list[Repertoire] = []  # Not needed until moves are listed.
         self.to_move = self._settlement.creditor if self._settlement.awaiting else self._leader
 
     def suppose(self, hands: Sequence[int]) -> None:
         """For a search: the seats hold these instead. Any tribute must be over."""
         self.hands = list(hands)
-        self._repertoires = [Repertoire(hand) for hand in hands]
+        self._repertoires = []
 
     def is_free_to_lead(self) -> bool:
         """Whether any combination in the hand is legal."""
         return not (self.pile or self._must_lead or self._settlement.awaiting)
 
     def moves(self) -> Sequence[Move]:
+        if not self._repertoires:
+            self._repertoires = [Repertoire(hand) for hand in self.hands]
         repertoire, hand = self._repertoires[self.to_move], self.hands[self.to_move]
         if self.pile:
             return [PASS, *repertoire.replies(hand, self.pile, self.twos_only)]

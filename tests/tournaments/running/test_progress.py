@@ -1,0 +1,23 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tournaments.running import progress
+
+GAME = SimpleNamespace(moves=[], ends_match=False)
+
+
+@pytest.mark.parametrize(
+    ("total", "words"),
+    [(400, []), (6300, ["about 10 minutes more"]), (3_000_000, ["Warning", "`duration"])],
+)
+def test_the_estimate_is_given_once_and_leaves_out_a_slow_beginning(monkeypatch, total, words):
+    clock, notes = SimpleNamespace(now=0, monotonic=lambda: clock.now), []
+    monkeypatch.setattr(progress, "time", clock)
+    tracker = progress.Tracker(lambda report: notes.append(report.note))
+    tracker.begin(0, total, 4)
+    for gap in [2] * 7 + [0.1] * 380:
+        clock.now += gap
+        tracker.game(GAME)
+    said = list(filter(None, notes))
+    assert len(said) == bool(words) and all(each in said[0] for each in words)
