@@ -25,7 +25,7 @@ run(choose)
 
 def built(checkout: Path) -> Path:
     folder = next(checkout.rglob("dealer.c")).parent.resolve()
-    subprocess.run(["make", "-s", "dealer", "example_player"], cwd=folder, check=True)
+    subprocess.run(["make", "-s", "-B", "dealer", "example_player"], cwd=folder, check=True)
     return folder
 
 

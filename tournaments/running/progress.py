@@ -91,8 +91,11 @@ class Tracker:
         elif self.seconds - self._first_ended < ESTIMATE_AFTER:
             self._settled = self.seconds, self.played + self._spared
         elif self.seconds - self._first_ended > 2 * ESTIMATE_AFTER and self.played > 4:
-            since, games = self._settled
-            pace = (self.played + self._spared - games) / (self.seconds - since)
+            # A cluster's games come in bursts, and the later seconds may hold hardly any.
+            pace = max(
+                (self.played + self._spared - games) / (self.seconds - since)
+                for since, games in (self._settled, (self._first_ended, 1))
+            )
             self._first_ended, left = math.inf, (self.total - self.done) / pace
             if left > LONG:
                 self.say(f"Warning: at this pace it will take about {roughly(left)}. {_WAY_OUT}")
