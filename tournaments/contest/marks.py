@@ -62,13 +62,9 @@ class Marks:
             beats = [_yes(bool(mark.beats and mark.beats[each.bot])) for each in self.baselines]
             known = [student.columns.get(heading, "") for heading in headings]
             standing = [mark.status, mark.rank, mark.best, mark.worst, *figures, *beats]
-            notes = [
-                student.team,
-                _yes(student.late),
-                student.file,
-                " ".join(student.problem.split()),
-            ]
-            rows.append([*known, student.name, *standing, *notes[:3], notes[3][:1000]])
+            reason = " ".join(student.problem.split())[:1000]
+            notes = [student.team, _yes(student.late), student.file, reason]
+            rows.append([*known, student.name, *standing, *notes])
         return text.as_csv(rows)
 
 

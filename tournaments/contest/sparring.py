@@ -36,8 +36,9 @@ def place_of(folder: Path, trial: int) -> Path:
 async def keep_sparring(contest: Contest, setup: Setup) -> None:
     def read() -> tuple[list[Trial], list[Submission]]:
         with reading(contest.folder) as store:
-            waiting = [each for each in store.trials() if each.outcome is None]
-            return store.trials(), store.submissions(waiting[-1].entrant) if waiting else []
+            trials = store.trials()
+            waiting = [each for each in trials if each.outcome is None]
+            return trials, store.submissions(waiting[-1].entrant) if waiting else []
 
     while True:
         trials, versions = await trio.to_thread.run_sync(read)

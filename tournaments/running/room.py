@@ -8,6 +8,7 @@ from pathlib import Path
 from referee.floor.terms import Capacity
 from tournaments.model.setup import MB, Setup
 from tournaments.processes.keeper import descendants, read
+from tournaments.processes.sandbox.watch import kilobytes
 
 GUESS = 128 * MB
 """For a process that has not been measured."""
@@ -21,14 +22,10 @@ _CGROUP_FILES = (
 )
 
 
-def _figure(path: str, name: bytes) -> int:
-    return 1024 * int(next(iter(read(path).partition(name)[2].split()), 0))
-
-
 def _memory() -> tuple[int, int]:
     """All that this machine or container has, and what is free. That is 0 if it is not known."""
     total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    free = _figure("/proc/meminfo", b"MemAvailable:")
+    free = kilobytes(read("/proc/meminfo"), b"MemAvailable:") or 0
     for names in _CGROUP_FILES:
         with suppress(OSError, ValueError):
             limit, used = (int((_CGROUP / name).read_text()) for name in names)
@@ -48,7 +45,8 @@ def in_a_rotation(setup: Setup) -> int:
 
 def room_for_more(alive: int) -> int:
     """By the size of those that are alive. A quarter of the memory is left for bots that grow."""
-    used = sum(_figure(f"/proc/{pid}/smaps_rollup", b"Pss:") for pid in descendants(os.getpid()))
+    tables = (read(f"/proc/{pid}/smaps_rollup") for pid in descendants(os.getpid()))
+    used = sum(kilobytes(table, b"Pss:") or 0 for table in tables)
     total, free = _memory()
     return max(0, (free - total // 4) * alive // used) if used else 0
 

@@ -113,7 +113,7 @@ class Watch:
             os.close(self._handles.pop())
 
 
-def _kilobytes(table: bytes, name: bytes) -> int | None:
+def kilobytes(table: bytes, name: bytes) -> int | None:
     words = table.split()
     return 1024 * int(words[words.index(name) + 1]) if name in words else None
 
@@ -121,7 +121,7 @@ def _kilobytes(table: bytes, name: bytes) -> int | None:
 def _is_over(limit: int, folders: list[str], stats: list[list[bytes]]) -> bool:
     """The cheap bound comes first: all that is resident, and all of the machine's shared memory."""
     resident = _PAGE * sum(int(stat[21]) for stat in stats)
-    shared = _kilobytes(read("/proc/meminfo"), b"Shmem:")
+    shared = kilobytes(read("/proc/meminfo"), b"Shmem:")
     if shared is not None and resident + shared <= limit:
         return False
     in_files = _in_memory_files(folders)
@@ -131,8 +131,8 @@ def _is_over(limit: int, folders: list[str], stats: list[list[bytes]]) -> bool:
     private = mapped = 0
     for folder, stat in zip(folders, stats, strict=False):
         table = read(f"{folder}/smaps_rollup")
-        of_files = _kilobytes(table, b"Pss_Shmem:") or 0
-        private += (_kilobytes(table, b"Pss:") or _PAGE * int(stat[21])) - of_files
+        of_files = kilobytes(table, b"Pss_Shmem:") or 0
+        private += (kilobytes(table, b"Pss:") or _PAGE * int(stat[21])) - of_files
         mapped += of_files
     return private + max(mapped, in_files) > limit
 
