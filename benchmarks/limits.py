@@ -14,8 +14,9 @@ from referee.games import registry
 from referee.match import Match
 from referee.records import Fixture
 from referee.ruleset import Ruleset
+from referee.service.connection import Connection
 from referee.service.referee import welcome
-from referee.service.server import Connection, serve
+from referee.service.server import serve
 from referee.table import Table
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup

@@ -1,19 +1,15 @@
-"""The state machine: who is started, who is asked, and who is to blame.
-
-Nothing here waits to be woken. After every event the floor looks at each lane afresh, so no order
-of events can leave a turn unasked.
-"""
+"""The state machine: who is started, who is asked, and who is to blame."""
 
 from collections import deque
 from itertools import count
 from math import inf
-from operator import attrgetter
 
 from referee.floor import events, orders
 from referee.floor.clock import MARGIN, STEP, Clock, Usage
 from referee.floor.conduct import Conduct, Trouble
 from referee.floor.lane import Illegal, Lane, Phase, Search
 from referee.floor.orders import Order
+from referee.floor.roster import Key, Roster
 from referee.floor.tables import Tables
 from referee.floor.terms import Capacity, Terms
 from referee.records import Fixture
@@ -24,8 +20,6 @@ _GAMES_KEPT = 120_000
 """A table keeps its match's events for a new process, so long matches get fewer tables."""
 _SINGLES_FOR_A_JOB = 4
 _REPLACED = Trouble("crash", "it connected again, which ended its earlier stream")
-_FREE = (Phase.VACANT, Phase.IDLE)
-_by_service = attrgetter("served")
 
 
 class Floor:
@@ -34,12 +28,12 @@ class Floor:
         self._orders: list[Order] = []
         self._give = self._orders.append
         self.conduct: dict[str, Conduct] = {}
-        self.tables = Tables(terms, self._give, self._is_absent)
+        self._roster = Roster()
+        self.tables = Tables(terms, self._give, self._is_absent, self._roster.note_benching)
         self._unseated: deque[events.Open] = deque()
-        self._lanes: dict[tuple[str, int, int], Lane] = {}  # Least recently seated first.
         self._lane_of: dict[int, Lane] = {}  # By process.
         self._guests: dict[str, int] = {}  # The process of each that is here.
-        self._numbers, self._turns = count(1), count(1)
+        self._numbers = count(1)
         self._now = 0.0
         self._any_single = False
 
@@ -70,11 +64,13 @@ class Floor:
             case events.Resize(capacity):
                 self._capacity = capacity
             case events.Dismiss(bots):
-                for key in [k for k, v in self._lanes.items() if k[0] in bots and not v.seats]:
-                    self._release(self._lanes.pop(key))
+                lanes = self._roster.lanes.items()
+                for key in [key for key, lane in lanes if key[0] in bots and not lane.seats]:
+                    self._release(self._roster.remove(key))
         self._sit_out()
         self._seat_the_waiting()
-        while self._put_lanes_to_work():
+        while lane := self._roster.next_to_work(self._capacity, self.tables.focus):
+            self._put_to_work(lane)
             self._seat_the_waiting()
         given = self._orders.copy()
         self._orders.clear()
@@ -91,8 +87,8 @@ class Floor:
 
     def next_tick(self) -> float:
         """Seconds within which the next `Tick` is due."""
-        clocks = (lane.clock.next_tick() for lane in self._lanes.values() if lane.clock)
-        return 0 if self._to_sit_out() else min(clocks, default=STEP)
+        clocks = (lane.clock.next_tick() for lane in self._roster.busy if lane.clock)
+        return 0 if self._roster.next_to_sit_out() else min(clocks, default=STEP)
 
     # Seating.
 
@@ -112,24 +108,25 @@ class Floor:
                 return
             singles += wanted
             keys = [self._key(fixture, seat) for seat in range(len(fixture.bots))]
-            while len(self._lanes) + len(keys - self._lanes.keys()) > self._capacity.processes:
-                idle = (k for k, lane in self._lanes.items() if not lane.seats and k not in keys)
-                if not (key := next(idle, None)):
+            roster = self._roster
+            while (
+                len(roster.lanes) + len({k for k in keys if k not in roster.lanes})
+                > self._capacity.processes
+            ):
+                if not (key := roster.spare(keys)):
                     return
-                self._release(self._lanes.pop(key))
-            for key in keys:
-                known = key in self._lanes
-                self._lanes[key] = self._lanes.pop(key) if known else Lane(self.conduct[key[0]])
-            self.tables.open(self._unseated.popleft(), [self._lanes[key] for key in keys])
+                self._release(roster.remove(key))
+            lanes = [roster.seat(key, self.conduct[key[0]]) for key in keys]
+            self.tables.open(self._unseated.popleft(), lanes)
 
     def _release_spent_singles(self) -> int:
         """Returns how many are still playing."""
-        singles = {key: lane for key, lane in self._lanes.items() if lane.conduct.single}
+        singles = {key: lane for key, lane in self._roster.lanes.items() if lane.conduct.single}
         for key in (key for key, lane in singles.items() if not lane.seats):
-            self._release(self._lanes.pop(key))
+            self._release(self._roster.remove(key))
         return sum(bool(lane.seats) for lane in singles.values())
 
-    def _key(self, fixture: Fixture, seat: int) -> tuple[str, int, int]:
+    def _key(self, fixture: Fixture, seat: int) -> Key:
         """Each rotation, and each seat of a side, has its own lane. A guest has only the one."""
         bot = fixture.bots[seat]
         if self.conduct[bot].guest:
@@ -151,49 +148,19 @@ class Floor:
 
     # Asking.
 
-    def _put_lanes_to_work(self) -> bool:
-        """Those that have waited longest go first. True if this has changed whose turn it is."""
-        jobs, probation = self._capacity.jobs, False
-        slow_jobs = max(1, jobs - self._capacity.reserved)
-        free = []
-        for lane in self._lanes.values():
-            conduct = lane.conduct
-            probation |= conduct.on_probation
-            if lane.phase not in _FREE:
-                if not conduct.guest:
-                    jobs, slow_jobs = jobs - 1, slow_jobs - conduct.slow
-            elif lane.waiting or lane.search:
-                free.append(lane)
-        free.sort(key=_by_service)
-        focus = self.tables.focus() if probation else None
-        for lane in free:
-            conduct = lane.conduct
-            if conduct.benched or not lane.has_work(focus):
-                continue
-            if lane.owed:
-                owed, lane.owed = lane.owed, None
-                self._blame(lane, lane.take(focus, self.tables.age, 1), owed)
-                return True
-            if not conduct.guest:
-                if jobs <= 0 or (conduct.slow and slow_jobs <= 0):
-                    continue
-                jobs, slow_jobs = jobs - 1, slow_jobs - conduct.slow
-            if lane.phase is Phase.VACANT:
-                self._start(lane)
-            if lane.phase is Phase.IDLE and not self._ask(lane, focus):
-                return True
-        return False
-
-    def _to_sit_out(self) -> Lane | None:
-        for lane in self._lanes.values():
-            busy = lane.conduct.benched and (lane.waiting or lane.search or lane.process)
-            if busy and lane.phase in _FREE:
-                return lane
-        return None
+    def _put_to_work(self, lane: Lane) -> None:
+        focus = self.tables.focus() if lane.conduct.on_probation else None
+        if lane.owed:
+            owed, lane.owed = lane.owed, None
+            self._blame(lane, lane.take(focus, self.tables.age, 1), owed)
+        elif lane.phase is Phase.VACANT:
+            self._start(lane)
+        else:
+            self._ask(lane, focus)
 
     def _sit_out(self) -> None:
         """Forfeit one table for each event: the referee's own play must not shut all else out."""
-        if lane := self._to_sit_out():
+        if lane := self._roster.next_to_sit_out():
             self._release(lane)
             if search := lane.search:
                 lane.search = None
@@ -216,7 +183,7 @@ class Floor:
             if bot in self._guests:
                 self._drop(self._guests[bot], _REPLACED)
             self._guests[bot] = process
-        lane = self._lanes.get((bot, 0, 0)) if process < 0 else self._lane_of.get(process)
+        lane = self._roster.lanes.get((bot, 0, 0)) if process < 0 else self._lane_of.get(process)
         if lane and lane.phase is Phase.STARTING:
             self._take_up(lane, process)
 
@@ -226,18 +193,16 @@ class Floor:
         conduct.start_up = max(conduct.start_up, self._now - lane.began)
         lane.enter(Phase.IDLE, self._now)
 
-    def _ask(self, lane: Lane, focus: Table | None) -> bool:
-        """False if a table had to be closed, because its game could not give the turn."""
-        open_before = len(self.tables)
+    def _ask(self, lane: Lane, focus: Table | None) -> None:
         # With a time bank, a turn goes alone, so that it is known whose time is being used.
         taken = lane.take(focus, self.tables.age, 1 if self._terms.time_bank else 0)
         self._give(lane.batch(taken, self.tables.close))
-        lane.served, lane.afresh = next(self._turns), False
+        lane.afresh = False
+        self._roster.note_served(lane)
         if lane.asked:
             lane.enter(Phase.THINKING, self._now, self._silence_allowed(lane))
         else:
             self._end_search(lane)
-        return len(self.tables) == open_before
 
     def _silence_allowed(self, lane: Lane) -> float:
         limit = min(self._terms.move_time or inf, next(iter(lane.asked.values())).time_left())
@@ -267,7 +232,7 @@ class Floor:
     # Blame.
 
     def _tick(self) -> None:
-        for lane in [lane for lane in self._lanes.values() if lane.clock]:
+        for lane in [lane for lane in self._roster.busy if lane.clock]:
             assert lane.clock
             if lane.clock.tick(self._now):
                 if lane.process:

@@ -84,15 +84,14 @@ class Search:
 class Lane:
     """A lane has its own process, which never meets a deal twice, or sees a partner's hand."""
 
-    def __init__(self, conduct: Conduct) -> None:
-        self.conduct = conduct
+    def __init__(self, conduct: Conduct, busy: dict["Lane", None]) -> None:
+        """It keeps itself in `busy` while it is neither vacant nor idle."""
+        self.conduct, self._busy = conduct, busy
         self.seats = 0
         """How many it holds at open tables."""
         self.phase = Phase.VACANT
         self.process = 0
         self.clock: Clock | None = None
-        self.served = 0
-        """When it last had a job, in turns of the floor's queue."""
         self.afresh = False
         # Each table at which it is to move is in one of these three.
         self.waiting: list[Table] = []
@@ -112,21 +111,21 @@ class Lane:
     def enter(self, phase: Phase, now: float, limit: float = 0) -> None:
         self.phase, self.began = phase, now
         self.clock = Clock(limit, now) if limit else None
+        if phase is Phase.IDLE:
+            self._busy.pop(self, None)
+        else:
+            self._busy[self] = None
 
     def vacate(self) -> None:
         self.phase, self.process, self.clock, self._batch_size = Phase.VACANT, 0, None, 1
         self._news.clear()
-
-    def has_work(self, focus: Table | None) -> bool:
-        if self.search:
-            return True
-        return focus in self.waiting if self.conduct.on_probation else bool(self.waiting)
+        self._busy.pop(self, None)
 
     def take(self, focus: Table | None, age: Callable[[Table], int], most: int = 0) -> list[Table]:
         """The next tables to ask. Older ones go first, so that games finish steadily."""
         if self.search:
             return [self.search.suspects.popleft()]
-        if self.conduct.on_probation and focus and focus in self.waiting:
+        if focus and focus in self.waiting:
             self.waiting.remove(focus)
             return [focus]
         # Short matches can close faster than full batches carry their ends. Small ones catch up.

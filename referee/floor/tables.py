@@ -19,9 +19,14 @@ class Tables:
     """Between two events, every open table is with exactly one lane, which is to move there."""
 
     def __init__(
-        self, terms: Terms, give: Callable[[Order], None], is_absent: Callable[[str], bool]
+        self,
+        terms: Terms,
+        give: Callable[[Order], None],
+        is_absent: Callable[[str], bool],
+        note_benching: Callable[[], None],
     ) -> None:
         self._terms, self._give, self._is_absent = terms, give, is_absent
+        self._note_benching = note_benching
         self._lanes: dict[Table, Sequence[Lane]] = {}  # By seat. The oldest table is first.
         self._ages: dict[Table, int] = {}
         self._next_age = count()
@@ -125,6 +130,7 @@ class Tables:
             self._give(Notice(conduct.bot, "fault", f"forfeits {where}: {trouble.detail}"))
         if conduct.should_be_benched() and not conduct.benched:
             conduct.benched = trouble.kind
+            self._note_benching()
             news = "keeps faulting, so it forfeits its other games"
             self._give(Notice(conduct.bot, "bench", news))
         table.forfeit(trouble.kind, trouble.detail)

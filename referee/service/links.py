@@ -1,7 +1,6 @@
 """One process and its stream: the handshake, its messages, and ending it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -12,7 +11,7 @@ from referee.floor.clock import Usage
 from referee.floor.conduct import Trouble
 from referee.floor.lane import Illegal, parse
 from referee.records import Moment
-from referee.service.server import Connection
+from referee.service.connection import Connection
 
 GRACE = 1.0
 """Seconds that a process has to exit by itself when its stream ends."""
@@ -81,22 +80,27 @@ class Link:
             self.connection.hang_up()
 
     async def _relay(self, welcome: bytes, tell: Callable[[events.FloorEvent], None]) -> Trouble:
+        def hear(message: bytes, arrived: float) -> None:
+            if not self.scope.cancel_called:
+                tell(events.Heard(self.number, message, arrived))
+
         await self._connected.wait()
-        with suppress(trio.EndOfChannel):
-            while self.connection:
-                message, arrived = await self.connection.receive()
-                await trio.lowlevel.checkpoint_if_cancelled()
-                if self.joined:
-                    tell(events.Heard(self.number, message, arrived))
-                    continue
-                try:
-                    if parse(message).WhichOneof("body") != "hello":
-                        raise Illegal("its first message was not a Hello")
-                except Illegal as problem:
-                    return Trouble("illegal", str(problem))
-                self.connection.send(welcome)
-                self.joined = True
-                tell(events.Joined(self.number, self.bot))
+        if not self.connection:
+            return _HUNG_UP
+        try:
+            message, _ = await self.connection.receive()
+            if parse(message).WhichOneof("body") != "hello":
+                raise Illegal("its first message was not a Hello")
+        except trio.EndOfChannel:
+            return _HUNG_UP
+        except Illegal as problem:
+            return Trouble("illegal", str(problem))
+        await trio.lowlevel.checkpoint_if_cancelled()
+        self.connection.send(welcome)
+        self.joined = True
+        tell(events.Joined(self.number, self.bot))
+        await self.connection.relay(hear)
+        await trio.lowlevel.checkpoint_if_cancelled()
         return _HUNG_UP
 
     async def end(self) -> Trouble | None:

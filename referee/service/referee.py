@@ -16,8 +16,9 @@ from referee.floor.conduct import Conduct, Trouble
 from referee.floor.floor import Floor
 from referee.floor.terms import Capacity, Terms
 from referee.records import Fixture, Notice, Record
+from referee.service.connection import Connection
 from referee.service.links import Launch, Link
-from referee.service.server import Connection, Server
+from referee.service.server import Server
 
 _BREATH = 0.01
 """Seconds of seating tables, after which other tasks get a turn."""
@@ -215,4 +216,5 @@ class Referee:
     async def _keep_time(self) -> None:
         while True:
             await trio.sleep(self._floor.next_tick())
+            self.server.inbox.catch_up()  # An answer that has arrived is never late.
             self._tell(events.Tick())

@@ -1,20 +1,12 @@
-"""The gRPC server. grpcio runs on threads, and this is the only module that knows it."""
+"""The gRPC server: where it listens, and whom it admits."""
 
 import hashlib
-import math
-import os
-import queue
 import secrets
-import threading
-import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-
-# grpcio reads these on import. Bots are started with exec, so its fork handlers only do harm.
-os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+from functools import partial
 
 import grpc
 import trio
@@ -24,6 +16,9 @@ from grpc_reflection.v1alpha import reflection
 from croupier.v1 import SERVICE
 from croupier.v1 import referee_pb2 as _registered_for_reflection  # noqa: F401
 from referee.errors import ListenError
+from referee.service.calls import Respond, open_call
+from referee.service.connection import Connection
+from referee.service.inbox import Inbox
 
 LOOPBACK = "127.0.0.1:0"
 MAX_STREAMS = 1024
@@ -31,8 +26,7 @@ PING = 10
 """Seconds. An idle stream is pinged this often, so a longer silence shows that it is broken."""
 
 _TRANSPORT_LIMIT = 4 * 1024 * 1024  # Past this grpcio drops the stream without saying why.
-_UNREAD_MESSAGES = 16
-_SIDE_CALLS = 8
+_THREADS = 8
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),
@@ -58,60 +52,6 @@ def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-class Connection:
-    """One bot's stream, from trio's side."""
-
-    def __init__(self, cancel: Callable[[], object]) -> None:
-        self._cancel = cancel
-        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._deliver, self._inbox = trio.open_memory_channel[tuple[bytes, float]](math.inf)
-        self._room = threading.Semaphore(_UNREAD_MESSAGES)
-        self.open = True
-
-    def send(self, message: bytes) -> None:
-        """Never blocks, even if the bot does not read."""
-        self._outbox.put(message)
-
-    async def receive(self) -> tuple[bytes, float]:
-        """The next message and the `time.monotonic` of its arrival, or `trio.EndOfChannel`."""
-        try:
-            message = self._inbox.receive_nowait()
-        except trio.WouldBlock:
-            message = await self._inbox.receive()
-        self._room.release()
-        return message
-
-    def finish(self) -> None:
-        """End the stream politely, after what has been sent."""
-        self._outbox.put(None)
-
-    def abort(self) -> None:
-        """End the stream now, freeing its threads."""
-        self._cancel()
-        self.finish()
-        self._room.release()
-        self.hang_up()
-
-    def hang_up(self) -> None:
-        """No more messages will come. Those that have arrived can still be received."""
-        self.open = False
-        self._deliver.close()
-
-    def _arrive(self, message: bytes, when: float) -> None:
-        if self.open:
-            self._deliver.send_nowait((message, when))
-
-    def _read(self, requests: Iterator[bytes], loop: trio.lowlevel.TrioToken) -> None:
-        with suppress(trio.RunFinishedError):
-            with suppress(grpc.RpcError):
-                for message in requests:
-                    loop.run_sync_soon(self._arrive, message, time.monotonic())
-                    self._room.acquire()
-                    if not self.open:
-                        break
-            loop.run_sync_soon(self.hang_up)
-
-
 Admit = Callable[[Connection], None]
 
 
@@ -120,7 +60,7 @@ class Server:
 
     def __init__(self) -> None:
         self.address = self.public_address = ""
-        self._loop = trio.lowlevel.current_trio_token()
+        self.inbox = Inbox()
         self._once: dict[str, Admit] = {}
         self.standing: dict[str, Admit] = {}
         """Tokens that can be used again and again, by `token_hash`."""
@@ -135,7 +75,9 @@ class Server:
     def forget(self, token: str) -> None:
         self._once.pop(token_hash(token), None)
 
-    def _play(self, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+    def _play(
+        self, requests: Iterator[bytes], context: grpc.ServicerContext, respond: Respond
+    ) -> None:
         given = dict(context.invocation_metadata()).get("authorization", "")
         key = token_hash(str(given).removeprefix("Bearer "))
         admit = self._once.pop(key, None) or self.standing.get(key)
@@ -143,17 +85,21 @@ class Server:
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong or has been used")
         if len(self._connections) >= MAX_STREAMS:
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, f"over {MAX_STREAMS} bots at once")
-        connection = Connection(context.cancel)
-        if not context.add_callback(connection.finish):
-            return
-        self._connections.add(connection)
-        try:
-            self._loop.run_sync_soon(admit, connection)
-            reader = (requests, self._loop)
-            threading.Thread(target=connection._read, args=reader, daemon=True).start()
-            yield from iter(connection._outbox.get, None)
-        finally:
+        connection = Connection(open_call(requests, context, respond), self.inbox)
+
+        def ended() -> None:
             self._connections.discard(connection)
+            connection.let_go()
+
+        self._connections.add(connection)
+        if not context.add_callback(ended):
+            return ended()
+        self.inbox.put(partial(admit, connection))
+        return connection.begin()
+
+    # The call outlives its handler, so an open stream holds no thread. grpcio's own health
+    # service is written this way.
+    vars(_play)["experimental_non_blocking"] = True
 
 
 class _SideCalls(grpc.ServerInterceptor):
@@ -188,9 +134,7 @@ async def serve(
     Port 0 picks a free one.
     """
     server = Server()
-    # Each open stream holds a thread. The spare ones refuse streams that are over the limit.
-    pool = ThreadPoolExecutor(MAX_STREAMS + 32, "stream")
-    side_pool = ThreadPoolExecutor(_SIDE_CALLS, "side")
+    pool, side_pool = ThreadPoolExecutor(_THREADS, "door"), ThreadPoolExecutor(_THREADS, "side")
     play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(server._play)
     inner = grpc.server(
         pool,
@@ -207,7 +151,10 @@ async def serve(
     server.public_address = _listen(inner, *public) if public else ""
     inner.start()
     try:
-        yield server
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(server.inbox.work)
+            yield server
+            nursery.cancel_scope.cancel()
     finally:
         for connection in list(server._connections):
             connection.abort()

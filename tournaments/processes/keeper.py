@@ -30,10 +30,15 @@ def descendants(root: int) -> list[int]:
 def read(path: str) -> bytes:
     """A small file under /proc, or nothing if its process has gone."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.readall()
+        handle = os.open(path, os.O_RDONLY)
     except OSError:
         return b""
+    try:
+        return b"".join(iter(lambda: os.read(handle, 8192), b""))
+    except OSError:
+        return b""
+    finally:
+        os.close(handle)
 
 
 def listdir(path: str) -> list[str]:

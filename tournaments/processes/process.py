@@ -35,6 +35,7 @@ class Command:
 class Process:
     def __init__(self, inner: trio.Process, on_output: OnOutput) -> None:
         self._inner, self._transcriber = inner, Transcriber(on_output)
+        self._exited = trio.Event()
         self.ended = trio.Event()
         """Set once the whole tree is gone and its output has been read."""
         self.advise: Callable[[Trouble], Trouble] = lambda trouble: trouble
@@ -80,6 +81,7 @@ class Process:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(process._drain)
                 await inner.wait()
+                process._exited.set()
                 nursery.cancel_scope.deadline = trio.current_time() + 0.5
         finally:
             with trio.CancelScope(shield=True):
@@ -92,8 +94,8 @@ class Process:
         while data := bytes(await self._inner.stdout.receive_some(_CHUNK)):
             self.printed += (printed := self._transcriber.take(data))
             # A flood costs the referee a little, and the bot the rest. Marks alone can wait.
-            with trio.move_on_after(0.002 if printed else 0.02):
-                await self._inner.wait()
+            with trio.move_on_after(0.002 if printed else 0.04):
+                await self._exited.wait()
 
     async def _clean_up(self) -> None:
         assert self._inner.stdin and self._inner.stdout
@@ -102,6 +104,7 @@ class Process:
         with trio.move_on_after(10):
             await self._inner.wait()
         self._inner.kill()
+        self._exited.set()
         with trio.move_on_after(0.1):
             await self._drain()
         self._transcriber.finish()

@@ -1,53 +1,28 @@
 """The stream to the referee: the handshake, batches in and answers out."""
 
 import os
-import queue
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
-# grpcio reads these on import.
-os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-
-import grpc
-
-from croupier.v1 import PLAY
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.calls import Call, open_call, open_channel
 
 SEND_EVERY = 0.025
 """Seconds that a ready answer may wait for others to share its message."""
 
-_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", 64 << 20)]
-# Pings notice a connection that has died in silence, as when a laptop sleeps.
-_KEEPALIVE = [
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
-    ("grpc.http2.ping_timeout_ms", 20_000),
-    ("grpc.http2.max_pings_without_data", 0),
-]
-
 
 class Stream:
-    def __init__(self, channel: grpc.Channel, token: str, client: str) -> None:
-        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._outbox.put(pb.PlayRequest(hello=pb.Hello(client=client)).SerializeToString())
-        play: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(PLAY)
-        metadata = (("authorization", f"Bearer {token}"),)
-        self._responses = play(iter(self._outbox.get, None), metadata=metadata)
-        self.welcome = pb.PlayResponse.FromString(next(self._responses)).welcome
+    def __init__(self, call: Call, welcome: pb.Welcome) -> None:
+        self._call, self.welcome = call, welcome
         self._begin_message()
 
     def batches(self) -> Iterator[pb.Batch]:
         """Each batch, until the referee goes away. Its answers are sent before the next."""
-        try:
-            for response in self._responses:
-                self._begin_message()
-                yield pb.PlayResponse.FromString(response).batch
-                self._send()
-        except grpc.RpcError:
-            return
+        while (response := self._call.receive(self._ready())) is not None:
+            self._begin_message()
+            yield pb.PlayResponse.FromString(response).batch
 
     def answer(self, turn: int, move: int, amount: int | None = None, mended: bool = False) -> None:
         self._answers.add(turn=turn, move=move, amount=amount, mended=mended)
@@ -64,13 +39,12 @@ class Stream:
         self._answers = self._request.answers.answers
         self._due = time.monotonic() + SEND_EVERY
 
-    def _send(self) -> None:
-        if self._answers:
-            self._outbox.put(self._request.SerializeToString())
-            self._begin_message()
+    def _ready(self) -> bytes:
+        return self._request.SerializeToString() if self._answers else b""
 
-    def close(self) -> None:
-        self._outbox.put(None)
+    def _send(self) -> None:
+        self._call.send(self._ready())
+        self._begin_message()
 
 
 def mark(written: bytes) -> None:
@@ -89,15 +63,11 @@ def connect(client: str) -> Iterator[Stream]:
             "CROUPIER_ADDRESS and CROUPIER_TOKEN are not set. A referee starts this bot: "
             "try `croupier play` on its folder or file."
         )
-    options = _OPTIONS + _KEEPALIVE * (os.environ.get("CROUPIER_KEEPALIVE") != "0")
-    with grpc.insecure_channel(address, options) as channel:
-        try:
-            stream = Stream(channel, token, client)
-        except grpc.RpcError as error:
-            sys.exit(f"cannot join the referee at {address}: {error.details()}")
-        except StopIteration:
+    keepalive = os.environ.get("CROUPIER_KEEPALIVE") != "0"
+    with open_channel(address, keepalive) as channel, closing(open_call(channel, token)) as call:
+        response = call.receive(pb.PlayRequest(hello=pb.Hello(client=client)).SerializeToString())
+        if response is None and (problem := call.problem()):
+            sys.exit(f"cannot join the referee at {address}: {problem}")
+        if response is None:
             sys.exit(f"the referee at {address} ended the stream without a welcome")
-        try:
-            yield stream
-        finally:
-            stream.close()
+        yield Stream(call, pb.PlayResponse.FromString(response).welcome)

@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import trio
@@ -20,6 +21,8 @@ from tournaments.processes.transcriber import OnOutput
 INTERVAL = 0.1
 _LOOKS = 100
 """A second, at all the processes that have no turn. Each is still looked at every second."""
+_GRID = INTERVAL / 5
+"""Looks fall due at multiples of this, so that many share one waking."""
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 _FILE_COST = 1024  # An empty file takes kernel memory too.
@@ -44,7 +47,7 @@ class Watch:
 
     def interval(self) -> float:
         if not self.attached:
-            return INTERVAL / 5
+            return _GRID
         return min(max(INTERVAL, Watch.alive / _LOOKS), 1) if self._process.idle else INTERVAL
 
     def look(self) -> None:
@@ -118,10 +121,15 @@ def kilobytes(table: bytes, name: bytes) -> int | None:
     return 1024 * int(words[words.index(name) + 1]) if name in words else None
 
 
+@lru_cache(maxsize=1)
+def _shared_memory(_moment: int) -> int | None:
+    return kilobytes(read("/proc/meminfo"), b"Shmem:")
+
+
 def _is_over(limit: int, folders: list[str], stats: list[list[bytes]]) -> bool:
     """The cheap bound comes first: all that is resident, and all of the machine's shared memory."""
     resident = _PAGE * sum(int(stat[21]) for stat in stats)
-    shared = kilobytes(read("/proc/meminfo"), b"Shmem:")
+    shared = _shared_memory(int(time.monotonic() / _GRID))
     if shared is not None and resident + shared <= limit:
         return False
     in_files = _in_memory_files(folders)
@@ -169,7 +177,9 @@ async def run_watched(
             try:
                 task_status.started(process)
                 while not process.ended.is_set():
-                    with trio.move_on_after(watch.interval()):
+                    with trio.move_on_at(
+                        round((trio.current_time() + watch.interval()) / _GRID) * _GRID
+                    ):
                         await process.ended.wait()
                     watch.look()
             finally:

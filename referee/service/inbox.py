@@ -1,0 +1,53 @@
+"""Carries work from grpcio's threads to trio's, in order."""
+
+import queue
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+LINGER = 0.001
+"""Seconds. Waking through trio's loop costs more than a move, so a quick reply is waited for."""
+STINT = 0.01
+"""The most seconds of that, before other tasks get a turn."""
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self._queue: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._loop = trio.lowlevel.current_trio_token()
+        self._sleeper = trio.lowlevel.ParkingLot()
+        self._asleep = False
+
+    def put(self, work: Callable[[], None]) -> None:
+        """From any thread."""
+        self._queue.put(work)
+        if self._asleep:
+            self._asleep = False
+            with suppress(trio.RunFinishedError):
+                self._loop.run_sync_soon(self._sleeper.unpark_all)
+
+    def catch_up(self) -> None:
+        """Do all that has been put so far."""
+        for _ in range(self._queue.qsize()):
+            self._queue.get_nowait()()
+
+    async def work(self) -> None:
+        while True:
+            rested = time.monotonic()
+            self._asleep = True  # Before the look, so that what is put after it wakes this.
+            await (self._sleeper.park() if self._queue.empty() else trio.lowlevel.checkpoint())
+            self._asleep = False
+            woken = time.monotonic()
+            self.catch_up()
+            if woken - rested < LINGER:
+                self._linger(woken + STINT)
+
+    def _linger(self, until: float) -> None:
+        while time.monotonic() < until:
+            try:
+                work = self._queue.get(timeout=LINGER)
+            except queue.Empty:
+                return
+            work()
