@@ -7,7 +7,7 @@ import hashlib
 import hmac
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, islice
+from itertools import chain, count, islice
 
 from referee.cards import DECK, Cards
 
@@ -22,8 +22,14 @@ def commitment(secret: bytes) -> str:
 
 
 def _bytes(secret: bytes, label: str) -> Iterator[int]:
-    for counter in count():
-        yield from derive(secret, f"{label}/{counter}")
+    return chain.from_iterable(derive(secret, f"{label}/{counter}") for counter in count())
+
+
+@lru_cache
+def _draws(cards: int) -> list[tuple[int, int, int]]:
+    """For each: the cards left, the bytes that it takes, and the first value that is unfair."""
+    widths = [(size, ((size - 1).bit_length() + 7) // 8) for size in range(cards, 1, -1)]
+    return [(size, width, 256**width // size * size) for size, width in widths]
 
 
 @lru_cache(maxsize=2048)
@@ -34,9 +40,8 @@ def shuffled(secret: bytes, label: str, cards: Cards = DECK) -> Cards:
     """
     deck = list(cards)
     stream = _bytes(secret, label)
-    for size in range(len(deck), 1, -1):
-        width = ((size - 1).bit_length() + 7) // 8
-        draw = fair = 256**width // size * size
+    for size, width, fair in _draws(len(deck)):
+        draw = fair
         while draw >= fair:
             draw = next(stream) if width == 1 else int.from_bytes(islice(stream, width))
         pick = draw % size

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from referee.cards import Hands
 from referee.chance import Chance
@@ -32,6 +33,12 @@ class Fault:
         return self.detail == BENCHED
 
 
+@cache
+def _movers(seats: int) -> dict[int, int]:
+    """It turns whatever equals a seat, or `NOBODY`, into that plain number."""
+    return {seat: seat for seat in range(NOBODY, seats)}
+
+
 class Match:
     """The game in progress, and what it has recorded so far."""
 
@@ -42,7 +49,7 @@ class Match:
         """Chance in mid-game follows from the secret and the label of the match's deals."""
         self.ruleset, self.game, self.seats = ruleset, ruleset.game, ruleset.seats
         self._secret, self._deal = secret, deal
-        self._movers = {seat: seat for seat in range(NOBODY, self.seats)}
+        self._movers = _movers(self.seats)
         self.number = 0
         self.deal(hands)
 

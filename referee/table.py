@@ -3,20 +3,23 @@
 Every byte that a bot learns about play comes from here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
-from operator import add
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from croupier.v1 import referee_pb2 as pb
 from referee import wire
 from referee.cards import Hands
 from referee.deals import derive, shuffled
-from referee.errors import ANYTHING, DamagedRecord
-from referee.game import NOBODY, Event, Move
+from referee.errors import ANYTHING, DamagedRecord, blaming
+from referee.game import NOBODY, Move
 from referee.match import Match, settled
+from referee.memo import Memo
 from referee.records import Fixture, Moment, Record
 from referee.ruleset import Ruleset
+
+_FOR_SEAT = Memo[int, Callable[[wire.Told], bytes]](itemgetter)
 
 
 def hands_for(ruleset: Ruleset, fixture: Fixture, number: int) -> Hands:
@@ -27,12 +30,19 @@ def hands_for(ruleset: Ruleset, fixture: Fixture, number: int) -> Hands:
 
 
 class Table(Match):
+    __slots__ = (  # Past 30 attributes, Python looks each one up the slow way.
+        *("fixture", "time_bank", "listeners", "legal", "thinking", "mended", "script", "_ids"),
+        *("_ended", "_spent", "_games_heard", "_events_heard", "_has_text", "_seeds", "_headings"),
+        *("_tell", "_told"),
+    )
+
     def __init__(self, ruleset: Ruleset, fixture: Fixture, time_bank: float = 0) -> None:
         self.fixture, self.time_bank = fixture, time_bank
         seats = range(len(fixture.bots))
         # No card goes into an id or a seed.
         self._ids = [self._derive(f"table/{fixture.match}/{seat}").hex() for seat in seats]
-        self._ended: list[tuple[Sequence[Event], wire.Outcome]] = []
+        self._ended: list[tuple[Sequence[wire.Told], wire.Outcome]] = []
+        self._tell = wire.teller(len(seats))
         self._spent = [0.0 for _ in seats]  # In the match's earlier games.
         self.listeners = [0 for _ in seats]
         """The process that each seat's news has gone to."""
@@ -56,6 +66,7 @@ class Table(Match):
         self._headings = [
             wire.heading(self._ids[seat], seat, number, self.ruleset) for seat in seats
         ]
+        self._told: list[wire.Told] = []  # As many of the events as have been needed.
         self.thinking = [0.0] * self.seats
         self.mended: list[int] = []
         self.script = done[number - 1] if number <= len(done) else None
@@ -114,7 +125,9 @@ class Table(Match):
             luck=self.script.luck if self.script else self.luck(),
             mended=tuple(self.mended),
         )
-        self._ended.append((self.events, (self.number, record.places, record.scores)))
+        with blaming(self.game.name):
+            self._told += map(self._tell, self.events[len(self._told) :])
+        self._ended.append((self._told, (self.number, record.places, record.scores)))
         self._spent = list(map(add, self._spent, self.thinking))
         return record
 
@@ -147,7 +160,7 @@ class Table(Match):
         parts = []
         for number in range(self._games_heard[seat] + 1, len(self._ended) + 1):
             events, outcome = self._ended[number - 1]
-            unheard = events[self._events_heard[seat] :]
+            unheard = map(_FOR_SEAT[seat], events[self._events_heard[seat] :])
             last = closing and number == len(self._ended)
             try:
                 parts.append(wire.game_end(self._ids[seat], seat, unheard, outcome, last))
@@ -158,20 +171,20 @@ class Table(Match):
 
     def turn(self, turn_id: int) -> bytes:
         """The question for the seat that is to move. Asked again, it has the same seed."""
-        seat = self.to_move
-        unheard = self.events[self._events_heard[seat] :]
-        self._events_heard[seat] = len(self.events)
+        seat, state, told, heard = self.to_move, self.state, self._told, self._events_heard
         # Squaring mixes the count of moves into the middle bits.
         mixed = self._seeds[seat] + len(self.moves) * 0x9E3779B97F4A7C15
         seed = mixed * mixed >> 48 & 0xFFFFFFFF
         try:
-            self.legal = self.state.moves() or self.legal_moves()
-            view, shared = self.state.view(seat), self._headings[seat]
+            told += map(self._tell, self.events[len(told) :])
+            unheard, heard[seat] = map(_FOR_SEAT[seat], told[heard[seat] :]), len(told)
+            self.legal = state.moves() or self.legal_moves()
+            view, shared = state.view(seat), self._headings[seat]
             if self._has_text:
-                shared += wire.text(self.state.text(seat))
+                shared += wire.text(state.text(seat))
             if self.time_bank:
                 shared += wire.time_left(self.time_left())
-            return wire.turn(turn_id, seed, shared, seat, unheard, view, self.legal)
+            return wire.turn(turn_id, seed, shared, unheard, view, self.legal)
         except ANYTHING as error:
             raise self.blame(error) from None
 

@@ -5,14 +5,16 @@ once, as a field of `Turn`, and a turn is a join of cached pieces.
 """
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
-from referee.cards import DECK
+from referee.cards import DECK, Cards
 from referee.errors import Misdeal
 from referee.game import (
     MAX_AMOUNT,
+    NOBODY,
     Counter,
     Event,
     Move,
@@ -31,6 +33,8 @@ _MARKED = pb.Batch(mark=MARK.decode()).SerializeToString()
 
 Outcome: TypeAlias = tuple[int, Sequence[int], Sequence[float] | None]
 """A game's number, places and scores."""
+Told: TypeAlias = tuple[bytes, ...]
+"""An event as each seat hears it, and last as a spectator does."""
 
 
 def _varint(number: int) -> bytes:
@@ -50,6 +54,7 @@ def _tag(field: int) -> bytes:
     return bytes([field << 3 | 2])
 
 
+_TABLE_TAG = _tag(pb.Turn.TABLE_FIELD_NUMBER)
 _PILES_TAG = _tag(pb.Turn.PILES_FIELD_NUMBER)
 _MOVES_TAG = _tag(pb.Turn.MOVES_FIELD_NUMBER)
 _TURNS_TAG = _tag(pb.Batch.TURNS_FIELD_NUMBER)
@@ -110,33 +115,48 @@ def _counter(counter: Counter) -> bytes:
     return pb.Turn(counters=[pb.Counter(**counter._asdict())]).SerializeToString()
 
 
-def _events_for(seat: int) -> Memo[Event, bytes]:
+def _event(event: Event, cards: Cards) -> bytes:
+    head = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards), event.value]
+    body = head + _BEFORE_EVENT_CARD.join(("", *cards)).encode()
+    return _EVENTS_TAG + _LENGTH[len(body)] + body
+
+
+@cache
+def teller(seats: int) -> Callable[[Event], Told]:
     """The one place where an event's hidden cards are left out."""
 
-    def encode(event: Event) -> bytes:
+    def tell(event: Event) -> Told:
         check_cards(event.cards)
-        head = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards), event.value]
-        body = head + _BEFORE_EVENT_CARD.join(("", *event.cards_for(seat))).encode()
-        return _EVENTS_TAG + _LENGTH[len(body)] + body
+        told = [_event(event, event.cards_for(NOBODY))] * (seats + 1)
+        for seat in event.seen_by:
+            if seat in range(seats):
+                told[seat] = _event(event, event.cards_for(seat))
+        return tuple(told)
 
-    return Memo(encode, 5_000)
+    return Memo(tell, 5_000).__getitem__
 
 
+def _heading(key: tuple[int, int, str, int, tuple[int, ...]]) -> bytes:
+    seat, number, game, seats, sides = key
+    return pb.Turn(
+        seat=seat, number=number, game=game, seats=seats, sides=sides
+    ).SerializeToString()
+
+
+_HEADING = Memo(_heading)
 _PILE_HEAD = Memo(_pile_head)
-_SMALL_PILE = Memo(_pile)
+_small_pile = Memo(_pile).__getitem__
 _CARD_TAGS = Memo[int, bytes](lambda count: _BEFORE_PILE_CARD[0].encode() * count)
 """Where these stand in the joined cards, every card is two bytes."""
 _EVENT_HEAD = Memo(_event_head)
 _encode_move = Memo(_move, 30_000).__getitem__
 _encode_counter = Memo(_counter).__getitem__
-_EVENTS = Memo(_events_for)
 
 
 def heading(table: str, seat: int, number: int, ruleset: Ruleset) -> bytes:
     """The fields that all of a seat's turns in one game share."""
-    game, seats, sides = ruleset.game.name, ruleset.seats, ruleset.features.sides
-    shared = pb.Turn(table=table, seat=seat, number=number, game=game, seats=seats, sides=sides)
-    return shared.SerializeToString()
+    rest = _HEADING[seat, number, ruleset.game.name, ruleset.seats, tuple(ruleset.features.sides)]
+    return _TABLE_TAG + _LENGTH[len(name := table.encode())] + name + rest
 
 
 def text(words: str) -> bytes:
@@ -153,17 +173,15 @@ def turn(
     turn_id: int,
     seed: int,
     shared: bytes,
-    seat: int,
-    events: Iterable[Event],
+    events: Iterable[bytes],
     view: View,
     moves: Iterable[Move],
 ) -> bytes:
     """One turn, as a field of `Batch`."""
-    parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared]
-    parts += map(_EVENTS[seat].__getitem__, events)
+    parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared, *events]
     for pile in view.piles:
-        recurs = type(cards := pile[3]) is tuple and len(cards) < 3
-        parts.append(_SMALL_PILE[pile] if recurs else _pile(pile))
+        recurs = type(cards := pile.cards) is tuple and len(cards) < 2
+        parts.append(_small_pile(pile) if recurs else _pile(pile))
     parts += map(_encode_counter, view.counters)
     parts += map(_encode_move, moves)
     body = b"".join(parts)
@@ -172,18 +190,18 @@ def turn(
     return _TURNS_TAG + _LENGTH[len(body)] + body
 
 
-def game_end(table: str, seat: int, events: Iterable[Event], game: Outcome, last: bool) -> bytes:
+def game_end(table: str, seat: int, events: Iterable[bytes], game: Outcome, last: bool) -> bytes:
     """One game's end, as a field of `Batch`. It shares `Turn`'s field number for events."""
     number, places, scores = game
     end = pb.GameEnd(table=table, seat=seat, number=number, places=places, scores=scores, last=last)
-    body = b"".join([end.SerializeToString(), *map(_EVENTS[seat].__getitem__, events)])
+    body = b"".join([end.SerializeToString(), *events])
     return _ENDS_TAG + _LENGTH[len(body)] + body
 
 
-def batch(parts: Iterable[bytes], marked: bool = False) -> bytes:
+def batch(parts: Sequence[bytes], marked: bool = False) -> bytes:
     """A whole `PlayResponse`, from turns and ends."""
-    body = b"".join(parts) + _MARKED * marked
-    return _BATCH_TAG + _varint(len(body)) + body
+    mark = _MARKED * marked
+    return b"".join([_BATCH_TAG, _varint(sum(map(len, parts), len(mark))), *parts, mark])
 
 
 def welcome(ruleset: Ruleset, games: int, times: Sequence[float]) -> bytes:

@@ -72,8 +72,8 @@ class Connection:
 
     def _deliver(self, message: bytes, arrived: float) -> None:
         if self._open and self._hear:
-            self._make_room()
             self._hear(message, arrived)
+            self._make_room()
         elif self._open:
             self._keep.send_nowait((message, arrived))
 

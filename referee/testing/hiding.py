@@ -127,7 +127,8 @@ class HidingChecks(Playing):
             for step in (*game.moves, None):
                 news, told, seat = table.events[told:], len(table.events), table.to_move
                 words = wire.text(table.text(viewer))
-                heard = [wire.turn(1, 0, words, viewer, news, table.view(viewer), ())]
+                said = (wire.teller(table.seats)(event)[viewer] for event in news)
+                heard = [wire.turn(1, 0, words, said, table.view(viewer), ())]
                 end = table.end_game() if seat == NOBODY else None
                 if viewer != NOBODY and seat in (viewer, NOBODY):
                     heard += [*table.ends(viewer), *([table.turn(1)] if seat == viewer else [])]

@@ -100,7 +100,9 @@ def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
                     mark(written)
                 turn = Turn(message, stream.welcome)
                 choice = choose(turn)
-                if answer := answer_of(choice, turn):
+                if type(choice) is int and 0 <= choice < len(turn.moves):
+                    stream.answer(message.id, choice)
+                elif answer := answer_of(choice, turn):
                     stream.answer(message.id, *answer)
                 else:
                     problem = f"it returned {_shown(choice)!r}, which is not a legal move"

@@ -25,7 +25,12 @@ class Stream:
             yield pb.PlayResponse.FromString(response).batch
 
     def answer(self, turn: int, move: int, amount: int | None = None, mended: bool = False) -> None:
-        self._answers.add(turn=turn, move=move, amount=amount, mended=mended)
+        answer = self._answers.add()
+        answer.turn, answer.move = turn, move
+        if amount is not None:
+            answer.amount = amount
+        if mended:
+            answer.mended = True
         if time.monotonic() >= self._due:
             self._send()
 

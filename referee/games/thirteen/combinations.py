@@ -3,14 +3,17 @@
 A set of cards is a bit mask. Bit 0 is the lowest card, `3s`, and each rank takes four bits.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import combinations as choose
 from operator import attrgetter
+from typing import TypeVar
 
 from referee.cards import SUITS, Cards
 from referee.game import Move
 from referee.memo import Memo
+
+T = TypeVar("T")
 
 RANKS = "3456789TJQKA2"
 ORDER: Cards = tuple(rank + suit for rank in RANKS for suit in SUITS)
@@ -59,21 +62,29 @@ def mask_of(cards: Iterable[str]) -> int:
     return sum(map(BIT.__getitem__, cards))
 
 
-def _spelled_out(mask: int) -> Cards:
-    return tuple(card for card in ORDER if BIT[card] & mask)
+# What each byte of a mask holds. Tables this small stay in the processor's cache.
+_CARDS = [
+    [tuple(c for bit, c in enumerate(ORDER[at : at + 8]) if byte >> bit & 1) for byte in range(256)]
+    for at in range(0, len(ORDER), 8)
+]
 
 
-_PART = Memo(_spelled_out, 40_000)
+def _reader(tables: list[list[tuple[T, ...]]]) -> Callable[[int], list[T]]:
+    t0, t1, t2, t3, t4, t5, t6 = tables
+
+    def read(mask: int) -> list[T]:
+        a, b, c, d, e, f, g = mask.to_bytes(7, "little")
+        return [*t0[a], *t1[b], *t2[c], *t3[d], *t4[e], *t5[f], *t6[g]]
+
+    return read
+
+
+_cards_in = _reader(_CARDS)
 
 
 def cards_of(mask: int) -> Cards:
     """The cards in ascending order."""
-    return (
-        _PART[mask & 0x1FFF]
-        + _PART[mask & 0x1FFF << 13]
-        + _PART[mask & 0x1FFF << 26]
-        + _PART[mask & 0x1FFF << 39]
-    )
+    return tuple(_cards_in(mask))
 
 
 def _describe(mask: int) -> Combination:
@@ -162,11 +173,8 @@ def _weakest_first(masks: list[int]) -> list[Combination]:
     return sorted(map(COMBINATION.__getitem__, masks), key=_ORDER) if masks else []
 
 
-def _singles_of(mask: int) -> list[Move]:
-    return [COMBINATION[BIT[card]].move for card in _spelled_out(mask)]
-
-
-_SINGLES = Memo(_singles_of, 40_000)
+_SINGLE = {card: COMBINATION[BIT[card]].move for card in ORDER}.__getitem__
+_singles_in = _reader([[tuple(map(_SINGLE, cards)) for cards in table] for table in _CARDS])
 
 
 class Repertoire:
@@ -184,19 +192,13 @@ class Repertoire:
     def leads(self, hand: int) -> list[Move]:
         if hand & ~self._covered:  # They are worked out at the first lead, when fewer are left.
             masks = [*_sets(hand, 2), *_sets(hand, 3), *_sequences(hand, 1, 3, 12)]
-            masks += map(BIT.__getitem__, cards_of(hand))
+            masks += map(BIT.__getitem__, _cards_in(hand))
             self._covered, self._leads = hand, _weakest_first(masks) + self._chops
         return [each.move for each in self._leads if each.mask & hand == each.mask]
 
     def replies(self, hand: int, pile: Combination, twos_only: bool) -> list[Move]:
         if pile.size == 1:
-            higher = hand >> pile.top + 1 << pile.top + 1
-            found = (
-                _SINGLES[higher & 0x1FFF]
-                + _SINGLES[higher & 0x1FFF << 13]
-                + _SINGLES[higher & 0x1FFF << 26]
-                + _SINGLES[higher & 0x1FFF << 39]
-            )
+            found = _singles_in(hand & -2 * pile.mask)  # Those above it.
         elif pile.shape == CHOP:
             return [c.move for c in self._chops if c.power > pile.power and c.mask & hand == c.mask]
         else:

@@ -1,13 +1,16 @@
 """What the table sees and hears in Thirteen. Whatever recurs on every turn is made once."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
+from operator import getitem
 
 from referee.cards import Cards
-from referee.game import NOBODY, Counter, Event, Pile
+from referee.game import NO_VALUE, NOBODY, Counter, Event, Pile, View
 from referee.games.thirteen.combinations import cards_of
 
 _FACE_DOWN = [[Pile("hand", seat, size) for size in range(53)] for seat in range(4)]
+_NO_PILE = Pile("pile", NOBODY, 0)
+_new = tuple.__new__  # It takes half the time of a named tuple's own constructor.
 
 
 @cache
@@ -16,17 +19,26 @@ def clockwise(seats: int) -> list[tuple[int, ...]]:
     return [tuple((seat + step) % seats for step in range(1, seats)) for seat in range(seats)]
 
 
-def hands(masks: Sequence[int], viewer: int) -> list[Pile]:
-    """Face down, but for the viewer's own."""
-    piles = [_FACE_DOWN[seat][mask.bit_count()] for seat, mask in enumerate(masks)]
+def view(
+    masks: Sequence[int],
+    viewer: int,
+    owner: int,
+    pile: Cards,
+    played: Cards,
+    rest: Sequence[Pile],
+    counters: Sequence[Counter],
+) -> View:
+    """The hands are face down, but for the viewer's own."""
+    piles = [
+        *map(getitem, _FACE_DOWN, map(int.bit_count, masks)),
+        _new(Pile, ("pile", owner, len(pile), pile)) if pile else _NO_PILE,
+        _new(Pile, ("played", NOBODY, len(played), played)),
+        *rest,
+    ]
     if viewer != NOBODY:
-        piles[viewer] = Pile("hand", viewer, piles[viewer].size, cards_of(masks[viewer]))
-    return piles
-
-
-@lru_cache(maxsize=20_000)
-def pile(owner: int, cards: Cards) -> Pile:
-    return Pile("pile", owner if cards else NOBODY, len(cards), cards)
+        hand = cards_of(masks[viewer])
+        piles[viewer] = _new(Pile, ("hand", viewer, len(hand), hand))
+    return _new(View, (piles, counters))
 
 
 @cache
@@ -44,9 +56,8 @@ def passes(seat: int) -> Event:
     return Event("pass", seat)
 
 
-@lru_cache(maxsize=20_000)
 def plays(seat: int, cards: Cards) -> Event:
-    return Event("play", seat, cards, public=True)
+    return _new(Event, ("play", seat, cards, NOBODY, NO_VALUE, True, ()))
 
 
 @cache

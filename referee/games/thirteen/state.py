@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from referee.cards import Cards, Hands
-from referee.game import NOBODY, Counter, Event, Move, Pile, Rules, State, View
+from referee.game import NOBODY, Counter, Event, Move, Rules, State, View
 from referee.games.thirteen import layout
 from referee.games.thirteen.combinations import BIT, NAMED, Combination, Repertoire, beats, mask_of
 from referee.games.thirteen.tribute import Debt, Settlement
@@ -143,15 +143,9 @@ class ThirteenState(State):
         return tuple(other for other in self._others[seat] if self.hands[other])
 
     def view(self, seat: int) -> View:
-        piles = layout.hands(self.hands, seat)
-        piles += (
-            layout.pile(self._last, self.pile.move.cards if self.pile else ()),
-            Pile("played", NOBODY, len(self._played), self._played),
-            *self._aside,
-        )
-        if self._settlement.awaiting:
-            return View(piles, [Counter("owed", self._settlement.awaiting[0], 1)])
-        return View(piles, layout.passed(self._passed))
+        owed, pile = self._settlement.awaiting, self.pile.move.cards if self.pile else ()
+        counters = [Counter("owed", owed[0], 1)] if owed else layout.passed(self._passed)
+        return layout.view(self.hands, seat, self._last, pile, self._played, self._aside, counters)
 
     def places(self) -> Sequence[int]:
         seats = len(self.hands)
