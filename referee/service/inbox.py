@@ -1,6 +1,7 @@
 """Carries work from grpcio's threads to trio's, in order."""
 
 import queue
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,8 +17,7 @@ STINT = 0.01
 class Inbox:
     def __init__(self) -> None:
         self._queue: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._loop = trio.lowlevel.current_trio_token()
-        self._sleeper = trio.lowlevel.ParkingLot()
+        self._bell, self._bell_push = socket.socketpair()
         self._asleep = False
 
     def put(self, work: Callable[[], None]) -> None:
@@ -25,8 +25,12 @@ class Inbox:
         self._queue.put(work)
         if self._asleep:
             self._asleep = False
-            with suppress(trio.RunFinishedError):
-                self._loop.run_sync_soon(self._sleeper.unpark_all)
+            with suppress(OSError):
+                self._bell_push.send(b"!", socket.MSG_DONTWAIT)
+
+    def close(self) -> None:
+        self._bell_push.close()
+        self._bell.close()
 
     def catch_up(self) -> None:
         """Do all that has been put so far."""
@@ -37,7 +41,11 @@ class Inbox:
         while True:
             rested = time.monotonic()
             self._asleep = True  # Before the look, so that what is put after it wakes this.
-            await (self._sleeper.park() if self._queue.empty() else trio.lowlevel.checkpoint())
+            if self._queue.empty():
+                await trio.lowlevel.wait_readable(self._bell)
+                self._bell.recv(4096)
+            else:
+                await trio.lowlevel.checkpoint()
             self._asleep = False
             woken = time.monotonic()
             self.catch_up()

@@ -147,10 +147,10 @@ async def serve(
     health_pb2_grpc.add_HealthServicer_to_server(healthy, inner)
     names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
     reflection.enable_server_reflection(names, inner)
-    server.address = _listen(inner, address, None)
-    server.public_address = _listen(inner, *public) if public else ""
-    inner.start()
     try:
+        server.address = _listen(inner, address, None)
+        server.public_address = _listen(inner, *public) if public else ""
+        inner.start()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.inbox.work)
             yield server
@@ -160,6 +160,7 @@ async def serve(
             connection.abort()
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(inner.stop(None).wait)
+        server.inbox.close()
         pool.shutdown(wait=False)
         side_pool.shutdown(wait=False)
 

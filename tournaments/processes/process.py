@@ -20,6 +20,8 @@ from tournaments.processes import keeper
 from tournaments.processes.transcriber import OnOutput, Transcriber
 
 _CHUNK = 64 * 1024
+_MARKS_IN_A_PIPE = 2000
+"""So many can wait unread, with room to spare for what the bot may print."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Command:
 class Process:
     def __init__(self, inner: trio.Process, on_output: OnOutput) -> None:
         self._inner, self._transcriber = inner, Transcriber(on_output)
-        self._exited = trio.Event()
+        self._pause, self._has_printed = trio.CancelScope(), False
         self.ended = trio.Event()
         """Set once the whole tree is gone and its output has been read."""
         self.advise: Callable[[Trouble], Trouble] = lambda trouble: trouble
@@ -81,7 +83,7 @@ class Process:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(process._drain)
                 await inner.wait()
-                process._exited.set()
+                process._hurry()
                 nursery.cancel_scope.deadline = trio.current_time() + 0.5
         finally:
             with trio.CancelScope(shield=True):
@@ -93,9 +95,16 @@ class Process:
         assert self._inner.stdout
         while data := bytes(await self._inner.stdout.receive_some(_CHUNK)):
             self.printed += (printed := self._transcriber.take(data))
+            self._has_printed |= bool(printed)
             # A flood costs the referee a little, and the bot the rest. Marks alone can wait.
-            with trio.move_on_after(0.002 if printed else 0.04):
-                await self._exited.wait()
+            if self._inner.returncode is None:
+                pause = 0.002 if printed else 0.02 if self._has_printed else 1
+                with trio.move_on_after(pause) as self._pause:
+                    await trio.sleep_forever()
+
+    def _hurry(self) -> None:
+        """Read on now."""
+        self._pause.cancel()
 
     async def _clean_up(self) -> None:
         assert self._inner.stdin and self._inner.stdout
@@ -104,7 +113,6 @@ class Process:
         with trio.move_on_after(10):
             await self._inner.wait()
         self._inner.kill()
-        self._exited.set()
         with trio.move_on_after(0.1):
             await self._drain()
         self._transcriber.finish()
@@ -135,6 +143,8 @@ class Process:
 
     def wake(self, afresh: bool = False, moments: Sequence[Moment | None] = ()) -> None:
         self._transcriber.awaited += moments
+        if len(self._transcriber.awaited) > _MARKS_IN_A_PIPE:
+            self._hurry()
         self.idle = False
         if afresh:
             self.printed = 0
@@ -147,6 +157,7 @@ class Process:
 
     def usage(self) -> Usage:
         """From the scheduler's own accounts. All zero where there is no /proc."""
+        self._hurry()  # It is asked when the bot is silent, which a full pipe could be making it.
         running = waiting = 0
         ready = False
         for pid in (self._inner.pid, *self.tree()):
