@@ -222,8 +222,8 @@ def final(
     """Example: club --rounds 20"""
     out = out or folder / "final"
     with reading(folder) as store:
-        if reason := obstacle(store):
-            raise InputError(reason)
+        if found := obstacle(store):
+            raise InputError(f"{found.reason} {found.advice}".rstrip())
     runner.prepare_sandbox([], [folder])
     with recess.call(folder, say):
         tournament = final_tournament(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tournaments.contest import submissions
 from tournaments.contest.keeping import file_of
@@ -22,15 +23,24 @@ MOST_IN_A_ROUND_ROBIN = 200_000
 """Games. A final that starts by itself, and would be longer, is balanced."""
 
 
-def obstacle(store: ContestStore) -> str:
+class Obstacle(NamedTuple):
+    reason: str
+    advice: str = ""
+    """For someone at the command line."""
+
+
+def obstacle(store: ContestStore) -> Obstacle | None:
     """Why the final cannot be played yet."""
     if Window.of(store).state != "closed":
-        return f"submissions are still open. First run: croupier contest close {store.path.parent}"
+        advice = f"First run: croupier contest close {store.path.parent}"
+        return Obstacle("submissions are still open.", advice)
     if late := still_open_for(store):
-        return f"{late[0]} has an extension that has not run out."
+        return Obstacle(f"{late[0]} has an extension that has not run out.")
     if queued := store.queued():
-        return f"{queued[-1].name} is still to be built. Let `croupier serve` finish it."
-    return ""
+        return Obstacle(
+            f"{queued[-1].name} is still to be built.", "Let `croupier serve` finish it."
+        )
+    return None
 
 
 def place_of_final(store: ContestStore) -> Path | None:

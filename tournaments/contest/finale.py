@@ -21,8 +21,8 @@ def ask_for_final(
     store: ContestStore, who: str, rounds: int | None, balanced: bool | None, with_house: bool
 ) -> None:
     """An unfinished one is resumed. After a finished one, there is a new one."""
-    if reason := obstacle(store):
-        raise InputError(reason.partition(". ")[0].removesuffix(".") + ".")
+    if found := obstacle(store):
+        raise InputError(found.reason)
     if store.fact("final_wanted"):
         raise InputError("The final is being played already.")
     folder, latest = store.path.parent, place_of_final(store)

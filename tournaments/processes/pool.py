@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
@@ -28,16 +28,27 @@ def _begin() -> None:
     threading.Thread(target=follow, daemon=True).start()
 
 
+def _submitted(pool: Executor, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[Future[R]]:
+    """An error in making a task takes that task's place."""
+    try:
+        for task in tasks:
+            yield pool.submit(work, task)
+    except Exception as error:
+        failed: Future[R] = Future()
+        failed.set_exception(error)
+        yield failed
+
+
 def spread(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
-    """In order. Only a few tasks are taken ahead, so there can be any number."""
+    """As `map`, errors included. Only a few tasks are taken ahead, so there can be any number."""
     if jobs == 1:
         yield from map(work, tasks)
         return
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin)
     try:
         waiting: deque[Future[R]] = deque()
-        for task in tasks:
-            waiting.append(pool.submit(work, task))
+        for future in _submitted(pool, work, tasks):
+            waiting.append(future)
             if len(waiting) > 3 * jobs:
                 yield waiting.popleft().result()
         yield from (each.result() for each in waiting)

@@ -51,14 +51,11 @@ def verify(evidence: Evidence, jobs: int = 1) -> Verdict:
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
     matches = (_on_the_ladder if setup.schedule == "ladder" else _in_the_schedule)(evidence)
-    unread: list[Exception] = []
-    lots, check = _in_lots(matches, unread), partial(_check_lot, replace(setup, deals=()))
+    lots, check = _in_lots(matches), partial(_check_lot, replace(setup, deals=()))
     checked = chain(map(check, islice(lots, _ALONE)), spread(check, lots, jobs))
     checksums = (each for each, _ in zip(chain.from_iterable(checked), games, strict=False))
     try:
         fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
-        if unread:
-            raise unread[0]
         if extra := next(evidence.records, None):
             raise Unsound(f"{extra.name} is not in the schedule")
     except (Broken, DamagedGame, GameError) as error:
@@ -160,9 +157,9 @@ def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]
 
 
 def _in_lots(
-    matches: Iterator[tuple[Fixture, list[Record]]], unread: list[Exception]
+    matches: Iterator[tuple[Fixture, list[Record]]],
 ) -> Iterator[list[tuple[Fixture, list[Record]]]]:
-    """Reading runs ahead of checking. Its error waits in `unread`, so that the first is told."""
+    """What was read before an error comes before it, so that the first fault is the one told."""
     lot, games = [], 0
     try:
         for match in matches:
@@ -170,8 +167,9 @@ def _in_lots(
             if (games := games + len(match[1])) >= _GAMES_TOGETHER:
                 yield lot
                 lot, games = [], 0
-    except (Unsound, Broken, DamagedGame) as error:
-        unread.append(error)
+    except (Unsound, Broken, DamagedGame):
+        yield lot
+        raise
     if lot:
         yield lot
 

@@ -46,6 +46,24 @@ class Progress:
     """News that is told once, such as the commitment or a bot's first fault."""
 
 
+class Pace:
+    """Games a second, without the first seconds: bots are starting, and batches are still small."""
+
+    def __init__(self, seconds: float) -> None:
+        """The first game has ended after these."""
+        self._first = self._settled = seconds, 1
+        self.rate = 0.0
+        """Nothing, until it can be told."""
+
+    def note(self, seconds: float, games: int) -> None:
+        if seconds - self._first[0] < ESTIMATE_AFTER:
+            self._settled = seconds, games
+        elif seconds - self._first[0] > 2 * ESTIMATE_AFTER and games > 4:
+            # A cluster's games come in bursts, and the later seconds may hold hardly any.
+            marks = (self._first, self._settled)
+            self.rate = max((games - then) / (seconds - since) for since, then in marks)
+
+
 class Tracker:
     def __init__(self, callback: Callable[[Progress], None] | None) -> None:
         self._callback = callback or (lambda _: None)
@@ -53,8 +71,7 @@ class Tracker:
         self.done = self.total = self.played = self.moves = 0
         self._longest_match = self._spared = 0
         self._time: float | None = None
-        self._first_ended: float | None = None
-        self._settled = 0.0, 0
+        self._pace: Pace | None = None
 
     def say(self, note: str) -> None:
         on_callers_thread(partial(self._callback, self._now(note)))
@@ -85,18 +102,12 @@ class Tracker:
         return False
 
     def _estimate(self) -> None:
-        """Once. The first seconds are left out: bots are starting, and games are still filling."""
-        if self._first_ended is None:
-            self._first_ended = self.seconds
-        elif self.seconds - self._first_ended < ESTIMATE_AFTER:
-            self._settled = self.seconds, self.played + self._spared
-        elif self.seconds - self._first_ended > 2 * ESTIMATE_AFTER and self.played > 4:
-            # A cluster's games come in bursts, and the later seconds may hold hardly any.
-            pace = max(
-                (self.played + self._spared - games) / (self.seconds - since)
-                for since, games in (self._settled, (self._first_ended, 1))
-            )
-            self._first_ended, left = math.inf, (self.total - self.done) / pace
+        """It is said once, as soon as there is a pace."""
+        pace = self._pace = self._pace or Pace(self.seconds)
+        said = pace.rate
+        pace.note(self.seconds, self.played + self._spared)
+        if pace.rate and not said:
+            left = (self.total - self.done) / pace.rate
             if left > LONG:
                 self.say(f"Warning: at this pace it will take about {roughly(left)}. {_WAY_OUT}")
             elif left > 60:
@@ -119,6 +130,9 @@ class Tracker:
         if self._time is not None:
             return f"{self.done:,} games, {duration(max(self._time - self.seconds, 0))} left"
         if self.played > 1:
-            left = duration((self.total - self.done) / (rate + self._spared / self.seconds))
+            settled = self._pace.rate if self._pace else 0
+            left = duration(
+                (self.total - self.done) / (settled or rate + self._spared / self.seconds)
+            )
             line += f", {rate:,.{0 if rate > 10 else 2}f} games/s, {left} left"
         return line

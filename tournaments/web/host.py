@@ -54,7 +54,7 @@ def overview(request: Request) -> Response:
         facts = {name: store.fact(name) for name in ("join_code", "final_wanted", "final_problem")}
         values = {
             "queued": len(store.queued()),
-            "obstacle": obstacle(store).partition(". ")[0],
+            "obstacle": obstacle(store),
             **facts,
         }
     return site.page(
