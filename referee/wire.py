@@ -18,7 +18,6 @@ from referee.game import (
     Counter,
     Event,
     Move,
-    Pile,
     RangedMove,
     View,
     check_cards,
@@ -67,30 +66,20 @@ _EVENTS_TAG = _tag(pb.Turn.EVENTS_FIELD_NUMBER)
 _ID_AND_SEED = struct.Struct("<BIBI").pack
 _ID_TAG, _SEED_TAG = (n << 3 | 5 for n in (pb.Turn.ID_FIELD_NUMBER, pb.Turn.SEED_FIELD_NUMBER))
 
-# Most lists of cards are seen once, so they are not cached. A card is two ASCII characters, so a
-# list is its cards joined by the two bytes that come before each one.
-_BEFORE_PILE_CARD = pb.Pile(cards=["3s"]).SerializeToString()[:2].decode()
+_CARD_BYTES = 4
 _BEFORE_EVENT_CARD = pb.Event(cards=["3s"]).SerializeToString()[:2].decode()
 
 
 def _pile_head(key: tuple[str, int, int, int]) -> bytes:
-    """All that comes before the first card's own characters."""
+    """All that comes before the cards."""
     name, owner, size, shown = key
     body = pb.Pile(name=name, owner=owner, size=size).SerializeToString()
-    first = _BEFORE_PILE_CARD.encode() if shown else b""
-    return _PILES_TAG + _LENGTH[len(body) + 4 * shown] + body + first
+    return _PILES_TAG + _LENGTH[len(body) + _CARD_BYTES * shown] + body
 
 
-def _pile(pile: Pile) -> bytes:
-    name, owner, size, cards = pile
-    joined, count = _BEFORE_PILE_CARD.join(cards).encode(), len(cards)
-    if (
-        len(joined) != 4 * count - 2
-        or not joined.isascii()
-        or joined[2::4] != _CARD_TAGS[count - 1]
-    ):
-        check_cards(cards)
-    return _PILE_HEAD[name, owner, size, count] + joined
+def _pile_card(card: str) -> bytes:
+    check_cards([card])
+    return pb.Pile(cards=[card]).SerializeToString()
 
 
 def _event_head(key: tuple[str, int, int, int, int]) -> bytes:
@@ -124,14 +113,15 @@ def _event(event: Event, cards: Cards) -> bytes:
 @cache
 def teller(seats: int) -> Callable[[Event], Told]:
     """The one place where an event's hidden cards are left out."""
+    hearers = (*range(seats), NOBODY)
 
     def tell(event: Event) -> Told:
         check_cards(event.cards)
-        told = [_event(event, event.cards_for(NOBODY))] * (seats + 1)
-        for seat in event.seen_by:
-            if seat in range(seats):
-                told[seat] = _event(event, event.cards_for(seat))
-        return tuple(told)
+        shown = _event(event, event.cards)
+        if event.public or not event.cards:
+            return (shown,) * len(hearers)
+        hidden = _event(event, ())
+        return tuple([shown if event.cards_for(seat) else hidden for seat in hearers])
 
     return Memo(tell, 5_000).__getitem__
 
@@ -145,9 +135,7 @@ def _heading(key: tuple[int, int, str, int, tuple[int, ...]]) -> bytes:
 
 _HEADING = Memo(_heading)
 _PILE_HEAD = Memo(_pile_head)
-_small_pile = Memo(_pile).__getitem__
-_CARD_TAGS = Memo[int, bytes](lambda count: _BEFORE_PILE_CARD[0].encode() * count)
-"""Where these stand in the joined cards, every card is two bytes."""
+_encode_pile_card = Memo(_pile_card).__getitem__
 _EVENT_HEAD = Memo(_event_head)
 _encode_move = Memo(_move, 30_000).__getitem__
 _encode_counter = Memo(_counter).__getitem__
@@ -179,9 +167,10 @@ def turn(
 ) -> bytes:
     """One turn, as a field of `Batch`."""
     parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared, *events]
-    for pile in view.piles:
-        recurs = type(cards := pile.cards) is tuple and len(cards) < 2
-        parts.append(_small_pile(pile) if recurs else _pile(pile))
+    for name, owner, size, cards in view.piles:
+        parts.append(_PILE_HEAD[name, owner, size, shown := len(cards)])
+        if shown:
+            parts += map(_encode_pile_card, cards)
     parts += map(_encode_counter, view.counters)
     parts += map(_encode_move, moves)
     body = b"".join(parts)
