@@ -26,8 +26,8 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.test out/peer/.ready out/release/.ready
-	$(BIN)/python -m benchmarks.speed --release out/release $(BENCH)
-	$(BIN)/python -m benchmarks.shapes --release out/release $(SHAPES)
+	$(BIN)/python -u -m benchmarks.speed --release out/release $(BENCH)
+	$(BIN)/python -u -m benchmarks.shapes --release out/release $(SHAPES)
 
 out/release/.ready:
 	mkdir -p out/release

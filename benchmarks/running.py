@@ -1,6 +1,8 @@
 """Times the real command, and summarises repeats."""
 
 import json
+import math
+import signal
 import statistics
 import subprocess
 import sys
@@ -59,16 +61,20 @@ class Timing:
     first_game: float
     megabytes: float
     """The peak resident memory of the command's own process."""
+    stopped: bool
 
 
-def timed(*words: object, copy: Copy = HERE) -> Timing:
-    """From the command's start to its end."""
+def timed(*words: object, copy: Copy = HERE, most: float = math.inf) -> Timing:
+    """From the command's start to its end. After `most` seconds it is stopped, as by Ctrl-C."""
     with tempfile.TemporaryFile("a+") as said:
         began, first, peak = time.monotonic(), 0.0, 0
         command = [*copy.croupier, *map(str, words)]
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=said)
         watched = psutil.Process(process.pid)
+        stopped = False
         while process.poll() is None:
+            if not stopped and (stopped := time.monotonic() - began > most):
+                process.send_signal(signal.SIGINT)
             with suppress(psutil.Error):
                 peak = max(peak, watched.memory_info().rss)
             said.seek(0)
@@ -76,10 +82,10 @@ def timed(*words: object, copy: Copy = HERE) -> Timing:
                 first = time.monotonic() - began
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.01 if time.monotonic() - began < 5 else 0.1)
-        if process.returncode:
+        if process.returncode and not stopped:
             said.seek(0)
             sys.exit(said.read())
-        return Timing(time.monotonic() - began, first, peak / 2**20)
+        return Timing(time.monotonic() - began, first, peak / 2**20, stopped)
 
 
 def moves_in(out: Path) -> int:

@@ -10,8 +10,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks import round_trip, site
-from benchmarks.running import HERE, LOWEST, Copy, moves_in, scratch, spread, timed, write_file
+from benchmarks.running import (
+    HERE,
+    LOWEST,
+    Copy,
+    moves_in,
+    scratch,
+    spread,
+    timed,
+    whole_run,
+    write_file,
+)
 from tournaments.processes.process import processors
+from tournaments.store.reader import open_store
+
+RELEASE_SECONDS = 180
 
 THINKER = """
 import time
@@ -37,7 +50,7 @@ def one_table(copies: Sequence[Copy], _: float) -> None:
 
     def rate(copy: Copy) -> float:
         runs = []
-        for games in (1, 100):
+        for games in (1, 200):
             with scratch() as folder:
                 file = write_file(folder, LOWEST, 2, game="thirteen", seats=2, games=games)
                 timing = timed("run", file, "--out", folder / "out", "--jobs", 1, copy=copy)
@@ -75,27 +88,34 @@ def write_field(folder: Path, bots: int, games_each: float) -> Path:
     return file
 
 
-def _field(copy: Copy, bots: int, games_each: float) -> None:
-    with scratch() as folder:
-        timing = timed(
-            "run", write_field(folder, bots, games_each), "--out", folder / "out", copy=copy
-        )
-        log = subprocess.check_output([*copy.croupier, "logs", folder / "out", "bot0"])
+def _field(copies: Sequence[Copy], bots: int, games_each: float) -> None:
+    """The four-bot rate is taken before and after. The release is stopped, or it takes hours."""
+    four = [whole_run(LOWEST, 9600, sandbox=True)[0]]
+    for copy in copies:
+        with scratch() as folder:
+            file, out = write_field(folder, bots, games_each), folder / "out"
+            most = math.inf if copy is HERE else RELEASE_SECONDS
+            timing = timed("run", file, "--out", out, copy=copy, most=most)
+            log = subprocess.check_output([*copy.croupier, "logs", out, "bot0"])
+            with open_store(out) as store:
+                games = store.count()
+            rate = moves_in(out) / timing.seconds if games else 0
         print(
             f"{bots} sandboxed bots, {games_each:,.0f} games each, {copy.name}: "
-            f"{moves_in(folder / 'out') / timing.seconds:,.0f} moves/s, {timing.seconds:,.0f} s, "
-            f"first game after {timing.first_game:.0f} s, {log.count(b'started')} starts a bot"
+            f"{rate:,.0f} moves/s, {games:,} games in {timing.seconds:,.0f} s"
+            f"{' (stopped)' * timing.stopped}, the first after {timing.first_game:.0f} s, "
+            f"{log.count(b'started')} starts of the first bot"
         )
+    four.append(whole_run(LOWEST, 9600, sandbox=True)[0])
+    print(f"Four sandboxed bots, 9,600 games: {spread(four)} moves/s")
 
 
 def sixty(copies: Sequence[Copy], scale: float) -> None:
-    for copy in copies:
-        _field(copy, 60, 1600 * scale)
+    _field(copies, 60, 1600 * scale)
 
 
-def five_hundred(_: Sequence[Copy], scale: float) -> None:
-    """The first release is left out: it would start a process for nearly every match."""
-    _field(HERE, 500, 1600 * scale)
+def five_hundred(copies: Sequence[Copy], scale: float) -> None:
+    _field(copies, 500, 1600 * scale)
 
 
 def verifying(copies: Sequence[Copy], scale: float) -> None:

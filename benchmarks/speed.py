@@ -33,10 +33,13 @@ def main() -> None:
     parser.add_argument("--acpc", type=Path, help="a checkout of the ACPC dealer, to compare with")
     parser.add_argument("--release", type=Path, help="its source, installed in a .venv there")
     arguments = parser.parse_args()
-    games, timings = arguments.games, list[Timing]()
+    games, timings, around = arguments.games, list[Timing](), list[float]()
 
     def python_bots() -> float:
+        """The peer runs just before and just after, so that the two share the machine's pace."""
+        around[:] = [peer("in-process")]
         rate, timing = whole_run(LOWEST, games)
+        around.append(peer("in-process"))
         timings.append(timing)
         return rate
 
@@ -59,7 +62,7 @@ def main() -> None:
             cases["Go bots"] = lambda: whole_run(f'path = "{folder / "go"}"', games)[0]
         cases |= {
             "Ledge, Python bots": lambda: whole_run(LOWEST, games // 10, "ledge")[0],
-            "kaggle-environments, in process": lambda: peer("in-process"),
+            "kaggle-environments, in process": lambda: statistics.mean(around),
             "kaggle-environments, HTTP": lambda: peer("http"),
             "The wire alone": lambda: limits.wire_alone(house("bot", "lowest"), 4, SECONDS)[0],
             "The rules alone": lambda: limits.rules_alone(SECONDS),

@@ -16,6 +16,8 @@ from referee.records import Fixture
 from referee.table import Table
 
 _TABLES_FOR_A_GAME = 16
+_GAMES_TO_FILL = 64
+"""Each game that ends opens more tables: enough for all to be open after so many."""
 _GAMES_KEPT = 120_000
 """A table keeps its match's events for a new process, so long matches get fewer tables."""
 _SINGLES_FOR_A_JOB = 4
@@ -78,8 +80,13 @@ class Floor:
 
     def has_room(self) -> bool:
         """Whether it is time for another `Open`."""
-        window = self._capacity.first_tables + _TABLES_FOR_A_GAME * self.tables.games_ended
-        most = min(window, self._capacity.tables, max(2, _GAMES_KEPT // self._terms.games))
+        capacity = self._capacity
+        each = max(_TABLES_FOR_A_GAME, capacity.tables // _GAMES_TO_FILL)
+        most = min(
+            capacity.first_tables + each * self.tables.games_ended,
+            capacity.tables,
+            max(2, _GAMES_KEPT // self._terms.games),
+        )
         return not self._unseated and len(self.tables) < most
 
     def is_present(self, guest: str) -> bool:

@@ -12,7 +12,7 @@ from croupier_bot.stdio import lines
 from referee import wire
 from referee.cards import DECK
 from referee.deals import commitment, shuffled
-from referee.game import NOBODY
+from referee.game import NOBODY, Event
 from referee.games.thirteen import Thirteen
 from referee.match import by_side
 from referee.records import Fixture
@@ -120,3 +120,11 @@ def test_the_shuffle_of_a_large_deck_favours_no_card():
     cards = tuple(map(str, range(300)))
     last = Counter(shuffled(SECRET, str(n), cards)[-1] for n in range(3000))
     assert 230 < sum((last[card] - 10) ** 2 / 10 for card in cards) < 380  # 299, give or take 24.
+
+
+@pytest.mark.parametrize("seen_by", [(), (1,), (1, NOBODY), (NOBODY,), (0, 2, 7)])
+def test_an_events_cards_go_only_to_those_it_names(seen_by):
+    told = wire.teller(3)(Event("peek", 1, ("As", "Kd"), seen_by=seen_by))
+    for seat in (0, 1, 2, NOBODY):
+        (heard,) = pb.Turn.FromString(told[seat]).events
+        assert (heard.size, list(heard.cards)) == (2, ["As", "Kd"] * (seat in seen_by))

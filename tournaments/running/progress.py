@@ -16,6 +16,8 @@ INTERVAL = 0.1
 GAMES_A_SECOND = 150
 """For each core: games of 75 moves, among bots that take no time."""
 ESTIMATE_AFTER = 15
+_LONGEST_GUESS = 600
+"""Seconds. More time left than this is shown only when the pace has settled."""
 LONG = 4 * 3600
 _WAY_OUT = (
     'To end sooner, set `duration`, as in duration = "30m", or lower `rounds`, and choose a new '
@@ -52,13 +54,15 @@ class Pace:
     def __init__(self, seconds: float) -> None:
         """The first game has ended after these."""
         self._first = self._settled = seconds, 1
+        # A field that is slow to start is as slow to fill its batches.
+        self._settling = min(max(seconds, ESTIMATE_AFTER), 8 * ESTIMATE_AFTER)
         self.rate = 0.0
         """Nothing, until it can be told."""
 
     def note(self, seconds: float, games: int) -> None:
-        if seconds - self._first[0] < ESTIMATE_AFTER:
+        if seconds - self._first[0] < self._settling:
             self._settled = seconds, games
-        elif seconds - self._first[0] > 2 * ESTIMATE_AFTER and games > 4:
+        elif seconds - self._first[0] > 2 * self._settling and games > 4:
             # A cluster's games come in bursts, and the later seconds may hold hardly any.
             marks = (self._first, self._settled)
             self.rate = max((games - then) / (seconds - since) for since, then in marks)
@@ -131,8 +135,8 @@ class Tracker:
             return f"{self.done:,} games, {duration(max(self._time - self.seconds, 0))} left"
         if self.played > 1:
             settled = self._pace.rate if self._pace else 0
-            left = duration(
-                (self.total - self.done) / (settled or rate + self._spared / self.seconds)
-            )
-            line += f", {rate:,.{0 if rate > 10 else 2}f} games/s, {left} left"
+            left = (self.total - self.done) / (settled or rate + self._spared / self.seconds)
+            line += f", {rate:,.{0 if rate > 10 else 2}f} games/s"
+            if settled or left < _LONGEST_GUESS:
+                line += f", {duration(left)} left"
         return line

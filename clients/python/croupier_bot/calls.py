@@ -118,4 +118,12 @@ def open_channel(address: str, keepalive: bool) -> grpc.Channel:
             ("grpc.http2.ping_timeout_ms", 20_000),
             ("grpc.http2.max_pings_without_data", 0),
         ]
+    elif "GRPC_EXPERIMENTS" not in os.environ:
+        # With no pings to mind while the bot thinks, its own thread can read the socket. A pool of
+        # threads would otherwise do it, and go on waking long after each message.
+        os.environ["GRPC_EXPERIMENTS"] = "-event_engine_client"
+        try:
+            return grpc.insecure_channel(address, options)
+        finally:
+            del os.environ["GRPC_EXPERIMENTS"]
     return grpc.insecure_channel(address, options)

@@ -334,3 +334,16 @@ def test_whatever_a_game_does_wrong_names_the_game_and_charges_no_bot(game, word
     said = {str(each.error) for each in world.closed}
     assert all("'twice-round' is at fault" in each and words in each for each in said), said
     assert not world.records and not world.charged
+
+
+def test_in_a_large_field_no_lane_is_asked_twice_while_another_waits():
+    groups = [(f"a{n}", f"b{n}") for n in range(100)]
+    capacity = Capacity(jobs=1, processes=400, first_tables=200)
+    world, asked = World(schedule(groups), capacity), []
+    world.seat()
+    while len(world.closed) < 200:
+        (process,) = [p for p in world.processes.values() if p.turns or not p.joined]
+        asked += [process.number] * bool(process.turns)
+        world.behave(process)
+    assert all(len(set(asked[at : at + 400])) == 400 for at in range(0, len(asked), 400))
+    assert set(world.starts.values()) == {2}
