@@ -43,17 +43,15 @@ class Process:
         self.advise: Callable[[Trouble], Trouble] = lambda trouble: trouble
         """Adds what is known of the bot to an account of its fault."""
         self.inspect: Callable[[], None] = lambda: None
-        """Checks its limits, each time that it has answered."""
-        self.inquest: Callable[[], None] = lambda: None
+        """Called each time that it has answered."""
+        self.inquest: Callable[[], object] = lambda: None
         """Checks them once more when it has ended, in case they are why."""
         self.printed = 0
         """Bytes of output since it last finished a game."""
         self.breach: Trouble | None = None
         """The limit that it went over."""
         self.idle = False
-        self.restless = False
-        """Whether it uses a processor out of turn, and so is frozen while idle."""
-        self._frozen = False
+        self._frozen: set[int] = set()
         self._starved = 0.0
 
     @classmethod
@@ -133,13 +131,16 @@ class Process:
 
     def rest(self) -> None:
         self.idle = True
-        self.freeze()
         self.inspect()
 
-    def freeze(self) -> None:
-        if self.idle and self.restless and not self._frozen:
-            keeper.send(self.tree(), signal.SIGSTOP)
-            self._frozen = True
+    def freeze(self, pids: list[int]) -> None:
+        """Stop these, or groups given as negative numbers, until it is next woken."""
+        keeper.send(pids, signal.SIGSTOP)
+        self._frozen.update(pids)
+
+    def thaw(self) -> None:
+        keeper.send([*self._frozen], signal.SIGCONT)
+        self._frozen.clear()
 
     def wake(self, afresh: bool = False, moments: Sequence[Moment | None] = ()) -> None:
         self._transcriber.awaited += moments
@@ -149,8 +150,7 @@ class Process:
         if afresh:
             self.printed = 0
         if self._frozen:
-            keeper.send(self.tree(), signal.SIGCONT)
-            self._frozen = False
+            self.thaw()
 
     def tree(self) -> list[int]:
         return keeper.descendants(self._inner.pid) if self._inner.returncode is None else []

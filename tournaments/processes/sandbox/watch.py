@@ -1,5 +1,6 @@
 """Watches a sandboxed process tree, and ends it when it goes over a limit."""
 
+import math
 import os
 import time
 from contextlib import suppress
@@ -16,9 +17,14 @@ from tournaments.processes.keeper import listdir, read
 from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox import cgroups
 from tournaments.processes.sandbox.bubblewrap import MAX_THREADS, SCRATCH
+from tournaments.processes.sandbox.stillness import Stillness
 from tournaments.processes.transcriber import OnOutput
 
 INTERVAL = 0.1
+CROWD = 100
+"""Past so many sandboxes, each is frozen between its turns. Even an idle runtime keeps waking."""
+_LONGEST_FREEZE = 60
+"""Seconds, for being in a crowd. It has pings to answer."""
 _LOOKS = 100
 """A second, at all the processes that have no turn. Each is still looked at every second."""
 _GRID = INTERVAL / 5
@@ -38,19 +44,39 @@ class Watch:
         self._handles: list[int] = []
         self._looked = 0.0
         self._idle_cpu: float | None = None
+        self._restless = False
+        self._group = 0  # That of the sandbox's init, which its processes begin in.
+        self._thaw_at = math.inf
+        self._stillness = Stillness(process)
 
     def glance(self) -> None:
         """For when the bot has just answered: a look, unless there has just been one."""
-        self._idle_cpu = None
-        if time.monotonic() - self._looked > max(INTERVAL / 2, Watch.alive / _LOOKS):
+        self._idle_cpu, now = None, time.monotonic()
+        if now - self._looked > max(INTERVAL / 2, Watch.alive / _LOOKS):
             self.look()
+        if self._restless:
+            self._process.freeze(self._process.tree())
+        elif Watch.alive > CROWD and self.attached:
+            self._process.freeze([-self._group])
+            self._thaw_at = now + _LONGEST_FREEZE
+
+    def patrol(self) -> None:
+        """A look, unless nothing in the sandbox has run since the last."""
+        if time.monotonic() > self._thaw_at and not self._restless:
+            self._thaw_at = math.inf
+            self._process.thaw()
+        if Watch.alive <= CROWD or not self.attached:
+            self.look()
+        elif not self._stillness.holds():
+            self._stillness.vouch(self.look())
 
     def interval(self) -> float:
         if not self.attached:
             return _GRID
         return min(max(INTERVAL, Watch.alive / _LOOKS), 1) if self._process.idle else INTERVAL
 
-    def look(self) -> None:
+    def look(self) -> list[str]:
+        """Returns the processes that it saw."""
         now, before = time.monotonic(), self._looked
         self._looked = now
         folders = self._process_folders()
@@ -61,10 +87,12 @@ class Watch:
 
         # A bot that burns a processor out of turn is frozen between its turns from then on.
         cpu = _TICK * sum(int(ticks) for stat in stats for ticks in stat[11:15])
-        if self._idle_cpu is not None and cpu - self._idle_cpu > 0.025 + (now - before) / 10:
-            self._process.restless = True
-            self._process.freeze()
-        self._idle_cpu = cpu if self._process.idle else None
+        idle, allowed = self._process.idle, 0.025 + (now - before) / 10
+        if self._idle_cpu is not None and cpu - self._idle_cpu > allowed and idle:
+            self._restless = True
+            self._process.freeze(self._process.tree())
+        self._idle_cpu = cpu if idle else None
+        return folders
 
     def _breach(self, folders: list[str], stats: list[list[bytes]]) -> Trouble | None:
         limits, cgroup = self._limits, self._cgroup
@@ -100,6 +128,7 @@ class Watch:
         return [f"{proc}/{name}" for name in listdir(proc) if name.isdigit()]
 
     def _attach(self, init: int) -> bool:
+        self._group = init
         try:
             for folder in ("/proc", *SCRATCH):
                 self._handles.append(os.open(f"/proc/{init}/root{folder}", os.O_RDONLY))
@@ -181,7 +210,7 @@ async def run_watched(
                         round((trio.current_time() + watch.interval()) / _GRID) * _GRID
                     ):
                         await process.ended.wait()
-                    watch.look()
+                    watch.patrol()
             finally:
                 process.inspect = process.inquest = lambda: None
                 Watch.alive -= 1

@@ -1,0 +1,77 @@
+"""A field so large that sandboxes are frozen between their turns. Here, any field is."""
+
+import pytest
+
+from tests.support import export, faults_by_bot, house, need_sandbox, write_tournament
+from tournaments import api
+from tournaments.processes.sandbox import stillness, watch
+
+SLOW_ONCE = """
+import time
+from croupier_bot import run
+
+pauses = [4]
+
+def choose(turn):
+    if len(turn.hand) < 13 and pauses:
+        time.sleep(pauses.pop())
+    return len(turn.moves) - 1
+
+run(choose)
+"""
+LURKER = """
+import subprocess
+from croupier_bot import run
+
+hoard = "sleep 1.5; head -c 1500000 /dev/zero > /tmp/x; sleep 1; rm /tmp/x"
+subprocess.Popen(["sh", "-c", hoard], start_new_session=True)
+run(lambda turn: 0)
+"""
+
+
+@pytest.fixture(autouse=True)
+def crowd(monkeypatch):
+    need_sandbox()
+    monkeypatch.setattr(watch, "CROWD", 0)
+
+
+def play(folder, sandbox=True, **sources):
+    bots = {}
+    for name, source in sources.items():
+        (folder / name).mkdir(parents=True)
+        (folder / name / "bot.py").write_text(source)
+        bots[name] = {"command": "python3 bot.py", "folder": name}
+    bots.setdefault("other", house("lowest"))
+    keys = {"rounds": 1, "games": 1, "move_time": 30, "seed": "s", "limits": {"scratch": "1 MB"}}
+    api.run(write_tournament(folder, bots, sandbox=sandbox, **keys), folder / "out")
+    return export(folder / "out")
+
+
+def test_a_waiting_bot_is_still_and_unwatched_and_plays_the_same_games(tmp_path, monkeypatch):
+    holds, spared = stillness.Stillness.holds, []
+
+    def noted(self):
+        spared.append(holds(self))
+        return spared[-1]
+
+    monkeypatch.setattr(stillness.Stillness, "holds", noted)
+    games = play(tmp_path / "a", slow=SLOW_ONCE)
+    assert games == play(tmp_path / "b", False, slow=SLOW_ONCE.replace("[4]", "[]"))
+    assert sum(spared) > 20 and not faults_by_bot(games)
+
+
+def test_a_frozen_bot_is_let_run_before_its_pings_fall_overdue(tmp_path, monkeypatch):
+    thaw, while_idle = watch.Process.thaw, []
+
+    def noted(self):
+        while_idle.append(self.idle and bool(self._frozen))
+        thaw(self)
+
+    monkeypatch.setattr(watch, "_LONGEST_FREEZE", 1)
+    monkeypatch.setattr(watch.Process, "thaw", noted)
+    assert not faults_by_bot(play(tmp_path, slow=SLOW_ONCE)) and any(while_idle)
+
+
+def test_a_child_that_slips_the_freeze_is_still_held_to_the_limits(tmp_path):
+    games = play(tmp_path, lurker=LURKER, other=SLOW_ONCE)
+    assert faults_by_bot(games) == {"lurker": ["scratch", "scratch"]}
