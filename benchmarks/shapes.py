@@ -50,7 +50,7 @@ def one_table(copies: Sequence[Copy], _: float) -> None:
 
     def rate(copy: Copy) -> float:
         runs = []
-        for games in (1, 200):
+        for games in (1, 100):  # The most that the release allows.
             with scratch() as folder:
                 file = write_file(folder, LOWEST, 2, game="thirteen", seats=2, games=games)
                 timing = timed("run", file, "--out", folder / "out", "--jobs", 1, copy=copy)
@@ -58,7 +58,7 @@ def one_table(copies: Sequence[Copy], _: float) -> None:
         return (runs[1][0] - runs[0][0]) / (runs[1][1] - runs[0][1])
 
     *rates, bare = zip(
-        *([*map(rate, copies), round_trip.a_second(2)] for _ in range(3)), strict=True
+        *([*map(rate, copies), round_trip.a_second(2)] for _ in range(5)), strict=True
     )
     for copy, each in zip(copies, rates, strict=True):
         print(f"One table, {copy.name}: {spread(each)} moves/s")
