@@ -83,7 +83,9 @@ def write_field(folder: Path, bots: int, games_each: float) -> Path:
     with file.open("a") as text:
         for name in (f"bot{number}" for number in range(bots)):
             (folder / name).mkdir()
-            (folder / name / "bot.py").write_text('print("started")' * (name == "bot0") + TRIVIAL)
+            (folder / name / "bot.py").write_text(
+                'print("started", flush=True)' * (name == "bot0") + TRIVIAL
+            )
             text.write(f'\n[bots.{name}]\ncommand = "python3 bot.py"\nfolder = "{name}"')
     return file
 
