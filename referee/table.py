@@ -3,7 +3,7 @@
 Every byte that a bot learns about play comes from here.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import inf
 from operator import add, itemgetter
 from typing import NamedTuple
@@ -15,11 +15,8 @@ from referee.deals import derive, shuffled
 from referee.errors import ANYTHING, DamagedRecord, blaming
 from referee.game import NOBODY, Move
 from referee.match import Match, settled
-from referee.memo import Memo
 from referee.records import Fixture, Moment, Record
 from referee.ruleset import Ruleset
-
-_FOR_SEAT = Memo[int, Callable[[wire.Told], bytes]](itemgetter)
 
 
 def hands_for(ruleset: Ruleset, fixture: Fixture, number: int) -> Hands:
@@ -160,7 +157,7 @@ class Table(Match):
         parts = []
         for number in range(self._games_heard[seat] + 1, len(self._ended) + 1):
             events, outcome = self._ended[number - 1]
-            unheard = map(_FOR_SEAT[seat], events[self._events_heard[seat] :])
+            unheard = map(itemgetter(seat), events[self._events_heard[seat] :])
             last = closing and number == len(self._ended)
             try:
                 parts.append(wire.game_end(self._ids[seat], seat, unheard, outcome, last))
@@ -177,7 +174,7 @@ class Table(Match):
         seed = mixed * mixed >> 48 & 0xFFFFFFFF
         try:
             told += map(self._tell, self.events[len(told) :])
-            unheard, heard[seat] = map(_FOR_SEAT[seat], told[heard[seat] :]), len(told)
+            unheard, heard[seat] = map(itemgetter(seat), told[heard[seat] :]), len(told)
             self.legal = state.moves() or self.legal_moves()
             view, shared = state.view(seat), self._headings[seat]
             if self._has_text:

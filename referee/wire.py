@@ -66,6 +66,7 @@ _EVENTS_TAG = _tag(pb.Turn.EVENTS_FIELD_NUMBER)
 _ID_AND_SEED = struct.Struct("<BIBI").pack
 _ID_TAG, _SEED_TAG = (n << 3 | 5 for n in (pb.Turn.ID_FIELD_NUMBER, pb.Turn.SEED_FIELD_NUMBER))
 
+# A card is two ASCII characters, after a tag and a length that are the same for every card.
 _CARD_BYTES = 4
 _BEFORE_EVENT_CARD = pb.Event(cards=["3s"]).SerializeToString()[:2].decode()
 

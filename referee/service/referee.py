@@ -161,7 +161,7 @@ class Referee:
     # The driver.
 
     def _tell(self, event: events.FloorEvent) -> None:
-        if type(event) is events.Joined:
+        if isinstance(event, events.Joined):
             self._links[event.process].scope.deadline = math.inf
             self._changed.unpark_all()
         measured = []

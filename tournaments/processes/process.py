@@ -45,7 +45,7 @@ class Process:
         self.inspect: Callable[[], None] = lambda: None
         """Called each time that it has answered."""
         self.inquest: Callable[[], object] = lambda: None
-        """Checks them once more when it has ended, in case they are why."""
+        """Checks its limits once more when it has ended, in case they are why."""
         self.printed = 0
         """Bytes of output since it last finished a game."""
         self.breach: Trouble | None = None

@@ -26,7 +26,7 @@ CROWD = 100
 _LONGEST_FREEZE = 60
 """Seconds, for being in a crowd. It has pings to answer."""
 _LOOKS = 100
-"""A second, at all the processes that have no turn. Each is still looked at every second."""
+"""A second, at all the processes that have no turn. One that has run waits a second at most."""
 _GRID = INTERVAL / 5
 """Looks fall due at multiples of this, so that many share one waking."""
 _PAGE = os.sysconf("SC_PAGE_SIZE")
