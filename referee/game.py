@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import NamedTuple, Protocol, Self, cast
+from typing import NamedTuple, Protocol, Self
 
 from referee.cards import DECK, Card, Cards, Hands, parse_card
 from referee.chance import Chance
@@ -54,52 +54,46 @@ class Move(NamedTuple):
     text: str
     cards: Cards = ()
     kind: str = ""
-
-    @property
-    def amount(self) -> int:
-        """What was chosen for a `RangedMove`."""
-        return 0
+    amount: int = 0
+    """What was chosen for a `RangedMove`."""
+    bounds: tuple[int, int] | None = None
+    """The least and the most that a `RangedMove` allows."""
 
 
 class RangedMove(Move):
-    """A move that needs an amount. `State.play` gets it with the amount chosen, as `raise 250`.
-
-    Its ends are further items of the tuple, so that a plain move stays the three that it was.
-    """
+    """A move that needs an amount. `State.play` gets it with the amount chosen, as `raise 250`."""
 
     __slots__ = ()
+    bounds: tuple[int, int]
 
     def __new__(cls, text: str, least: int, most: int, cards: Cards = (), kind: str = "") -> Self:
-        return tuple.__new__(cls, (text, cards, kind, least, most))
+        return super().__new__(cls, text, cards, kind, bounds=(least, most))
+
+    def __getnewargs__(self) -> tuple[str, int, int, Cards, str]:
+        return self.text, self.least, self.most, self.cards, self.kind
 
     @property
     def least(self) -> int:
-        return cast("tuple[int, ...]", self)[3]
+        return self.bounds[0]
 
     @property
     def most(self) -> int:
-        return cast("tuple[int, ...]", self)[4]
+        return self.bounds[1]
 
     def at(self, amount: int) -> Move:
-        return tuple.__new__(_Sized, (f"{self.text} {amount}", self.cards, self.kind, amount))
+        """The move with its amount chosen."""
+        return Move(f"{self.text} {amount}", self.cards, self.kind, amount)
 
     def __repr__(self) -> str:
         return f"RangedMove({self.text!r}, {self.least}, {self.most})"
 
 
-class _Sized(Move):
-    __slots__ = ()
-
-    @property
-    def amount(self) -> int:
-        return cast("tuple[int, ...]", self)[3]
-
-    def __repr__(self) -> str:
-        return f"Move({self.text!r})"
-
-
 class _Unset(int):
     """A 0 that was not given. Bots are sent 0, and a caption leaves it out."""
+
+    def __reduce__(self) -> str:
+        """Every copy is `NO_VALUE` itself, since it is recognised by its identity."""
+        return "NO_VALUE"
 
 
 NO_VALUE: int = _Unset()

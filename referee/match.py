@@ -209,6 +209,16 @@ def find(moves: Sequence[Move], text: str) -> Move | None:
     return None
 
 
+def list_moves(moves: Sequence[Move], most: int = 12) -> str:
+    """The first few moves on one line, for a message."""
+    texts = [
+        f"{move.text} {move.least} to {move.most}" if isinstance(move, RangedMove) else move.text
+        for move in moves[:most]
+    ]
+    more = f" and {len(moves) - most:,} more" if len(moves) > most else ""
+    return ", ".join(texts) + more
+
+
 def by_side(
     places: Sequence[int], sides: Sequence[int], forfeited: Collection[int]
 ) -> tuple[int, ...]:

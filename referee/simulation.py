@@ -22,14 +22,13 @@ from referee.game import (
     Luck,
     Move,
     Pile,
-    RangedMove,
     Seen,
     State,
     View,
 )
 from referee.games import registry
 from referee.games.guessing import mixed
-from referee.match import by_side, find, settled
+from referee.match import by_side, find, list_moves, settled
 from referee.options import Value, rule_value
 from referee.ruleset import Ruleset, usual_seats
 
@@ -94,8 +93,7 @@ class Simulation:
         moves = self.moves()
         if move := find(moves, text) or next((settled(m) for m in moves if m.text == text), None):
             return move
-        listed = ", ".join(map(_spelled, moves[:12])) + ", …" * (len(moves) > 12)
-        why = f"The moves are: {listed}" if moves else "The game is over"
+        why = f"The moves are: {list_moves(moves)}" if moves else "The game is over"
         raise ValueError(f"{text!r:.60} is not legal. {why}")
 
     def view(self, seat: int) -> View:
@@ -132,10 +130,6 @@ class Simulation:
         if self.to_move != NOBODY:
             raise ValueError("the game is not over")
         return self.state
-
-
-def _spelled(move: Move) -> str:
-    return f"{move.text} {move.least} to {move.most}" if isinstance(move, RangedMove) else move.text
 
 
 @lru_cache(maxsize=64)

@@ -14,6 +14,7 @@ from referee.floor.clock import Clock
 from referee.floor.conduct import Conduct, Trouble
 from referee.floor.orders import Send
 from referee.game import Move, RangedMove
+from referee.match import list_moves
 from referee.records import Moment
 from referee.table import Table
 
@@ -56,16 +57,21 @@ def parse(message: bytes) -> pb.PlayRequest:
 def _chosen(answer: pb.Answer, legal: Sequence[Move]) -> Move:
     index = answer.move
     if not (index or answer.HasField("move")):
-        raise Illegal(answer.problem[:300] or "its answer held no move")
+        raise _refusal(answer.problem[:300] or "its answer held no move", legal)
     if index >= len(legal):
-        raise Illegal(f"it answered {index}, but the moves are 0 to {len(legal) - 1}")
+        raise _refusal(f"it answered {index}, but the moves are 0 to {len(legal) - 1}", legal)
     move = legal[index]
     if type(move) is not RangedMove or not answer.HasField("amount"):
         return move
     if not move.least <= answer.amount <= move.most:
         allowed = f"the amount must be from {move.least} to {move.most}"
-        raise Illegal(f"it answered {move.text} {answer.amount}, but {allowed}")
+        raise _refusal(f"it answered {move.text} {answer.amount}, but {allowed}", legal)
     return move.at(answer.amount)
+
+
+def _refusal(problem: str, legal: Sequence[Move]) -> Illegal:
+    """Two lines: what the answer was, and what it could have been."""
+    return Illegal(f"{problem}\nThe legal moves were: {list_moves(legal)}")
 
 
 class Search:

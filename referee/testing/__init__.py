@@ -5,9 +5,11 @@ class TestMine(GameChecks):
     knowledge = Knowledge(public=("play",), private=("draw",))
 """
 
+import pickle
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from itertools import islice
 from statistics import fmean, pstdev
 
@@ -19,7 +21,7 @@ from referee.ruleset import Ruleset
 from referee.simulation import Beliefs, Simulation, can_be_sampled
 from referee.table import HeardTurn, Table, heard_turn
 from referee.testing.hiding import HidingChecks, Knowledge
-from referee.testing.playing import Played, as_failure, positions
+from referee.testing.playing import Played, as_failure, positions, with_amount
 
 __all__ = ["GameChecks", "Knowledge"]
 
@@ -122,20 +124,32 @@ class GameChecks(HidingChecks):
             assert first == second, "the same deals and moves gave a seat different bytes"
 
     def test_a_clone_plays_on_by_itself(self) -> None:
+        self._check_copies("a clone", lambda state: state.clone())
+
+    def test_a_deep_copy_plays_on_by_itself(self) -> None:
+        self._check_copies("a deep copy", deepcopy)
+
+    def test_a_pickled_state_plays_on_by_itself(self) -> None:
+        """Bots that search on several cores send their states to other processes."""
+        self._check_copies("a pickled state", _through_pickle)
+
+    def _check_copies(self, name: str, copy: Callable[[State], State]) -> None:
+        """A copy must give the same game as its source does, and leave its source alone."""
         for ruleset, played, rng in self._matches():
             stop = rng.randrange(len(played[0].moves) + 1)
-            table = next(islice(positions(ruleset, played), stop, None))
-            seats, twin = (
-                range(NOBODY, ruleset.seats),
-                Simulation(ruleset, table.state.clone(), b""),
-            )
-            before = [repr(table.view(seat)) for seat in seats]
-            assert [repr(twin.view(seat)) for seat in seats] == before, "a clone looks different"
-            while not twin.over:
-                twin.play(self.choose(twin.moves(), rng))
-            assert [repr(table.view(s)) for s in seats] == before, (
-                "playing a clone changed its source"
-            )
+            table, other = (next(islice(positions(ruleset, played), stop, None)) for _ in range(2))
+            twin = Simulation(ruleset, copy(table.state), b"")
+            original = Simulation(ruleset, other.state, b"")
+            before = _describe(table.state, ruleset)
+            assert _describe(twin.state, ruleset) == before, f"{name} looks different"
+            while not original.over:
+                assert list(twin.moves()) == list(original.moves()), f"{name} has other moves"
+                move = with_amount(self.choose(original.moves(), rng), rng)
+                captions = [list(map(self.game.describe, s.play(move))) for s in (twin, original)]
+                assert captions[0] == captions[1], f"{name} gives other events"
+            same = _describe(twin.state, ruleset) == _describe(original.state, ruleset)
+            assert same, f"{name} comes to another end"
+            assert _describe(table.state, ruleset) == before, f"playing {name} changed its source"
 
     def test_a_sample_agrees_with_what_its_seat_has_seen(self) -> None:
         """Its history must be legal, and give the seat the same events, view and moves."""
@@ -166,6 +180,20 @@ class GameChecks(HidingChecks):
                     except BadRules:
                         continue
                     self._play(ruleset, 2, random.Random(0))
+
+
+def _through_pickle(state: State) -> State:
+    try:
+        copy: State = pickle.loads(pickle.dumps(state))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise AssertionError(f"the state cannot be pickled: {error}") from None
+    return copy
+
+
+def _describe(state: State, ruleset: Ruleset) -> list[str]:
+    """What each viewer sees, and the captions of the events that opened the game."""
+    views = [repr(state.view(seat)) for seat in range(NOBODY, ruleset.seats)]
+    return [*views, *map(ruleset.game.describe, state.opening)]
 
 
 def _check_sample(table: Table, state: State, moves: Sequence[Move]) -> None:

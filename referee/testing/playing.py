@@ -84,7 +84,7 @@ class Playing:
             moves: list[tuple[int, Move]] = []
             while table.to_move != NOBODY:
                 table.turn(1)
-                moves.append((table.to_move, _sized(self.choose(table.legal, rng), rng)))
+                moves.append((table.to_move, with_amount(self.choose(table.legal, rng), rng)))
                 table.play(moves[-1][1])
             played.append(Played(table.hands, moves))
             if len(played) == games or table.ends_match():
@@ -92,7 +92,7 @@ class Playing:
             table.deal(self.deal(ruleset.seats, rng))
 
 
-def _sized(move: Move, rng: random.Random) -> Move:
+def with_amount(move: Move, rng: random.Random) -> Move:
     """Mostly a small amount, and often either end."""
     if not isinstance(move, RangedMove):
         return move

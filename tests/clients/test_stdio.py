@@ -12,7 +12,7 @@ for line in sys.stdin:
     turn = json.loads(line)
     {each}
 """
-TURN = pb.Turn(moves=[pb.Move(text=text) for text in ("pass", "Ts Tc", "give 4c")])
+TURN = pb.Turn(moves=[{"text": "pass"}, {"text": "Ts Tc", "cards": ["Ts", "Tc"]}, {"text": "wait"}])
 
 
 def run(folder, each, before="", **keys):
@@ -23,9 +23,9 @@ def run(folder, each, before="", **keys):
     return set(faults_by_bot(export(folder / "out")).get("mine", [])), done.stdout
 
 
-@pytest.mark.parametrize("answer", ["1", "Ts Tc", "10♣,  10♠", "TS TC", '"Ts Tc"'])
+@pytest.mark.parametrize("answer", ["1", "Ts Tc", "10♣,  10♠", "TS TC", '"Ts Tc"', '["Tc","Ts"]'])
 def test_an_answer_is_an_index_or_a_move_as_a_person_types_it(answer):
-    assert read_answer(answer, TURN) == 1
+    assert read_answer(answer, TURN) == (1, None)
 
 
 @pytest.mark.parametrize("answer", ["3", "-1", "", "Ts", "²", "9" * 5000, "--1"])

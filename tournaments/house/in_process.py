@@ -2,7 +2,7 @@
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import Bot, Turn
-from croupier_bot.bot import answer_of
+from croupier_bot.answers import find_answer
 from referee import wire
 from referee.game import Move, RangedMove
 from referee.table import Table
@@ -29,6 +29,6 @@ class InProcessBot:
         if self._memory:
             for end in batch.ends:
                 self._memory.game_over(end)
-        index, amount = answer_of(self._choose(turn), turn) or (0, None)
+        index, amount = find_answer(self._choose(turn), turn.moves) or (0, None)
         move = table.legal[index]
         return move.at(amount) if isinstance(move, RangedMove) and amount is not None else move

@@ -10,7 +10,8 @@ run(choose)
 
 from croupier.v1.referee_pb2 import Event, GameEnd, Move, Pile, Welcome
 from croupier_bot import cards
-from croupier_bot.bot import Bot, Choice, run
+from croupier_bot.answers import Choice
+from croupier_bot.bot import Bot, run
 from croupier_bot.settings import params
 from croupier_bot.turn import Turn
 

@@ -1,19 +1,12 @@
 """Runs a bot: a function from a turn to a move, or a class with one object for each table."""
 
-import operator
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.answers import Choice, find_answer
 from croupier_bot.stream import connect, mark
 from croupier_bot.turn import Turn
-
-Choice: TypeAlias = pb.Move | int | str | tuple[pb.Move | int | str, int]
-"""One of `turn.moves`, its index or its text. With an amount: `(move, 250)` or `"raise 250"`."""
-
-_WITH_AMOUNT = re.compile(r"(.+) ([0-9]{1,10})")
 
 
 class Bot(ABC):
@@ -39,48 +32,15 @@ class _Tables(dict[str, Bot]):
         return self[turn.table].choose(turn)
 
     def game_over(self, end: pb.GameEnd) -> None:
-        self[end.table].game_over(end)
+        if hear := getattr(self[end.table], "game_over", None):  # The class need not extend `Bot`.
+            hear(end)
         if end.last:
             del self[end.table]
 
 
-def index_of(choice: pb.Move | int | str, turn: Turn) -> int | None:
-    """Which of the turn's moves a choice means, if any."""
-    if isinstance(choice, pb.Move):
-        choice = choice.text
-    if isinstance(choice, str):
-        for index, move in enumerate(turn.moves):
-            if move.text == choice:
-                return index
-        return None
-    try:
-        index = operator.index(choice)  # Also takes numpy's integers.
-    except TypeError:
-        return None
-    return index if 0 <= index < len(turn.moves) else None
-
-
-def answer_of(choice: Choice, turn: Turn) -> tuple[int, int | None] | None:
-    """The move's index and any amount, if the choice means a move. The referee checks the range."""
-    if not isinstance(choice, tuple):
-        if (index := index_of(choice, turn)) is not None:
-            return index, None
-        if not isinstance(choice, str) or not (found := _WITH_AMOUNT.fullmatch(choice)):
-            return None
-        index = index_of(found[1], turn)
-        ranged = index is not None and turn.moves[index].HasField("range")
-        return answer_of((found[1], int(found[2])), turn) if ranged else None
-    try:
-        move, amount = choice
-        index, whole = index_of(move, turn), int(amount)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return (index, whole) if index is not None and whole == amount and abs(whole) < 2**31 else None
-
-
 def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
     """Play until the referee goes away."""
-    if isinstance(bot, Bot):
+    if not callable(bot) and hasattr(bot, "choose"):
         raise TypeError("pass the class, not an object: run makes one object for each table")
     tables: _Tables | None = None
     if isinstance(bot, type):
@@ -102,10 +62,10 @@ def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
                 choice = choose(turn)
                 if type(choice) is int and 0 <= choice < len(turn.moves):
                     stream.answer(message.id, choice)
-                elif answer := answer_of(choice, turn):
+                elif answer := find_answer(choice, turn.moves):
                     stream.answer(message.id, *answer)
                 else:
-                    problem = f"it returned {_shown(choice)!r}, which is not a legal move"
+                    problem = f"it returned {_shown(choice)!r:.200}, which is not a legal move"
                     stream.give_up(message.id, problem)
             mark(written)
 

@@ -1,12 +1,14 @@
+import pickle
 import random
 from collections import Counter
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
 
 from referee.chance import Chance
 from referee.errors import BadRules
-from referee.game import Move, NumberOption, Pile, RangedMove, Scoring, View
+from referee.game import NO_VALUE, Event, Move, NumberOption, Pile, RangedMove, Scoring, View
 from referee.ruleset import Ruleset
 from referee.testing import GameChecks, Knowledge
 from tests.referee.games.auction import Auction, Bidding
@@ -76,6 +78,8 @@ def needs_room(self):
             "could be taken for",
         ),
         (with_state(ends_match=lambda self: False), "a_match_that", "not over after 1,000"),
+        (with_state(__deepcopy__=lambda self, memo: self), "a_deep_copy", "a deep copy"),
+        (with_state(__reduce__=lambda self: (max, (lambda: 0,))), "a_pickled", "cannot be pickled"),
         (with_luck_that_bots_can_raise(), "luck_is_zero", "on average, and not 0"),
         (with_state(moves=needs_room), "each_end_of_a_number", "needs a range"),
     ],
@@ -88,10 +92,17 @@ def test_the_kit_catches_a_feature_that_is_wrong(game, check, words):
         getattr(checks, name)()
 
 
-def test_a_plain_move_is_still_three_items():
-    text, cards, kind = Move("pass")
-    assert (text, cards, kind) == Move("pass") == ("pass", (), "")
-    assert RangedMove("bid", 1, 2) != RangedMove("bid", 1, 3)
+@pytest.mark.parametrize("copy", [deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_moves_and_events_survive_copying(copy):
+    ranged = copy(RangedMove("bid", 1, 9, ("R1",), "offer"))
+    assert (ranged.text, ranged.least, ranged.most, ranged.cards) == ("bid", 1, 9, ("R1",))
+    assert copy(ranged.at(4)) == Move("bid 4", ("R1",), "offer", 4)
+    assert ranged._replace(text="raise").at(9).text == "raise 9"
+    assert copy(Event("pass")).value is NO_VALUE
+
+
+def test_moves_that_differ_only_in_their_range_are_not_equal():
+    assert len({Move("bid"), *(RangedMove("bid", 0, most) for most in (0, 1))}) == 3
 
 
 def test_bad_rules_and_seats_are_told_what_is_allowed():

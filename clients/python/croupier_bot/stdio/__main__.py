@@ -4,12 +4,13 @@ import sys
 from collections.abc import Sequence
 
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.answers import Answer
 from croupier_bot.stdio import lines
 from croupier_bot.stdio.child import Child
 from croupier_bot.stream import Stream, connect, mark
 
 
-def _ask(child: Child, turn: pb.Turn, move_time: float) -> tuple[int, int | None]:
+def _ask(child: Child, turn: pb.Turn, move_time: float) -> Answer:
     while (stray := child.stray_line()) is not None:
         if stray:
             raise ValueError(
@@ -17,7 +18,7 @@ def _ask(child: Child, turn: pb.Turn, move_time: float) -> tuple[int, int | None
                 "to each turn: print debug text to stderr"
             )
     child.send(lines.turn_line(turn))
-    return lines.read_choice(child.answer(move_time), turn)
+    return lines.read_answer(child.answer(move_time), turn)
 
 
 def _relay(child: Child, stream: Stream) -> None:

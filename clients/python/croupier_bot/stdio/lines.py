@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.answers import Answer, find_answer
 
-_SYMBOLS = str.maketrans("♠♣♦♥,", "scdh ", "\ufe0e\ufe0f")
-_WITH_AMOUNT = re.compile(r"(.*?\S)\s+(-?[0-9]{1,10})(?:\.0*)?")
+_INDEX = re.compile(r'"?(-?[0-9]{1,9})"?')
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -89,38 +88,15 @@ def welcome_line(welcome: pb.Welcome) -> str:
     return _encode({"welcome": fields})
 
 
-def _words(text: str) -> list[str]:
-    words = text.lower().translate(_SYMBOLS).split()
-    return sorted("t" + word[2:] if word[:2] == "10" and len(word) == 3 else word for word in words)
-
-
-def read_choice(line: str, turn: pb.Turn) -> tuple[int, int | None]:
-    """As `read_answer`, and the amount that may follow a move that takes one."""
-    if found := _WITH_AMOUNT.fullmatch(line.strip('"')):
-        with suppress(ValueError):
-            index = read_answer(found[1], turn)
-            if turn.moves[index].HasField("range") and abs(int(found[2])) < 2**31:
-                return index, int(found[2])
-    return read_answer(line, turn), None
-
-
-def read_answer(line: str, turn: pb.Turn) -> int:
-    """The index of the move that a line names. Otherwise `ValueError` says what is wrong."""
-    line = line.strip('"')
-    digits = line.removeprefix("-")
-    if digits.isascii() and digits.isdigit() and len(digits) < 10:
-        if 0 <= int(line) < len(turn.moves):
-            return int(line)
-        raise ValueError(f"it answered {line}, but the moves are 0 to {len(turn.moves) - 1}")
-    for index, move in enumerate(turn.moves):
-        if move.text == line:
-            return index
-    words = _words(line)
-    matches = [index for index, move in enumerate(turn.moves) if _words(move.text) == words]
-    if len(matches) == 1:
-        return matches[0]
+def read_answer(line: str, turn: pb.Turn) -> Answer:
+    """The move that a line names. Otherwise `ValueError` says what is wrong."""
     if not line:
         raise ValueError("it printed an empty line in place of a move's index or text")
+    number = _INDEX.fullmatch(line)
+    if answer := find_answer(int(number[1]) if number else line, turn.moves):
+        return answer
+    if number:
+        raise ValueError(f"it answered {number[1]}, but the moves are 0 to {len(turn.moves) - 1}")
     raise ValueError(
         f"it printed {line[:80]!r} to stdout, which is not a legal move's index or text. "
         "stdout is for answers only: print debug text to stderr"

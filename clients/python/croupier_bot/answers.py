@@ -1,0 +1,93 @@
+"""Works out which legal move an answer means. It is accepted if it can mean only one."""
+
+import operator
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeAlias
+
+from croupier.v1 import referee_pb2 as pb
+
+Choice: TypeAlias = pb.Move | int | str | Collection[str] | tuple[pb.Move | int | str, int]
+"""One of `turn.moves`, its index, its text or its cards. With an amount: `(move, 250)`."""
+
+Answer: TypeAlias = tuple[int, int | None]
+"""A move's index, and the amount if one was given. The referee checks the amount's range."""
+
+_WITH_AMOUNT = re.compile(r"(.*\S)\s+(-?[0-9]{1,10})(?:\.0*)?")
+_SYMBOLS = str.maketrans("♠♣♦♥,", "scdh ", "\ufe0e\ufe0f\"'[]")
+_TEN = re.compile(r"\b10(?=[scdh]\b)")
+
+
+def find_answer(choice: object, moves: Sequence[pb.Move]) -> Answer | None:
+    """The move that a bot's choice means, or None if it means none or several."""
+    choice = _plain(choice)
+    if (index := _find_move(choice, moves)) is not None:
+        return index, None
+    if isinstance(choice, str) and (found := _WITH_AMOUNT.fullmatch(choice.strip('" '))):
+        answer = _with_amount(_find_move(found[1], moves), int(found[2]))
+        return answer if answer and moves[answer[0]].HasField("range") else None
+    if isinstance(choice, tuple | list) and len(choice) == 2:
+        return _with_amount(_find_move(_plain(choice[0]), moves), _plain(choice[1]))
+    return None
+
+
+def _plain(value: object) -> object:
+    """A NumPy array or a tensor becomes a list, and a list of one thing becomes that thing."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return _plain(value[0]) if isinstance(value, tuple | list) and len(value) == 1 else value
+
+
+def _with_amount(index: int | None, amount: object) -> Answer | None:
+    if index is None or not isinstance(amount, int | float):
+        return None
+    return (index, int(amount)) if abs(amount) < 2**31 and amount == int(amount) else None
+
+
+def _find_move(choice: object, moves: Sequence[pb.Move]) -> int | None:
+    if isinstance(choice, pb.Move):
+        choice = choice.text
+    if isinstance(choice, str):
+        return _find_text(choice, moves)
+    if isinstance(choice, list | tuple | set | frozenset):
+        if not all(isinstance(card, str) for card in choice):
+            return None
+        return _find_cards(_words(" ".join(choice)), moves)
+    if hasattr(choice, "__index__") and 0 <= operator.index(choice) < len(moves):
+        return operator.index(choice)
+    return None
+
+
+def _find_text(text: str, moves: Sequence[pb.Move]) -> int | None:
+    for index, move in enumerate(moves):
+        if move.text == text:
+            return index
+    words = _words(text)
+    if not words:
+        return None
+    index = _only(moves, lambda move: _same_words(words, move))
+    if index is None and words == ["call"]:  # A check is a call that costs nothing.
+        index = _only(moves, lambda move: _words(move.text) == ["check"])
+    return _find_cards(words, moves) if index is None else index
+
+
+def _find_cards(cards: list[str], moves: Sequence[pb.Move]) -> int | None:
+    wanted = sorted(cards)
+    return _only(moves, lambda move: sorted(card.lower() for card in move.cards) == wanted)
+
+
+def _same_words(words: list[str], move: pb.Move) -> bool:
+    """Whether these are the words of the move's text. Only its cards may be in another order."""
+    own, cards = _words(move.text), {card.lower() for card in move.cards}
+    in_order = [w for w in words if w not in cards] == [w for w in own if w not in cards]
+    return in_order and sorted(words) == sorted(own)
+
+
+def _words(text: str) -> list[str]:
+    """The words in lower case, with cards such as `10♠` written as the referee writes them."""
+    return _TEN.sub("t", text.lower().translate(_SYMBOLS)).split()
+
+
+def _only(moves: Sequence[pb.Move], fits: Callable[[pb.Move], bool]) -> int | None:
+    found = [index for index, move in enumerate(moves) if fits(move)]
+    return found[0] if len(found) == 1 else None
