@@ -9,7 +9,7 @@ FIRST_RELEASE := e4fdde3
 
 demo: .venv/.core
 	@rm -rf out/demo out/demo-site
-	$(BIN)/croupier run examples/thirteen.toml --out out/demo
+	$(BIN)/croupier run scripts/demo.toml --out out/demo
 	@echo
 	@$(BIN)/croupier report out/demo --out out/demo-site
 

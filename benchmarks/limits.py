@@ -71,10 +71,11 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
                 moves += TURNS
 
     async def main() -> tuple[float, float]:
-        terms = Setup(GAME.name, 4, 4, GAME.rules(), ()).terms()
+        setup = Setup(GAME.name, 4, 4, GAME.rules(), ())
+        terms = setup.terms()
         offer, offered = trio.open_memory_channel[Connection](1)
         async with serve() as server, trio.open_nursery() as running:
-            launch, connections = Launcher(running, 0, None), []
+            launch, connections = Launcher(running, setup, None), []
             launch.bots[bot.name] = bot
             started = time.monotonic()
             for _ in range(processes):

@@ -102,7 +102,11 @@ def main() -> None:
     print(f"--help in {spread([timed('--help').seconds for _ in range(5)], 2)} s")
     rows = [plot.Row(n, medians[n], min(v), max(v), f"{medians[n]:,.0f}") for n, v in rates.items()]
     plot.draw(
-        "Moves a second", sorted(rows, key=lambda row: -row.value), Path("out/speed.svg"), True
+        "Moves a second",
+        sorted(rows, key=lambda row: -row.value),
+        Path("out/speed.svg"),
+        True,
+        force=True,
     )
     print("The chart is in out/speed.svg")
 

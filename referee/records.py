@@ -165,6 +165,10 @@ class Notice:
     text: str
 
 
+REPLAYED = "replayed"
+"""The topic of a notice that the bots of a resumed match have been asked one stored game again."""
+
+
 class Moment(NamedTuple):
     """When a bot printed something."""
 

@@ -49,9 +49,13 @@ def bad(name, *arguments):
 
 
 def write_tournament(folder, bots=None, name="cup.toml", **keys):
-    """Two house bots at Thirteen, unless told otherwise. A dict becomes a section."""
+    """Two trusted house bots at Thirteen, unless told otherwise. A dict becomes a section.
+
+    A key that is None is left out, so `sandbox=None` gives the default.
+    """
     bots = bots or {"lowest": house("lowest"), "random": house("random")}
     keys = {"game": "thirteen", "seats": 2, "rounds": 2, "seed": "tests"} | keys
+    keys.setdefault("sandbox", None if "field" in keys else False)
     sections = {key: value for key, value in keys.items() if isinstance(value, dict)}
     sections |= {
         f"bots.{json.dumps(bot, ensure_ascii=False)}": entry for bot, entry in bots.items()
@@ -80,7 +84,9 @@ def play(folder, bots=None, *options, **keys):
 
 
 def export(out):
-    return [vars(game) for game in api.games(out)]
+    """Every stored game, also those that `api.games` holds back from an unfinished run."""
+    with open_store(out) as store:
+        return [vars(api.ExportedGame.of(record, store.setup.game)) for record in store.records()]
 
 
 def standings(out):

@@ -21,6 +21,7 @@ from tournaments.running import runner
 from tournaments.running.progress import Progress, Tracker
 from tournaments.store.database import locate
 from tournaments.store.reader import open_store
+from tournaments.store.unplayed import open_records
 
 __all__ = [
     "Comparison",
@@ -71,11 +72,14 @@ def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list
 
 
 def games(folder: Place) -> Iterator[ExportedGame]:
-    """By match and number. They are read as they are needed, all from one moment of the run."""
+    """By match and number. They are read as they are needed, all from one moment of the run.
+
+    A game is left out for as long as another match has still to play its deal.
+    """
 
     def read(path: Path) -> Iterator[ExportedGame]:
         with open_store(path) as store:
-            yield from (ExportedGame.of(record, store.setup.game) for record in store.records())
+            yield from (ExportedGame.of(record, store.setup.game) for record in open_records(store))
 
     return read(locate(Path(folder)))
 
@@ -100,7 +104,7 @@ def compare(
     max_games: int = 40_000,
     move_time: float = 1.0,
     time_bank: float = 0,
-    sandbox: bool = False,
+    sandbox: bool | None = None,
     packages: bool = False,
     out: Place | None = None,
     jobs: int | None = None,

@@ -50,6 +50,10 @@ class Clock:
         elif usage.running - self._before.running < self._limit:
             self._allowed = self._limit + min(usage.waiting - self._before.waiting, PATIENCE)
 
+    def extend(self, seconds: float) -> None:
+        self._limit += seconds
+        self._allowed += seconds
+
     def next_tick(self) -> float:
         """In how many seconds it is due."""
         return max(_INSTANT, min(self._allowed - self._counted, STEP))

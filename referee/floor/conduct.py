@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 FAULTS_TO_BENCH = 5
 FAILED_STARTS_TO_BENCH = 2
+WARM_UP_TRIES = 2
+"""After so many faults in a row at its warm-up, a bot's processes go straight into play."""
 EXCUSES = 3
 """How often a bot is let off for the machine's doing, before it next finishes a game."""
 MARKED_TURNS = 10_000
@@ -36,6 +38,7 @@ class Conduct:
     """Whether a process of it can play only one match."""
     streak: int = 0
     failed_starts: int = 0
+    failed_warm_ups: int = 0
     excuses: int = 0
     benched: str = ""
     """The kind of fault for which it was benched. Its remaining games are forfeited as that."""
@@ -47,6 +50,18 @@ class Conduct:
     """Its longest start-up and its longest silence, in seconds."""
     turns: int = 0
     prints: bool = False
+    ends_heard: int = 0
+    seconds_for_ends: float = 0.0
+    """The ends of games that it has heard, and the silences that followed them."""
+
+    @property
+    def needs_warm_up(self) -> bool:
+        return not (self.guest or self.single) and self.failed_warm_ups < WARM_UP_TRIES
+
+    @property
+    def pace_of_ends(self) -> float:
+        """Seconds that are ample for it to hear one end, by what it has needed so far."""
+        return 2 * self.seconds_for_ends / max(self.ends_heard, 1) + 0.005
 
     @property
     def is_marked(self) -> bool:
@@ -64,5 +79,5 @@ class Conduct:
         return trouble.excused and self.excuses <= EXCUSES
 
     def clear(self) -> None:
-        self.streak = self.failed_starts = self.excuses = 0
+        self.streak = self.failed_starts = self.failed_warm_ups = self.excuses = 0
         self.benched = ""

@@ -5,14 +5,15 @@ from itertools import count
 from math import inf
 
 from referee.floor import events, orders
-from referee.floor.clock import MARGIN, STEP, Clock, Usage
-from referee.floor.conduct import Conduct, Trouble
+from referee.floor.clock import STEP, Clock, Usage
+from referee.floor.conduct import WARM_UP_TRIES, Conduct, Trouble
 from referee.floor.lane import Illegal, Lane, Phase, Search
 from referee.floor.orders import Order
 from referee.floor.roster import Key, Roster
 from referee.floor.tables import Tables
 from referee.floor.terms import Capacity, Terms
-from referee.records import Fixture
+from referee.floor.warming import warm_up_turns
+from referee.records import Fixture, Notice
 from referee.table import Table
 
 _TABLES_FOR_A_GAME = 16
@@ -30,7 +31,7 @@ class Floor:
         self._orders: list[Order] = []
         self._give = self._orders.append
         self.conduct: dict[str, Conduct] = {}
-        self._roster = Roster()
+        self._roster = Roster(terms)
         self.tables = Tables(terms, self._give, self._is_absent, self._roster.note_benching)
         self._unseated: deque[events.Open] = deque()
         self._lane_of: dict[int, Lane] = {}  # By process.
@@ -38,6 +39,7 @@ class Floor:
         self._numbers = count(1)
         self._now = 0.0
         self._any_single = False
+        self._warm_up_turns = warm_up_turns(terms)
 
     def handle(self, event: events.FloorEvent, now: float) -> list[Order]:
         self._now = now
@@ -145,10 +147,11 @@ class Floor:
     def _release(self, lane: Lane) -> None:
         """A guest stays connected, and is only told how its games ended."""
         if lane.phase is Phase.IDLE:
-            if farewell := lane.farewell():
-                self._give(farewell)
+            release = lane.farewell()
             if not lane.conduct.guest:
-                self._give(orders.Release(lane.process))
+                self._give(release)
+            elif release.last_words:
+                self._give(release.last_words)
         self._lane_of.pop(lane.process, None)
         lane.vacate()
         lane.owed = None
@@ -197,8 +200,25 @@ class Floor:
     def _take_up(self, lane: Lane, process: int) -> None:
         conduct, lane.process, self._lane_of[process] = lane.conduct, process, lane
         conduct.failed_starts = 0
-        conduct.start_up = max(conduct.start_up, self._now - lane.began)
+        if conduct.needs_warm_up and self._warm_up_turns:
+            self._give(lane.warm_up(self._warm_up_turns))
+        else:
+            self._end_start_up(lane)
+
+    def _end_start_up(self, lane: Lane) -> None:
+        lane.conduct.start_up = max(lane.conduct.start_up, self._now - lane.began)
         lane.enter(Phase.IDLE, self._now)
+        self._give(orders.Rest(lane.process))
+
+    def _hear_warm_up(self, lane: Lane, message: bytes) -> None:
+        try:
+            lane.read_warm_up(message)
+        except Illegal as problem:
+            return self._drop(lane.process, Trouble("illegal", str(problem)))
+        if not lane.warming:
+            lane.conduct.failed_warm_ups = 0
+            self._end_start_up(lane)
+        return None
 
     def _ask(self, lane: Lane, focus: Table | None) -> None:
         # With a time bank, a turn goes alone, so that it is known whose time is being used.
@@ -207,18 +227,16 @@ class Floor:
         lane.afresh = False
         self._roster.note_served(lane)
         if lane.asked:
-            lane.enter(Phase.THINKING, self._now, self._silence_allowed(lane))
+            lane.enter(Phase.THINKING, self._now, lane.silence_allowed())
         else:
             self._end_search(lane)
-
-    def _silence_allowed(self, lane: Lane) -> float:
-        limit = min(self._terms.move_time or inf, next(iter(lane.asked.values())).time_left())
-        return 0 if limit == inf else max(limit, 0) + MARGIN + lane.catching_up
 
     def _hear(self, process: int, message: bytes, arrived: float) -> None:
         lane = self._lane_of.get(process)
         if lane is None or lane.phase is Phase.ENDING:
             return self._drop(process, Trouble("illegal", "it spoke when it had not been asked"))
+        if lane.phase is Phase.WARMING:
+            return self._hear_warm_up(lane, message)
         advance, search = self.tables.advance, lane.search
         try:
             for table, move in lane.read(message, arrived):
@@ -229,7 +247,7 @@ class Floor:
         except Illegal as problem:
             return self._drop(process, Trouble("illegal", str(problem)))
         if lane.asked:
-            lane.clock = lane.clock and Clock(self._silence_allowed(lane), self._now)
+            lane.clock = lane.clock and Clock(lane.silence_allowed(), self._now)
             return None
         lane.learn_pace()
         lane.enter(Phase.IDLE, self._now)
@@ -257,6 +275,11 @@ class Floor:
             if left < (terms.move_time or inf):
                 why = f"it used up its time bank of {terms.time_bank:g} s for this match"
             trouble = Trouble("timeout", why)
+        elif lane.phase is Phase.WARMING:
+            lane.conduct.failed_warm_ups = WARM_UP_TRIES  # A second try would be as long a wait.
+            why = f"it did not answer its warm-up turn within {terms.start_time:g} s of starting"
+            trouble = Trouble("timeout", why)
+            self._give(Notice(lane.conduct.bot, "warm-up", f"is slow to start: {why}"))
         else:
             trouble = Trouble("connect", f"it did not connect within {terms.start_time:g} s")
         if lane.process:
@@ -285,8 +308,11 @@ class Floor:
 
     def _settle(self, lane: Lane, trouble: Trouble) -> None:
         tables, lane.asked = list(lane.asked.values()), {}
+        was_warming = bool(lane.warming)
         lane.vacate()
-        if lane.conduct.is_let_off(trouble):
+        if was_warming:  # That deal does not count, so neither does the fault.
+            lane.conduct.failed_warm_ups += 1
+        elif lane.conduct.is_let_off(trouble):
             lane.conduct.failed_starts = 0
             if lane.search:
                 lane.search.suspects.extendleft(tables)

@@ -10,9 +10,10 @@ from google.protobuf.message import DecodeError
 from croupier.v1 import referee_pb2 as pb
 from referee import wire
 from referee.errors import GameError
-from referee.floor.clock import Clock
+from referee.floor.clock import MARGIN, Clock
 from referee.floor.conduct import Conduct, Trouble
-from referee.floor.orders import Send
+from referee.floor.orders import Release, Send
+from referee.floor.terms import Terms
 from referee.game import Move, RangedMove
 from referee.match import list_moves
 from referee.records import Moment
@@ -22,8 +23,9 @@ BATCH_SECONDS = 0.1
 """Batches are sized to take about this long, so slow bots get small ones."""
 MAX_TURNS = 512
 MAX_ENDS = 32
-"""A bot handles a batch's ends before its first answer, on that answer's clock."""
-END_SECONDS = 0.005
+"""A batch has more only for a new process, which must hear a long match from its start."""
+END_SECONDS = 1.0
+"""The time for hearing a game's end, if there is no move time to go by."""
 TRIP = 0.002
 """Seconds of each turn that are taken to be the way there and back, and cost a bank nothing."""
 MAX_BYTES = 1024 * 1024
@@ -35,7 +37,8 @@ class Phase(Enum):
     """Any phase but `VACANT` leads to `ENDING` on a fault, and that leads back to `VACANT`."""
 
     VACANT = auto()  # To STARTING, when there is work.
-    STARTING = auto()  # To IDLE, when the process has joined.
+    STARTING = auto()  # To WARMING, or else to IDLE, when the process has joined.
+    WARMING = auto()  # To IDLE, when it has answered the warm-up turns.
     IDLE = auto()  # To THINKING, when it is sent turns.
     THINKING = auto()  # To IDLE, when it has answered them all.
     ENDING = auto()
@@ -90,9 +93,9 @@ class Search:
 class Lane:
     """A lane has its own process, which never meets a deal twice, or sees a partner's hand."""
 
-    def __init__(self, conduct: Conduct, busy: dict["Lane", None]) -> None:
+    def __init__(self, conduct: Conduct, busy: dict["Lane", None], terms: Terms) -> None:
         """It keeps itself in `busy` while it is neither vacant nor idle."""
-        self.conduct, self._busy = conduct, busy
+        self.conduct, self._busy, self._terms = conduct, busy, terms
         self.seats = 0
         """How many it holds at open tables."""
         self.phase = Phase.VACANT
@@ -107,8 +110,10 @@ class Lane:
         """A fault with no turn open, for the next turn to pay."""
         self._news: deque[tuple[list[Moment | None], list[bytes]]] = deque()
         """The last ends of tables that have closed."""
-        self.catching_up = 0.0
-        """Seconds that its next answer is given for a long match's earlier games."""
+        self._ends = 0
+        """How many ends of games it must hear before its next answer."""
+        self.warming: set[int] = set()
+        """The warm-up turns that it has still to answer."""
         self._last_id = 0
         self._batch_size = 1
         self._count = 0
@@ -125,6 +130,7 @@ class Lane:
     def vacate(self) -> None:
         self.phase, self.process, self.clock, self._batch_size = Phase.VACANT, 0, None, 1
         self._news.clear()
+        self.warming.clear()
         self._busy.pop(self, None)
 
     def take(self, focus: Table | None, age: Callable[[Table], int], most: int = 0) -> list[Table]:
@@ -162,7 +168,7 @@ class Lane:
                 asked[turn_id] = table
             except GameError as error:
                 broken(table, error)
-        self.catching_up = max(0, ends - 2 * MAX_ENDS) * END_SECONDS
+        self._ends = ends
         self._last_id, self._count, self._since = turn_id, len(asked), 0
         self.conduct.turns += len(asked)
         return self._message(parts, moments)
@@ -189,8 +195,12 @@ class Lane:
         since = self._since or self.began
         silence, self._since = max(arrived - since, 0), max(arrived, since)
         if asked:
-            self.conduct.slowest = max(self.conduct.slowest, silence)
-        each, self.catching_up = max(silence - self.catching_up, 0) / len(answers), 0
+            self.conduct.slowest = max(self.conduct.slowest, silence / (1 + self._ends))
+        each = max(silence - self._time_not_counted(), 0) / len(answers)
+        if self._ends:
+            self.conduct.ends_heard += self._ends
+            self.conduct.seconds_for_ends += silence
+            self._ends = 0
         for answer in answers:
             table = asked.pop(answer.turn, None)
             if table is None:
@@ -206,10 +216,52 @@ class Lane:
                 table.mended.append(len(table.moves))
             yield table, move
 
+    def silence_allowed(self) -> float:
+        """Seconds within which its next answer is due, or 0 if there is no clock."""
+        for_a_move = (self._terms.move_time or inf) + self._time_for_ends(self._ends)
+        in_the_bank = max(next(iter(self.asked.values())).time_left(), 0) + self._time_not_counted()
+        limit = min(for_a_move, in_the_bank)
+        return 0 if limit == inf else limit + MARGIN
+
+    def _time_for_ends(self, ends: int) -> float:
+        """Each end has the time of a move.
+
+        Ends that a new process hears again go at the bot's own pace instead. Otherwise a bot that
+        hangs late in a long match would be waited for for hours.
+        """
+        each = self._terms.move_time or END_SECONDS
+        again = max(ends - MAX_ENDS, 0)
+        return (ends - again) * each + again * min(self.conduct.pace_of_ends, each)
+
+    def _time_not_counted(self) -> float:
+        """The part of this silence that is not the turn's own thinking.
+
+        Nobody can tell when a bot has done with an end. So a time bank pays for its own match's
+        latest end, and the thinking times take in the ends of an ordinary batch.
+        """
+        counted = min(self._ends, 1 if self._terms.time_bank else MAX_ENDS)
+        return self._time_for_ends(self._ends) - self._time_for_ends(counted)
+
+    def warm_up(self, turns: Sequence[pb.Turn]) -> Send:
+        """Ask these turns on what is left of its start-up time, with a move's time for each."""
+        self.phase, self.warming = Phase.WARMING, {turn.id for turn in turns}
+        self._last_id = max(self._last_id, *self.warming)
+        if self.clock:
+            self.clock.extend(len(turns) * (self._terms.move_time or self._terms.time_bank))
+        return Send(self.process, pb.PlayResponse(batch=pb.Batch(turns=turns)).SerializeToString())
+
+    def read_warm_up(self, message: bytes) -> None:
+        """Any move will do, but a bot that gives none may be out of step with its turns."""
+        answers = parse(message).answers.answers
+        answered = {answer.turn for answer in answers if answer.HasField("move")}
+        if not answers or len(answered & self.warming) < len(answers):
+            raise Illegal("it did not answer its warm-up turn with a move")
+        self.warming -= answered
+
     def charge_silence(self, now: float) -> None:
         """For a process that will not answer now."""
         for table in self.asked.values():
-            table.thinking[table.to_move] += max(now - self.began - self.catching_up, 0)
+            table.thinking[table.to_move] += max(now - self.began - self._time_not_counted(), 0)
 
     def learn_pace(self) -> None:
         """From a batch that has been answered in full."""
@@ -222,7 +274,8 @@ class Lane:
             table.hand_to(seat, self.process)
             self._news.append((table.moments_of_ends(seat), table.ends(seat, closing=True)))
 
-    def farewell(self) -> Send | None:
-        """The ends that the process has still to hear."""
+    def farewell(self) -> Release:
+        """The order to let its process go, with the ends that it has still to hear."""
         moments, parts = self._take_news(inf)
-        return self._message(parts, moments) if parts else None
+        last_words = self._message(parts, moments) if parts else None
+        return Release(self.process, last_words, len(parts) * self.conduct.pace_of_ends)

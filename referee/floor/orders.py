@@ -45,6 +45,10 @@ class Release(NamedTuple):
     """Let a process go, politely. Nothing more need be said of it."""
 
     process: int
+    last_words: Send | None = None
+    """The ends of games that it has still to hear."""
+    seconds: float = 0
+    """The time that it may take over them."""
 
 
 class Closed(NamedTuple):

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from referee.floor.conduct import Conduct
 from referee.floor.lane import Lane
-from referee.floor.terms import Capacity
+from referee.floor.terms import Capacity, Terms
 from referee.table import Table
 
 Key: TypeAlias = tuple[str, int, int]
@@ -19,7 +19,8 @@ Key: TypeAlias = tuple[str, int, int]
 
 
 class Roster:
-    def __init__(self) -> None:
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
         self.lanes: dict[Key, Lane] = {}  # Least recently seated first.
         self.busy: dict[Lane, None] = {}
         """Those that are starting, thinking or ending. Each lane enters itself."""
@@ -30,7 +31,7 @@ class Roster:
 
     def seat(self, key: Key, conduct: Conduct) -> Lane:
         if not (lane := self.lanes.pop(key, None)):
-            lane = Lane(conduct, self.busy)
+            lane = Lane(conduct, self.busy, self._terms)
             self._unserved[lane] = None
             if conduct.guest:
                 self._guests[lane] = None
@@ -64,10 +65,11 @@ class Roster:
             if not lane.conduct.guest:
                 jobs, slow_jobs = jobs - 1, slow_jobs - lane.conduct.slow
         queue: Iterable[Lane] = chain(self._unserved, self._served) if jobs > 0 else self._guests
+        running = {lane.conduct.bot for lane in self.busy} if self._terms.one_at_a_time else ()
         for lane in queue:
-            if not (lane.waiting or lane.search) or lane in self.busy:
-                continue
             conduct = lane.conduct
+            if not (lane.waiting or lane.search) or lane in self.busy or conduct.bot in running:
+                continue
             if conduct.benched or (conduct.slow and slow_jobs <= 0 and not conduct.guest):
                 continue
             if lane.search or not conduct.on_probation or focus() in lane.waiting:

@@ -11,7 +11,7 @@ from referee.floor.orders import Closed, Order
 from referee.floor.terms import Terms
 from referee.game import NOBODY, Move
 from referee.match import BENCHED
-from referee.records import Notice
+from referee.records import REPLAYED, Notice
 from referee.table import Rehearsal, Table
 
 
@@ -87,6 +87,8 @@ class Tables:
         record, lanes = table.end_game(), self._lanes[table]
         if not table.script:
             self._give(record)
+        elif not isinstance(table, Rehearsal):
+            self._give(Notice("", REPLAYED, ""))
         self.games_ended += 1
         for seat, lane in enumerate(lanes):
             if seat not in table.forfeited and not lane.conduct.benched:

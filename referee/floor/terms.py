@@ -14,6 +14,8 @@ class Terms:
     move_time: float
     start_time: float
     time_bank: float = 0
+    one_at_a_time: bool = False
+    """Whether no two processes of one bot may run at the same moment, as partners could signal."""
 
 
 @dataclass(frozen=True)

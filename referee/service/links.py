@@ -10,6 +10,7 @@ from referee.floor import events
 from referee.floor.clock import Usage
 from referee.floor.conduct import Trouble
 from referee.floor.lane import Illegal, parse
+from referee.floor.orders import Release, Send
 from referee.records import Moment
 from referee.service.connection import Connection
 
@@ -56,6 +57,7 @@ class Link:
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
     """Cancelled when the floor is done with it."""
     trouble: Trouble | None = None
+    release: Release | None = None
     _connected: trio.Event = field(default_factory=trio.Event)
 
     def connect(self, connection: Connection) -> None:
@@ -63,6 +65,12 @@ class Link:
         self._connected.set()
         if self.scope.cancel_called:
             connection.abort()
+
+    def send(self, order: Send) -> None:
+        assert self.connection
+        if self.process:
+            self.process.wake(order.afresh, order.moments)
+        self.connection.send(order.message)
 
     async def listen(self, welcome: bytes, tell: Callable[[events.FloorEvent], None]) -> None:
         """Until `scope` is cancelled."""
@@ -106,7 +114,10 @@ class Link:
     async def end(self) -> Trouble | None:
         """End the process and the stream, and give the whole account of any trouble."""
         trouble, process, connection = self.trouble, self.process, self.connection
+        release = self.release or Release(self.number)
         if connection and not trouble:
+            if release.last_words:
+                self.send(release.last_words)
             connection.finish()
         if process and trouble is _HUNG_UP:
             with trio.move_on_after(GRACE):
@@ -114,7 +125,7 @@ class Link:
                 when = "" if self.joined else " before it connected"
                 trouble = Trouble("crash", f"it {process.ending()}{when}")
         if process:
-            await process.stop(0 if trouble else GRACE)
+            await process.stop(0 if trouble else GRACE + release.seconds)
         if connection:
             connection.abort()
         return process.explain(trouble) if process and trouble else trouble

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import nullcontext
 from itertools import count
 
 import trio
@@ -51,6 +52,8 @@ class Referee:
         self._links: dict[int, Link] = {}
         self._guest_numbers = count(-1, -1)
         self._awaited: dict[int, Callable[[orders.Closed], None]] = {}  # By the fixture's id.
+        self._leaving: dict[str, trio.Lock] = defaultdict(trio.Lock)
+        """Where a bot's processes run one at a time, they are also woken to end one at a time."""
         self._changed = trio.lowlevel.ParkingLot()
         nursery.start_soon(self._keep_time)
 
@@ -176,12 +179,8 @@ class Referee:
 
     def _carry_out(self, order: orders.Order) -> None:
         match order:
-            case orders.Send(number, message, afresh, moments):
-                link = self._links[number]
-                assert link.connection
-                if link.process:
-                    link.process.wake(afresh, moments)
-                link.connection.send(message)
+            case orders.Send():
+                self._links[order.process].send(order)
             case orders.Rest(number):
                 if process := self._links[number].process:
                     process.rest()
@@ -198,6 +197,7 @@ class Referee:
                 self._links[number].trouble = trouble
                 self._links[number].scope.cancel()
             case orders.Release(number):
+                self._links[number].release = order
                 self._links[number].scope.cancel()
 
     async def _run(self, link: Link) -> None:
@@ -207,7 +207,9 @@ class Referee:
             link.process = await self._launch(link.bot, self.variables(token))
         await link.listen(self._welcome, self._tell)
         self.server.forget(token)
-        trouble = await link.end()
+        takes_turns = self._terms.one_at_a_time and not link.trouble
+        async with self._leaving[link.bot] if takes_turns else nullcontext():
+            trouble = await link.end()
         del self._links[link.number]
         if trouble:
             self._tell(events.Ended(link.number, trouble))

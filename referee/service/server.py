@@ -33,10 +33,10 @@ _OPTIONS = [
     ("grpc.max_receive_message_length", _TRANSPORT_LIMIT),
     ("grpc.max_concurrent_streams", 16),
     # Pings keep a remote bot's idle connection open. It is the clock that ends a silence, so the
-    # wait for their reply is long: a bot stopped in a debugger sends none.
+    # wait for their reply is weeks: a bot that is frozen, or stopped in a debugger, sends none.
     ("grpc.keepalive_time_ms", 1000 * PING),
-    ("grpc.keepalive_timeout_ms", 3_600_000),
-    ("grpc.http2.ping_timeout_ms", 3_600_000),
+    ("grpc.keepalive_timeout_ms", 2_000_000_000),
+    ("grpc.http2.ping_timeout_ms", 2_000_000_000),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.http2.max_ping_strikes", 0),
 ]

@@ -4,6 +4,7 @@ import pytest
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot.answers import find_answer
 from tests.support import export, house, play
+from tournaments.store.reader import open_store
 
 
 def move(text, cards=""):
@@ -82,8 +83,9 @@ def test_a_bot_that_always_says_call_never_forfeits(tmp_path):
 
 
 def test_an_illegal_answer_is_explained_in_two_lines(tmp_path):
-    games = games_of(tmp_path, "run(lambda turn: 'all in')", game="holdem")
-    fault = next(fault for game in games for fault in game["faults"])
-    what, legal = fault["detail"].split("\n")
+    games_of(tmp_path, "run(lambda turn: 'all in')", game="holdem")
+    with open_store(tmp_path / "out") as store:
+        *_, fault = next(store.faults())
+    what, legal = fault.detail.split("\n")
     assert what == "it returned 'all in', which is not a legal move"
     assert legal.startswith("The legal moves were: ") and "raise " in legal

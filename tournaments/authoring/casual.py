@@ -32,7 +32,8 @@ class Casual:
     rank_by: str | None = None
     seed: str | None = None
     move_time: float = Setup.move_time
-    sandbox: bool = False
+    sandbox: bool | None = None
+    """If it is not given, only an archive is confined."""
     time_bank: float = 0
     packages: bool = False
 
@@ -52,7 +53,7 @@ class Casual:
                 ruleset,
                 (),
                 move_time=float(self.move_time),
-                sandbox=self.sandbox,
+                sandbox=bool(self.sandbox),
                 time_bank=float(self.time_bank),
                 limits=Limits(packages=self.packages),
                 **ranking,
@@ -63,14 +64,17 @@ class Casual:
     def tournament(self, named: Sequence[str], others: Sequence[str], usual: int) -> Tournament:
         """The named bots, and as many of the others as fill the table."""
         setup = self.setup(self.game or read_argument(named[0]).game or DEFAULT, usual)
-        bots = _named_apart([*named, *islice(cycle(others), max(0, setup.group_size - len(named)))])
+        fillers = islice(cycle(others), max(0, setup.group_size - len(named)))
+        bots = _named_apart([*named, *fillers], self.sandbox)
         seed = None if self.seed is None else str(self.seed)
-        return Tournament(replace(setup, bots=tuple(bots)), tuple(bots.values()), seed)
+        return Tournament(
+            replace(setup, bots=tuple(bots)), tuple(bots.values()), seed, one_off=True
+        )
 
 
-def _named_apart(typed: Sequence[str]) -> dict[str, BotSpec]:
+def _named_apart(typed: Sequence[str], sandbox: bool | None) -> dict[str, BotSpec]:
     """Wherever two bots would share a name, each is called what the user typed for it."""
-    found = [read_argument(each) for each in typed]
+    found = [read_argument(each, sandbox) for each in typed]
     plain = [
         bot.name if bot.house else os.path.normpath(t) for bot, t in zip(found, typed, strict=True)
     ]

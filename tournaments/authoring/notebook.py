@@ -1,11 +1,11 @@
 """What a search for parameters has found so far, kept so that it can be resumed."""
 
 import json
-import os
 from pathlib import Path
 
 from referee.options import Value
 from tournaments.model.errors import InputError
+from tournaments.platform.writing import writing_file
 
 FILE_NAME = "tuning.json"
 VERSION = 1
@@ -45,8 +45,5 @@ class Notebook:
 
     def _write(self) -> None:
         kept = {"version": VERSION, "subject": self._subject, "seed": self.seed}
-        with (draft := self.folder / f"{FILE_NAME}.new").open("w") as file:
-            json.dump(kept | {"trials": self.trials, "checks": self.checks}, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.folder / FILE_NAME)
+        with writing_file(self.folder / FILE_NAME, force=True) as draft:  # `_read` has checked it.
+            draft.write_text(json.dumps(kept | {"trials": self.trials, "checks": self.checks}))

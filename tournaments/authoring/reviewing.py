@@ -23,6 +23,7 @@ from tournaments.model.errors import InputError
 from tournaments.processes.pool import spread
 from tournaments.results.replaying import Decision, Excerpt, decisions
 from tournaments.store.reader import Store
+from tournaments.store.unplayed import DealsToCome, open_records, will_go_on
 
 _CLOSER = 15
 """Times as many samples, for a decision that may be listed."""
@@ -133,14 +134,17 @@ def review(
         raise InputError(
             f"{store.setup.game} cannot be reviewed: it has no way to sample its cards"
         )
-    if not (played := store.games_played_by(bot)):
+    played, hidden = store.games_played_by(bot), DealsToCome(store)
+    if will_go_on(store):
+        played = [(r.match, r.number) for r in open_records(store) if bot in r.bots]
+    if not played:
         raise InputError(f"{bot} has no games in {store.path.parent} yet")
     games = sorted(random.Random(0).sample(played, min(most_games, len(played))))
 
     def job(
         match: int, numbers: set[int], move: int = 0
     ) -> tuple[Excerpt, list[int], set[int], int]:
-        excerpt = Excerpt.of(store, match, max(numbers))
+        excerpt = Excerpt.of(store, match, max(numbers), hidden)
         return excerpt, excerpt.seats_of(bot), numbers, move
 
     matches = [(match, {n for _, n in its}) for match, its in groupby(games, lambda game: game[0])]

@@ -17,6 +17,7 @@ from tournaments.authoring.checking import Checker, Incident, Outcome
 from tournaments.authoring.footprints import Footprints
 from tournaments.cli.options import (
     Folder,
+    Force,
     MoveTime,
     Packages,
     Preset,
@@ -59,6 +60,7 @@ def new(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
     game: Annotated[str | None, game_option(help="The game that it is for.")] = None,
     search: Annotated[bool, Option("--search", help="In Python: a bot that searches.")] = False,
+    force: Force = False,
 ) -> None:
     """Example: python mybot"""
     language = toolchains.language_named(language)
@@ -66,7 +68,7 @@ def new(
         raise InputError("--search is for python, which can import the rules")
     if search and game and not can_be_sampled(game_named(game)):
         raise InputError(f"{game} cannot be searched: its hidden cards cannot be sampled")
-    write_starter(language, folder, game_named(game).name if game else None, search)
+    write_starter(language, folder, game_named(game).name if game else None, search, force)
     place = shlex.quote(str(folder))
     steps = [
         (f"croupier check {place}", "build it and test it"),
@@ -91,27 +93,25 @@ def check(
     rule: Rule = None,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
-    sandbox: Sandbox = False,
+    sandbox: Sandbox = None,
     packages: Packages = False,
 ) -> int:
     """Exit 0 if it is sound.
 
     Example: mybot
     """
-    bot = read_argument(typed)
+    (bot,) = runner.confine([read_argument(typed, sandbox)], [], sandbox=False)
     table = Casual(
         None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox, time_bank
     )
     names = games or ([bot.game] if bot.game else CHECKED)
     # With the fewest seats, and with the usual number.
     setups = {(s.game, s.seats): s for n in names for s in (table.setup(n, 1), table.setup(n, 4))}
-    if sandbox:
-        runner.prepare_sandbox([bot], [])
     if bot.build:
         say(f"Building {bot.name}")
     began, known = time.monotonic(), bot.caution
     try:
-        bot = run_to_end(lambda: build(bot, sandbox, Limits(packages=packages)))
+        bot = run_to_end(lambda: build(bot, bot.confined, Limits(packages=packages)))
     except BuildError as error:
         tell(Outcome("builds", False, str(error)))
         return 1
@@ -120,7 +120,7 @@ def check(
     if bot.caution != known:
         tell(f"warn  {bot.caution}.")
     checker = Checker(bot, processors(), tell)
-    footprints = Footprints(bot.folder) if bot.folder and not sandbox else None
+    footprints = Footprints(bot.folder) if bot.folder and not bot.confined else None
     run_to_end(lambda: checker.check(list(setups.values())))
     if written := footprints and footprints.written():
         tell(
@@ -156,12 +156,20 @@ def ask(
     number: Annotated[int, Argument(metavar="GAME")],
     move: Annotated[int, Argument(metavar="MOVE", help="Its number in `croupier replay`.")],
     wait: Wait = False,
+    sandbox: Annotated[
+        bool | None,
+        Option(
+            "--sandbox/--no-sandbox",
+            help="Whether to build and ask it in the sandbox.",
+            show_default="as in the tournament, and always for an archive",
+        ),
+    ] = None,
     as_json: Annotated[
         bool, Option("--json", help="Only print the turn, as a stdio bot reads it.")
     ] = False,
 ) -> None:
     """Example: mybot out 12 3 17"""
-    bot = read_argument(typed)
+    bot = read_argument(typed, sandbox)
     with open_store(folder) as store:
         setup, excerpt = store.setup, replaying.Excerpt.of(store, match, number)
     turn = asking.turn_at(excerpt, move)
@@ -170,8 +178,9 @@ def ask(
         return
     if wait:
         setup = replace(setup, move_time=0, start_time=0, time_bank=0, sandbox=False)
-    elif setup.sandbox:
-        runner.prepare_sandbox([bot], [folder])
+    elif sandbox is not None:
+        setup = replace(setup, sandbox=sandbox)
+    (bot,) = runner.confine([replace(bot, confined=setup.confines(bot))], [folder], sandbox=False)
     tell(f"Seat {turn.seat} in {excerpt.last.name}, move {move}")
     tell(text.indent(asking.turn_text(turn), "  "))
     fixture = asking.rehearsal(bot.name, excerpt)

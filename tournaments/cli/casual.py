@@ -71,7 +71,7 @@ def play(
     out: Out = None,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
-    sandbox: Sandbox = False,
+    sandbox: Sandbox = None,
     packages: Packages = False,
     jobs: Jobs = None,
 ) -> None:
@@ -150,7 +150,7 @@ def compare(
     out: Out = None,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
-    sandbox: Sandbox = False,
+    sandbox: Sandbox = None,
     packages: Packages = False,
     jobs: Jobs = None,
 ) -> int:

@@ -1,7 +1,6 @@
 """The host's `contest` commands."""
 
 import getpass
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +11,7 @@ from typer import Argument, Option
 
 from tournaments import api
 from tournaments.cli import printing
-from tournaments.cli.options import Jobs
+from tournaments.cli.options import Force, Jobs
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
 from tournaments.contest import recess
@@ -23,7 +22,9 @@ from tournaments.contest.window import Window
 from tournaments.files.roster import read_roster
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
+from tournaments.platform.writing import writing_file
 from tournaments.processes.process import processors
+from tournaments.processes.sandbox import bubblewrap
 from tournaments.running import runner
 from tournaments.running.progress import Tracker
 from tournaments.store.contest import changing, reading
@@ -74,6 +75,7 @@ def invite(
         Path | None, Option(metavar="FILE", help="For the links.", show_default="stdout")
     ] = None,
     url: Url = None,
+    force: Force = False,
 ) -> None:
     """Example: club --from roster.csv --out links.csv"""
     if (name is None) == (roster is None):
@@ -86,9 +88,9 @@ def invite(
     people = read_roster(roster, teams)
     with _desk(folder) as desk:  # If they cannot be written, nobody is added.
         links = desk.invite_all(people, _url(desk, url), renew).encode()
-        if out:
-            with open(out, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(links)
+        if out:  # An earlier file of links is not replaced, since its tokens are nowhere else.
+            with writing_file(out, force=force, private=True) as draft:
+                draft.write_bytes(links)
     if not out:
         sys.stdout.buffer.write(links)
     return say(
@@ -186,19 +188,22 @@ def source(
     folder: Folder,
     name: Annotated[str, Argument(metavar="NAME", help="A version.")],
     out: Annotated[Path, Option(metavar="FILE")],
+    force: Force = False,
 ) -> None:
     """Example: club 'Ana v2' --out ana.zip"""
     with reading(folder) as store:
         known = {each.name: each for each in store.submissions()}
         if name not in known:
             raise InputError(f"there is no version {name!r}. {suggest(name, known)}")
-        with out.open("xb") as file:
-            file.write(store.archive_of(known[name]))
+        with writing_file(out, force=force, private=True) as draft:
+            draft.write_bytes(store.archive_of(known[name]))
 
 
-def backup(folder: Folder, out: Annotated[Path, Option(metavar="DIR")]) -> None:
+def backup(
+    folder: Folder, out: Annotated[Path, Option(metavar="DIR")], force: Force = False
+) -> None:
     """Example: club --out saved"""
-    held = ", ".join(["its store", *back_up(folder, out)])
+    held = ", ".join(["its store", *back_up(folder, out, force)])
     tell(
         f"{out} now holds the whole contest: {held}. To restore it, serve with that "
         "--out. The folders of any bots that its file names are yours to copy."
@@ -224,7 +229,7 @@ def final(
     with reading(folder) as store:
         if found := obstacle(store):
             raise InputError(f"{found.reason} {found.advice}".rstrip())
-    runner.prepare_sandbox([], [folder])
+    bubblewrap.require()
     with recess.call(folder, say):
         tournament = final_tournament(
             folder, rounds, None if to_suit else balanced, with_house, say

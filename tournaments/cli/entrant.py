@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tournaments.cli.options import Sandbox, TrustedNetwork
 from tournaments.cli.streams import say, tell
 from tournaments.contest.client import ContestClient, play_remotely
 from tournaments.files.bots import read_argument, read_folder
@@ -16,37 +17,55 @@ from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 from tournaments.processes.archive import as_zip, pack
 from tournaments.processes.build import build
+from tournaments.processes.ignoring import Ignored
 from tournaments.processes.source import MAX_BYTES
 from tournaments.processes.windows import find_manifest
+from tournaments.running import runner
 from tournaments.running.blocking import run_to_end
 
 BotFolder = Annotated[str, Argument(metavar="DIR", help="The bot's folder.")]
 To = Annotated[str, Option(metavar="URL", help="The contest's address.")]
 Ca = Annotated[Path | None, Option(metavar="FILE", help="A certificate to trust.")]
 
-
-def _contest(url: str, ca: Path | None) -> ContestClient:
-    contest = ContestClient(url, ca)
-    if contest.in_clear:
-        say(f"Warning: {contest.url} has no TLS, so others on the network can read your token.")
-    return contest
+Include = Annotated[
+    list[str] | None,
+    Option(metavar="PATTERN", help="Upload these ignored or hidden files too. It can be repeated."),
+]
 
 
-def submit(bot: BotFolder, to: To, ca: Ca = None) -> int:
+def _pack(bot: BotSpec, include: list[str]) -> bytes:
+    archive = pack(bot, ignored := Ignored(bot, include))
+    names = sorted({path.parts[0] for path in ignored.found} - {".gitignore"})
+    if names:
+        more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+        say(
+            f"Hidden and ignored files are left out: {', '.join(names[:10])}{more}. If the bot "
+            "needs one, add --include NAME."
+        )
+    return archive
+
+
+def submit(
+    bot: BotFolder,
+    to: To,
+    ca: Ca = None,
+    trusted_network: TrustedNetwork = False,
+    include: Include = None,
+) -> int:
     """Your entrant's token must be in the environment variable CROUPIER_TOKEN.
 
     Example: mybot --to https://club.example
     """
     folder = Path(bot)
     if find_manifest(folder):
-        archive = pack(read_folder(folder, uploaded=True))
+        archive = _pack(read_folder(folder, uploaded=True), include or [])
     elif folder.is_dir():
-        archive = pack(BotSpec("", folder=folder.resolve(), build=("unknown",)))
+        archive = _pack(BotSpec("", folder=folder.resolve(), build=("unknown",)), include or [])
     elif folder.is_file():
         archive = as_zip(read_bytes(folder, MAX_BYTES), folder.name)
     else:
         raise InputError(f"there is no folder or file {folder}. `croupier new` writes a bot.")
-    contest = _contest(to, ca)
+    contest = ContestClient(to, ca, trusted_network)
     # A server that refuses in mid-upload can only hang up, so ask first.
     if refusal := contest.call("me")["refusal"]:
         raise InputError(f"{contest.url} refused: {refusal}")
@@ -69,14 +88,21 @@ def submit(bot: BotFolder, to: To, ca: Ca = None) -> int:
     return 0 if ready else 1
 
 
-def connect(typed: BotFolder, to: To, ca: Ca = None) -> None:
+def connect(
+    typed: BotFolder,
+    to: To,
+    ca: Ca = None,
+    trusted_network: TrustedNetwork = False,
+    sandbox: Sandbox = None,
+) -> None:
     """Your entrant's token must be in the environment variable CROUPIER_TOKEN.
 
     Example: mybot --to https://club.example
     """
-    contest, bot = _contest(to, ca), read_argument(typed)
+    contest = ContestClient(to, ca, trusted_network)
+    (bot,) = runner.confine([read_argument(typed, sandbox)], [], sandbox=False)
 
     async def play() -> None:
-        await play_remotely(contest, await build(bot, False, Limits()), say)
+        await play_remotely(contest, await build(bot, bot.confined, Limits()), say)
 
     run_to_end(play)

@@ -1,7 +1,6 @@
 """`marks` and `audit`."""
 
 import json
-import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Annotated
 
 from typer import Option
 
-from tournaments.cli.options import Folder, Jobs, Json
+from tournaments.cli.options import Folder, Force, Jobs, Json
 from tournaments.cli.streams import say, tell
 from tournaments.contest import audit as auditing
-from tournaments.contest.marks import marks_of
+from tournaments.contest.marks import LAST_COLUMNS, marks_of
 from tournaments.files.roster import read_roster
 from tournaments.model import text
 from tournaments.model.errors import InputError
+from tournaments.platform.writing import check_file, first_bytes, writing_file, writing_folder
 from tournaments.processes.process import processors
 from tournaments.web.feedback import pages
 
@@ -28,6 +28,7 @@ def marks(
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="Everyone who should have a row.")
     ] = None,
+    force: Force = False,
 ) -> None:
     """The pages go into a folder beside the file.
 
@@ -35,19 +36,27 @@ def marks(
     """
     found = marks_of(folder, read_roster(roster) if roster else ())
     out = out or (folder if folder.is_dir() else folder.parent) / "marks.csv"
-    if out.suffix.lower() != ".csv" or (roster and out.exists() and out.samefile(roster)):
-        raise InputError(
-            f"--out must end in .csv, and not be the roster: {out} has not been written"
-        )
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"--out must end in .csv, so {out} has not been written")
+    check_file(out, _is_a_sheet_of_marks, force)
     place = out.with_name(f"{out.stem}-feedback")
-    place.mkdir(0o700, parents=True, exist_ok=True)
-    for name, page in pages(found):
-        (place / name).write_text(page, encoding="utf-8")
-    with open(out, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(found.as_csv().encode())
+    with writing_folder(place, _holds_feedback, force, private=True) as drafts:
+        for name, page in pages(found):
+            (drafts / name).write_text(page, encoding="utf-8")
+        with writing_file(out, _is_a_sheet_of_marks, force, private=True) as draft:
+            draft.write_bytes(found.as_csv().encode())
     if found.warning:
         say(f"Warning: {found.warning}")
     tell(f"Wrote {text.plural(len(found.marks), 'row')} to {out}, and a page for each to {place}.")
+
+
+def _is_a_sheet_of_marks(path: Path) -> bool:
+    """A sheet to which somebody has added columns is their own work, and so is not."""
+    return first_bytes(path).splitlines()[0].endswith(",".join(LAST_COLUMNS).encode())
+
+
+def _holds_feedback(folder: Path) -> bool:
+    return all(b"<title>Feedback for " in first_bytes(page) for page in folder.glob("*.html"))
 
 
 def audit(folder: Folder, as_json: Json = False, jobs: Jobs = None) -> None:

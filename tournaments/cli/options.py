@@ -66,9 +66,20 @@ MoveTime = Annotated[float, Option(metavar="SECONDS", help="The time for a move.
 TimeBank = Annotated[
     float, Option(metavar="SECONDS", help="The time for a match.", show_default=False)
 ]
-Sandbox = Annotated[bool, Option("--sandbox", help="Build and play in the sandbox.")]
+Sandbox = Annotated[
+    bool | None,
+    Option(
+        "--sandbox/--no-sandbox",
+        help="Whether to build and play in the sandbox.",
+        show_default="only an archive",
+    ),
+]
+TrustedNetwork = Annotated[
+    bool, Option("--trusted-network", help="Let tokens cross the network without TLS.")
+]
 Wait = Annotated[bool, Option("--wait", help="You start the bot, and it has no clock.")]
 Packages = Annotated[
-    bool, Option("--packages", help="With --sandbox, fetch packages as a host who allows them.")
+    bool, Option("--packages", help="In the sandbox, fetch packages as a host who allows them.")
 ]
+Force = Annotated[bool, Option("--force", help="Write over files that are in the way.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -40,13 +40,18 @@ class _Lines:
     """Ever less often, so that a long run leaves a short log."""
 
     def __init__(self) -> None:
-        self._interval, self._due, self._done = 5.0, 0.0, -1
+        self._interval, self._due = 5.0, 0.0
+        self._first_status: str | None = None
+        """It is not worth a line, since it says only that the run has begun."""
 
     def __call__(self, progress: Progress) -> None:
         if progress.note:
             say(progress.note)
-        elif 0 <= self._done < progress.done and (now := time.monotonic()) >= self._due:
-            self._due, self._interval = now + self._interval, min(self._interval * 1.2, 60)
+        elif self._first_status not in (None, progress.status) and time.monotonic() >= self._due:
+            self._due, self._interval = (
+                time.monotonic() + self._interval,
+                min(self._interval * 1.2, 60),
+            )
             say(progress.status)
-        if progress.total and self._done < 0:
-            self._done = progress.done
+        if progress.total and self._first_status is None:
+            self._first_status = progress.status

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from referee.game import NOBODY
-from tournaments.cli.options import Folder, not_both
+from tournaments.cli.options import Folder, Force, not_both
 from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
@@ -17,7 +17,9 @@ from tournaments.model.stretches import SECRET_ONLY
 from tournaments.processes.process import processors
 from tournaments.results import exporting, publishing, replaying, verifying
 from tournaments.results.transcript import transcript
+from tournaments.results.wording import sandbox_note
 from tournaments.store.reader import open_store
+from tournaments.store.unplayed import how_far, will_go_on
 
 
 def replay(
@@ -97,6 +99,11 @@ def export(
     if bot and not turns:
         raise InputError("--bot goes with --turns")
     with open_store(folder) as store:
+        if will_go_on(store):
+            say(
+                f"The tournament is not finished: it has {how_far(store)}. Games whose deals are "
+                "still to be played are left out."
+            )
         lines = exporting.turn_lines(store, bot) if turns else exporting.lines(store, form.lower())
         for line in takewhile(lambda _: has_reader(), lines):
             sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale.
@@ -105,22 +112,24 @@ def export(
 def publish(
     folder: Folder,
     out: Annotated[Path, Option(metavar="FILE", help="Compressed if it ends in .gz.")],
+    force: Force = False,
 ) -> None:
     """Example: out --out cup.jsonl.gz"""
     with open_store(folder) as store:
-        written = f"Wrote {text.plural(publishing.publish(store, out), 'game')} to {out}."
-    tell(f"{written} Anyone can check it with `croupier verify`.")
+        games = text.plural(publishing.publish(store, out, force), "game")
+    tell(f"Wrote {games} to {out}. Anyone can check it with `croupier verify`.")
 
 
 def report(
     folder: Folder,
     out: Annotated[Path, Option(metavar="SITE", help="A new folder.")],
     replays: Annotated[int, Option(metavar="N", min=0, max=10_000)] = 12,
+    force: Force = False,
 ) -> None:
     """Example: out --out site"""
     from tournaments.web.report import write_report  # It loads numpy and Jinja.
 
-    write_report(folder, out, replays)
+    write_report(folder, out, replays, force)
     print(f"Open {(out / 'index.html').resolve().as_uri()}")
 
 
@@ -169,6 +178,7 @@ def verify(
     for pledge in pledges:
         print(f"Commitment:  {pledge}")
     print(f"Fingerprint: {verdict.fingerprint}")
+    print(f"Sandbox:     {sandbox_note(evidence.setup)}")
     if weak:
         print(
             "Note: this tournament has an old commitment, which covers only the secret. It does "

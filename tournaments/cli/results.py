@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tournaments.cli import printing
-from tournaments.cli.options import Folder, Json, not_both
+from tournaments.cli.options import Folder, Force, Json, not_both
 from tournaments.cli.streams import say
 from tournaments.files.dealer_logs import is_dealer_log, read_dealer_logs
 from tournaments.files.reading import read_text
@@ -27,6 +27,7 @@ from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Tally
 from tournaments.results.ratings.wording import Measure
 from tournaments.store.reader import open_store
+from tournaments.store.unplayed import how_far, will_go_on
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Details = Annotated[
@@ -43,14 +44,20 @@ def standings(
     details: Details = False,
     anchor: Anchor = None,
     plot: Plot = None,
+    force: Force = False,
 ) -> None:
     """Example: out --plot elo.svg"""
-    form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
+    form = _Form(as_json, as_csv, details, _anchor(anchor), plot, force)
     with open_store(folder) as store:
         measure, mended = Measure.of(store.setup), store.mended() if as_json else {}
         names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
+        so_far = how_far(store) if will_go_on(store) else ""
+    if so_far:
+        (say if as_json or as_csv else print)(
+            f"The tournament is not finished: it has {so_far}. These standings will change.\n"
+        )
     amendments = [asdict(each) | {"text": str(each)} for each in changes]
-    more = {"amendments": amendments, "mended": mended}
+    more = {"amendments": amendments, "mended": mended, "unfinished": bool(so_far)}
     form.show(names, tally, measure, {name: value for name, value in more.items() if value})
     if as_json or as_csv:
         for amendment in changes:
@@ -66,6 +73,7 @@ def rate(
     details: Details = False,
     anchor: Anchor = None,
     plot: Plot = None,
+    force: Force = False,
     big_blind: Annotated[
         int | None, Option(metavar="CHIPS", min=1, help="Show scores in big blinds per 100 hands.")
     ] = None,
@@ -74,7 +82,7 @@ def rate(
 
     Example: results.csv --json
     """
-    form = _Form(as_json, as_csv, details, _anchor(anchor), plot)
+    form = _Form(as_json, as_csv, details, _anchor(anchor), plot, force)
     texts = ((file, read_text(file, MAX_BYTES)) for file in files)
     first = next(texts)
     if len(files) > 1 or is_dealer_log(first[1]):
@@ -101,6 +109,7 @@ class _Form:
     details: bool
     anchor: tuple[str, float] | None
     plot: Path | None
+    force: bool
 
     def __post_init__(self) -> None:
         not_both(json=self.json, csv=self.csv)
@@ -110,7 +119,7 @@ class _Form:
     ) -> None:
         rows = ratings_of(tally).standings(names, anchored(self.anchor, names))
         if self.plot:
-            plot_standings(rows, measure, self.plot)
+            plot_standings(rows, measure, self.plot, self.force)
         if self.csv:
             sheet = text.as_csv(
                 [

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from tournaments.cli.options import Jobs
+from tournaments.cli.options import Jobs, TrustedNetwork
 from tournaments.cli.streams import tell
+from tournaments.contest.client import is_loopback
 from tournaments.contest.containing import in_a_line
 from tournaments.files.contest import read_contest
 from tournaments.model import text
@@ -45,6 +46,7 @@ def serve(
     public_url: Annotated[
         str | None, Option(metavar="URL", help="The site's address, as entrants know it.")
     ] = None,
+    trusted_network: TrustedNetwork = False,
     jobs: Jobs = None,
 ) -> None:
     """Example: examples/contest.toml --out club"""
@@ -53,6 +55,12 @@ def serve(
     tournament, settings = read_contest(file)
     if bool(tls_cert) != bool(tls_key):
         raise InputError("--tls-cert and --tls-key go together")
+    if not (tls_cert or trusted_network or is_loopback(host)):
+        raise InputError(
+            f"on {host or 'every address'} without TLS, others on the network could read every "
+            "token and sign in as anyone. Give --tls-cert and --tls-key, or stay on 127.0.0.1 "
+            "behind a proxy, or add --trusted-network if you trust everyone on it."
+        )
     try:
         from tournaments.web import serving
     except ImportError:

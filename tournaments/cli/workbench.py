@@ -16,8 +16,10 @@ from tournaments.cli.options import (
     Jobs,
     Json,
     MoveTime,
+    Packages,
     Preset,
     Rule,
+    Sandbox,
     Seats,
     TimeBank,
     bot_argument,
@@ -126,6 +128,8 @@ def tune(
     ] = None,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
+    sandbox: Sandbox = None,
+    packages: Packages = False,
     as_json: Json = False,
     jobs: Jobs = None,
 ) -> None:
@@ -134,7 +138,9 @@ def tune(
     Example: mybot --range depth=1..5
     """
     rules = pairs(rule, "--rule")
-    table = casual.Casual(game, seats, preset, rules, rank_by, seed, move_time, False, time_bank)
+    table = casual.Casual(
+        game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
+    )
     tournament = table.tournament([bot], [against], 2)
     mine = tournament.bots[0]
     spans = [typed_span(*each) for each in pairs(ranges, "--range").items()] or mine.spans

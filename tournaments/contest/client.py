@@ -1,6 +1,7 @@
 """An entrant's side of a contest: its API, and a TLS tunnel for a bot that runs at home."""
 
 import http.client
+import ipaddress
 import json
 import os
 import re
@@ -18,19 +19,29 @@ import trio
 
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import Failure, InputError
+from tournaments.model.setup import Limits
 from tournaments.processes import toolchains
 from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox.jail import open_jail
 
-_LOCAL = ("localhost", "127.0.0.1", "::1")
 _MAX_REPLY = 1024 * 1024
 _EARLIER_PING = 60
 """Seconds between the pings of a referee that does not say."""
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 class ContestClient:
-    def __init__(self, url: str, trusted: Path | None) -> None:
-        self.url = (url if "://" in url else f"http://{url}").rstrip("/")
+    def __init__(self, url: str, trusted: Path | None, trusted_network: bool = False) -> None:
         try:
+            local = is_loopback(urlsplit(url if "://" in url else f"//{url}").hostname or "")
+            scheme = "http" if local or trusted_network else "https"
+            self.url = (url if "://" in url else f"{scheme}://{url}").rstrip("/")
             parts = urlsplit(self.url)
             usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
@@ -38,15 +49,25 @@ class ContestClient:
         if not usable:
             raise InputError(f"{url!r} is not a contest's address, such as https://club.example")
         self.host = parts.hostname or ""
-        self.in_clear = parts.scheme == "http" and self.host not in _LOCAL
+        self._may_go_in_clear = local or trusted_network
+        if parts.scheme == "http":
+            self.check_clear_text(self.url)
         self.token = os.environ.get("CROUPIER_TOKEN", "").strip()
         if not re.fullmatch("[!-~]{1,200}", self.token):
             raise InputError("set CROUPIER_TOKEN to the token that the host gave you")
         self._trusted = trusted
-        direct = [urllib.request.ProxyHandler({})] if self.host in _LOCAL else []
+        direct = [urllib.request.ProxyHandler({})] if local else []
         self._opener = urllib.request.build_opener(
             urllib.request.HTTPSHandler(context=self.tls()), *direct
         )
+
+    def check_clear_text(self, place: str) -> None:
+        """Call this before the token is sent without TLS."""
+        if not self._may_go_in_clear:
+            raise InputError(
+                f"{place} has no TLS, so others on the network could read your token. Ask the host "
+                "for an https:// address, or add --trusted-network if you trust everyone on it."
+            )
 
     def tls(self) -> ssl.SSLContext:
         try:
@@ -151,6 +172,8 @@ async def play_remotely(contest: ContestClient, bot: BotSpec, say: Callable[[str
         # A bot that is thinking may not answer a ping, and the next one waits for that.
         silence = 3 * referee.get("ping", _EARLIER_PING) + terms["move_time"]
         tls = contest.tls() if referee["tls"] else None
+        if not tls:
+            contest.check_clear_text(f"the referee at {contest.host}")
         name = f"{me['entrant']} (remote)"
         say(f"Playing as {name}. Ctrl-C leaves, and forfeits any game in progress.")
         await _play_once(
@@ -165,13 +188,19 @@ async def _play_once(bot: BotSpec, token: str, tunnel: Tunnel) -> None:
         if not await tunnel.relay(local):
             nursery.cancel_scope.cancel()
 
+    def on_output(data: bytes, _moment: object) -> None:
+        tunnel.say(data.decode(errors="replace").rstrip())
+
+    own = {**bot.variables(), "CROUPIER_TOKEN": token}
     async with trio.open_nursery() as nursery:
-        listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
-        nursery.start_soon(trio.serve_listeners, relay, listeners)
-        address = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
-        own = {**bot.variables(), "CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token}
-        command = Command(bot.argv(), bot.folder, toolchains.environment(bot.packages) | own)
-        await Process.run(
-            command, lambda data, _: tunnel.say(data.decode(errors="replace").rstrip())
-        )
+        if bot.confined:
+            with open_jail(Limits()) as jail:
+                nursery.start_soon(trio.serve_listeners, relay, [await jail.listen()])
+                await jail.run_bot(bot, own, on_output)
+        else:
+            listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
+            nursery.start_soon(trio.serve_listeners, relay, listeners)
+            own["CROUPIER_ADDRESS"] = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
+            environment = toolchains.environment(bot.packages) | own
+            await Process.run(Command(bot.argv(), bot.folder, environment), on_output)
         nursery.cancel_scope.cancel()

@@ -1,5 +1,6 @@
 """Builds and checks queued submissions in the sandbox."""
 
+import errno
 import logging
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable
@@ -12,7 +13,7 @@ from tournaments.authoring.checking import Checker, Outcome
 from tournaments.contest import submissions
 from tournaments.contest.containing import RETRY_SECONDS, contained
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError
+from tournaments.model.errors import DiskFull, InputError
 from tournaments.model.output import last_lines
 from tournaments.model.setup import Setup
 from tournaments.processes.jobs import remove_tree
@@ -25,6 +26,7 @@ AT_ONCE = 3
 """So that one slow build does not hold everyone up."""
 CHECK_SECONDS = 600
 """The queue waits no longer than this for one bot's check."""
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Intake:
@@ -92,7 +94,7 @@ class Intake:
         log.info("building %s", submission.name)
         bot, lines = None, [str(Outcome("can be tried", False, "the host's log says why"))]
         with contained(f"trying {submission.name}"):
-            bot, lines = await self._build_and_check(submission)
+            bot, lines = await self._try_when_there_is_room(submission)
 
         def record(store: ContestStore) -> None:
             store.set_outcome(submission, "ready" if bot else "failed", "\n".join(lines))
@@ -111,6 +113,19 @@ class Intake:
         log.info(
             "%s %s", submission.name, "joins the ladder" if bot else "failed its build or check"
         )
+
+    async def _try_when_there_is_room(
+        self, submission: Submission
+    ) -> tuple[BotSpec | None, list[str]]:
+        """A full disk is the host's fault, so the submission stays in the queue."""
+        while True:
+            try:
+                return await self._build_and_check(submission)
+            except (DiskFull, OSError) as error:
+                if isinstance(error, OSError) and error.errno not in _NO_ROOM:
+                    raise
+                log.error("%s waits until the disk has room: %s", submission.name, error)
+            await trio.sleep(RETRY_SECONDS)
 
     async def _build_and_check(self, submission: Submission) -> tuple[BotSpec | None, list[str]]:
         lines: list[str] = []

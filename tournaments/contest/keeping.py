@@ -1,13 +1,15 @@
 """A contest's folder: taking it up to serve it, and copying it."""
 
+import glob
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from tournaments.files.contest import Settings
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Tournament
+from tournaments.platform.writing import writing_folder
 from tournaments.store import database
 from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
@@ -73,33 +75,42 @@ def file_of(store: ContestStore) -> Path:
     return saved if saved.is_file() and not file.is_file() else file
 
 
-def back_up(folder: Path, destination: Path) -> list[str]:
-    """The names of what was copied beside the store, which comes last and so marks a whole copy."""
-    if (destination / FILE_NAME).exists():
-        raise InputError(f"{destination} already holds a store. Choose a new folder.")
+def back_up(folder: Path, destination: Path, force: bool = False) -> list[str]:
+    """Copy a contest, and return the names of what was copied beside its store."""
     with reading(folder) as store:
         source, file = store.path, file_of(store)
         elsewhere = [Path(place, FILE_NAME) for place in store.fact("finals") or ()]
     finals: dict[str, Path] = {}
     for path in (*sorted(source.parent.glob(f"*/{FILE_NAME}")), *filter(Path.is_file, elsewhere)):
         if not _is_a_backup(path) and not any(map(path.samefile, finals.values())):
-            names = (path.parent.name + f"-{n}" * (n > 1) for n in range(1, len(finals) + 3))
-            finals[next(name for name in names if name not in (*finals, "bots"))] = path
-    for name in (*finals, SAVED_FILE):
-        taken = destination / name
-        if taken.is_file() or (taken / FILE_NAME).exists():
-            raise InputError(
-                f"{taken} is in the way, and has been left as it is. Choose a new folder."
-            )
-    destination.mkdir(parents=True, exist_ok=True)
-    for name, path in finals.items():
-        (destination / name).mkdir(exist_ok=True)
-        database.copy(path, destination / name / FILE_NAME)
-    if file.is_file():
-        (destination / SAVED_FILE).touch(0o600)  # It can hold the seed.
-        shutil.copyfile(file, destination / SAVED_FILE)
-    database.copy(source, destination / FILE_NAME)
-    return [*finals, *[SAVED_FILE] * file.is_file()]
+            numbered = (path.parent.name + f"-{n}" * (n > 1) for n in range(1, len(finals) + 3))
+            finals[next(name for name in numbered if name not in (*finals, "bots"))] = path
+    stores = {Path(name, FILE_NAME): path for name, path in finals.items()} | {
+        Path(FILE_NAME): source
+    }
+    names = [*stores, Path(SAVED_FILE)]
+    originals = {path.resolve() for path in (*stores.values(), file)}
+    if any((destination / name).resolve() in originals for name in names):
+        raise InputError(f"{destination} holds the contest itself. Choose another folder.")
+
+    def has_room(folder: Path) -> bool:
+        """An earlier backup is in the way, since it may have been restored and served since."""
+        return not any((folder / name).exists() for name in names)
+
+    journals = [f"{glob.escape(str(name))}-*" for name in stores]
+    in_use = (destination / FILE_NAME).exists() and force
+    with (
+        database.sole_runner(destination) if in_use else nullcontext(),
+        writing_folder(destination, has_room, force, private=True, outdated=journals) as draft,
+    ):
+        for name, path in stores.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            database.copy(path, draft / name)
+        if not file.is_file():
+            return list(finals)
+        (draft / SAVED_FILE).touch(0o600)  # It can hold the seed.
+        shutil.copyfile(file, draft / SAVED_FILE)
+        return [*finals, SAVED_FILE]
 
 
 def _is_a_backup(path: Path) -> bool:

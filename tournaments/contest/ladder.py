@@ -44,7 +44,6 @@ class Contest:
 
     folder: Path
     settings: Settings
-    seed: str | None
     own: Sequence[BotSpec]
     """The bots of its file."""
     writer: Writer[ContestStore]
@@ -196,10 +195,9 @@ class Ladder:
             return False
         self._dealt_at = trio.current_time()
         contest.last_block = block = contest.last_block + 1
-        group, secret = (
-            choose_group(self._rng, pooled, setup.group_size),
-            new_secret(contest.seed, block - 1),
-        )
+        group = choose_group(self._rng, pooled, setup.group_size)
+        # Each secret is published, so it must not follow from a seed that could then be guessed.
+        secret = new_secret(seed=None, index=block - 1)
         self._open.begin(Stretch(block, block, commitment(secret), secret), group)
         blocks.start_soon(self._play, block, group, secret)
         return True

@@ -14,7 +14,9 @@ from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
 from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.reader import Store, open_store
+from tournaments.store.unplayed import how_far, will_go_on
 
+LAST_COLUMNS = ("team", "late", "submission", "reason")
 CLEARLY = 0.975
 
 
@@ -53,7 +55,7 @@ class Marks:
         kept = dict.fromkeys(heading for mark in self.marks for heading in mark.student.columns)
         own = ["name", "status", "rank", "best_rank", "worst_rank", "rating", "low", "high"]
         own += ["games", "faults", *(f"beat {row.bot}" for row in self.baselines)]
-        own += ["team", "late", "submission", "reason"]
+        own += LAST_COLUMNS
         headings = [heading for heading in kept if heading.lower() not in own]
         rows: list[Sequence[object]] = [[*headings, *own]]
         for mark in self.marks:
@@ -75,6 +77,11 @@ def _yes(truth: bool) -> str:
 def marks_of(folder: Path, roster: Sequence[Student] = ()) -> Marks:
     """A contest's are from its latest final, or else from its ladder."""
     with open_store(folder) as store:
+        if will_go_on(store):
+            raise InputError(
+                f"the tournament in {store.path.parent} is not finished: it has {how_far(store)}, "
+                "too few to mark anyone by. Run the same `croupier run` command to finish it."
+            )
         if not is_contest(store):
             others = (each.name for each in store.entries() if not each.entry.startswith("house "))
             own = store.students() or [Student(name, file=name) for name in others]
@@ -147,8 +154,5 @@ def _marks(
     marks = sorted(
         (mark(*each) for each in entries), key=lambda m: (not m.rank, m.rank, m.student.name)
     )
-    warning = "" if store.is_finished() else "The tournament is not finished."
-    warning = (
-        warning if blocks is None else "There has been no final, so these are from the ladder."
-    )
+    warning = "" if blocks is None else "There has been no final, so these are from the ladder."
     return Marks(store.path, marks, baselines, len(ranked), warning)

@@ -126,6 +126,9 @@ def _unpack(folder: Path, submission: Submission, source: Path) -> str:
     """Returns the hash of its zip file."""
     with reading(folder) as store:
         archive = store.archive_of(submission)
+    workspaces = source.parent.parent
+    workspaces.mkdir(0o700, exist_ok=True)
+    workspaces.chmod(0o700)  # An earlier release left it open to this machine's other users.
     if not source.exists():
         draft = source.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)

@@ -5,7 +5,6 @@ import re
 import shlex
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
@@ -21,6 +20,7 @@ from tournaments.model import text
 from tournaments.model.bots import BotSpec, house
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import Setup
+from tournaments.platform.writing import rename_unless_beaten
 from tournaments.processes import windows
 from tournaments.processes.archive import as_zip, is_archive, unpack
 from tournaments.processes.cache import cache_folder
@@ -113,6 +113,7 @@ def _loose(name: str, entry: Section) -> BotSpec:
         protocol,
         entry=f"{shlex.join(command)}{where}",
         caution=windows.caution(folder, [command], own_folder=False),
+        is_loose=True,
     )
 
 
@@ -172,18 +173,21 @@ def read_archive(data: bytes, name: str, shown_as: str, uploaded: bool = False) 
         folder.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
             unpack(as_zip(data), Path(scratch, "bot"), submitted=True)
-            with suppress(OSError):  # Another run may have finished first.
-                Path(scratch, "bot").rename(folder)
+            rename_unless_beaten(Path(scratch, "bot"), folder)
     try:
         return replace(read_folder(folder, uploaded, name), source=source)
     except InputError as error:
         raise InputError(str(error).replace(str(folder), shown_as)) from None
 
 
-def read_argument(argument: str) -> BotSpec:
-    """A bot named on the command line, and any parameters, as in `mybot:depth=3`."""
+def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
+    """A bot named on the command line, and any parameters, as in `mybot:depth=3`.
+
+    Unless `sandbox` says otherwise, an archive is taken for a stranger's bot, and is confined.
+    """
     named, params = split_argument(argument)
     bot = _given(_read_named(named), params, typed=True)
+    bot = replace(bot, confined=bool(bot.source) if sandbox is None else sandbox)
     return replace(bot, name=f"{bot.name}:{as_argument(params)}"[:MAX_NAME]) if params else bot
 
 
@@ -201,7 +205,9 @@ def _read_named(argument: str) -> BotSpec:
     if path.suffix == ".py" and path.is_file():
         command, folder = ("python3", f"./{path.name}"), path.resolve().parent
         caution = windows.caution(folder, [command], own_folder=False)
-        return BotSpec(path.stem, command, folder, entry=f"python3 {path}", caution=caution)
+        return BotSpec(
+            path.stem, command, folder, entry=f"python3 {path}", caution=caution, is_loose=True
+        )
     problem = _no_manifest(path) if path.is_dir() else "is not a bot."
     raise InputError(
         f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from tournaments.files.bots import MAX_NAME, read_archive
-from tournaments.files.reading import read_bytes
 from tournaments.files.roster import Roster
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
@@ -96,13 +95,15 @@ def _files(path: Path, name: str) -> Iterator[tuple[str, bytes, bool]]:
     folders = [(path, name)]
     while folders:
         place, called = folders.pop()
-        mode = place.lstat().st_mode
-        if stat.S_ISDIR(mode):
+        status = place.lstat()
+        if stat.S_ISDIR(status.st_mode):
             inside = (p for p in sorted(place.iterdir()) if not (p / "pyvenv.cfg").exists())
             named = ((each, f"{called}/{each.name}") for each in inside)
             folders += [each for each in named if not is_clutter(PurePosixPath(each[1]))]
-        elif stat.S_ISREG(mode):
-            yield called, read_bytes(place, MAX_BYTES), bool(mode & stat.S_IXUSR)
+        elif status.st_size > MAX_BYTES:
+            raise InputError(f"{called!r:.100} is over the limit of {text.size(MAX_BYTES)}")
+        elif stat.S_ISREG(status.st_mode):
+            yield called, place.read_bytes(), bool(status.st_mode & stat.S_IXUSR)
         else:
             raise InputError(f"{called!r:.100} is a link, which could lead outside")
 
@@ -156,7 +157,7 @@ def read_field(
             student = replace(student, file=file, late=item.late)
             bot = read_archive(archive, "bot", "the submission", uploaded=True)
             bots.append(replace(bot, name=name, entry="field"))
-        except (InputError, OSError) as error:
+        except InputError as error:  # An `OSError` is this machine's fault, and stops the run.
             student = replace(student, problem=str(error).replace(f"{folder}/", ""))
         students.append(student)
     found = {person.name for person in people.values()}

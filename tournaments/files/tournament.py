@@ -20,7 +20,7 @@ from tournaments.files.rules import game_named, preset_seats, read_rules, settle
 from tournaments.files.section import Section, fold, read_keys
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError, Problems, check_range, suggest
+from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
 from tournaments.model.people import Student
 from tournaments.model.schedule.groups import SCHEDULES, total_games
 from tournaments.model.setup import (
@@ -33,6 +33,7 @@ from tournaments.model.setup import (
     Tournament,
 )
 from tournaments.model.text import plural
+from tournaments.processes.cache import cache_folder
 
 MAX_GAMES = 10_000_000
 """The default limit on a schedule. `--max-games` raises it."""
@@ -122,12 +123,12 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
             top, top.choice("schedule", SCHEDULES, schedule), names
         ),
         "duplicate": lambda key: top.flag(key, True),
-        "sandbox": lambda key: top.flag(key, "field" in top),
         "limits": lambda key: _limits(top.section(key)),
     }
     optional: dict[str, Callable[[str], Any]] = {
         "games": lambda key: top.whole(key, 1, 1, MAX_MATCH),
         "rank_by": lambda key: top.choice(key, RANKINGS),
+        "sandbox": lambda key: top.flag(key, True),
         "luck": lambda key: top.flag(key, True),
         "time_bank": lambda key: top.number(key, 0, 0.001, MAX_BANK),
         "pool": lambda key: top.whole(key, 0, 2, MAX_BOTS),
@@ -143,6 +144,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
     if entries and shared:
         bots = tuple(_sharing(bot, shared, entries.section(bot.name)) for bot in bots)
+    settings.setdefault("sandbox", not all(bot.house for bot in bots))
     if "field" in top and not handed_in:
         return None
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
@@ -172,7 +174,13 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     ]
     setup = replace(setup, common_deals=len(setup.challengers) > 1 and not setup.deals)
     return Tournament(
-        setup, bots, seed, tuple(path.resolve() for path in private), duration, tuple(students)
+        setup,
+        bots,
+        seed,
+        tuple(path.resolve() for path in private),
+        duration,
+        tuple(students),
+        "sandbox" in top,
     )
 
 
@@ -235,7 +243,10 @@ def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Seque
     try:
         students, bots = read_field(folder, roster, taken)
     except OSError as error:
-        raise section.error("folder", f"cannot read {error.filename}: {error.strerror}") from None
+        raise Failure(
+            f"the submissions in {folder} could not be read, or unpacked into {cache_folder()}: "
+            f"{error}. Nobody has been set aside. Put that right, and run the same command."
+        ) from None
     if not any(student.file for student in students):
         raise section.error("folder", f"{folder} holds no submissions")
     return students, bots

@@ -46,6 +46,12 @@ class BotSpec:
     spans: tuple[Span, ...] = ()
     packages: Path | None = None
     """Its own Python packages, once they have been fetched."""
+    is_loose: bool = False
+    """Whether it was given as a command, in a folder that can hold other things."""
+    confined: bool = False
+    """Whether it plays in the sandbox even when the other bots do not."""
+    hidden: frozenset[Path] = frozenset()
+    """The files and folders around it that are not part of it, and that its sandbox leaves out."""
 
     @property
     def is_guest(self) -> bool:
@@ -59,7 +65,16 @@ class BotSpec:
 
     def to_json(self) -> dict[str, Any]:
         """Enough to start it again on this machine."""
-        kept = ("name", "command", "protocol", "build", "house", "packaged", "params")
+        kept: tuple[str, ...] = (
+            "name",
+            "command",
+            "protocol",
+            "build",
+            "house",
+            "packaged",
+            "params",
+        )
+        kept += ("is_loose", "confined")
         return {key: getattr(self, key) for key in kept} | {"folder": str(self.folder or "")}
 
     @classmethod

@@ -24,6 +24,10 @@ class InputError(Failure):
     exit_code = 2
 
 
+class DiskFull(Failure):
+    """A job failed for want of room, which is not the fault of the bot that it was for."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, or a signal that a command takes for it."""
 

@@ -44,7 +44,7 @@ class Amendment:
     after: int
     """How many games had been stored."""
     what: str
-    """`files` or `start_time`."""
+    """`start_time`, or in a store from an earlier release `files`."""
     bot: str
     value: str
 

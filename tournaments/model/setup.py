@@ -117,8 +117,13 @@ class Setup:
         ruleset = Ruleset.of(registry.load(self.game), self.seats, self.rules)
         return ruleset.keeping(bool(self.unit), self.luck)
 
+    def confines(self, bot: BotSpec) -> bool:
+        """Whether the bot is built and played in the sandbox."""
+        return self.sandbox or bot.confined
+
     def terms(self) -> Terms:
-        return Terms(self.ruleset(), self.games, self.move_time, self.start_time, self.time_bank)
+        times = self.move_time, self.start_time, self.time_bank
+        return Terms(self.ruleset(), self.games, *times, self.sandbox and bool(self.sides))
 
     def as_begun(self, stored: "Setup") -> "Setup":
         """A game may have gained options or scores since. A tournament goes on without them."""
@@ -163,3 +168,7 @@ class Tournament:
     """Seconds of play, if it is `timed`. Its `rounds` are then the most."""
     students: tuple[Student, ...] = ()
     """Those behind a folder of submissions, whose bots have their names."""
+    states_sandbox: bool = True
+    """Whether the file has the key `sandbox`. If not, a begun tournament goes on as it began."""
+    one_off: bool = False
+    """Whether it has no file, so that it can never be resumed."""

@@ -11,7 +11,7 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -30,11 +30,11 @@ _LONGEST_SCRIPT = 1024 * 1024
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
-def pack(bot: BotSpec) -> bytes:
+def pack(bot: BotSpec, is_ignored: Callable[[Path], bool] | None = None) -> bytes:
     assert bot.folder
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for relative in source_files(bot):
+        for relative in source_files(bot, is_ignored):
             target = (bot.folder / relative).resolve()
             if not (target.is_relative_to(bot.folder) and target.is_file()):
                 raise InputError(

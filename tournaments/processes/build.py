@@ -4,7 +4,6 @@ import os
 import shlex
 import tempfile
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,7 @@ import trio
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
+from tournaments.platform.writing import rename_unless_beaten
 from tournaments.processes import toolchains
 from tournaments.processes.cache import cache_folder
 from tournaments.processes.jobs import BuildError, remove_tree, run_job
@@ -91,8 +91,7 @@ async def _build_copy(bot: BotSpec, limits: Limits, on_output: OnOutput, builds:
             argv = wrap(argv, mounts, limits.build_size, calls, limits.build_network)
             command = Command(argv, None, environment, handles=[calls])
             await _run(bot, partial(run_watched, command, allowed, 1, on_output), limits, copy)
-        with suppress(OSError):  # Another run may have finished the same source first.
-            copy.rename(finished)
+        rename_unless_beaten(copy, finished)
     finally:
         await remove_tree(scratch)
     return finished

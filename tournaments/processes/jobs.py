@@ -1,6 +1,7 @@
 """Runs a build or a fetch to its end, within the limits on time and disk."""
 
 import os
+import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,9 +9,12 @@ from pathlib import Path
 import trio
 
 from tournaments.model import text
-from tournaments.model.errors import InputError
-from tournaments.model.setup import Limits
+from tournaments.model.errors import DiskFull, InputError
+from tournaments.model.setup import MB, Limits
 from tournaments.processes.process import Process
+
+_NEARLY_FULL = 32 * MB
+"""With less room than this on the disk, a job that fails is not taken to be the bot's fault."""
 
 
 class BuildError(InputError):
@@ -35,6 +39,8 @@ async def run_job(start: Callable[..., Awaitable[None]], limits: Limits, copy: P
     problem = problem or (process.breach.detail if process.breach else "")
     if not (problem or process.code):
         return ""
+    if copy and shutil.disk_usage(copy).free < _NEARLY_FULL:
+        raise DiskFull(f"the disk that holds {copy.parent} is full. Make room, and try again.")
     return f"{problem or 'it ' + process.ending()}\n{text.indent(process.last_output(60))}".rstrip()
 
 

@@ -10,21 +10,29 @@ from referee.floor.conduct import Trouble
 from referee.records import Moment, Output
 from tournaments.model.bots import BotSpec
 from tournaments.model.output import Printed
+from tournaments.model.setup import Setup
 from tournaments.processes import toolchains
 from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox.jail import Jail
+from tournaments.processes.sealing import Seal
 
 
 class Launcher:
-    def __init__(self, nursery: trio.Nursery, start_time: float, jail: Jail | None) -> None:
-        self._nursery, self._start_time, self._jail = nursery, start_time, jail
+    def __init__(self, nursery: trio.Nursery, setup: Setup, jail: Jail | None) -> None:
+        self._nursery, self._setup, self._jail = nursery, setup, jail
+        self._seals: dict[str, Seal] = {}
         self._output: dict[str, Printed] = defaultdict(Printed)
         self.bots: dict[str, BotSpec] = {}
 
     async def __call__(self, name: str, variables: Mapping[str, str], /) -> Process:
         bot, on_output = self.bots[name], partial(self._keep_output, name)
         own = {**bot.variables(), **variables}
-        if self._jail:
+        confined = self._setup.confines(bot)
+        if self._setup.schedule != "ladder":  # A ladder's host may change its bots as it runs.
+            if name not in self._seals:
+                self._seals[name] = Seal(bot, confined)
+            self._seals[name].check()
+        if self._jail and confined:
             process = await self._nursery.start(self._jail.run_bot, bot, own, on_output)
         else:
             command = Command(bot.argv(), bot.folder, toolchains.environment(bot.packages) | own)
@@ -36,7 +44,7 @@ class Launcher:
     def _advise(self, bot: BotSpec, trouble: Trouble) -> Trouble:
         kind, detail = trouble.kind, trouble.detail
         if kind == "connect" and bot.protocol == "stdio":
-            limit = f"within {self._start_time:g} s of starting"
+            limit = f"within {self._setup.start_time:g} s of starting"
             kind, detail = "timeout", f"it did not read its input {limit}"
         elif kind == "connect" and bot.protocol == "acpc":
             detail += " of starting, to the HOST and PORT that end its command, with its VERSION"

@@ -123,7 +123,8 @@ class Process:
 
     async def stop(self, grace: float = 0) -> None:
         """Wait up to `grace` seconds for it to end by itself, and then end it."""
-        self.wake()
+        if grace:
+            self.wake()
         with trio.move_on_after(grace):
             await self.ended.wait()
         self.kill()

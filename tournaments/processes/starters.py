@@ -3,18 +3,17 @@
 import json
 import re
 import shutil
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from tournaments.model.errors import InputError
+from tournaments.platform.writing import writing_folder
 
 _SEARCH_PARAMS = """
 [params]
 samples = 20
 width = { value = 6, min = 2, max = 12 }
 """
-_LEFT_OUT = shutil.ignore_patterns("__pycache__", "build", "target", "node_modules", "py.typed")
+_LEFT_OUT = ("__pycache__", "build", "target", "node_modules", "py.typed")
 
 
 def _package(name: str) -> Path:
@@ -29,25 +28,29 @@ def clients_folder() -> Path:
     return packaged if packaged.is_dir() else _package("tournaments").parent / "clients"
 
 
+def _copy(source: Path, folder: Path) -> None:
+    """Stop at the first error. `shutil.copytree` would go on, and list one for every file."""
+    folder.mkdir(exist_ok=True)
+    for entry in source.iterdir():
+        if entry.name not in _LEFT_OUT:
+            (_copy if entry.is_dir() else shutil.copy)(entry, folder / entry.name)
+
+
 def write_starter(
-    language: str, folder: Path, game: str | None = None, search: bool = False
+    language: str, folder: Path, game: str | None = None, search: bool = False, force: bool = False
 ) -> None:
     """Every starter plays every game. In Python, some games have one of their own."""
-    if folder.is_symlink() or (folder.exists() and (folder.is_file() or any(folder.iterdir()))):
-        raise InputError(f"{folder} already exists, and has been left as it is. Choose a new name.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="croupier-") as scratch:
-        draft = Path(scratch, "draft")
+    with writing_folder(folder, force=force) as draft:
         if language == "python":
-            shutil.copytree(clients_folder() / "python" / "starter", draft, ignore=_LEFT_OUT)
+            _copy(clients_folder() / "python" / "starter", draft)
             kind = "search" if search else (game or "").partition(":")[0]
             own = clients_folder() / "python" / "games" / f"{kind}.py"
             if own.is_file():
                 shutil.copyfile(own, draft / "bot.py")
             for package in ("croupier", "croupier_bot"):
-                shutil.copytree(_package(package), draft / package, ignore=_LEFT_OUT)
+                _copy(_package(package), draft / package)
         else:
-            shutil.copytree(clients_folder() / language, draft, ignore=_LEFT_OUT)
+            _copy(clients_folder() / language, draft)
         manifest = draft / "bot.toml"
         name = f"name = {json.dumps(folder.resolve().name[:100], ensure_ascii=False)}"
         named = re.sub("(?m)^name = .*$", lambda _: name, manifest.read_text(), count=1)
@@ -55,4 +58,3 @@ def write_starter(
         named += _SEARCH_PARAMS * search
         manifest.write_text(named, encoding="utf-8", errors="replace")
         (draft / ".gitignore").write_text("__pycache__/\nbuild/\nnode_modules/\ntarget/\n")
-        shutil.copytree(draft, folder, dirs_exist_ok=True)

@@ -11,6 +11,7 @@ from referee.records import Record
 from tournaments.model.errors import InputError, suggest
 from tournaments.results.replaying import Excerpt, decisions
 from tournaments.store.reader import Store
+from tournaments.store.unplayed import open_records
 
 
 class ExportedMove(dict[str, Any]):
@@ -74,7 +75,7 @@ class ExportedGame:
 def lines(store: Store, form: str) -> Iterator[str]:
     """Every game: as JSON, or in one of its game's own formats."""
     if form == "json":
-        yield from (record.to_line(store.setup.game) for record in store.records())
+        yield from (record.to_line(store.setup.game) for record in open_records(store))
         return
     ruleset = store.setup.ruleset()
     if form not in (game := ruleset.game).formats:
@@ -83,7 +84,7 @@ def lines(store: Store, form: str) -> Iterator[str]:
         )
     games = (
         Finished(r.match, r.number, r.bots, r.hands, r.moves, [fault.seat for fault in r.faults])
-        for r in store.records()
+        for r in open_records(store)
     )
     try:
         yield from game.write(form, ruleset.rules, games)

@@ -4,7 +4,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from io import BufferedIOBase
 from pathlib import Path
@@ -15,6 +15,7 @@ from tournaments.model.errors import InputError
 from tournaments.model.proof import Amendment, Entry, fixed_form
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
+from tournaments.platform.writing import first_bytes, writing_file
 from tournaments.store.contest import is_contest
 from tournaments.store.database import damaged
 from tournaments.store.reader import DamagedGame, Store, open_store
@@ -22,6 +23,7 @@ from tournaments.store.reader import DamagedGame, Store, open_store
 FORMAT = 3
 MAX_LINE = 64 * 1024 * 1024
 
+_OPENING = b'{"format": "croupier-tournament"'
 _MALFORMED = (ValueError, KeyError, TypeError, RecursionError, EOFError, OSError, zlib.error)
 
 
@@ -47,8 +49,15 @@ def _evidence_in(store: Store, checked: bool) -> Evidence:
     return Evidence(store.setup, stretches, bots, store.amendments(), records)
 
 
-def publish(store: Store, path: Path) -> int:
-    """The file appears whole or not at all. Returns how many games it holds."""
+def _is_published(path: Path) -> bool:
+    start = first_bytes(path)
+    with suppress(zlib.error):
+        start = zlib.decompressobj(wbits=31).decompress(start, len(_OPENING))
+    return start.startswith(_OPENING)
+
+
+def publish(store: Store, path: Path, force: bool = False) -> int:
+    """Write the file, and return how many games it holds."""
     if not (store.is_finished() or is_contest(store)):
         raise InputError(
             f"the tournament in {store.path.parent} is not finished, so its secret cannot be "
@@ -74,21 +83,16 @@ def publish(store: Store, path: Path) -> int:
             for stretch in evidence.stretches
         ],
     }
-    # Something like /dev/stdout can only be written to as it is.
-    direct = path.is_symlink() or (path.exists() and not path.is_file()) or not path.parent.is_dir()
     games = 0
-    draft = path if direct else path.with_name(f"{path.name}.new")
-    try:
-        with gzip.open(draft, "wt", 6) if path.suffix == ".gz" else draft.open("w") as out:
-            out.write(json.dumps(header) + "\n")
-            for record in evidence.records:
-                out.write(record.to_line(store.setup.game) + "\n")
-                games += 1
-        if not direct:
-            draft.replace(path)
-    finally:
-        if not direct:
-            draft.unlink(missing_ok=True)
+    with (
+        writing_file(path, _is_published, force) as draft,
+        draft.open("wb") as file,
+        gzip.GzipFile(path.name, "wb", 6, file) if path.suffix == ".gz" else file as out,
+    ):
+        out.write(f"{json.dumps(header)}\n".encode())
+        for record in evidence.records:
+            out.write(f"{record.to_line(store.setup.game)}\n".encode())
+            games += 1
     return games
 
 

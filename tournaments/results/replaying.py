@@ -15,6 +15,7 @@ from referee.table import Table, heard_turn
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 from tournaments.store.reader import Store
+from tournaments.store.unplayed import DealsToCome, open_records
 
 EVERYONE = -2
 """A viewer who sees whatever any seat sees. `NOBODY` is a spectator."""
@@ -70,17 +71,23 @@ class Excerpt:
     secret: bytes
 
     @classmethod
-    def of(cls, store: Store, match: int, number: int) -> Self:
+    def of(cls, store: Store, match: int, number: int, hidden: DealsToCome | None = None) -> Self:
+        """Give `hidden` to save working it out again for each of many games."""
         records = store.match(match)
         if not 1 <= number <= len(records):
             held = f"games 1 to {len(records)} of that match" if records else "no such match"
             raise InputError(f"there is no match {match}, game {number}: {store.path} holds {held}")
+        if records[number - 1] in (hidden or DealsToCome(store)):
+            raise InputError(
+                f"the deal of match {match}, game {number} is still to be played at another table, "
+                "so it cannot be shown yet. Let the tournament go on, and try again."
+            )
         return cls(store.setup, records[:number], store.stretch_of(records[0].block).secret)
 
     @classmethod
     def every_match(cls, store: Store) -> Iterator[Self]:
         """Read as they are needed."""
-        for _, games in groupby(store.records(), lambda record: record.match):
+        for _, games in groupby(open_records(store), lambda record: record.match):
             records = [record for number, record in enumerate(games, 1) if record.number == number]
             if records:
                 yield cls(store.setup, records, store.stretch_of(records[0].block).secret)

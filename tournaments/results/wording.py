@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from referee.options import Value, rule_text
 from referee.ruleset import Ruleset
 from referee.teaching import Example, teacher_of
+from tournaments.model.setup import Setup
 
 _CARD = re.compile(r"(?<![\w'’])([2-9TJQKA])([scdh])(?![\w'’])")
 _SUITS = {"s": "♠", "c": "♣", "d": "♦", "h": "♥"}
@@ -43,3 +44,10 @@ def flags(ruleset: Ruleset) -> str:
     for name, value in changed.items():
         words += "--rule", f"{name}={rule_text(value)}"
     return shlex.join(words)
+
+
+def sandbox_note(setup: Setup) -> str:
+    """What follows "Sandbox:" wherever results are checked or published."""
+    if setup.sandbox:
+        return "on. No bot could read the deals or its rivals' files."
+    return "off (sandbox = false). The host trusted the bots not to read the deals or each other."

@@ -28,7 +28,7 @@ async def admit(tournament: Tournament, jobs: int, say: Callable[[str], None]) -
                 raise InputError(objection)
             if bot.build:
                 say(f"Building {bot.name}")
-            built.append(await build(bot, setup.sandbox, setup.limits))
+            built.append(await build(bot, setup.confines(bot), setup.limits))
         except InputError as error:
             problems[bot.name] = str(error).replace(str(bot.folder), "the submission")
     tournament = without(tournament, problems | await _try(setup, built, jobs))

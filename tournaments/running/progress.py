@@ -73,7 +73,9 @@ class Tracker:
         self._callback = callback or (lambda _: None)
         self._began, self._due = time.monotonic(), 0.0
         self.done = self.total = self.played = self.moves = 0
-        self._longest_match = self._spared = 0
+        self._longest_match = self._spared = self._replayed = 0
+        self.to_replay = 0
+        """The stored games of unfinished matches, which their bots must be asked again."""
         self._time: float | None = None
         self._pace: Pace | None = None
 
@@ -100,10 +102,18 @@ class Tracker:
             self.total = self.done + max(round(expected) - self.played, 1)
         else:
             self._estimate()
+        self._tell_if_due()
+        return False
+
+    def replayed(self) -> None:
+        """The bots of a resumed match have been asked one more of its stored games."""
+        self._replayed += 1
+        self._tell_if_due()
+
+    def _tell_if_due(self) -> None:
         if time.monotonic() >= self._due or self.done == self.total:
             self._due = math.inf  # A slow callback is told less often, and never falls behind.
             on_callers_thread(partial(self._tick, self._now()))
-        return False
 
     def _estimate(self) -> None:
         """It is said once, as soon as there is a pace."""
@@ -122,7 +132,15 @@ class Tracker:
         self._due = time.monotonic() + INTERVAL
 
     def _now(self, note: str = "") -> Progress:
-        status = self.status() if self.played else "Starting the bots" * (self.done < self.total)
+        if self._replayed and (self._replayed < self.to_replay or not self.played):
+            status = (
+                f"{self.done:,}/{self.total:,} games. Reminding the bots of the unfinished "
+                f"matches: {self._replayed:,}/{self.to_replay:,} games"
+            )
+        elif self.played:
+            status = self.status()
+        else:
+            status = "Starting the bots" if self.done < self.total else ""
         return Progress(self.done, self.total, self.seconds, status, note)
 
     @property

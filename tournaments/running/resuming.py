@@ -1,25 +1,21 @@
 """Starts a tournament's store, or picks up the one that is there."""
 
-from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-from referee.records import Fixture
 from tournaments.model import proof
-from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError
+from tournaments.model.errors import InputError, Problems
 from tournaments.model.people import Student
 from tournaments.model.proof import Amendment, Entry
-from tournaments.model.schedule.groups import total_blocks, total_games
-from tournaments.model.schedule.matches import blocks
+from tournaments.model.schedule.groups import total_blocks
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.stretches import SECRET_SETUP_AND_BOTS, Stretch, new_secret
 from tournaments.model.text import plural
-from tournaments.processes.source import hash_of_files
+from tournaments.processes.source import hash_of_files, narrow_hash, program_files
 from tournaments.running.admitting import without
-from tournaments.store.database import FILE_NAME, damaged
+from tournaments.store.database import FILE_NAME
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
 from tournaments.store.writer import Writer, open_writer
@@ -36,6 +32,14 @@ def field_as_begun(tournament: Tournament, folder: Path, say: Callable[[str], No
     return replace(without(tournament, left_out), students=tuple(before.values()))
 
 
+def with_sandbox_as_begun(tournament: Tournament, folder: Path) -> Tournament:
+    """If the file does not say whether there is a sandbox, a begun tournament's store does."""
+    if tournament.states_sandbox or not (folder / FILE_NAME).exists():
+        return tournament
+    with open_store(folder) as store:
+        return replace(tournament, setup=replace(tournament.setup, sandbox=store.setup.sandbox))
+
+
 def check_same(tournament: Tournament, folder: Path) -> None:
     """Refuse a folder that holds another tournament, without writing to it."""
     if not (folder / FILE_NAME).exists():
@@ -46,6 +50,34 @@ def check_same(tournament: Tournament, folder: Path) -> None:
             raise InputError(
                 f"{folder} holds a different tournament: {difference}. It has been left as it is. "
                 "Choose another --out folder, or put the file back as it was to resume."
+            )
+        _check_same_programs(tournament, store)
+
+
+def _check_same_programs(tournament: Tournament, store: Store) -> None:
+    """One rating is of one program, so a bot whose files have changed cannot play on."""
+    hashes = {each.name: each.source for each in store.entries()}
+    hashes |= {each.bot: each.value for each in store.amendments() if each.what == "files"}
+    submitted = {student.name: student.file for student in store.students()}
+    with Problems() as problems:
+        for bot in tournament.bots:
+            stored = hashes[bot.name]
+            if stored in ("", bot.source) or stored == hash_of_files(bot):
+                continue
+            if store.fact("private") is None and stored == narrow_hash(bot):
+                continue
+            if bot.source:
+                advice = f"Put {submitted.get(bot.name, 'its archive')} back as it was"
+            else:
+                files = sorted(program_files(bot), key=lambda path: path.lstat().st_mtime)
+                latest = f" ({files[-1]} is the newest)" if files else ""
+                advice = f"Put them back as they were{latest}"
+            problems.add(
+                InputError(
+                    f"the files of {bot.name} have changed since the tournament in "
+                    f"{store.path.parent} began, and one rating must be of one program. {advice} "
+                    "to resume, or choose another --out folder to rate the new version."
+                )
             )
 
 
@@ -75,13 +107,6 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
     return None
 
 
-def _files(bot: BotSpec) -> str:
-    try:
-        return hash_of_files(bot)
-    except (InputError, OSError):
-        return ""  # A folder too large to hash can still play.
-
-
 def _add_stretch(store: Editor, seed: str | None) -> None:
     """For the blocks that the setup has and no secret deals yet."""
     earlier, setup = store.stretches(), store.setup
@@ -92,18 +117,11 @@ def _add_stretch(store: Editor, seed: str | None) -> None:
     store.add_stretches([replace(stretch, commitment=pledge)])
 
 
-def _changes(tournament: Tournament, store: Store) -> Iterator[Amendment]:
-    """What differs from the last run, and is allowed to."""
-    latest = {("files", each.name): each.source for each in store.entries()}
-    latest["start_time", ""] = f"{store.setup.start_time:g}"
-    latest |= {(each.what, each.bot): each.value for each in store.amendments()}
-    stored = store.count()
-    for bot in tournament.bots:
-        before = latest["files", bot.name]
-        if before not in ("", bot.source) and before != (files := _files(bot)):
-            yield Amendment(stored, "files", bot.name, bot.source or files)
-    if latest["start_time", ""] != (now := f"{tournament.setup.start_time:g}"):
-        yield Amendment(stored, "start_time", "", now)
+def _amend_start_time(setup: Setup, store: Editor) -> None:
+    """It is the one setting that may differ from the last run."""
+    given = [each.value for each in store.amendments() if each.what == "start_time"]
+    if [f"{store.setup.start_time:g}", *given][-1] != (now := f"{setup.start_time:g}"):
+        store.amend([Amendment(store.count(), "start_time", "", now)])
 
 
 @contextmanager
@@ -115,8 +133,10 @@ def open_for_play(
 
     def begin(store: Editor) -> None:
         store.set_fact("seeded", tournament.seed is not None)
+        store.set_fact("private", list(map(str, tournament.private)))
+        store.set_fact("one_off", tournament.one_off)
         for bot in tournament.bots:
-            store.add_bot(Entry(bot.name, bot.entry, bot.source or _files(bot)))
+            store.add_bot(Entry(bot.name, bot.entry, bot.source or hash_of_files(bot)))
         _add_stretch(store, tournament.seed)
         store.set_fact("students", list(map(asdict, tournament.students)))
         note_run(store)
@@ -139,14 +159,8 @@ def open_for_play(
             store.set_setup(replace(store.setup, rounds=rounds, deals=setup.deals))
             _add_stretch(store, tournament.seed)
         note_run(store)
-        changes = list(_changes(tournament, store))
         if not store.is_finished():
-            store.amend(changes)
-        for name in (change.bot for change in changes if change.what == "files"):
-            say(
-                f"Warning: the files of {name} have changed since this tournament began. Its "
-                "stored games stay as they are: use another --out folder to rate the new version."
-            )
+            _amend_start_time(setup, store)
 
     if not (resumed := path.exists()):
         Editor.create(path, replace(setup, rounds=1) if setup.timed else setup, begin)
@@ -154,30 +168,3 @@ def open_for_play(
         if resumed:
             writer.change_now(carry_on)
         yield writer
-
-
-def games_left(store: Store) -> int:
-    """At most."""
-    return total_games(store.setup) - store.count() - store.games_not_needed()
-
-
-def unplayed(store: Store) -> Iterator[Sequence[Fixture]]:
-    """What is left of each block. It reads the store now, and not as it is iterated."""
-    setup = store.setup
-    stored = array("I", [0]) * (total_blocks(setup) * setup.group_size + 1)  # Games, by match.
-    for match, number in store.numbers():
-        if not 0 < match < len(stored) or number > setup.games:
-            raise damaged(store.path, f"match {match}, game {number} is not in the schedule")
-        stored[match] = number
-    for match in store.ended_matches():
-        stored[match] = setup.games
-    begun = {m: tuple(store.match(m)) for m, games in enumerate(stored) if 0 < games < setup.games}
-
-    def left(block: Sequence[Fixture]) -> list[Fixture]:
-        return [
-            replace(fixture, done=begun[fixture.match]) if fixture.match in begun else fixture
-            for fixture in block
-            if stored[fixture.match] < setup.games
-        ]
-
-    return filter(None, map(left, blocks(setup, store.stretches())))

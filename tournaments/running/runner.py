@@ -1,6 +1,6 @@
 """Runs a tournament from its file to its last stored game."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any
 import trio
 
 from referee.floor.terms import Capacity
-from referee.records import Notice, Record, Report
+from referee.records import REPLAYED, Notice, Record, Report
 from referee.service.server import LOOPBACK
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, Problems, check_range
@@ -29,16 +29,15 @@ from tournaments.processes.build import build
 from tournaments.processes.cache import cache_folder
 from tournaments.processes.process import processors
 from tournaments.processes.sandbox import bubblewrap, cgroups
-from tournaments.processes.sandbox.jail import check_exposure
+from tournaments.processes.sandbox.hiding import check_exposure, hide_secrets
 from tournaments.running.admitting import admit
 from tournaments.running.blocking import run_to_end
 from tournaments.running.progress import GAMES_A_SECOND, Tracker, forewarning
 from tournaments.running.resuming import (
     check_same,
     field_as_begun,
-    games_left,
     open_for_play,
-    unplayed,
+    with_sandbox_as_begun,
 )
 from tournaments.running.room import process_budget
 from tournaments.running.timing import Timer
@@ -46,6 +45,7 @@ from tournaments.running.venue import Venue, open_venue
 from tournaments.store.database import FILE_NAME, sole_runner
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
+from tournaments.store.unplayed import games_left, games_to_replay, unplayed
 from tournaments.store.writer import Writer
 
 JOBS_PER_REFEREE = 2
@@ -70,10 +70,22 @@ class Options:
         check_range("referees", 1 if self.referees is None else self.referees, 1, 256)
 
 
-def prepare_sandbox(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
-    cgroups.delegated()
-    bubblewrap.require()
-    check_exposure(bots, [*private, cache_folder()])
+def confine(
+    bots: Sequence[BotSpec], private: Sequence[Path], sandbox: bool, here: bool = True
+) -> tuple[BotSpec, ...]:
+    """Give each bot what is hidden from it, and stop if a sandbox is needed but cannot be had.
+
+    Unless they play `here`, making the sandbox is left to the machines that they play on.
+    """
+    bots = hide_secrets(bots, private, sandbox)
+    confined = [bot for bot in bots if sandbox or bot.confined]
+    if here and (sandbox or confined):
+        cgroups.delegated()
+        by_option = any(bot.confined for bot in bots)
+        bubblewrap.require("add --no-sandbox" if by_option else "put `sandbox = false` in the file")
+    if sandbox or confined:
+        check_exposure(confined, [*private, cache_folder()])
+    return bots
 
 
 async def build_all(
@@ -87,18 +99,17 @@ async def build_all(
                     say(f"Building {bot.name}")
                 built[bot.folder] = bot
                 with problems.noted():
-                    built[bot.folder] = await build(bot, setup.sandbox, setup.limits)
+                    built[bot.folder] = await build(bot, setup.confines(bot), setup.limits)
     return tuple(bot.as_built(built[bot.folder]) if bot.packaged else bot for bot in bots)
 
 
 def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker) -> None:
     """Play what the folder does not hold yet. The secret is revealed when all of it is played."""
-    setup, bots = tournament.setup, tournament.bots
+    tournament = with_sandbox_as_begun(tournament, folder)
+    setup, private = tournament.setup, [*tournament.private, folder]
+    bots = confine(tournament.bots, private, setup.sandbox, here=not options.cluster)
+    tournament = replace(tournament, bots=bots)
     with ExitStack() as stack:
-        if setup.sandbox and options.cluster:
-            check_exposure(bots, [*tournament.private, folder])
-        elif setup.sandbox:
-            prepare_sandbox(bots, [*tournament.private, folder])
         client = (
             stack.enter_context(_cluster().connect(options.cluster)) if options.cluster else None
         )
@@ -120,6 +131,7 @@ def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker
                 also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
                 tracker.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
             timer = Timer(tournament, writer) if setup.timed else None
+            tracker.to_replay = games_to_replay(store) if stored else 0
             tracker.begin(stored, total, setup.games, timer.left if timer else None)
             setup = tournament.setup.as_begun(store.setup)
             tried = {student.name for student in tournament.students}
@@ -185,7 +197,9 @@ class _Play:
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
     def report(self, report: Report) -> None:
-        if isinstance(report, Notice):
+        if isinstance(report, Notice) and report.topic == REPLAYED:
+            self.tracker.replayed()
+        elif isinstance(report, Notice):
             # One example is enough while the games go on. The full account comes at the end.
             key = (report.bot, "fault" if report.topic == "trial" else report.topic)
             if key not in self.told:

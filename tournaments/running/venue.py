@@ -2,9 +2,9 @@
 
 import gc
 import resource
-from collections.abc import AsyncIterator, Callable, Container, Iterable
+from collections.abc import AsyncIterator, Callable, Container, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import trio
 
@@ -17,6 +17,7 @@ from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
 from tournaments.processes.launcher import Launcher
 from tournaments.processes.sandbox.jail import open_jail
+from tournaments.processes.sandbox.watch import Isolation
 from tournaments.running import room
 
 
@@ -79,7 +80,7 @@ class Venue:
 @asynccontextmanager
 async def open_venue(
     setup: Setup,
-    bots: Iterable[BotSpec],
+    bots: Sequence[BotSpec],
     capacity: Capacity,
     report: Callable[[Report], None],
     listen: str = LOOPBACK,
@@ -92,15 +93,20 @@ async def open_venue(
             await trio.sleep(1)
             venue.pass_on_output()
 
-    terms = setup.terms()
+    needs_jail = setup.sandbox or any(bot.confined for bot in bots)
+    terms = replace(setup, sandbox=needs_jail).terms()
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         _tune_process()
-        jail = stack.enter_context(open_jail(setup.limits)) if setup.sandbox else None
+        jail = (
+            stack.enter_context(open_jail(setup.limits, Isolation.of(setup)))
+            if needs_jail
+            else None
+        )
         server = await stack.enter_async_context(serve(jail.address if jail else listen, public))
         stack.callback(lambda: list(map(report, launcher.take_output())))
         nursery = await stack.enter_async_context(trio.open_nursery())
-        launcher = Launcher(nursery, setup.start_time, jail)
+        launcher = Launcher(nursery, setup, jail)
         referee = Referee(terms, capacity, server, nursery, launcher, report)
         venue = Venue(setup, referee, launcher, report)
         for bot in bots:

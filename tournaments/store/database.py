@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tournaments.model.errors import Failure, InputError
+from tournaments.platform.writing import writing_file
 from tournaments.store import schema
 
 FILE_NAME = "tournament.db"
@@ -149,10 +150,7 @@ def is_on_network(path: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
 @contextmanager
 def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
     """The file appears whole or not at all. Only its owner can read it, as it holds the secret."""
-    draft = _beside(path, ".new")
-    draft.unlink(missing_ok=True)
-    draft.touch(0o600)
-    try:
+    with writing_file(path, private=True) as draft:
         with explained(path), closing(sqlite3.connect(draft, isolation_level=None)) as db:
             db.row_factory = sqlite3.Row
             db.execute("PRAGMA fullfsync = ON")
@@ -160,11 +158,6 @@ def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
             yield db
         for leftover in ("-wal", "-shm", "-journal"):
             _beside(path, leftover).unlink(missing_ok=True)
-        draft.rename(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    with _opened(path.parent) as folder:
-        os.fsync(folder)
 
 
 def create(path: Path, fill: Callable[[sqlite3.Connection], None]) -> None:

@@ -12,10 +12,10 @@ from tournaments.model.errors import Failure
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
-from tournaments.running.resuming import games_left
 from tournaments.store.contest import reading
 from tournaments.store.contest.notes import Announcement
 from tournaments.store.reader import open_store
+from tournaments.store.unplayed import games_left
 
 
 @dataclass(frozen=True)

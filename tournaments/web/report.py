@@ -1,16 +1,17 @@
 """Writes a finished tournament, or a ladder so far, as static pages."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from tournaments.model.errors import InputError
+from tournaments.platform.writing import writing_folder
 from tournaments.results.chances import chances
 from tournaments.results.ratings.breakdowns import by_seat
 from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.replaying import Excerpt
+from tournaments.results.wording import sandbox_note
 from tournaments.store.contest import is_contest, reading
 from tournaments.store.reader import Store, open_store
 from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, leaderboard, render
@@ -19,22 +20,19 @@ from tournaments.web.scenes import with_twins
 _MARK = ".croupier-report"
 
 
-def write_report(place: Path, folder: Path, replays: int) -> None:
+def write_report(place: Path, folder: Path, replays: int, force: bool = False) -> None:
     """Nothing is put in the folder until every page has been made."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
-        raise InputError(
-            f"{folder} holds other files, and has been left as it is. Choose a new one."
-        )
-    with tempfile.TemporaryDirectory(prefix="croupier-") as scratch:
-        draft = Path(scratch)
+    outdated = ("game-*.html", "cross-*.html")
+    with writing_folder(folder, _is_a_report, force, outdated=outdated) as draft:
         _draft(place, draft, replays)
-        (folder / "static").mkdir(parents=True, exist_ok=True)
-        (folder / _MARK).touch()
-        for old in (*folder.glob("game-*.html"), *folder.glob("cross-*.html")):
-            old.unlink()
-        for source, target in ((STATIC, folder / "static"), (draft, folder)):
-            for file in source.iterdir():
-                shutil.copyfile(file, target / file.name)
+        (draft / _MARK).touch()
+        (draft / "static").mkdir()
+        for file in STATIC.iterdir():
+            shutil.copyfile(file, draft / "static" / file.name)
+
+
+def _is_a_report(folder: Path) -> bool:
+    return (folder / _MARK).exists()
 
 
 def _draft(place: Path, folder: Path, replays: int) -> None:
@@ -89,5 +87,6 @@ def _write_pages(
         records=shown,
         seats=by_seat(tally),
         commitments=[e.commitment for e in store.stretches()[:10]] if ladder_blocks is None else [],
+        sandbox=sandbox_note(setup),
         amendments=store.amendments(),
     )

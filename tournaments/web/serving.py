@@ -6,7 +6,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +29,7 @@ from tournaments.contest.sparring import keep_sparring
 from tournaments.files.contest import Settings
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup, Tournament
+from tournaments.processes.sandbox import bubblewrap
 from tournaments.running import runner
 from tournaments.running.blocking import run_to_end
 from tournaments.running.room import process_budget
@@ -81,7 +82,9 @@ def serve(
 ) -> None:
     """Until Ctrl-C or SIGTERM. `announce` gets the address, and any new link for the host."""
     key = network.tls[1:] if network.tls else ()
-    runner.prepare_sandbox(tournament.bots, [*tournament.private, folder, *key])
+    bubblewrap.require()
+    bots = runner.confine(tournament.bots, [*tournament.private, folder, *key], sandbox=True)
+    tournament = replace(tournament, bots=bots)
     with (
         sole_runner(folder),
         _listen(network) as listener,
@@ -108,7 +111,6 @@ class _Hosting:
         contest = Contest(
             folder,
             self.settings,
-            self.tournament.seed,
             await runner.build_all(setup, self.tournament.bots, log.info),
             writer,
             Embargo(writer.add),
@@ -153,7 +155,7 @@ class _Hosting:
             announce(url, token and link(known_as, token))
 
     def _for_remote_bots(self) -> tuple[str, Tls | None] | None:
-        """A remote bot sends its entrant's token, so beyond this machine it needs TLS."""
+        """The address that remote bots connect to, and its TLS, if they can play here."""
         network = self.network
         if self.tournament.setup.sides:
             return None  # Nothing could keep a remote bot's two seats from sharing their hands.
@@ -161,11 +163,6 @@ class _Hosting:
         loopback = ipaddress.ip_address(self.listener.getsockname()[0]).is_loopback
         if network.behind_proxy and (loopback or not tls):
             return None  # The proxy passes on the site alone.
-        if not (tls or loopback):
-            log.warning(
-                "without --tls-cert, tokens cross the network in clear and remote bots are off"
-            )
-            return None
         return f"{network.bracketed}:{network.bots_port}", tls
 
     async def _keep_a_ladder(

@@ -59,9 +59,9 @@ def _find_move(choice: object, moves: Sequence[pb.Move]) -> int | None:
 
 
 def _find_text(text: str, moves: Sequence[pb.Move]) -> int | None:
-    for index, move in enumerate(moves):
+    for position, move in enumerate(moves):
         if move.text == text:
-            return index
+            return position
     words = _words(text)
     if not words:
         return None

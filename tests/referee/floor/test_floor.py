@@ -13,7 +13,7 @@ from referee.floor.conduct import EXCUSES, FAULTS_TO_BENCH, Trouble
 from referee.floor.lane import TRIP
 from referee.floor.terms import Capacity
 from referee.game import Event, Move, Pile, View
-from tests.referee.floor.world import TwiceRound, TwiceRoundState, World, schedule
+from tests.referee.floor.world import TwiceRound, TwiceRoundState, World, answering, schedule
 from tests.referee.games.auction import Auction
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -244,10 +244,6 @@ def test_a_bot_that_hangs_for_good_costs_a_few_time_outs_and_is_benched():
         world.wait()
     assert all([fault.kind for fault in record.faults] == ["timeout"] for record in world.records)
     assert len(world.records) == 200 and len(world.faults()) <= FAULTS_TO_BENCH + 3
-
-
-def answering(*answers):
-    return pb.PlayRequest(answers=pb.Answers(answers=answers)).SerializeToString()
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,10 @@ class TwiceRound(Game):
         return TwiceRoundState(len(hands))
 
 
+def answering(*answers):
+    return pb.PlayRequest(answers=pb.Answers(answers=answers)).SerializeToString()
+
+
 def schedule(groups, duplicate=True, sides=()):
     numbered = enumerate(groups, 1)
     return [f for n, group in numbered for f in rotations(n, group, b"s", duplicate, (), sides)]
@@ -62,6 +66,8 @@ class Process:
     joined: bool = False
     dropped: Trouble | None = None
     silent: bool = False
+    ends: int = 0
+    """How many it has been sent with its open turns."""
     turns: list = field(default_factory=list)
     tables_by_deal: dict = field(default_factory=dict)
 
@@ -79,10 +85,13 @@ class World:
         poison=None,
         singles=(),
         times=(0.2, 0.4),
+        warm_up=False,
     ):
+        """Unless they are to `warm_up`, its processes answer their warm-up turns in no time."""
         seats = len(fixtures[0].bots)
         self.floor = Floor(Terms(Ruleset.of(game or TwiceRound(), seats), games, *times), capacity)
         self.capacity, self.poison, self.guests = capacity, poison, guests
+        self.warm_up = warm_up
         self.now, self.guest_numbers = 0.0, count(-1, -1)
         self.fixtures, self.unseated = fixtures, list(fixtures)
         self.deals = {
@@ -109,13 +118,22 @@ class World:
                 self.processes[number] = Process(number, bot)
                 self.starts[bot] += 1
             case orders.Send(number, message):
-                self._deliver(self.processes[number], pb.PlayResponse.FromString(message).batch)
+                batch = pb.PlayResponse.FromString(message).batch
+                if not any(turn.table.startswith("warm-up") for turn in batch.turns):
+                    self._deliver(self.processes[number], batch)
+                elif self.warm_up:
+                    self.processes[number].turns += batch.turns
+                else:
+                    answers = [pb.Answer(turn=turn.id, move=0) for turn in batch.turns]
+                    return events.Heard(number, answering(*answers), self.now)
             case orders.Measure(number):
                 return events.Measured(number, Usage())
             case orders.Drop(number, trouble):
                 assert not self.processes[number].dropped, "it was dropped twice"
                 self.processes[number].dropped = trouble
-            case orders.Release(number):
+            case orders.Release(number, last_words):
+                if last_words:
+                    self._obey(last_words)
                 assert not self.processes.pop(number).turns
             case orders.Closed():
                 self.closed.append(order)
@@ -131,6 +149,7 @@ class World:
             first = process.tables_by_deal.setdefault(self.deals[told.table], told.table)
             assert first == told.table, "a process met a deal twice"
         process.turns += batch.turns
+        process.ends = len(batch.ends)
         self.largest_batch = max(self.largest_batch, len(batch.turns))
 
     # What can happen.
@@ -168,8 +187,7 @@ class World:
         return None
 
     def say(self, process, answers):
-        message = pb.PlayRequest(answers=pb.Answers(answers=answers)).SerializeToString()
-        self.tell(events.Heard(process.number, message, self.now))
+        self.tell(events.Heard(process.number, answering(*answers), self.now))
 
     def crash(self, process, trouble=CRASH):
         self.tell(events.Broke(process.number, trouble))

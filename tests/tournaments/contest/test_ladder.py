@@ -68,7 +68,7 @@ def with_ladder(tmp_path):
             embargo, intake = Embargo(writer.add), Intake(tmp_path, tournament.setup, writer)
             board = Board(tmp_path, writer)
             parts = (tournament.bots, writer, embargo, board, intake, 0)
-            contest = Contest(tmp_path, settings, None, *parts)
+            contest = Contest(tmp_path, settings, *parts)
             setup = type(tournament.setup)(**vars(tournament.setup) | {"sandbox": False})
             async with open_venue(setup, [], Capacity(2, 20), embargo.add) as venue:
                 with trio.fail_after(120):

@@ -29,8 +29,6 @@ class Audit:
 
 def audit(folder: Path, jobs: int, say: Callable[[str], None]) -> Audit:
     with open_store(folder) as store, ExitStack() as stack:
-        if store.setup.sandbox:
-            runner.prepare_sandbox([], [folder])
         # In a folder of its own, since a running contest discards its builds as it pleases.
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="croupier-")))
         sources, built, notes = run_to_end(partial(_gather, folder, store, scratch))
@@ -68,9 +66,11 @@ async def _gather(
                 sources.append(bot)
             elif bot.folder:
                 notes.append(f"The folder of {bot.name} is gone. Run the tournament to find it.")
+    private = [folder, *map(Path, store.fact("private") or ())]
+    sources = list(runner.confine(sources, private, setup.sandbox))
     for bot in sources:
         try:
-            built.append(await build(bot, setup.sandbox, setup.limits))
+            built.append(await build(bot, setup.confines(bot), setup.limits))
         except InputError:
             notes.append(f"{bot.name} could not be built again, so its choices are left out.")
     return sources, built, notes

@@ -18,6 +18,7 @@ from packaging.requirements import Requirement
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
+from tournaments.platform.writing import rename_unless_beaten
 from tournaments.processes import toolchains
 from tournaments.processes.cache import cache_folder
 from tournaments.processes.jobs import BuildError, remove_tree, run_job
@@ -125,8 +126,7 @@ async def _with_own(
                 variables = toolchains.environment() | {"TMPDIR": str(scratch)}
                 await _fetch(bot, Command(argv, place or scratch, variables), limits, scratch)
                 (scratch / "target").mkdir(exist_ok=True)
-                with suppress(OSError):  # Another run may have finished first.
-                    (scratch / "target").rename(finished)
+                rename_unless_beaten(scratch / "target", finished)
             finally:
                 await remove_tree(scratch)
     return replace(bot, packages=finished)

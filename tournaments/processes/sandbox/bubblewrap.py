@@ -80,6 +80,8 @@ def problem() -> str | None:
     return f"bubblewrap works, but Python failed inside it: {said}" if done.returncode else None
 
 
-def require() -> None:
+def require(way_out: str = "") -> None:
+    """`way_out` says how to do without it, where that is allowed."""
     if found := problem():
-        raise InputError(f"a sandbox is needed, but {found}")
+        other = f"\nOr, if you trust every bot with all that you can do yourself, {way_out}."
+        raise InputError(f"a sandbox is needed, but {found}{other if way_out else ''}")

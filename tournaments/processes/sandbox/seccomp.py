@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import signal
 import socket
 import tempfile
 from collections.abc import Iterator
@@ -29,7 +30,24 @@ _ABSENT = """
 # /dev/null, which it shares with the host. So these report success, and do nothing.
 _IDLE = "fadvise64 readahead utime utimes futimesat utimensat"
 # When the host is root, a bot owns /dev/null and the files of /proc, and could change their modes.
-_IDLE_UNDER_ROOT = "chmod fchmod fchmodat fchmodat2 chown fchown fchownat lchown"
+_IDLE_UNDER_ROOT = """
+    chmod fchmod fchmodat fchmodat2 chown fchown fchownat lchown
+    setxattr lsetxattr fsetxattr setxattrat
+"""
+# Sandboxes share their read-only files, and one could see another's locks on them, watch it read
+# them, or ask which of their pages it has loaded. Taking a lock reports success, and does nothing.
+_SPYING = "inotify_init inotify_init1 preadv2 process_madvise"
+_LOCKS = (6, 7, 13, 14, 37, 38)  # F_SETLK and F_SETLKW, each also in its 64 and OFD forms.
+_LEASES_AND_NOTICES = (1024, 1025, 1026)
+_LAST_HARMLESS_FCNTL = 1034  # The next ones keep a hint on the file itself.
+_EVICTIONS = (20, 21)  # MADV_COLD and MADV_PAGEOUT.
+# A bot is frozen by stopping its process group. It cannot leave that, or have itself continued.
+_REGROUPING = "setsid setpgid"
+_SIGNAL_ARGUMENT = {
+    **dict.fromkeys(("kill", "tkill", "rt_sigqueueinfo", "pidfd_send_signal"), 1),
+    **dict.fromkeys(("tgkill", "rt_tgsigqueueinfo"), 2),
+}
+_SET_IO_SIGNAL = 10
 _FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, 16)  # The last is netlink.
 _SET_DUMPABLE = 4  # Clearing it would hide a process's open files from the watch.
 
@@ -52,20 +70,36 @@ class _Rule(NamedTuple):
     when: _Comparison | None = None
 
 
-def _first_argument_is(value: int) -> _Comparison:
-    return _Comparison(0, _MASKED_EQUAL, 0xFFFFFFFF, value)
+def _argument_is(position: int, value: int) -> _Comparison:
+    return _Comparison(position, _MASKED_EQUAL, 0xFFFFFFFF, value)
+
+
+def _rules_for_play() -> Iterator[_Rule]:
+    idle = f"{_IDLE} flock {_REGROUPING} {_IDLE_UNDER_ROOT if os.geteuid() == 0 else ''}"
+    yield from (_Rule(call, 0) for call in idle.split())
+    yield from (_Rule(call, errno.ENOSYS) for call in (*_SPYING.split(), "timer_create"))
+    yield from (_Rule("fcntl", 0, _argument_is(1, command)) for command in _LOCKS)
+    for command in (*_LEASES_AND_NOTICES, _SET_IO_SIGNAL):
+        yield _Rule("fcntl", errno.EINVAL, _argument_is(1, command))
+    yield _Rule("fcntl", errno.EINVAL, _Comparison(1, _GREATER, _LAST_HARMLESS_FCNTL, 0))
+    yield from (_Rule("madvise", 0, _argument_is(2, advice)) for advice in _EVICTIONS)
+    for call, position in _SIGNAL_ARGUMENT.items():
+        yield _Rule(call, errno.EPERM, _argument_is(position, signal.SIGCONT))
 
 
 def _rules(building: bool) -> Iterator[_Rule]:
     yield from (_Rule(call, errno.ENOSYS) for call in _ABSENT.split())
-    if not building:  # A build needs its files' times and modes, and has ended before play.
-        idle = f"{_IDLE} {_IDLE_UNDER_ROOT if os.geteuid() == 0 else ''}"
-        yield from (_Rule(call, 0) for call in idle.split())
-    yield _Rule("prctl", 0, _first_argument_is(_SET_DUMPABLE))
+    if building:
+        # It needs its locks and its files' times and modes, and knows no cards. But it must not
+        # leave a named pipe behind, which the bot's processes could talk through.
+        yield from (_Rule(call, errno.EPERM) for call in ("mknod", "mknodat"))
+    else:
+        yield from _rules_for_play()
+    yield _Rule("prctl", 0, _argument_is(0, _SET_DUMPABLE))
     # Some families, such as vsock, lead out of a network namespace.
     yield _Rule("socket", errno.EAFNOSUPPORT, _Comparison(0, _GREATER, max(_FAMILIES), 0))
     for family in set(range(max(_FAMILIES))) - set(_FAMILIES):
-        yield _Rule("socket", errno.EAFNOSUPPORT, _first_argument_is(family))
+        yield _Rule("socket", errno.EAFNOSUPPORT, _argument_is(0, family))
 
 
 @cache
@@ -99,7 +133,7 @@ def opened(building: bool = False) -> Iterator[int]:
     reader, writer = os.pipe()
     try:
         with os.fdopen(writer, "wb") as pipe:
-            pipe.write(program)  # It is far smaller than a pipe's least size, one page.
+            pipe.write(program)  # It is smaller than a pipe's least size, one page.
         yield reader
     finally:
         os.close(reader)

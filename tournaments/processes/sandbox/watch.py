@@ -1,10 +1,10 @@
 """Watches a sandboxed process tree, and ends it when it goes over a limit."""
 
-import math
 import os
 import time
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import trio
 
 from referee.floor.conduct import Trouble
 from tournaments.model import text
-from tournaments.model.setup import Limits
+from tournaments.model.setup import Limits, Setup
 from tournaments.processes.keeper import listdir, read
 from tournaments.processes.process import Command, Process
 from tournaments.processes.sandbox import cgroups
@@ -23,8 +23,8 @@ from tournaments.processes.transcriber import OnOutput
 INTERVAL = 0.1
 CROWD = 100
 """Past so many sandboxes, each is frozen between its turns. Even an idle runtime keeps waking."""
-_LONGEST_FREEZE = 60
-"""Seconds, for being in a crowd. It has pings to answer."""
+_STOPPING_SECONDS = 1
+"""The longest that a thread is waited for, to take the signal that stops it."""
 _LOOKS = 100
 """A second, at all the processes that have no turn. One that has run waits a second at most."""
 _GRID = INTERVAL / 5
@@ -34,37 +34,59 @@ _TICK = 1 / os.sysconf("SC_CLK_TCK")
 _FILE_COST = 1024  # An empty file takes kernel memory too.
 
 
+class Isolation(Enum):
+    """Whom a bot could gain by signalling to, which any two running processes can do."""
+
+    NONE = auto()  # It has one opponent. It is frozen out of turn only if it wastes a processor.
+    RIVALS = auto()  # It is frozen between its turns.
+    PARTNERS = auto()  # And the referee does not go on until every thread of it has stopped.
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Isolation":
+        return cls.PARTNERS if setup.sides else cls.RIVALS if setup.seats > 2 else cls.NONE
+
+
 class Watch:
     alive = 0
 
-    def __init__(self, process: Process, limits: Limits, own: int, cgroup: Path | None) -> None:
+    def __init__(
+        self, process: Process, limits: Limits, own: int, cgroup: Path | None, isolation: Isolation
+    ) -> None:
         """`own` is how many processes in the sandbox are Croupier's, and not the bot's."""
         self._process, self._limits, self._own, self._cgroup = process, limits, own, cgroup
         # The sandbox's own /proc and scratch folders. Held open, they outlast the bot.
         self._handles: list[int] = []
+        self._isolation = isolation
         self._looked = 0.0
         self._idle_cpu: float | None = None
         self._restless = False
         self._group = 0  # That of the sandbox's init, which its processes begin in.
-        self._thaw_at = math.inf
         self._stillness = Stillness(process)
 
     def glance(self) -> None:
         """For when the bot has just answered: a look, unless there has just been one."""
         self._idle_cpu, now = None, time.monotonic()
-        if now - self._looked > max(INTERVAL / 2, Watch.alive / _LOOKS):
+        if now - self._looked > max(INTERVAL / 2, Watch.alive / _LOOKS) or not self.attached:
             self.look()
-        if self._restless:
-            self._process.freeze(self._process.tree())
-        elif Watch.alive > CROWD and self.attached:
-            self._process.freeze([-self._group])
-            self._thaw_at = now + _LONGEST_FREEZE
+        if self._restless or Watch.alive > CROWD or self._isolation is not Isolation.NONE:
+            self._freeze()
+        if self._isolation is Isolation.PARTNERS:
+            while self._can_run() and time.monotonic() < now + _STOPPING_SECONDS:
+                time.sleep(0)
+
+    def _freeze(self) -> None:
+        self._process.freeze([-self._group] if self.attached else self._process.tree())
+
+    def _can_run(self) -> bool:
+        """Whether any thread is running, or is in a sleep that another process could end."""
+        return any(
+            read(f"{folder}/task/{thread}/stat").rpartition(b")")[2][1:2] in (b"R", b"S")
+            for folder in self._process_folders()
+            for thread in listdir(f"{folder}/task")
+        )
 
     def patrol(self) -> None:
         """A look, unless nothing in the sandbox has run since the last."""
-        if time.monotonic() > self._thaw_at and not self._restless:
-            self._thaw_at = math.inf
-            self._process.thaw()
         if Watch.alive <= CROWD or not self.attached:
             self.look()
         elif not self._stillness.holds():
@@ -90,7 +112,7 @@ class Watch:
         idle, allowed = self._process.idle, 0.025 + (now - before) / 10
         if self._idle_cpu is not None and cpu - self._idle_cpu > allowed and idle:
             self._restless = True
-            self._process.freeze(self._process.tree())
+            self._freeze()
         self._idle_cpu = cpu if idle else None
         return folders
 
@@ -191,6 +213,7 @@ async def run_watched(
     limits: Limits,
     own: int,
     on_output: OnOutput,
+    isolation: Isolation = Isolation.NONE,
     task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
 ) -> None:
     """Like `Process.run`, for a command that `bubblewrap.wrap` has made."""
@@ -199,7 +222,7 @@ async def run_watched(
         async with trio.open_nursery() as nursery:
             process = await nursery.start(Process.run, confined, on_output)
             assert isinstance(process, Process)
-            watch = Watch(process, limits, own, cgroup)
+            watch = Watch(process, limits, own, cgroup, isolation)
             process.inspect = watch.glance
             process.inquest = watch.look
             Watch.alive += 1

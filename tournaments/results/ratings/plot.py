@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from tournaments.model import text
 from tournaments.model.errors import InputError
+from tournaments.platform.writing import first_bytes, writing_file
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.wording import Measure, Wording
 
 MAX_ROWS = 200
 
+_MARK = "Drawn by Croupier"
 _INK, _FAINT, _BLUE = "#1c2430", "#dde2e8", "#1f6fb2"
 _ROW, _TOP, _PLOT, _FONT = 26, 56, 520, 13
 
@@ -49,12 +51,13 @@ class _Label(NamedTuple):
 _Shape = _Line | _Dot | _Label
 
 
-def check_path(path: Path) -> None:
-    if path.suffix.lower() not in (".svg", ".png"):
-        raise InputError(f"cannot draw {path}: its name must end in .svg or .png")
+def _is_a_plot(path: Path) -> bool:
+    return _MARK.encode() in first_bytes(path, 500)
 
 
-def plot_standings(standings: Sequence[Standing], measure: Measure, path: Path) -> None:
+def plot_standings(
+    standings: Sequence[Standing], measure: Measure, path: Path, force: bool = False
+) -> None:
     wording = Wording(standings, measure)
     factor = measure.factor if wording.by_scores else 1
     rows = [
@@ -64,18 +67,22 @@ def plot_standings(standings: Sequence[Standing], measure: Measure, path: Path) 
         for value, low, high in [s.figure]
     ]
     cut = f" (the best {MAX_ROWS})" if len(rows) > MAX_ROWS else ""
-    draw(f"{wording.heading} with 95% intervals{cut}", rows[:MAX_ROWS], path)
+    draw(f"{wording.heading} with 95% intervals{cut}", rows[:MAX_ROWS], path, force=force)
 
 
-def draw(title: str, rows: Sequence[Row], path: Path, logarithmic: bool = False) -> None:
-    check_path(path)
+def draw(
+    title: str, rows: Sequence[Row], path: Path, logarithmic: bool = False, force: bool = False
+) -> None:
+    if path.suffix.lower() not in (".svg", ".png"):
+        raise InputError(f"cannot draw {path}: its name must end in .svg or .png")
     if not rows:
         raise InputError("there is nothing to draw yet: no game has been played")
     shapes, size = _lay_out(title, rows, logarithmic)
-    if path.suffix.lower() == ".svg":
-        path.write_text(_svg(shapes, size), encoding="utf-8")
-    else:
-        _png(shapes, size, path)
+    with writing_file(path, _is_a_plot, force) as draft:
+        if path.suffix.lower() == ".svg":
+            draft.write_text(_svg(shapes, size), encoding="utf-8")
+        else:
+            _png(shapes, size, draft)
 
 
 def _ticks(low: float, high: float, logarithmic: bool) -> list[float]:
@@ -118,6 +125,7 @@ def _svg(shapes: Sequence[_Shape], size: tuple[int, int]) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}" '
         f'viewBox="0 0 {size[0]} {size[1]}" font-family="sans-serif" font-size="{_FONT}">',
+        f"<!-- {_MARK} -->",
         '<rect width="100%" height="100%" fill="#fff"/>',
     ]
     for shape in shapes:
@@ -134,7 +142,7 @@ def _svg(shapes: Sequence[_Shape], size: tuple[int, int]) -> str:
 
 
 def _png(shapes: Sequence[_Shape], size: tuple[int, int], path: Path) -> None:
-    from PIL import Image, ImageDraw, ImageFont
+    from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
     zoom = 2
     font = ImageFont.load_default(_FONT * zoom)
@@ -155,4 +163,6 @@ def _png(shapes: Sequence[_Shape], size: tuple[int, int], path: Path) -> None:
             case _Label(x, y, words, anchor):
                 side = {"start": "lm", "middle": "mm", "end": "rm"}[anchor]
                 pen.text((x * zoom, y * zoom), words, _INK, font, side)
-    image.save(path, "PNG")
+    about = PngImagePlugin.PngInfo()
+    about.add_text("Comment", _MARK)
+    image.save(path, "PNG", pnginfo=about)

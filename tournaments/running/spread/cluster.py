@@ -5,7 +5,6 @@ that can be left behind, and none holds up a signal.
 """
 
 import logging
-import os
 import secrets
 import threading
 import time
@@ -83,7 +82,7 @@ async def play_on_cluster(
     report: Callable[[Report], None],
 ) -> None:
     name = f"croupier-{secrets.token_hex(8)}"
-    archives = {os.fspath(bot.folder): pack(bot) for bot in bots if bot.folder}
+    archives = {(bot.folder, bot.hidden): pack(bot) for bot in bots if bot.folder}
     try:
         await _enlist(client, worker.Run(setup, bots, archives), name)
         dispatcher = _Dispatcher(client, name, portions, report)

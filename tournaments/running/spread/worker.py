@@ -34,7 +34,10 @@ class Run(WorkerPlugin):
     """One tournament's bots. Dask sends it to each worker, also to those that join later."""
 
     def __init__(
-        self, setup: Setup, bots: Sequence[BotSpec], archives: Mapping[str, bytes]
+        self,
+        setup: Setup,
+        bots: Sequence[BotSpec],
+        archives: Mapping[tuple[Path, frozenset[Path]], bytes],
     ) -> None:
         self._setup, self._bots, self._archives = setup, bots, archives
         self._version = croupier.__version__
@@ -105,9 +108,10 @@ class Run(WorkerPlugin):
         root, bots = Path(tempfile.mkdtemp(dir=self._folder.name)), []
         for bot in self._bots:
             if bot.folder:
-                copy = root / str(list(self._archives).index(os.fspath(bot.folder)))
+                key = bot.folder, bot.hidden  # Bots that share a folder may see different parts.
+                copy = root / str(list(self._archives).index(key))
                 if not copy.exists():
-                    unpack(self._archives[os.fspath(bot.folder)], copy)
+                    unpack(self._archives[key], copy)
                 bot = replace(bot, folder=copy)
             try:
                 bots.append(trio.run(build, bot, setup.sandbox, setup.limits))

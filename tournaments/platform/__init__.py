@@ -1,0 +1,1 @@
+"""Calls to the operating system that the rest of Croupier shares."""

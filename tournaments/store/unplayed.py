@@ -1,0 +1,93 @@
+"""Compares a store with its schedule, to find what is still to be played."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from referee.records import Fixture, Record
+from tournaments.model.schedule.groups import groups_in_a_round, total_blocks, total_games
+from tournaments.model.schedule.matches import blocks
+from tournaments.store.database import damaged
+from tournaments.store.reader import Store
+
+
+def games_left(store: Store) -> int:
+    """At most."""
+    return total_games(store.setup) - store.count() - store.games_not_needed()
+
+
+def _games_by_match(store: Store) -> Sequence[int]:
+    """How many games each match has stored. One that the rules ended counts as having them all."""
+    setup = store.setup
+    stored = array("I", [0]) * (total_blocks(setup) * setup.group_size + 1)
+    for match, number in store.numbers():
+        if not 0 < match < len(stored) or number > setup.games:
+            raise damaged(store.path, f"match {match}, game {number} is not in the schedule")
+        stored[match] = number
+    for match in store.ended_matches():
+        stored[match] = setup.games
+    return stored
+
+
+def games_to_replay(store: Store) -> int:
+    """The stored games of unfinished matches, which their bots are asked again."""
+    return sum(games for games in _games_by_match(store) if games < store.setup.games)
+
+
+def unplayed(store: Store) -> Iterator[Sequence[Fixture]]:
+    """What is left of each block. It reads the store now, and not as it is iterated."""
+    setup, stored = store.setup, _games_by_match(store)
+    begun = {m: tuple(store.match(m)) for m, games in enumerate(stored) if 0 < games < setup.games}
+
+    def left(block: Sequence[Fixture]) -> list[Fixture]:
+        return [
+            replace(fixture, done=begun[fixture.match]) if fixture.match in begun else fixture
+            for fixture in block
+            if stored[fixture.match] < setup.games
+        ]
+
+    return filter(None, map(left, blocks(setup, store.stretches())))
+
+
+def will_go_on(store: Store) -> bool:
+    """Whether this is a tournament that has begun, and that running its file again would finish."""
+    scheduled = store.setup.schedule != "ladder"
+    return scheduled and not store.is_finished() and not store.fact("one_off")
+
+
+def how_far(store: Store) -> str:
+    """Such as "64 of 7,200 games"."""
+    stored, setup = store.count(), store.setup
+    if setup.timed:
+        return f"{stored:,} games so far"
+    return (
+        f"{stored:,} of {'up to ' if setup.ends_early else ''}{stored + games_left(store):,} games"
+    )
+
+
+class DealsToCome:
+    """The deals that an unfinished tournament will play again. Nobody may be shown them yet."""
+
+    def __init__(self, store: Store) -> None:
+        self._setup = store.setup
+        self._played_by_all: dict[str, int] = {}
+        """For each deal that a match has still to play, the games that every such match has had."""
+        for block in unplayed(store) if will_go_on(store) else ():
+            for fixture in block:
+                deal, played = self._deal(fixture), len(fixture.done)
+                self._played_by_all[deal] = min(self._played_by_all.get(deal, played), played)
+
+    def __contains__(self, game: Record) -> bool:
+        return game.number > self._played_by_all.get(self._deal(game), game.number)
+
+    def _deal(self, game: Fixture | Record) -> str:
+        """Deals from a file are the same for every group in a round."""
+        if self._setup.deals:
+            return f"round {(game.block - 1) // groups_in_a_round(self._setup)}"
+        return game.deal
+
+
+def open_records(store: Store) -> Iterator[Record]:
+    """The games whose deals will not be played again, by match and number."""
+    hidden = DealsToCome(store)
+    return (record for record in store.records() if record not in hidden)
