@@ -1,7 +1,7 @@
 """Are the error bars honest? Run: python -m benchmarks.honesty"""
 
 from benchmarks.in_process import ledge_false_alarms
-from benchmarks.simulation import coverage, missed_rare_gain, sequential_errors
+from benchmarks.simulation import coverage, missed_rare_gain, sequential_errors, stopped_coverage
 
 BLOCKS = (3, 8, 20, 50, 200)
 
@@ -22,6 +22,8 @@ def main() -> None:
             f"Sequential test, correlation {correlation}: "
             f"{alpha:.1%} and {beta:.1%} wrong, {blocks:.0f} blocks"
         )
+    for elo in (-20, 0, 10, 20, 40, 100):
+        print(f"At {elo:+} Elo, compare's interval holds it in {stopped_coverage(2000, elo):.1%}")
     print(f"A rare but large gain is missed {missed_rare_gain(3000):.1%} of the time")
     print(f"Equal bots at Ledge are declared different {ledge_false_alarms(1000):.1%} of the time")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.game import Scoring
 from tournaments.results.ratings.arrays import Floats
-from tournaments.results.ratings.duels import Result, ScoreDuel
+from tournaments.results.ratings.duels import EloDuel, Result, ScoreDuel
 from tournaments.results.ratings.fit import ELO
 from tournaments.results.ratings.sequential import SequentialTest, score_of
 from tournaments.results.ratings.standings import MEAN, Ratings, ratings_of
@@ -66,6 +66,19 @@ def sequential_errors(trials: int, correlation: float, seed: int = 0) -> tuple[f
             wrong, blocks = wrong + (test.verdict != right), blocks + test.blocks
         errors.append(wrong / trials)
     return errors[0], errors[1], blocks / (2 * trials)
+
+
+def stopped_coverage(trials: int, elo: float, seed: int = 0, max_blocks: int = 5000) -> float:
+    """How often the interval that `compare` prints when it stops holds the true lead."""
+    rng, held = np.random.default_rng(seed), 0
+    for _ in range(trials):
+        duel = EloDuel(0, 20, 0.05, 0.05)
+        while duel.test.verdict is None and duel.test.blocks < max_blocks:
+            wins = (rng.random(8) < score_of(elo)).tolist()
+            duel.add([Result(2 - won, 0) for won in wins], [Result(1 + won, 0) for won in wins])
+        _, low, high = duel.lead(stopped=True)
+        held += low <= elo <= high
+    return held / trials
 
 
 def missed_rare_gain(trials: int, seed: int = 0) -> float:

@@ -204,6 +204,8 @@ class Finished(NamedTuple):
     moves: Sequence[str]
     forfeits: Sequence[int]
     """The seats that faulted."""
+    scores: Sequence[float] = ()
+    """As they count in the standings, with the penalty for any forfeit."""
 
 
 class Seen(NamedTuple):
@@ -334,6 +336,8 @@ class Game(ABC):
     """The rules in a few plain paragraphs, for a contest's site."""
     formats: Sequence[str] = ()
     """What `write` can give, for `croupier export --format`."""
+    refusal: str = ""
+    """Why it may not be played, if it may not. Games of it that were stored can still be read."""
     fragile: bool = False
     """Whether bad options can abort the process, so that they are first tried in another."""
 

@@ -102,6 +102,7 @@ def compare(
     alpha: float = 0.05,
     beta: float = 0.05,
     max_games: int = 40_000,
+    max_faults: int = 0,
     move_time: float = 1.0,
     time_bank: float = 0,
     sandbox: bool | None = None,
@@ -112,11 +113,13 @@ def compare(
 ) -> Comparison:
     """Play until it is clear whether `bot` is better than `rival`.
 
-    Each is a bot's folder, a zip of one, a .py file or a house bot's name.
+    Each is a bot's folder, a zip of one, a .py file or a house bot's name. There is no verdict
+    if a bot forfeits more than `max_faults` games.
     """
     from tournaments.authoring import comparing
 
     check_range("the most games", max_games, 1, MAX_GAMES)
+    check_range("the most faults", max_faults, 0, MAX_GAMES)
     options = runner.Options(processors() if jobs is None else jobs)
     if (elo0, elo1) != (None, None):
         rank_by = rank_by or "places"
@@ -126,4 +129,4 @@ def compare(
     tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
     duel = comparing.Question((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
     folder = casual.folder_for(None if out is None else Path(out))
-    return comparing.compare(tournament, duel, max_games, folder, options, progress)
+    return comparing.compare(tournament, duel, max_games, max_faults, folder, options, progress)

@@ -18,8 +18,11 @@ class Family(Protocol):
     def names(self) -> list[str]:
         """With those that it refuses to load."""
 
+    def listed(self) -> list[str]:
+        """Those that `croupier games` shows."""
+
     def load(self, name: str) -> Game:
-        """Either method may raise `GameError`, saying why."""
+        """Any method may raise `GameError`, saying why."""
 
 
 def installed() -> list[str]:

@@ -10,7 +10,7 @@ with Path(sys.argv[1], f"{os.getpid()}.seen").open("a", buffering=1) as notes:
 
     def choose(turn):
         for event in turn.events:
-            if event.kind == "deal" and event.cards:
+            if event.kind == "deal" and event.cards and "warm-up" not in turn.table:
                 print(*event.cards, file=notes)
         return len(turn.moves) - 1
 

@@ -12,7 +12,7 @@ from croupier_bot.stdio import lines
 from referee import wire
 from referee.cards import DECK
 from referee.deals import commitment, shuffled
-from referee.game import NOBODY, Event
+from referee.game import NOBODY, Event, Move
 from referee.games.thirteen import Thirteen
 from referee.match import by_side
 from referee.records import Fixture
@@ -56,7 +56,7 @@ def test_joined_bytes_decode_to_the_view_and_to_protobufs_own_json():
         assert (turn.id, turn.seat, turn.seats, turn.game) == (7, seat, 3, "thirteen")
         piles = [(pile.name, pile.owner, pile.size, tuple(pile.cards)) for pile in turn.piles]
         assert piles == played.state.view(seat).piles
-        assert [(m.text, tuple(m.cards), m.kind) for m in turn.moves] == played.state.moves()
+        assert [Move(m.text, tuple(m.cards), m.kind) for m in turn.moves] == played.state.moves()
         assert json.loads(lines.turn_line(turn)) == MessageToDict(turn, **options)
         played.play(rng.choice(played.legal))
     played.end_game()

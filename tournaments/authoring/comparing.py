@@ -7,7 +7,7 @@ from pathlib import Path
 
 from referee.records import Record
 from tournaments.authoring import casual
-from tournaments.authoring.verdict import Comparison
+from tournaments.authoring.verdict import Comparison, forfeits
 from tournaments.model.errors import InputError
 from tournaments.model.schedule.groups import groups_in_a_round, total_games
 from tournaments.model.setup import Setup, Tournament
@@ -43,6 +43,7 @@ def compare(
     tournament: Tournament,
     duel: Duel,
     max_games: int,
+    max_faults: int,
     folder: Path,
     options: runner.Options,
     callback: Callable[[Progress], None] | None,
@@ -52,14 +53,14 @@ def compare(
     # How many rounds the budget buys is not known where the rules end the matches.
     least = total_games(replace(setup, games=1) if setup.ends_early else setup)
     setup = replace(setup, rounds=max(1, max_games // least))
-    judge, (bot, rival) = _Judge(setup, duel, max_games, callback), setup.bots[:2]
+    judge, (bot, rival) = _Judge(setup, duel, max_games, max_faults, callback), setup.bots[:2]
     seats = plural(setup.seats, "seat")
     judge.say(f"{bot} against {rival}: {setup.game} at {seats}, kept in {folder}")
     # Few tables, so that few games are played that the test will never need.
     options = replace(options, referees=1, tables=256, longest_shift=32)
     casual.run(replace(tournament, setup=setup), folder, options, judge)
 
-    better, (lead, span) = duel.test.verdict, duel.figures()
+    better, (lead, span) = duel.test.verdict, duel.figures(stopped=True)
     verdict = {
         True: f"{bot} is better than {rival}",
         False: f"{bot} is not better than {rival}",
@@ -68,7 +69,11 @@ def compare(
     if better is False and float(lead.split()[0].replace(",", "")) > 0:
         verdict += f" by {duel.wanted()} or more"
     sentence = f"{verdict}: {lead} (95% interval {span}) after {judge.games:,} games."
-    return Comparison(bot, rival, better, *duel.lead(), duel.unit, judge.games, folder, sentence)
+    if at_fault := judge.at_fault():
+        better = None
+        sentence = f"No verdict: {forfeits(at_fault, judge.faults[at_fault], judge.played)}"
+    figures = *duel.lead(stopped=True), duel.unit, judge.games
+    return Comparison(bot, rival, better, *figures, folder, sentence, judge.faults, at_fault)
 
 
 class _Judge(Tracker):
@@ -78,10 +83,16 @@ class _Judge(Tracker):
     """
 
     def __init__(
-        self, setup: Setup, duel: Duel, max_games: int, callback: Callable[[Progress], None] | None
+        self,
+        setup: Setup,
+        duel: Duel,
+        max_games: int,
+        max_faults: int,
+        callback: Callable[[Progress], None] | None,
     ) -> None:
         super().__init__(callback)
         self._setup, self._duel, self._max_games = setup, duel, max_games
+        self._max_faults, self.faults = max_faults, dict.fromkeys(setup.bots, 0)
         self._blocks = groups_in_a_round(setup)
         self._open: dict[int, list[Record]] = defaultdict(list)
         self._matches_over = Counter[int]()
@@ -91,6 +102,8 @@ class _Judge(Tracker):
     def game(self, record: Record) -> bool:
         setup, test, number = self._setup, self._duel.test, (record.block - 1) // self._blocks
         self._open[number].append(record)
+        for fault in record.faults:
+            self.faults[record.bots[fault.seat]] += 1
         self._matches_over[number] += record.ends_match or record.number == setup.games
         while (
             not self._is_over()
@@ -104,7 +117,11 @@ class _Judge(Tracker):
         return self._is_over()
 
     def _is_over(self) -> bool:
-        return self._duel.test.verdict is not None or self.games >= self._max_games
+        is_void = self.games > 0 and self.at_fault() is not None
+        return is_void or self._duel.test.verdict is not None or self.games >= self._max_games
+
+    def at_fault(self) -> str | None:
+        return next((bot for bot, count in self.faults.items() if count > self._max_faults), None)
 
     def _estimate(self) -> None:
         """It is not known when the test will stop."""
@@ -112,9 +129,9 @@ class _Judge(Tracker):
     def status(self) -> str:
         if not (test := self._duel.test).blocks:
             return plural(self.done, "game")
-        (lead, span), (lower, upper) = self._duel.figures(), test.bounds
+        (lead, _), (lower, upper) = self._duel.figures(), test.bounds
         return (
-            f"{self.done:,} games, {lead} ({span}), "
+            f"{self.done:,} games, {lead}, "
             f"evidence {test.evidence:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"
         )
 

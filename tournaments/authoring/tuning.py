@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import sub
@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING
 from referee.options import Value
 from referee.records import Record
 from tournaments.authoring.notebook import Notebook
+from tournaments.authoring.verdict import forfeits
 from tournaments.files.params import as_argument, with_params
 from tournaments.model.bots import Span
-from tournaments.model.errors import InputError, Interrupted
+from tournaments.model.errors import Failure, InputError, Interrupted
 from tournaments.model.proof import fixed_form
 from tournaments.model.schedule.groups import total_games
 from tournaments.model.setup import Tournament
@@ -32,6 +33,9 @@ from tournaments.store.database import sole_runner
 if TYPE_CHECKING:
     from optuna import Study
     from optuna.distributions import BaseDistribution
+
+_RULED_OUT = -1e300
+"""The value of a setting with which the bot forfeited too many games."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class _Scorer(Tracker):
         super().__init__(callback)
         self._bot, self._by_scores = bot, by_scores
         self.values: dict[int, list[float]] = defaultdict(list)
-        self.faults = 0
+        self.faults = Counter[str]()
 
     def game(self, record: Record) -> bool:
         seat = record.bots.index(self._bot)
@@ -66,7 +70,7 @@ class _Scorer(Tracker):
             mine, seated = record.places[seat], zip(record.bots, record.places, strict=True)
             value = fmean((1 + (mine < p) - (mine > p)) / 2 for b, p in seated if b != self._bot)
         self.values[record.block].append(value)
-        self.faults += any(record.bots[fault.seat] == self._bot for fault in record.faults)
+        self.faults.update(record.bots[fault.seat] for fault in record.faults)
         return super().game(record)
 
 
@@ -94,6 +98,7 @@ class Tuner:
         self,
         tournament: Tournament,
         spans: Sequence[Span],
+        max_faults: int,
         options: runner.Options,
         callback: Callable[[Progress], None],
     ) -> None:
@@ -106,6 +111,7 @@ class Tuner:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._tournament, self._bot, self._spans = tournament, tournament.bots[0], spans
         self._options, self._callback = options, callback
+        self._max_faults = max_faults
         self._by_scores = tournament.setup.rank_by == "scores"
         self._measure = Measure.of(tournament.setup)
         self._space = {span.name: _distribution(span) for span in spans}
@@ -115,7 +121,8 @@ class Tuner:
         tournament = self._tournament
         sources = [(bot.name, bot.params, bot.house, hash_of_files(bot)) for bot in tournament.bots]
         terms = sources, self._spans, games, tournament.seed, fixed_form(tournament.setup)
-        subject = hashlib.sha256(repr(terms).encode()).hexdigest()[:32]
+        allowance = f" with {self._max_faults} faults" if self._max_faults else ""
+        subject = hashlib.sha256(f"{terms!r}{allowance}".encode()).hexdigest()[:32]
         folder = out or cache_folder() / "tunings" / subject
         with sole_runner(folder):
             notebook = Notebook(folder, subject, tournament.seed or secrets.token_hex(16))
@@ -177,18 +184,35 @@ class Tuner:
         with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
             bots = (bot, *tournament.bots[1:])
             runner.run(Tournament(setup, bots, seed), Path(folder), self._options, scorer)
+        for rival in (each.name for each in bots[1:]):
+            if scorer.faults[rival] > self._max_faults:
+                raise InputError(forfeits(rival, scorer.faults[rival], scorer.played))
         return scorer
+
+    def _is_unsound(self, scorer: _Scorer) -> bool:
+        return scorer.faults[self._bot.name] > self._max_faults
+
+    def _require_sound(self, setting: Mapping[str, Value], scorer: _Scorer) -> None:
+        if self._is_unsound(scorer):
+            name = self._bot.name
+            called = f"{name}:{as_argument(setting)}" if setting else name
+            raise Failure(f"no verdict: {forfeits(called, scorer.faults[name], scorer.played)}")
 
     def _try(self, notebook: Notebook, setting: dict[str, Value], trials: int, games: int) -> None:
         label = f"Trial {len(notebook.trials) + 1}/{trials}"
         scorer = self._play(setting, notebook.seed, games, label)
-        if scorer.faults == scorer.played and not notebook.trials:
-            raise InputError(f"{self._bot.name} forfeits every game. `croupier check` shows why.")
+        count = scorer.faults[self._bot.name]
+        if setting.items() <= dict(self._bot.params).items():  # All else is measured against it.
+            self._require_sound(setting, scorer)
+        if self._is_unsound(scorer):
+            notebook.add_trial(setting, _RULED_OUT)
+            self._say(f"{label}: {as_argument(setting)}: ruled out, with {count:,} forfeits")
+            return
         value = fmean(map(fmean, scorer.values.values()))
         is_best = all(value > other for _, other in notebook.trials)
         notebook.add_trial(setting, value)
         figure = f"{self._figure(value):+,.1f} {self._measure.name if self._by_scores else 'Elo'}"
-        faults = f", with {scorer.faults:,} forfeits" * bool(scorer.faults)
+        faults = f", with {count:,} forfeits" if count else ""
         self._say(f"{label}: {as_argument(setting)}: {figure}{faults}{'  (best)' * is_best}")
 
     def _figure(self, value: float) -> float:
@@ -205,6 +229,11 @@ class Tuner:
             self._tournament.setup.unit if self._by_scores else "Elo",
             len(notebook.trials),
         )
+        if all(value == _RULED_OUT for _, value in notebook.trials):
+            raise Failure(
+                f"no verdict: {self._bot.name} forfeited games with every setting. `croupier "
+                "check` helps to mend it, or --max-faults allows some."
+            )
         if best.items() <= own.items():
             sentence = f"None of {trials} settings did better than its own, {as_argument(best)}."
             return Tuning(best, 0, 0, 0, unit, 0, trials, notebook.folder, sentence)
@@ -212,6 +241,8 @@ class Tuner:
             seed = f"{notebook.seed}/fresh/{len(notebook.checks)}"
             new = self._play(best, seed, games, "On fresh deals, the best")
             old = self._play({}, seed, games, "On fresh deals, its own")
+            self._require_sound(best, new)
+            self._require_sound({}, old)
             ours, theirs = ([fmean(e.values[b]) for b in sorted(e.values)] for e in (new, old))
             gaps = list(map(sub, ours, theirs))
             margin = student.critical(len(gaps) - 1) * stdev(gaps) / len(gaps) ** 0.5

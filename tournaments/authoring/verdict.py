@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tournaments.model.text import plural
+
 
 @dataclass(frozen=True)
 class Comparison:
     bot: str
     rival: str
     better: bool | None
-    """None if the budget of games ran out first."""
+    """None if the budget of games ran out first, or if a bot forfeited too many."""
     lead: float
     low: float
     high: float
@@ -20,6 +22,18 @@ class Comparison:
     folder: Path
     """Where the games are stored."""
     sentence: str
+    faults: dict[str, int]
+    """How many games each bot at the table forfeited."""
+    at_fault: str | None
+    """The first bot with more forfeits than were allowed. There is then no verdict."""
 
     def __str__(self) -> str:
         return self.sentence
+
+
+def forfeits(bot: str, count: int, games: int) -> str:
+    """Why there is no verdict, and the two ways on."""
+    return (
+        f"{bot} forfeited {count:,} of {plural(games, 'game')}, so the result says little about "
+        "how well it plays. `croupier check` helps to mend it, or --max-faults allows some."
+    )

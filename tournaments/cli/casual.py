@@ -1,7 +1,8 @@
 """`play` and `compare`."""
 
+import json
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,8 @@ from tournaments.cli import printing
 from tournaments.cli.menu import SEVERAL
 from tournaments.cli.options import (
     Jobs,
+    Json,
+    MaxFaults,
     MoveTime,
     Packages,
     Preset,
@@ -140,6 +143,7 @@ def compare(
     alpha: Annotated[float, Option(metavar="P", help="The chance of a false better.")] = 0.05,
     beta: Annotated[float, Option(metavar="P", help="The chance of a false not better.")] = 0.05,
     max_games: Annotated[int, Option(metavar="N", help="The budget.")] = 40_000,
+    max_faults: MaxFaults = 0,
     others: Annotated[str, Option(metavar="BOT", help="Who takes any other seats.")] = "planner",
     game: Game = None,
     seats: Seats = None,
@@ -152,11 +156,13 @@ def compare(
     time_bank: TimeBank = 0,
     sandbox: Sandbox = None,
     packages: Packages = False,
+    as_json: Json = False,
     jobs: Jobs = None,
 ) -> int:
     """There are two seats, if the game allows.
 
-    Exit 0 for better, 1 for not better, and 3 if the budget runs out.
+    Exit 0 for better, 1 for not better, and 3 if the budget runs out. After a forfeit there is no
+    verdict: it exits 1 if A forfeited, and otherwise 2.
 
     Example: new old
     """
@@ -178,6 +184,7 @@ def compare(
             alpha=alpha,
             beta=beta,
             max_games=max_games,
+            max_faults=max_faults,
             move_time=move_time,
             time_bank=time_bank,
             sandbox=sandbox,
@@ -186,6 +193,11 @@ def compare(
             jobs=jobs,
             progress=progress,
         )
-    printing.print_notes(found.folder)
-    tell(found)
+    if as_json:
+        print(json.dumps(asdict(found), indent=2, default=str))
+    else:
+        printing.print_notes(found.folder)
+        tell(found)
+    if found.at_fault:
+        return 1 if found.at_fault == found.bot else 2
     return {True: 0, False: 1, None: 3}[found.better]

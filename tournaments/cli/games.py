@@ -71,11 +71,11 @@ def _details(game: Game) -> str:
 
 
 def _members(family: str) -> str:
-    names, rows = registry.family(family).names(), list[tuple[str, ...]]()
+    names, rows = registry.family(family).listed(), list[tuple[str, ...]]()
     for name in names:
         with suppress(RefereeError):
             rows.append((f"{family}:{name}", *_outline(registry.load(f"{family}:{name}"))))
     return (
-        f"{family}: {len(rows)} games, and {len(names) - len(rows)} that cannot be run. "
-        f"`croupier games {family}:NAME` gives a game's options, or the reason.\n{_listed(rows)}"
+        f"{family}: {len(rows)} card games. `croupier games {family}:NAME` gives a game's options."
+        f"\n{_listed(rows)}"
     )

@@ -8,10 +8,10 @@ from typing import Annotated
 
 from typer import Option
 
-from tournaments.cli.options import Folder, Force, Jobs, Json
+from tournaments.cli.options import Folder, Force, Jobs, Json, MaxFaults
 from tournaments.cli.streams import say, tell
 from tournaments.contest import audit as auditing
-from tournaments.contest.marks import LAST_COLUMNS, marks_of
+from tournaments.contest.marks import LAST_COLUMNS, NO_VERDICT, marks_of
 from tournaments.files.roster import read_roster
 from tournaments.model import text
 from tournaments.model.errors import InputError
@@ -28,13 +28,14 @@ def marks(
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="Everyone who should have a row.")
     ] = None,
+    max_faults: MaxFaults = 0,
     force: Force = False,
 ) -> None:
     """The pages go into a folder beside the file.
 
     Example: out --out marks.csv
     """
-    found = marks_of(folder, read_roster(roster) if roster else ())
+    found = marks_of(folder, read_roster(roster) if roster else (), max_faults)
     out = out or (folder if folder.is_dir() else folder.parent) / "marks.csv"
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out must end in .csv, so {out} has not been written")
@@ -45,6 +46,13 @@ def marks(
             (drafts / name).write_text(page, encoding="utf-8")
         with writing_file(out, _is_a_sheet_of_marks, force, private=True) as draft:
             draft.write_bytes(found.as_csv().encode())
+    if undecided := [m for m in found.marks if m.beats and NO_VERDICT in m.beats.values()]:
+        rows = [*found.baselines, *(mark.row for mark in undecided if mark.row)]
+        names = [f"{row.bot} ({row.faults:,})" for row in rows if row.faults > max_faults]
+        say(
+            f"A `beat` column says {NO_VERDICT!r} in {text.plural(len(undecided), 'row')}, since "
+            f"these forfeited games: {', '.join(names[:20])}. --max-faults N allows each N."
+        )
     if found.warning:
         say(f"Warning: {found.warning}")
     tell(f"Wrote {text.plural(len(found.marks), 'row')} to {out}, and a page for each to {place}.")

@@ -82,4 +82,7 @@ Packages = Annotated[
     bool, Option("--packages", help="In the sandbox, fetch packages as a host who allows them.")
 ]
 Force = Annotated[bool, Option("--force", help="Write over files that are in the way.")]
+MaxFaults = Annotated[
+    int, Option(metavar="N", min=0, help="The forfeits that a bot may have, and still be judged.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -88,7 +88,7 @@ def rate(
     if len(files) > 1 or is_dealer_log(first[1]):
         (names, tally), measure = read_dealer_logs(chain([first], texts)), Measure("chips a hand")
     else:
-        (names, tally), measure = read_results(*first, say), Measure("score a game")
+        (names, tally), measure = read_results(*first), Measure("score a game")
     form.show(names, tally, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
 
 

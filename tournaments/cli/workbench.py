@@ -15,6 +15,7 @@ from tournaments.cli.options import (
     Folder,
     Jobs,
     Json,
+    MaxFaults,
     MoveTime,
     Packages,
     Preset,
@@ -128,6 +129,7 @@ def tune(
     ] = None,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
+    max_faults: MaxFaults = 0,
     sandbox: Sandbox = None,
     packages: Packages = False,
     as_json: Json = False,
@@ -152,7 +154,7 @@ def tune(
     if ranges:
         with_params(mine, {span.name: (span.choices or [span.low])[0] for span in spans})
     with shown() as progress:
-        tuner = Tuner(tournament, spans, runner.Options(jobs or processors()), progress)
+        tuner = Tuner(tournament, spans, max_faults, runner.Options(jobs or processors()), progress)
         found = tuner.tune(trials, games, confirm or 4 * games, out)
     if as_json:
         print(json.dumps(asdict(found), indent=2, default=str))

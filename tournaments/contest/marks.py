@@ -18,6 +18,7 @@ from tournaments.store.unplayed import how_far, will_go_on
 
 LAST_COLUMNS = ("team", "late", "submission", "reason")
 CLEARLY = 0.975
+NO_VERDICT = "no verdict"
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Mark:
     """Among the students' bots, as are the best and the worst that the intervals allow."""
     best: int | None = None
     worst: int | None = None
-    beats: Mapping[str, bool] | None = None
-    """Whether it is clearly above each baseline."""
+    beats: Mapping[str, str] | None = None
+    """Whether it is clearly above each baseline: `yes`, `no`, or `NO_VERDICT` after forfeits."""
 
     @property
     def status(self) -> str:
@@ -61,7 +62,7 @@ class Marks:
         for mark in self.marks:
             student, row = mark.student, mark.row
             figures = [*row.figure, row.games, row.faults] if row else [None, None, None, 0, 0]
-            beats = [_yes(bool(mark.beats and mark.beats[each.bot])) for each in self.baselines]
+            beats = [mark.beats[each.bot] if mark.beats else "no" for each in self.baselines]
             known = [student.columns.get(heading, "") for heading in headings]
             standing = [mark.status, mark.rank, mark.best, mark.worst, *figures, *beats]
             reason = " ".join(student.problem.split())[:1000]
@@ -74,7 +75,7 @@ def _yes(truth: bool) -> str:
     return "yes" if truth else "no"
 
 
-def marks_of(folder: Path, roster: Sequence[Student] = ()) -> Marks:
+def marks_of(folder: Path, roster: Sequence[Student] = (), max_faults: int = 0) -> Marks:
     """A contest's are from its latest final, or else from its ladder."""
     with open_store(folder) as store:
         if will_go_on(store):
@@ -86,18 +87,18 @@ def marks_of(folder: Path, roster: Sequence[Student] = ()) -> Marks:
             others = (each.name for each in store.entries() if not each.entry.startswith("house "))
             own = store.students() or [Student(name, file=name) for name in others]
             entries = [(s, s.name if s.file and not s.problem else "") for s in own]
-            return _marks(store, _with_roster(entries, roster), None)
+            return _marks(store, _with_roster(entries, roster), None, max_faults)
     with reading(folder) as contest:
         entries, final = _with_roster(_entries(contest), roster), place_of_final(contest)
         if not final:
             public = [block for block, over in contest.blocks(0).items() if over]
-            return _marks(contest, entries, public)
+            return _marks(contest, entries, public, max_faults)
     with open_store(final) as store:
         if not store.is_finished():
             raise InputError("the final is not over yet")
         played = {name.rpartition(" v")[0]: name for name in store.setup.bots}
         entries = [(s, played.get(s.team or s.name, bot)) for s, bot in entries]
-        return _marks(store, entries, None)
+        return _marks(store, entries, None, max_faults)
 
 
 def _entries(store: ContestStore) -> list[tuple[Student, str]]:
@@ -128,7 +129,10 @@ def _with_roster(
 
 
 def _marks(
-    store: Store, entries: Sequence[tuple[Student, str]], blocks: Sequence[int] | None
+    store: Store,
+    entries: Sequence[tuple[Student, str]],
+    blocks: Sequence[int] | None,
+    max_faults: int,
 ) -> Marks:
     ids, ratings = store.ids(), ratings_of(tally_store(store, blocks=blocks))
     rows = {row.bot: row for row in ratings.standings(list(ids)) if row.games}
@@ -136,11 +140,15 @@ def _marks(
     ranked = [row for row in rows.values() if row.bot in theirs]
     baselines = [rows[name] for name in store.setup.bots if name in rows and name not in theirs]
 
+    def beats(row: Standing, baseline: Standing) -> str:
+        if (ratings.chance_better(ids[row.bot], ids[baseline.bot]) or 0) <= CLEARLY:
+            return "no"
+        return NO_VERDICT if max(row.faults, baseline.faults) > max_faults else "yes"
+
     def mark(student: Student, bot: str) -> Mark:
         if not (row := rows.get(bot)):
             return Mark(student)
         value, low, high = row.figure
-        chances = {b.bot: ratings.chance_better(ids[bot], ids[b.bot]) for b in baselines}
         return Mark(
             student,
             bot,
@@ -148,7 +156,7 @@ def _marks(
             1 + sum(other.figure[0] > value for other in ranked),
             1 + sum(other.figure[1] > high for other in ranked),
             len(ranked) - sum(other.figure[2] < low for other in ranked),
-            {name: (chance or 0) > CLEARLY for name, chance in chances.items()},
+            {baseline.bot: beats(row, baseline) for baseline in baselines},
         )
 
     marks = sorted(

@@ -1,6 +1,7 @@
 """Plays entrants' private matches, one at a time. They are not rated, and only they see them."""
 
 import secrets
+from collections import Counter
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
@@ -101,7 +102,9 @@ def _verdict(setup: Setup, names: list[str], records: list[Record], groups: int)
             counted += len(its)
     if not counted:
         return f"No block of games was finished in {SECONDS} s."
-    faults = sum(r.bots[fault.seat] == names[0] for r in records for fault in r.faults)
+    faults = Counter(record.bots[fault.seat] for record in records for fault in record.faults)
+    if faults:
+        said = " and ".join(f"{name} forfeited {count:,}" for name, count in faults.items())
+        return f"No verdict: {said} of {plural(len(records), 'game')}."
     lead, span = duel.figures()
-    forfeits = f" It forfeited {faults:,}." * bool(faults)
-    return f"{lead} (95% interval {span}) after {plural(counted, 'game')}.{forfeits}"
+    return f"{lead} (95% interval {span}) after {plural(counted, 'game')}."

@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,7 @@ import numpy as np
 
 from referee.match import MAX_SCORE
 from referee.memo import Memo
-from tournaments.model.errors import InputError
+from tournaments.model.errors import InputError, Problems
 from tournaments.model.text import as_seen
 from tournaments.results.ratings.arrays import Ints
 from tournaments.results.ratings.tally import Tally
@@ -34,7 +34,7 @@ _MINUS = str.maketrans("−–—", "---")
 _SCORES = {"1/2": 0.5, "½": 0.5, "=": 0.5, "draw": 0.5, "tie": 0.5, "win": 1.0, "loss": 0.0}
 
 
-def read_results(path: Path, text: str, warn: Callable[[str], None]) -> tuple[list[str], Tally]:
+def read_results(path: Path, text: str) -> tuple[list[str], Tally]:
     """The players' names, and their games."""
     sheet = _Sheet(path, text)
     try:
@@ -44,12 +44,23 @@ def read_results(path: Path, text: str, warn: Callable[[str], None]) -> tuple[li
     names = list(sheet.players)
     if not names:
         raise InputError(f"{path}: there are no results under its header")
-    spellings: dict[str, str] = {}
-    for name in names:
-        plain = unicodedata.normalize("NFKC", as_seen(name)).casefold().rstrip(".,;")
-        if (first := spellings.setdefault(plain, name)) != name:
-            warn(f"Warning: {first!r} and {name!r} look like one player, but are rated apart.")
+    check_spellings(path, names)
     return names, tally
+
+
+def check_spellings(path: Path, names: Iterable[str]) -> None:
+    """Stop at names that may be one player's, since rating them either way would be a guess."""
+    spellings: dict[str, str] = {}
+    with Problems() as problems:
+        for name in names:
+            plain = unicodedata.normalize("NFKC", as_seen(name)).casefold().rstrip(".,;")
+            if (first := spellings.setdefault(plain, name)) != name:
+                problems.add(
+                    InputError(
+                        f"{path}: {first!r} and {name!r} look like one player. Spell them alike if "
+                        "they are, and give one of them another name if they are not."
+                    )
+                )
 
 
 def new_tally(path: Path, players: int, by_scores: bool) -> Tally:

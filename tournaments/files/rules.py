@@ -25,7 +25,9 @@ def game_named(typed: str) -> Game:
         name = next((each for each in names if fold(each) == fold(typed)), None)
         if name is None:
             raise InputError(f"there is no game {typed!r:.60}. {suggest(fold(typed), names)}")
-        return registry.load(name)
+        if (game := registry.load(name)).refusal:
+            raise InputError(f"{name} cannot be run fairly: {game.refusal}")
+        return game
     except GameError as error:
         raise InputError(str(error)) from None
 

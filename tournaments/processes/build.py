@@ -1,9 +1,7 @@
 """Builds a bot: in place, or on a copy in the sandbox."""
 
-import os
 import shlex
 import tempfile
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,23 +14,13 @@ from tournaments.model.setup import Limits
 from tournaments.platform.writing import rename_unless_beaten
 from tournaments.processes import toolchains
 from tournaments.processes.cache import cache_folder
-from tournaments.processes.jobs import BuildError, remove_tree, run_job
+from tournaments.processes.jobs import BuildError, remove_tree, run_in_sandbox, run_job
+from tournaments.processes.packages import registries
 from tournaments.processes.packages.supplying import supply
 from tournaments.processes.process import Command, Process
-from tournaments.processes.sandbox import dependencies, runtime, seccomp
-from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER, wrap
-from tournaments.processes.sandbox.watch import run_watched
+from tournaments.processes.sandbox import dependencies, runtime
 from tournaments.processes.source import copy_source, hash_of_files
 from tournaments.processes.transcriber import OnOutput
-
-_BUILD_PROCESSES = 512
-_NETWORK_VARIABLES = (
-    "http_proxy",
-    "https_proxy",
-    "no_proxy",
-    "ssl_cert_file",
-    "node_extra_ca_certs",
-)
 
 
 async def build(
@@ -55,7 +43,8 @@ async def build(
         builds = builds or cache_folder() / "builds"
         return replace(bot, folder=await _build_copy(bot, limits, on_output, builds))
     command = Command(bot.build, bot.folder, toolchains.environment(bot.packages))
-    await _run(bot, partial(Process.run, command, on_output), limits, None)
+    problem = await run_job(partial(Process.run, command, on_output), limits, None)
+    _check(bot, problem, limits, None)
     if not toolchains.find_program(bot.command[0], bot.folder):
         reason = toolchains.missing_program(bot.command[0], bot.folder)
         raise BuildError(f"bot {bot.name!r} was built, but cannot be started: {reason}")
@@ -71,36 +60,26 @@ async def _build_copy(bot: BotSpec, limits: Limits, on_output: OnOutput, builds:
     try:
         copy = Path(scratch, "bot")
         await trio.to_thread.run_sync(copy_source, bot, copy)
-        mounts = ["--bind", str(copy), BOT_FOLDER, *runtime.mounts(bot.packages)]
+        mounts = runtime.mounts(bot.packages)
         environment = runtime.environment(bot.packages)
         argv = list(bot.build)
         if limits.build_network:
             environment["MAVEN_OPTS"] = "-Duser.home=/tmp"
-            environment |= {k: v for k, v in os.environ.items() if k.lower() in _NETWORK_VARIABLES}
+            environment |= registries.network_variables()
         else:
             mounts += ["--ro-bind-try", str(dependencies.folder()), dependencies.INSIDE]
             environment |= dependencies.offline_environment()
             argv = dependencies.offline_command(argv)
-        allowed = replace(
-            limits,
-            memory=limits.build_memory,
-            processes=_BUILD_PROCESSES,
-            scratch=limits.build_size,
-        )
-        with seccomp.opened(building=True) as calls:
-            argv = wrap(argv, mounts, limits.build_size, calls, limits.build_network)
-            command = Command(argv, None, environment, handles=[calls])
-            await _run(bot, partial(run_watched, command, allowed, 1, on_output), limits, copy)
+        command, network = Command(argv, copy, environment), limits.build_network
+        _check(bot, await run_in_sandbox(command, mounts, limits, network, on_output), limits, copy)
         rename_unless_beaten(copy, finished)
     finally:
         await remove_tree(scratch)
     return finished
 
 
-async def _run(
-    bot: BotSpec, start: Callable[..., Awaitable[None]], limits: Limits, copy: Path | None
-) -> None:
-    if problem := await run_job(start, limits, copy):
+def _check(bot: BotSpec, problem: str, limits: Limits, copy: Path | None) -> None:
+    if problem:
         raise BuildError(
             f"bot {bot.name!r} failed to build with `{shlex.join(bot.build)}`: "
             f"{problem}{_advice(bot, copy, limits)}"

@@ -2,8 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -11,14 +13,34 @@ import trio
 from tournaments.model import text
 from tournaments.model.errors import DiskFull, InputError
 from tournaments.model.setup import MB, Limits
-from tournaments.processes.process import Process
+from tournaments.processes.process import Command, Process
+from tournaments.processes.sandbox import seccomp
+from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER, wrap
+from tournaments.processes.sandbox.watch import run_watched
+from tournaments.processes.transcriber import OnOutput
 
+_PROCESSES = 512
 _NEARLY_FULL = 32 * MB
 """With less room than this on the disk, a job that fails is not taken to be the bot's fault."""
 
 
 class BuildError(InputError):
     """The bot's own source is at fault, and not the machine."""
+
+
+async def run_in_sandbox(
+    command: Command, mounts: Sequence[str], limits: Limits, network: bool, on_output: OnOutput
+) -> str:
+    """Like `run_job`, in a sandbox that can write to the command's folder."""
+    allowed = replace(
+        limits, memory=limits.build_memory, processes=_PROCESSES, scratch=limits.build_size
+    )
+    mounts = ["--bind", str(command.folder), BOT_FOLDER, *mounts]
+    with seccomp.opened(building=True) as calls:
+        argv = wrap(command.argv, mounts, limits.build_size, calls, network)
+        wrapped = Command(argv, None, command.environment, handles=[calls])
+        start = partial(run_watched, wrapped, allowed, 1, on_output)
+        return await run_job(start, limits, command.folder)
 
 
 async def run_job(start: Callable[..., Awaitable[None]], limits: Limits, copy: Path | None) -> str:

@@ -83,7 +83,9 @@ def lines(store: Store, form: str) -> Iterator[str]:
             f"{game.name} has no format {form!r}. {suggest(form, ('json', *game.formats))}"
         )
     games = (
-        Finished(r.match, r.number, r.bots, r.hands, r.moves, [fault.seat for fault in r.faults])
+        Finished(
+            r.match, r.number, r.bots, r.hands, r.moves, [f.seat for f in r.faults], r.scores or ()
+        )
         for r in open_records(store)
     )
     try:

@@ -1,4 +1,7 @@
-"""Hands in the formats that other poker programs read. A forfeit is written as it was played."""
+"""Hands in the formats that other poker programs read.
+
+A forfeited hand has the actions that were played for it, and the scores that count.
+"""
 
 import json
 import re
@@ -24,7 +27,7 @@ def phh(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
     """Poker Hand History (Kim, 2024): one TOML document, with a section for each hand."""
     for section, game in enumerate(games, 1):
         state, events = _played(game, rules)
-        order, stakes, scores = state.order, state.stakes, state.scores()
+        order, stakes, scores = state.order, state.stakes, game.scores or state.scores()
         actions = [f"d dh p{n} {''.join(game.hands[seat])}" for n, seat in enumerate(order, 1)]
         for event in events:
             cards = "".join(event.cards)
@@ -72,7 +75,7 @@ def acpc(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
         totals = Counter[str]()
         for game in hands:
             state, events = _played(game, rules)
-            names, scores = list(map(plain, game.bots)), state.scores()
+            names, scores = list(map(plain, game.bots)), game.scores or state.scores()
             yield from (f"# {names[seat]} forfeited the next hand" for seat in game.forfeits)
             holes = "|".join("".join(game.hands[seat]) for seat in state.order)
             board = "".join(f"/{''.join(e.cards)}" for e in events if e.kind == "board")

@@ -23,7 +23,7 @@ COUNTER = (ROOT / "tests" / "clients" / "conformance" / "bot.py").read_text()
 
 def test_new_never_overwrites(tmp_path):
     (tmp_path / "notes").write_text("mine")
-    assert "already exists" in croupier("new", "python", tmp_path, code=2).stderr
+    assert "already holds files" in croupier("new", "python", tmp_path, code=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["notes"]
 
 

@@ -60,18 +60,6 @@ def test_a_waiting_bot_is_still_and_unwatched_and_plays_the_same_games(tmp_path,
     assert sum(spared) > 20 and not faults_by_bot(games)
 
 
-def test_a_frozen_bot_is_let_run_before_its_pings_fall_overdue(tmp_path, monkeypatch):
-    thaw, while_idle = watch.Process.thaw, []
-
-    def noted(self):
-        while_idle.append(self.idle and bool(self._frozen))
-        thaw(self)
-
-    monkeypatch.setattr(watch, "_LONGEST_FREEZE", 1)
-    monkeypatch.setattr(watch.Process, "thaw", noted)
-    assert not faults_by_bot(play(tmp_path, slow=SLOW_ONCE)) and any(while_idle)
-
-
-def test_a_child_that_slips_the_freeze_is_still_held_to_the_limits(tmp_path):
-    games = play(tmp_path, lurker=LURKER, other=SLOW_ONCE)
-    assert faults_by_bot(games) == {"lurker": ["scratch", "scratch"]}
+def test_a_child_cannot_slip_the_freeze_by_leaving_its_group(tmp_path):
+    """It would go over its limit while its rival thinks, if it could run then."""
+    assert not faults_by_bot(play(tmp_path, lurker=LURKER, other=SLOW_ONCE))

@@ -1,16 +1,24 @@
 """These fetch real packages, from the registries that this machine is set up for."""
 
 import io
+import json
 import subprocess
+import sys
 import tarfile
 
 import numpy as np
 import pytest
+import trio
 
 from tests.support import croupier, has_toolchain, need, need_sandbox, write_bot, zipped
 from tests.tournaments.web.serving import MANIFEST, served, source
+from tournaments.files.bots import read_folder
 from tournaments.model.errors import InputError
-from tournaments.processes.packages.lists import listed
+from tournaments.model.setup import Limits
+from tournaments.processes.packages import fetching
+from tournaments.processes.packages.lists import CRATES, FILES, listed
+from tournaments.processes.packages.supplying import supply
+from tournaments.processes.sandbox import dependencies
 
 NEEDS_ROMAN = (
     "import roman\nfrom croupier_bot import run\nrun(lambda turn: roman.fromRoman('I') - 1)\n"
@@ -123,3 +131,102 @@ def test_a_list_that_cannot_be_read_says_why(tmp_path):
     (tmp_path / "requirements.txt").write_text("pip install numpy")
     with pytest.raises(InputError, match="'pip install numpy' is no requirement"):
         listed(tmp_path, "python")
+
+
+def npm_lock(name, version):
+    return json.dumps({"packages": {f"node_modules/{name}": {"version": version}}})
+
+
+def pom(group, version):
+    inner = f"<groupId>{group}</groupId><artifactId>a</artifactId><version>{version}</version>"
+    return f"<project><dependencies><dependency>{inner}</dependency></dependencies></project>"
+
+
+CRATE = '[[package]]\nname = "{}"\nversion = "{}"\nsource = "' + CRATES + '"'
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_plain"),
+    [
+        ("package-lock.json", npm_lock("@types/node", "22.1.0-rc.1"), True),
+        ("package-lock.json", npm_lock("a", "git+file:///repo"), False),
+        ("package-lock.json", npm_lock("a", "user/repo"), False),
+        ("package-lock.json", npm_lock("a", "1.0.0-a.tgz"), False),
+        ("package-lock.json", npm_lock("github:user/repo", "1.0.0"), False),
+        ("go.sum", "example.org/a/v2 v2.0.0-20240101-abc+incompatible/go.mod h1:x", True),
+        ("go.sum", "example.org/a master h1:x", False),
+        ("go.sum", "example.org:22/a v1.0.0 h1:x", False),
+        ("Cargo.lock", CRATE.format("wasi", "0.11.0+wasi-snapshot-preview1"), True),
+        ("Cargo.lock", CRATE.format("a/b", "1.0.0"), False),
+        ("pom.xml", pom("org.json", "20240303"), True),
+        ("pom.xml", pom("org/json", "1"), False),
+        ("pom.xml", pom("org.json", "1/2"), False),
+        ("requirements.txt", "NumPy[dev]>=2,!=2.1.*", True),
+        ("requirements.txt", "a===/../b", False),
+        ("requirements.txt", "a.tar.gz", False),
+    ],
+)
+def test_only_what_fits_its_registrys_grammar_is_fetched(tmp_path, name, content, is_plain):
+    (tmp_path / name).write_text(content)
+    (package,) = listed(tmp_path, FILES[name][0])
+    assert package.foreign != is_plain
+
+
+def test_a_fetch_sees_nothing_of_the_hosts(tmp_path, monkeypatch):
+    need_sandbox()
+    (secret := tmp_path / "secret").write_text("x")
+    monkeypatch.setenv("HOSTS_KEY", "x")
+    look = (
+        f"import os; assert not os.path.exists({str(secret)!r}) and 'HOSTS_KEY' not in os.environ"
+    )
+    commands = [[sys.executable, "-c", f"{look}; os.makedirs('target/looked')"]]
+    monkeypatch.setattr(fetching, "python", lambda *_, trusted: commands)
+    (write_bot(tmp_path / "bot", "") / "requirements.txt").write_text("only-for-this-test")
+    bot = trio.run(supply, read_folder(tmp_path / "bot"), True, Limits(packages=True))
+    assert (bot.packages / "looked").is_dir()
+
+
+def wheel(name, *needs):
+    about = ["Metadata-Version: 2.1", f"Name: {name}", "Version: 1"]
+    info = {
+        "METADATA": "\n".join([*about, *(f"Requires-Dist: {each}" for each in needs)]),
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any",
+        "RECORD": "",
+    }
+    return zipped({f"{name}.py": ""} | {f"{name}-1.dist-info/{k}": v for k, v in info.items()})
+
+
+@pytest.mark.parametrize("options", [(), ("--sandbox", "--packages")])
+def test_a_list_may_take_in_another_and_name_a_wheel_in_the_bots_folder(tmp_path, options):
+    need_sandbox()
+    folder = write_bot(tmp_path / "bot", f"import mine, other\n{NEEDS_ROMAN}", game="ledge")
+    (folder / "wheels").mkdir()
+    (folder / "wheels" / "mine-1-py3-none-any.whl").write_bytes(wheel("mine", "roman", "other"))
+    (folder / "other-1-py3-none-any.whl").write_bytes(wheel("other"))
+    (folder / "base.txt").write_text("wheels/mine-1-py3-none-any.whl\n-r requirements.txt")
+    (folder / "requirements.txt").write_text("-r base.txt\nother-1-py3-none-any.whl")
+    croupier("check", folder, "--seats", 2, *options)
+
+
+def test_a_list_cannot_reach_outside_the_bots_folder(tmp_path):
+    folder = write_bot(tmp_path / "bot", "")
+    (tmp_path / "secret.txt").write_text("words of the host's")
+    (folder / "requirements.txt").write_text("-r ../secret.txt")
+    with pytest.raises(InputError, match="no file in the bot's own folder"):
+        listed(folder, "python")
+    (folder / "sly-1-py3-none-any.whl").write_bytes(wheel("sly", "run @ file:///run.tar.gz"))
+    (folder / "requirements.txt").write_text("./sly-1-py3-none-any.whl")
+    assert [package.foreign for package in listed(folder, "python")] == [False, True]
+
+
+def test_a_locked_crate_is_fetched_although_it_has_been_yanked(tmp_path):
+    need_sandbox()
+    need("the toolchain for rust", has_toolchain("rust"))
+    folder = write_bot(tmp_path / "bot", "", build=["true"])
+    (folder / "lib.rs").touch()
+    (folder / "Cargo.toml").write_text(
+        '[package]\nname = "b"\n[lib]\npath = "lib.rs"\n[dependencies]\nbumpalo = "3"'
+    )
+    subprocess.run("cargo update bumpalo --precise 3.12.1", shell=True, cwd=folder, check=True)
+    trio.run(supply, read_folder(folder), True, Limits(packages=True))
+    assert list(dependencies.folder().glob("cargo/registry/cache/*/bumpalo-3.12.1.crate"))

@@ -10,7 +10,6 @@ import pytest
 from tests.support import (
     BAD_BOTS,
     CROUPIER,
-    bad,
     croupier,
     export,
     faults_by_bot,
@@ -141,7 +140,7 @@ def test_a_bot_that_burns_cpu_out_of_turn_is_frozen_and_times_nobody_out(tmp_pat
 
 def test_a_sandboxed_run_gives_the_same_games(tmp_path, finished):
     (tmp_path / "cup.toml").write_text(
-        "sandbox = true\n" + (finished.parent / "cup.toml").read_text()
+        (finished.parent / "cup.toml").read_text().replace("sandbox = false", "sandbox = true")
     )
     croupier("run", tmp_path / "cup.toml", "--out", tmp_path / "out", "--referees", 2, "--jobs", 2)
     assert export(tmp_path / "out") == export(finished)
@@ -168,20 +167,11 @@ def test_killing_the_runner_leaves_no_sandbox(tmp_path):
     assert len(family) > 8 and wait_for(lambda: not any(map(alive, family)), 30)
 
 
-def test_a_bot_whose_folder_shows_too_much_is_refused_with_the_remedy(tmp_path):
-    def refusal(bots, out=tmp_path / "out"):
-        return croupier(
-            "run", write_tournament(tmp_path, bots, sandbox=True), "--out", out, code=2
-        ).stderr
-
-    write_bot(tmp_path / "outer", HONEST)
-    write_bot(tmp_path / "outer" / "inner", HONEST)
-    said = refusal({"loose": bad("playing", "hangs"), "honest": house("lowest")})
-    assert "cup.toml" in said and 'folder = "DIR"' in said
-    assert "its rival 'b'" in refusal({"a": {"path": "outer"}, "b": {"path": "outer/inner"}})
-    assert "outer/out" in refusal(
-        {"a": {"path": "outer"}, "b": house("lowest")}, tmp_path / "outer" / "out"
-    )
+def test_a_bot_that_could_not_start_in_the_sandbox_is_refused_with_the_remedy(tmp_path):
+    (program := tmp_path / "elsewhere").touch(0o755)
+    write_bot(tmp_path / "bot", HONEST, (str(program), "bot.py"))
+    file = write_tournament(tmp_path, {"a": {"path": "bot"}, "b": house("lowest")}, sandbox=True)
+    assert "`sandbox = false`" in croupier("run", file, "--out", tmp_path / "out", code=2).stderr
 
 
 def test_without_bubblewrap_it_refuses_and_never_falls_back(tmp_path):

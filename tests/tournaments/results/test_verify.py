@@ -9,9 +9,11 @@ import pytest
 
 from referee.records import Record
 from tests.support import croupier, house, play, sql
+from tournaments.files.tournament import read_tournament
 from tournaments.model import proof
 from tournaments.model.errors import Failure
 from tournaments.model.setup import Limits, Setup
+from tournaments.processes.source import hash_of_files
 from tournaments.results import verifying
 from tournaments.results.publishing import open_evidence
 from tournaments.results.verifying import verify
@@ -185,12 +187,16 @@ def test_any_change_to_what_results_are_read_from_fails(tmp_path, finished, chan
     assert ("match 3, game 2" if "games" in change else "bot") in str(caught.value)
 
 
-def test_a_bot_that_changed_before_a_resume_is_shown_for_good(tmp_path):
+def test_a_bot_that_an_earlier_release_let_change_is_shown_for_good(tmp_path):
     (tmp_path / "bot.py").write_text(source := "from croupier_bot import run\nrun(lambda turn: 0)")
     bots, out = {"mine": {"command": "python3 bot.py"}, "random": house("random")}, tmp_path / "out"
     assert "changed" not in play(tmp_path, bots, rounds=1).stderr
     (tmp_path / "bot.py").write_text(source + "  # better now")
-    assert "the files of mine have changed" in play(tmp_path, bots, start_time=30).stderr
+    changed = hash_of_files(read_tournament(tmp_path / "cup.toml").bots[0])
+    sql(
+        out,
+        f"INSERT INTO amendments (after, what, bot, value) VALUES (8, 'files', 'mine', '{changed}')",
+    )
     note = "The files of mine changed after 8 games"
     assert play(tmp_path, bots, start_time=30).stdout.count(note) == 1
     assert note in croupier("standings", out).stdout

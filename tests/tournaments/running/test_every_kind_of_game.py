@@ -30,7 +30,8 @@ import os
 from croupier_bot import Bot, run
 class Witness(Bot):
     def choose(self, turn):
-        print(os.getpid(), turn.seat, *turn.partners)
+        if "warm-up" not in turn.table:
+            print(os.getpid(), turn.seat, *turn.partners)
         return 0
     def game_over(self, end):
         print("scores", *end.scores)

@@ -164,3 +164,61 @@ def test_compare_speaks_in_big_blinds_and_six_max_brings_its_seats(tmp_path):
     bots = {str(number): house("caller") for number in range(6)}
     file = write_tournament(tmp_path, bots, game="holdem", seats=None, rules={"preset": "six-max"})
     assert "at 6 seats" in croupier("run", file, "--dry-run").stdout
+
+
+def test_a_forfeits_penalty_is_in_both_exports(tmp_path):
+    source = "from croupier_bot import run\nrun(lambda turn: 'call' if turn.seed % 40 else None)"
+    write_bot(tmp_path / "shaky", source)
+    bots = {"shaky": {"path": "shaky"}, "folder": house("lowest")}
+    play(tmp_path, bots, game="holdem", rounds=4, games=25, luck=False)
+    games, out = export(tmp_path / "out"), tmp_path / "out"
+    assert faults_by_bot(games)
+    (tmp_path / "a.log").write_text(croupier("export", out, "--format", "acpc").stdout)
+    rated = json.loads(croupier("rate", tmp_path / "a.log", "--json").stdout)["standings"]
+    assert [row["bot"] for row in rated] == list(standings(out)) == ["folder", "shaky"]
+    assert rated[1]["score"] == pytest.approx(standings(out)["shaky"]["score"], abs=0.01)
+    hands = HandHistory.loads_all(croupier("export", out, "--format", "phh").stdout)
+    for hand, game in zip(hands, games, strict=True):
+        won = [stack - 20_000 for stack in hand.finishing_stacks]
+        assert won == [game["scores"][seat - 1] for seat in hand.seats]
+
+
+HANDS = "".join(f"STATE:{n}:{{0}}f:2s3s|4s5s:100|-100:Alice|{{1}}\n" for n in range(3))
+
+
+@pytest.mark.parametrize(
+    ("logs", "words"),
+    [
+        ([HANDS.format("r300", "Bobby")[:-3]], "'Bob' is the start of 'Bobby'. Delete that line"),
+        ([HANDS.format("r300", "Bob"), HANDS.format("r", "Bob")], "1.log has hands of limit"),
+        ([HANDS.format("r", "Ann"), HANDS.format("r", "ann")], "look like one player"),
+    ],
+)
+def test_logs_that_cannot_be_rated_truly_are_refused(tmp_path, logs, words):
+    for number, log in enumerate(logs):
+        (tmp_path / f"{number}.log").write_text(log)
+    assert words in croupier("rate", *sorted(tmp_path.iterdir()), code=2).stderr
+
+
+def test_a_whole_log_needs_no_last_line_end_and_one_name_may_begin_another(tmp_path):
+    (tmp_path / "a.log").write_text((HANDS.format("r", "Bobby") + HANDS.format("r", "Bob")).strip())
+    assert len(json.loads(croupier("rate", tmp_path / "a.log", "--json").stdout)["standings"]) == 3
+
+
+def test_an_acpc_player_is_never_told_of_more_raises_than_its_protocol_holds(tmp_path):
+    strict = PLAYER.replace(
+        "    over =", "    assert acted < 64 - rounds[-1].endswith('0')\n    over ="
+    )
+    write_bot(tmp_path / "old", strict, ("python3", "bot.py"), protocol="acpc")
+    manifest = tmp_path / "old" / "bot.toml"
+    manifest.write_text(manifest.read_text().replace('"bot.py"', '"bot.py", "r1"'))
+    write_bot(tmp_path / "raiser", "from croupier_bot import run\nrun(lambda turn: turn.moves[-1])")
+    play(
+        tmp_path,
+        {"old": {"path": "old"}, "raiser": {"path": "raiser"}},
+        game="holdem",
+        rounds=1,
+        games=2,
+    )
+    games = export(tmp_path / "out")
+    assert not faults_by_bot(games) and all(len(game["moves"]) > 120 for game in games)

@@ -32,7 +32,7 @@ def steps_steadily(page, moves):
 
 
 def test_keys_and_the_address_follow_a_replay_and_its_other_rotation(page, finished, tmp_path):
-    assert "holds other files" in croupier("report", finished, "--out", finished, code=2).stderr
+    assert "already holds files" in croupier("report", finished, "--out", finished, code=2).stderr
     first_replay(page, finished, "thirteen")
     games = export(finished)
     assert faces(page) == 26

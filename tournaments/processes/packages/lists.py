@@ -1,93 +1,60 @@
 """Reads a bot's lists of packages as data. Only plain names and versions get through."""
 
-import codecs
 import json
 import platform
 import re
 import sys
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from tournaments.model.errors import InputError
+from tournaments.processes.packages.package import Package, text_of
+from tournaments.processes.packages.requirements import from_pyproject, from_requirements
 
-MAX_BYTES = 8 * 1024 * 1024
 MAX_PACKAGES = 2_000
 
-_PLAIN = re.compile(r"[A-Za-z0-9@_][A-Za-z0-9@_.~/:+-]{0,200}")
-_CRATES = "registry+https://github.com/rust-lang/crates.io-index"
+CRATES = "registry+https://github.com/rust-lang/crates.io-index"
 _PROCESSORS = {"x86_64": "x64", "aarch64": "arm64"}
 
-
-class Package(NamedTuple):
-    name: str
-    version: str
-    """For Python it is the whole requirement. It is empty where Maven is to find it."""
-    foreign: bool = False
-    """Whether it comes from an address or a path, and not from its language's registry."""
-    role: str = ""
-    """For Maven: `managed` or `import`, in `dependencyManagement`."""
-
-
-def _text(path: Path) -> str:
-    """PowerShell's `pip freeze > requirements.txt` writes UTF-16."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", "replace")
+_WORD = "[A-Za-z0-9_][A-Za-z0-9_.-]*"
+_SEMVER = r"\d+\.\d+\.\d+(-[A-Za-z0-9.-]+)?(\+[A-Za-z0-9.-]+)?"
+_NOT_A_TARBALL = r"(?!.*\.(?i:tgz|tar|tar.gz)$)"
+_GRAMMARS = {
+    "go": (r"[a-z0-9][a-z0-9.-]*(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)*", rf"v{_SEMVER}(/go\.mod)?"),
+    "rust": ("[A-Za-z][A-Za-z0-9_-]*", _SEMVER),
+    "typescript": (f"(@{_WORD}/)?{_WORD}", _NOT_A_TARBALL + _SEMVER),
+    "java": (f"{_WORD}:{_WORD}", "([A-Za-z0-9][A-Za-z0-9_.+-]*)?"),
+}
+"""What each registry allows as a name and as a version. A tool may run anything else."""
 
 
-def _required(lines: Iterable[str]) -> Iterator[Package]:
-    for line in lines:
-        try:
-            wanted = Requirement(line[:1000])
-        except InvalidRequirement:
-            if not re.match(r"[-./]|\w+[+:]", line):
-                raise ValueError(f"{line!r:.80} is no requirement, such as numpy>=2") from None
-            yield Package(line[:200], line, foreign=True)
-        else:
-            if not wanted.marker or wanted.marker.evaluate():
-                wanted.marker = None
-                yield Package(wanted.name, str(wanted), bool(wanted.url))
-
-
-def _requirements(text: str) -> Iterator[Package]:
-    lines = re.sub(r"\\\r?\n", " ", text).splitlines()
-    bare = (re.sub(r"(^|\s)(#.*|--hash[= ]\S+)", "", line[:100_000]).strip() for line in lines)
-    return _required(filter(None, bare))
-
-
-def _pyproject(text: str) -> Iterator[Package]:
-    return _required(tomllib.loads(text).get("project", {}).get("dependencies", ()))
-
-
-def _go(text: str) -> Iterator[Package]:
-    for name, version, _ in filter(None, map(str.split, text.splitlines())):
+def _go(path: Path) -> Iterator[Package]:
+    for name, version, _ in filter(None, map(str.split, text_of(path).splitlines())):
         yield Package(name, version)
 
 
-def _cargo(text: str) -> Iterator[Package]:
-    for each in tomllib.loads(text).get("package", ()):
+def _cargo(path: Path) -> Iterator[Package]:
+    for each in tomllib.loads(text_of(path)).get("package", ()):
         if "source" in each:
-            yield Package(each["name"], each["version"], each["source"] != _CRATES)
+            foreign, checksum = each["source"] != CRATES, each.get("checksum", "")
+            yield Package(each["name"], each["version"], foreign, checksum=checksum)
 
 
-def _npm(text: str) -> Iterator[Package]:
+def _npm(path: Path) -> Iterator[Package]:
     here = {"os": sys.platform, "cpu": _PROCESSORS.get(platform.machine(), platform.machine())}
-    for place, each in json.loads(text)["packages"].items():
+    for place, each in json.loads(text_of(path))["packages"].items():
         elsewhere = each.get("optional") and any(v not in each.get(k, v) for k, v in here.items())
         if "node_modules/" in place and not (elsewhere or each.get("link") or each.get("inBundle")):
             name = each.get("name") or place.rpartition("node_modules/")[2]
             yield Package(name, each["version"], each.get("resolved", "").startswith(("git", "fi")))
 
 
-def _maven(text: str) -> Iterator[Package]:
+def _maven(path: Path) -> Iterator[Package]:
+    text = text_of(path)
     if "<!ENTITY" in text:
         raise ValueError("it defines entities")
     project = ElementTree.fromstring(text)
@@ -103,9 +70,9 @@ def _maven(text: str) -> Iterator[Package]:
             yield Package(f"{group}:{artifact}", version, scope == "system", role)
 
 
-FILES: dict[str, tuple[str, Callable[[str], Iterator[Package]]]] = {
-    "requirements.txt": ("python", _requirements),
-    "pyproject.toml": ("python", _pyproject),
+FILES: dict[str, tuple[str, Callable[[Path], Iterator[Package]]]] = {
+    "requirements.txt": ("python", from_requirements),
+    "pyproject.toml": ("python", from_pyproject),
     "go.sum": ("go", _go),
     "Cargo.lock": ("rust", _cargo),
     "package-lock.json": ("typescript", _npm),
@@ -114,9 +81,13 @@ FILES: dict[str, tuple[str, Callable[[str], Iterator[Package]]]] = {
 """Each one's language and reader."""
 
 
-def _is_plain(package: Package) -> bool:
-    words = (package.name, package.version or "0")
-    return all(_PLAIN.fullmatch(word) and ".." not in word for word in words)
+def _is_plain(package: Package, language: str) -> bool:
+    words = package.name, package.version, package.checksum
+    grammars = *_GRAMMARS[language], "([0-9a-f]{64})?"
+    return all(
+        len(word) <= 214 and ".." not in word and re.fullmatch(grammar, word, re.ASCII)
+        for grammar, word in zip(grammars, words, strict=True)
+    )
 
 
 def listed(folder: Path, language: str) -> list[Package]:
@@ -126,8 +97,8 @@ def listed(folder: Path, language: str) -> list[Package]:
         reader = readers.get(path.name.lower().replace(".txt.txt", ".txt"))
         if reader and path.is_file() and not path.is_symlink():
             try:
-                for package in reader(_text(path)):
-                    odd = language != "python" and not _is_plain(package)
+                for package in reader(path):
+                    odd = language != "python" and not _is_plain(package, language)
                     found[package._replace(foreign=package.foreign or odd)] = None
                     if len(found) > MAX_PACKAGES:
                         raise ValueError(f"it lists over {MAX_PACKAGES:,} packages")
@@ -135,4 +106,5 @@ def listed(folder: Path, language: str) -> list[Package]:
                 raise InputError(f"its {path.name} cannot be read: {error}") from None
             except (LookupError, TypeError, AttributeError, RecursionError):
                 raise InputError(f"its {path.name} is not of a form that is known") from None
-    return list(found)
+    wheels = {package.name for package in found if package.role == "wheel"}
+    return [p for p in found if p.role == "wheel" or canonicalize_name(p.name) not in wheels]

@@ -21,11 +21,13 @@ from tournaments.model.setup import Limits
 from tournaments.platform.writing import rename_unless_beaten
 from tournaments.processes import toolchains
 from tournaments.processes.cache import cache_folder
-from tournaments.processes.jobs import BuildError, remove_tree, run_job
-from tournaments.processes.packages import fetching
-from tournaments.processes.packages.lists import Package, listed
+from tournaments.processes.jobs import BuildError, remove_tree, run_in_sandbox, run_job
+from tournaments.processes.packages import fetching, registries
+from tournaments.processes.packages.lists import listed
+from tournaments.processes.packages.package import Package
 from tournaments.processes.process import Command, Process
-from tournaments.processes.sandbox import dependencies
+from tournaments.processes.sandbox import dependencies, runtime
+from tournaments.processes.sandbox.bubblewrap import BOT_FOLDER
 from tournaments.processes.starters import clients_folder
 
 _one_at_a_time = trio.lowlevel.RunVar[trio.Lock]("fetching")
@@ -71,13 +73,17 @@ def _standard(language: str, wanted: Sequence[Package]) -> list[Package]:
             return metadata.version(package.name) in Requirement(package.version).specifier
         return False
 
-    return [package for package in wanted if not package.foreign and is_lent(package)]
+    return [
+        package for package in wanted if not (package.foreign or package.role) and is_lent(package)
+    ]
 
 
 def _allows(limits: Limits, package: Package) -> bool:
     def plain(name: str) -> str:
         return re.sub("[-_.]+", "-", name).lower()
 
+    if package.role in ("wheel", "constraint") and not package.foreign:
+        return True  # Nothing is fetched for these.
     if isinstance(limits.packages, bool) or package.foreign:
         return limits.packages is True and not package.foreign
     return plain(package.name) in map(plain, limits.packages)
@@ -95,10 +101,36 @@ def _lacking(refused: Sequence[Package], limits: Limits) -> str:
     return f"It lists packages that the sandbox lacks: {missing}. They were not fetched, as {why}"
 
 
-async def _fetch(bot: BotSpec, command: Command, limits: Limits, scratch: Path) -> None:
-    start = partial(Process.run, command, lambda *_: None)
-    if problem := await run_job(start, limits, scratch):
+async def _fetch(
+    bot: BotSpec, language: str, argv: Sequence[str], scratch: Path, limits: Limits
+) -> None:
+    """Run a tool with the network, and with nothing of the host's but where its registry is."""
+    settings = await trio.to_thread.run_sync(registries.variables, language)
+    environment, mounts = runtime.environment() | settings, registries.mounts(settings)
+    if language == "python":
+        environment["TMPDIR"] = BOT_FOLDER  # On the disk, since wheels can be very large.
+    else:
+        environment |= dependencies.fetching_environment()
+        mounts += ["--bind", str(dependencies.folder()), dependencies.INSIDE]
+    command = Command(argv, scratch, environment)
+    _check(bot, await run_in_sandbox(command, mounts, limits, True, lambda *_: None))
+
+
+async def _fetch_trusted(bot: BotSpec, argv: Sequence[str], scratch: Path, limits: Limits) -> None:
+    command = Command(argv, bot.folder, toolchains.environment() | {"TMPDIR": str(scratch)})
+    _check(bot, await run_job(partial(Process.run, command, lambda *_: None), limits, scratch))
+
+
+def _check(bot: BotSpec, problem: str) -> None:
+    if problem:
         raise BuildError(f"the packages of bot {bot.name!r} could not be fetched: {problem}")
+
+
+def _fingerprint(package: Package, folder: Path) -> str:
+    if package.role != "wheel":
+        return package.role + package.version
+    with (folder / package.version).open("rb") as wheel:
+        return hashlib.file_digest(wheel, "sha256").hexdigest()
 
 
 def _lock() -> trio.Lock:
@@ -113,8 +145,11 @@ async def _with_own(
     bot: BotSpec, wanted: Sequence[Package], sandbox: bool, limits: Limits
 ) -> BotSpec:
     """Bots that list the same share one read-only copy."""
+    assert bot.folder
     place = bot.folder if any(package.foreign for package in wanted) else None
-    key = repr((sys.version, sandbox, place, shlex.join(p.version for p in wanted)))
+    key = repr(
+        (sys.version, sandbox, place, shlex.join(_fingerprint(p, bot.folder) for p in wanted))
+    )
     finished = cache_folder() / "packages" / hashlib.sha256(key.encode()).hexdigest()[:32]
     async with _lock():
         if not finished.is_dir():
@@ -122,11 +157,13 @@ async def _with_own(
             finished.parent.mkdir(exist_ok=True)
             scratch = Path(tempfile.mkdtemp(prefix="unfinished-", dir=finished.parent))
             try:
-                argv = fetching.python(wanted, scratch / "target", trusted=not sandbox)
-                variables = toolchains.environment() | {"TMPDIR": str(scratch)}
-                await _fetch(bot, Command(argv, place or scratch, variables), limits, scratch)
-                (scratch / "target").mkdir(exist_ok=True)
-                rename_unless_beaten(scratch / "target", finished)
+                for argv in fetching.python(wanted, scratch, bot.folder, trusted=not sandbox):
+                    if sandbox:
+                        await _fetch(bot, "python", argv, scratch, limits)
+                    else:
+                        await _fetch_trusted(bot, argv, scratch, limits)
+                (scratch / fetching.TARGET).mkdir(exist_ok=True)
+                rename_unless_beaten(scratch / fetching.TARGET, finished)
             finally:
                 await remove_tree(scratch)
     return replace(bot, packages=finished)
@@ -146,8 +183,7 @@ async def _fill_cache(
                 # Cargo and Maven choose versions from the whole list.
                 chosen = wanted if language in ("rust", "java") else more
                 argv = fetching.COMPILED[language](chosen, Path(name))
-                command = Command(argv, Path(name), dependencies.online_environment())
-                await _fetch(bot, command, limits, Path(name))
+                await _fetch(bot, language, argv, Path(name), limits)
             await trio.to_thread.run_sync(dependencies.tidy)
         done.parent.mkdir(exist_ok=True)
         done.touch()

@@ -43,9 +43,10 @@ def _locations(root: str) -> dict[str, str]:
     }
 
 
-def online_environment() -> dict[str, str]:
-    """For filling the caches."""
-    return toolchains.environment() | _locations(str(folder()))
+def fetching_environment() -> dict[str, str]:
+    """Points each tool at `INSIDE`, to fill the caches from a sandbox."""
+    variables = _locations(INSIDE)
+    return variables | {"MAVEN_OPTS": f"{variables['MAVEN_OPTS']} -Duser.home=/tmp"}
 
 
 def offline_environment() -> dict[str, str]:
@@ -80,7 +81,7 @@ def prepare(language: str) -> None:
         done = subprocess.run(
             _FETCH[language],
             cwd=starter,
-            env=online_environment(),
+            env=toolchains.environment() | _locations(str(root)),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

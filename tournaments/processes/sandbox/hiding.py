@@ -87,7 +87,7 @@ def _outside(bot: BotSpec) -> list[Path]:
     if interpreter := loose.own_interpreter(bot):
         for path in (interpreter, interpreter.resolve()):
             folders.append(path.parent.parent if path.parent.name == "bin" else path.parent)
-    return [folder for folder in dict.fromkeys(folders) if not _is_shared(folder)]
+    return [folder for folder in dict.fromkeys(folders) if not runtime.is_shared(folder)]
 
 
 def _main_outside(bot: BotSpec) -> dict[str, Path]:
@@ -96,14 +96,10 @@ def _main_outside(bot: BotSpec) -> dict[str, Path]:
     return {word: path for word, path in named if word[0] == "/" or ".." in Path(word).parts}
 
 
-def _is_shared(path: Path) -> bool:
-    return any(path.is_relative_to(shared) for shared in runtime.shared_paths())
-
-
 def has_own_environment(bot: BotSpec) -> bool:
     """Whether a loose bot runs on an interpreter that is not one of those in every sandbox."""
     interpreter = loose.own_interpreter(bot)
-    return interpreter is not None and not _is_shared(interpreter)
+    return interpreter is not None and not runtime.is_shared(interpreter)
 
 
 def as_started(bot: BotSpec) -> BotSpec:
@@ -169,7 +165,11 @@ def check_exposure(bots: Sequence[BotSpec], private: Iterable[Path]) -> None:
                 problems.add(InputError(f"{path} {problem}. Move it elsewhere."))
         for bot in bots:
             problems.read(mounts, bot)
-            if bot.packaged and bot.command[0][0] == "/" and not _is_shared(Path(bot.command[0])):
+            if (
+                bot.packaged
+                and bot.command[0][0] == "/"
+                and not runtime.is_shared(Path(bot.command[0]))
+            ):
                 problem = f"bot {bot.name!r} runs {bot.command[0]}, which is outside its folder"
                 remedy = "Enter it with `command` in place of `path`, or set `sandbox = false`."
                 problems.add(InputError(f"{problem} and so not in the sandbox. {remedy}"))

@@ -61,6 +61,10 @@ def shared_paths() -> list[Path]:
     return paths
 
 
+def is_shared(path: Path) -> bool:
+    return any(path.is_relative_to(shared) for shared in shared_paths())
+
+
 def mounts(packages: Path | None) -> list[str]:
     """For a bot's own Python packages."""
     return ["--ro-bind", str(packages), _OWN] if packages else []

@@ -14,6 +14,7 @@ from tournaments.results.ratings.sequential import (
     check_leads,
     elo_of,
 )
+from tournaments.results.ratings.stopping import corrections
 from tournaments.results.ratings.wording import Measure
 
 USUAL_LEAD = 0.06
@@ -36,16 +37,20 @@ class Duel(ABC):
         """One round."""
 
     @abstractmethod
-    def lead(self) -> tuple[float, float, float]:
-        """And its 95% interval."""
+    def lead(self, stopped: bool = False) -> tuple[float, float, float]:
+        """The lead and its 95% interval. Say if the test could have `stopped` the games sooner."""
 
     @abstractmethod
-    def figures(self) -> tuple[str, str]:
+    def figures(self, stopped: bool = False) -> tuple[str, str]:
         """The lead and its interval, in words."""
 
     @abstractmethod
     def wanted(self) -> str:
         """The lead that counts as better, in words."""
+
+    def _with_interval(self, low: float, high: float, stopped: bool) -> tuple[float, float, float]:
+        mean, (to_low, to_high) = self.test.mean, corrections(self.test) if stopped else (0, 0)
+        return mean, min(low + to_low, mean), max(high + to_high, mean)
 
 
 class EloDuel(Duel):
@@ -59,16 +64,17 @@ class EloDuel(Duel):
         self.test.add(fmean((1 + (a.place < b.place) - (a.place > b.place)) / 2 for a, b in pairs))
         self._games += len(mine)
 
-    def lead(self) -> tuple[float, float, float]:
+    def lead(self, stopped: bool = False) -> tuple[float, float, float]:
         """A clean sweep counts as half a game short of one."""
         test, edge = self.test, 0.5 / self._games
         squares = test.squares * (self._games / test.blocks) ** 2
-        shares = test.mean, *score_interval(test.mean, self._games, test.blocks, squares)
+        plain = score_interval(test.mean, self._games, test.blocks, squares)
+        shares = self._with_interval(*plain, stopped)
         mean, low, high = (elo_of(min(max(each, edge), 1 - edge)) for each in shares)
         return mean, low, high
 
-    def figures(self) -> tuple[str, str]:
-        mean, low, high = map(round, self.lead())
+    def figures(self, stopped: bool = False) -> tuple[str, str]:
+        mean, low, high = map(round, self.lead(stopped))
         return f"{mean:+} Elo", f"{low:+} to {high:+}"
 
     def wanted(self) -> str:
@@ -105,16 +111,16 @@ class ScoreDuel(Duel):
             if test.blocks >= MIN_BLOCKS and (spread := pstdev(self._first) or self._swing):
                 test.high = test.low + float(f"{USUAL_LEAD * spread:.2g}")
 
-    def lead(self) -> tuple[float, float, float]:
+    def lead(self, stopped: bool = False) -> tuple[float, float, float]:
         test = self.test
         squares = test.squares + test.swing**2 * max(0, 1 - test.blocks / MIN_BLOCKS)
         df = max(test.blocks - 1, 1)
         margin = student.critical(df) * (squares / df / test.blocks) ** 0.5
-        return test.mean, test.mean - margin, test.mean + margin
+        return self._with_interval(test.mean - margin, test.mean + margin, stopped)
 
-    def figures(self) -> tuple[str, str]:
-        (mean, low, high), measure = self.lead(), self._measure
-        digits = measure.digits([high - mean])
+    def figures(self, stopped: bool = False) -> tuple[str, str]:
+        (mean, low, high), measure = self.lead(stopped), self._measure
+        digits = measure.digits([(high - low) / 2])
         return f"{measure.number(mean, digits)} {measure.name}", measure.span(low, high, digits)
 
     def wanted(self) -> str:

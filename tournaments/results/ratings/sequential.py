@@ -70,11 +70,19 @@ class SequentialTest:
         """The log of the likelihood ratio."""
         return 0 if self.high is None else self._against(self.low) - self._against(self.high)
 
+    def variance(self, blocks: int) -> float:
+        """Of a block's value, as the test would take it after so many blocks like those so far."""
+        plain, of_a_swing = (
+            self.squares / max(self.blocks - 1, 1),
+            self.swing**2 / max(blocks - 1, 1),
+        )
+        return plain + of_a_swing if self.unbounded else max(plain, of_a_swing)
+
     def _against(self, mean: float) -> float:
         """With a long tail on that mean's side, a sample that lacks the tail says less."""
         gap, df = self.mean - mean, max(self.blocks - 1, 1)
         if not self.unbounded:
-            return self.blocks * gap**2 / (2 * max(self.squares, self.swing**2) / df)
+            return self.blocks * gap**2 / (2 * self.variance(self.blocks))
         squares = self.squares + self.swing**2 or 1e-18
         lean = max(0, -gap * self.cubes / squares)
         return self.blocks * gap**2 / (2 * (squares / df + lean))

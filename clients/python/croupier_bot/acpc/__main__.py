@@ -23,7 +23,8 @@ class _Dealer:
             sys.exit("croupier: an ACPC player plays one match, so it must be started by a referee")
         if not self._hand or self._hand.number != news.number:
             self._hand, self._table = Hand(self._stream.welcome, news.seat, news.number), news.table
-        self._player.send([*self._hand.hear(news.events), self._hand.state()])
+        states = list(self._hand.hear(news.events))
+        self._player.send([*states, self._hand.state()] if self._hand.fits else states)
         return self._hand
 
     def _warn(self, warning: str) -> None:
@@ -33,8 +34,8 @@ class _Dealer:
 
     def _ask(self, turn: pb.Turn) -> None:
         hand = self._tell(turn)
-        state = f"{hand.state()}:"
-        while not f"{(line := self._player.read())}:".startswith(state):
+        state, line = f"{hand.state()}:", ""
+        while hand.fits and not f"{(line := self._player.read())}:".startswith(state):
             self._warn(f"ignoring {line[:200]!r}, which is no reply to {state!r}")
         move, amount, mended = hand.reply(line[len(state) :], turn)
         if mended:

@@ -8,6 +8,8 @@ from croupier.v1 import referee_pb2 as pb
 
 _ACTIONS = ("fold", "check", "call", "raise")
 _ACTION = re.compile(r"(?i)([fck])|[rb]\s*([-+]?[0-9]{1,30})?")
+MAX_ACTIONS = 64
+"""In a round. The protocol forbids a raise that leaves no room for every seat to answer it."""
 
 
 class Reply(NamedTuple):
@@ -26,6 +28,9 @@ class Hand:
         self._holes = [""] * welcome.seats
         self._betting = self._board = ""
         self._earlier = self._top = 0  # The bets of the rounds before, and this round's highest.
+        self._actions = 0  # In this round.
+        self.fits = True
+        """False once other bots have raised more often than an ACPC player can be told."""
 
     def _position(self, seat: int) -> int:
         return (seat - self.number + 1) % self._seats
@@ -38,8 +43,11 @@ class Hand:
         """The states in which others were to act. The dealer sends every state to every player."""
         for event in events:
             cards = "".join(event.cards)
-            if event.kind in _ACTIONS and event.seat != self._seat:
+            if event.kind in _ACTIONS and event.seat != self._seat and self.fits:
                 yield self.state()
+            if event.kind == "raise" and self._actions + self._seats > MAX_ACTIONS:
+                self.fits = False
+            self._actions = 0 if event.kind == "board" else self._actions + (event.kind in _ACTIONS)
             if event.kind in ("blind", "raise"):
                 self._top = max(self._top, event.value)
             if event.kind == "raise":
@@ -57,12 +65,17 @@ class Hand:
         kinds = [move.kind for move in turn.moves]
         call = kinds.index("call" if "call" in kinds else "check")
         found = _ACTION.match(action)
+        if not self.fits:
+            return Reply(call, mended="the raises are too many to tell, so it calls to the end")
         if not found or not (found[1] or found[2] or self._limit):
             return Reply(call, mended=f"{action[:40]!r} is no action, and was changed to a call")
         if found[1] in ("c", "C", "k", "K"):
             return Reply(call)
         if (wanted := "fold" if found[1] else "raise") not in kinds:
             return Reply(call, mended=f"a {wanted} was not possible, and was changed to a call")
+        # It must leave room for one more raise, since a bot of another kind may make it.
+        if wanted == "raise" and self._actions + 1 + self._seats > MAX_ACTIONS:
+            return Reply(call, mended="the round was full, so a raise was changed to a call")
         index = kinds.index(wanted)
         if found[1] or self._limit:
             return Reply(index)

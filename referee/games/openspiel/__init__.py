@@ -1,35 +1,43 @@
 """OpenSpiel's games, played in words. Every chance outcome comes from the referee."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 from referee.cards import Cards, Hands
 from referee.errors import GameError
+from referee.game import CHANCE as CHANCE
+from referee.game import NOBODY as NOBODY
+from referee.game import Chance as Chance
+from referee.game import Event as Event
 from referee.game import (
-    CHANCE,
-    NOBODY,
-    Chance,
-    Event,
     Features,
     Game,
-    Move,
     NumberOption,
     Option,
     Rules,
     Scoring,
     State,
     TextOption,
-    View,
 )
+from referee.game import Move as Move
+from referee.game import View as View
+from referee.games.openspiel.states import MENDED, SpielState
 
+CARD_GAMES = (
+    *("blackjack", "bridge", "crazy_eights", "cribbage", "dou_dizhu", "euchre", "gin_rummy"),
+    *("go_fish", "hanabi", "hearts", "kuhn_poker", "leduc_poker", "oh_hell"),
+    *("repeated_leduc_poker", "skat", "solitaire", "spades", "tiny_bridge_2p", "tiny_bridge_4p"),
+    *("tiny_hanabi", "universal_poker"),
+)
+"""The tests check, for each of these, that a seat's text is the same whatever it may not see."""
 MAX_SEATS = 10
 _PLAYERS = ("players", "numPlayers")
 _PARTNERS = ("bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p")
 """With four seats, these are played by two pairs."""
 _NOT_FROM_THE_SECRET = {"random_start_player": "the first seat"}
 _SIZE = 10**9
+_WORST_HAND_OF_SPADES = -290
 
 
 def _pyspiel() -> Any:
@@ -67,6 +75,9 @@ class OpenSpiel:
     def names(self) -> list[str]:
         return sorted(self._kinds)
 
+    def listed(self) -> list[str]:
+        return [name for name in CARD_GAMES if name in self._kinds]
+
     def load(self, name: str) -> Game:
         if not (kind := self._kinds.get(name)):
             raise GameError(f"OpenSpiel has no game {name!r:.60}; `croupier games` lists its games")
@@ -100,6 +111,8 @@ class SpielGame(Game):
         self.seats = range(max(kind.min_num_players, 1), most + 1)
         self.usual_seats = self._defaults.get(self._players) or self.seats[0]
         self.options = [_option(name, value, most) for name, value in self._defaults.items()]
+        if kind.information.name != "PERFECT_INFORMATION" and kind.short_name not in CARD_GAMES:
+            self.refusal = "it has not been checked that its text keeps each player's secrets"
         self._loaded: dict[tuple[object, ...], Any] = {}
 
     def seats_under(self, rules: Rules) -> range:
@@ -135,76 +148,20 @@ class SpielGame(Game):
         elif self._kind.short_name in _PARTNERS and seats == 4:
             sides = (0, 1, 0, 1)
         # Its bound on a loss is often far beyond any real one, so `compare` does not wait for it.
-        scoring = Scoring(round(game.min_utility(), 9), swing=0)
+        scoring = Scoring(self._worst(game, rules), swing=0)
         return Features(deck=(), sides=sides, scoring=scoring, text=True)
+
+    def _worst(self, game: Any, rules: Rules) -> float:
+        worst: float = round(game.min_utility(), 9)
+        if self._kind.short_name != "spades":
+            return worst
+        # OpenSpiel's bound forgets that a side can fail two nils and take ten bags.
+        bonus, mercy = int(rules["win_or_loss_bonus"]), int(rules["mercy_threshold"])
+        may_be_charged = bonus < 0 or mercy >= _WORST_HAND_OF_SPADES
+        return min(worst, _WORST_HAND_OF_SPADES - (abs(bonus) if may_be_charged else 0))
 
     def deal(self, deck: Cards, seats: int) -> Hands:
         return ((),) * seats
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
-        return SpielState(self._load(rules, len(hands)))
-
-
-class SpielState(State):
-    """It has no events: an action, or even the fact that a seat acted, can be hidden."""
-
-    def __init__(self, game: Any) -> None:
-        self._remembers = game.get_type().provides_information_state_string
-        self._state = game.new_initial_state()
-        self._look()
-
-    def clone(self) -> Self:
-        twin = self.copy_with()
-        twin._state = self._state.clone()
-        return twin
-
-    def _look(self) -> None:
-        state = self._state
-        self._moves: list[Move] = []
-        if state.is_terminal():
-            self.to_move = NOBODY
-        else:
-            self.to_move = CHANCE if state.is_chance_node() else state.current_player()
-
-    def moves(self) -> Sequence[Move]:
-        """A move's kind is OpenSpiel's number for the action."""
-        if not self._moves:
-            state = self._state
-            names = {
-                a: _plain(state.action_to_string(self.to_move, a)) for a in state.legal_actions()
-            }
-            uses = Counter(names.values())
-            self._moves = [
-                Move(name if uses[name] == 1 else f"{name} #{action}", (), str(action))
-                for action, name in names.items()
-            ]
-        return self._moves
-
-    def play(self, move: Move) -> Sequence[Event]:
-        self._state.apply_action(int(move.kind))
-        self._look()
-        return ()
-
-    def let_chance(self, chance: Chance) -> Sequence[Event]:
-        self._state.apply_action(chance.pick(dict[int, float](self._state.chance_outcomes())))
-        self._look()
-        return ()
-
-    def view(self, seat: int) -> View:
-        return View(())
-
-    def text(self, seat: int) -> str:
-        if seat == NOBODY:
-            return ""
-        state = self._state
-        told = state.information_state_string if self._remembers else state.observation_string
-        return str(told(seat))
-
-    def scores(self) -> Sequence[float]:
-        return [round(score, 9) for score in self._state.returns()]
-
-
-def _plain(name: str) -> str:
-    """One line, which a stdio bot's answer could not confuse with an index."""
-    line = " ".join(name.split())
-    return line if line.strip("-0123456789") else f"move {line}".strip()
+        return MENDED.get(self._kind.short_name, SpielState)(self._load(rules, len(hands)))
