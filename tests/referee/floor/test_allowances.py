@@ -71,7 +71,9 @@ def test_there_is_a_warm_up_turn_for_each_phase_of_a_game(game, seats, turns):
 def test_each_end_in_a_full_batch_has_the_time_of_a_move():
     world = World(schedule(PAIR * 60), Capacity(1, 20, first_tables=120), times=(0.2, 5))
     most = []
-    play_taking(world, lambda process: most.append(process.ends) or 0.15 * process.ends + 0.001)
+    play_taking(
+        world, lambda process: most.append(process.ends) or 0.15 * process.ends * (process.ends > 8)
+    )
     assert not world.faults() and max(most) > 8
 
 

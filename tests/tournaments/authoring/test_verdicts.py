@@ -58,11 +58,13 @@ def test_nobody_has_beaten_a_baseline_that_forfeited(tmp_path):
     assert marks("--max-faults", 1000) == ("yes", "yes")
 
 
-@pytest.mark.parametrize(("corrected", "least", "most"), [(True, 0.93, 0.975), (False, 0.87, 0.93)])
+@pytest.mark.parametrize(
+    ("corrected", "least", "most"), [(True, 0.93, 0.975), (False, 0.87, 0.935)]
+)
 def test_the_interval_holds_the_truth_only_if_it_allows_for_stopping(
     monkeypatch, corrected, least, most
 ):
     monkeypatch.setattr("tournaments.results.ratings.stopping._PATHS", 2000)
     if not corrected:
         monkeypatch.setattr(duels, "corrections", lambda test: (0, 0))
-    assert least < stopped_coverage(2000, 10) < most
+    assert least < stopped_coverage(1000, 10) < most

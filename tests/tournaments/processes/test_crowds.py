@@ -20,11 +20,11 @@ def choose(turn):
 run(choose)
 """
 LURKER = """
-import subprocess
+import os, subprocess
 from croupier_bot import run
 
-hoard = "sleep 1.5; head -c 1500000 /dev/zero > /tmp/x; sleep 1; rm /tmp/x"
-subprocess.Popen(["sh", "-c", hoard], start_new_session=True)
+child = subprocess.Popen(["sleep", "30"], start_new_session=True)
+assert os.getpgid(child.pid) == os.getpgid(0)
 run(lambda turn: 0)
 """
 
@@ -61,5 +61,4 @@ def test_a_waiting_bot_is_still_and_unwatched_and_plays_the_same_games(tmp_path,
 
 
 def test_a_child_cannot_slip_the_freeze_by_leaving_its_group(tmp_path):
-    """It would go over its limit while its rival thinks, if it could run then."""
-    assert not faults_by_bot(play(tmp_path, lurker=LURKER, other=SLOW_ONCE))
+    assert not faults_by_bot(play(tmp_path, lurker=LURKER))

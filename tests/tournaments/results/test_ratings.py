@@ -79,10 +79,11 @@ def test_a_tournament_with_no_games_yet_has_finite_standings():
     assert [(row.games, row.elo, row.better_than_next) for row in rows] == [(0, 1500, None)] * 2
 
 
-def test_near_twins_get_a_warning_and_escapes_stay_out_of_csv(tmp_path):
-    (tmp_path / "r.csv").write_text(DUELS + "AN.,\x1b[32mCy,1\n")
-    done = croupier("rate", tmp_path / "r.csv", "--csv")
-    assert "'An' and 'AN.' look like one player" in done.stderr and "\\x1b[32mCy" in done.stdout
+def test_near_twins_are_refused_and_escapes_stay_out_of_csv(tmp_path):
+    (tmp_path / "r.csv").write_text(DUELS + "AN.,Cy,1\n")
+    assert "'An' and 'AN.' look like one" in croupier("rate", tmp_path / "r.csv", code=2).stderr
+    (tmp_path / "r.csv").write_text(DUELS + "An,\x1b[32mCy,1\n")
+    assert "\\x1b[32mCy" in croupier("rate", tmp_path / "r.csv", "--csv").stdout
 
 
 def test_one_win_proves_nothing(tmp_path):

@@ -193,10 +193,8 @@ def test_a_bot_that_an_earlier_release_let_change_is_shown_for_good(tmp_path):
     assert "changed" not in play(tmp_path, bots, rounds=1).stderr
     (tmp_path / "bot.py").write_text(source + "  # better now")
     changed = hash_of_files(read_tournament(tmp_path / "cup.toml").bots[0])
-    sql(
-        out,
-        f"INSERT INTO amendments (after, what, bot, value) VALUES (8, 'files', 'mine', '{changed}')",
-    )
+    values = f"(8, 'files', 'mine', '{changed}')"
+    sql(out, f"INSERT INTO amendments (after, what, bot, value) VALUES {values}")
     note = "The files of mine changed after 8 games"
     assert play(tmp_path, bots, start_time=30).stdout.count(note) == 1
     assert note in croupier("standings", out).stdout

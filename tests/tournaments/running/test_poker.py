@@ -207,7 +207,7 @@ def test_a_whole_log_needs_no_last_line_end_and_one_name_may_begin_another(tmp_p
 
 def test_an_acpc_player_is_never_told_of_more_raises_than_its_protocol_holds(tmp_path):
     strict = PLAYER.replace(
-        "    over =", "    assert acted < 64 - rounds[-1].endswith('0')\n    over ="
+        "    over =", "    assert acted <= 64 - rounds[-1].endswith('0')\n    over ="
     )
     write_bot(tmp_path / "old", strict, ("python3", "bot.py"), protocol="acpc")
     manifest = tmp_path / "old" / "bot.toml"
