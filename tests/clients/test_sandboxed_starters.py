@@ -25,6 +25,10 @@ def test_a_starter_builds_offline_and_plays_in_the_sandbox(tmp_path, language):
     play(tmp_path, {"mine": {"path": "bot"}, "random": house("random")}, sandbox=True, rounds=5)
     games = export(tmp_path / "out")
     assert len(games) == 40 and not faults_by_bot(games)
+    # With partners, each process is frozen between its turns and cannot read /proc.
+    bots = {"mine": {"path": "../bot"}, "random": house("random")}
+    play(tmp_path / "pairs", bots, game="spades", seats=4, games=1, sandbox=True)
+    assert not faults_by_bot(export(tmp_path / "pairs" / "out"))
 
 
 def test_prepare_refuses_a_go_that_is_too_old_for_the_sandbox(tmp_path, monkeypatch):
