@@ -14,13 +14,14 @@ from tournaments.authoring import casual
 from tournaments.authoring.verdict import Comparison
 from tournaments.files.tournament import MAX_GAMES, read_tournament
 from tournaments.model.errors import Failure, InputError, check_range
+from tournaments.model.people import tidied
 from tournaments.processes.process import processors
 from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove
 from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
 from tournaments.running import runner
 from tournaments.running.progress import Progress, Tracker
+from tournaments.store.casting import open_shown
 from tournaments.store.database import locate
-from tournaments.store.reader import open_store
 from tournaments.store.unplayed import open_records
 
 __all__ = [
@@ -64,11 +65,15 @@ def run(
 def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list[Standing]:
     """Best first. `anchor` pins one bot's rating, as in `("random", 1000)`."""
     from tournaments.results.ratings.standings import anchored, ratings_of
-    from tournaments.results.ratings.stored import tally_store
+    from tournaments.results.ratings.stored import standings_of, tally_store
 
-    with open_store(Path(folder)) as store:
+    with open_shown(Path(folder)) as store:
         names = list(store.names().values())
-        return ratings_of(tally_store(store)).standings(names, anchored(anchor, names))
+        return standings_of(
+            store,
+            ratings_of(tally_store(store)),
+            anchored(anchor and (tidied(anchor[0]), anchor[1]), names),
+        )
 
 
 def games(folder: Place) -> Iterator[ExportedGame]:
@@ -78,7 +83,7 @@ def games(folder: Place) -> Iterator[ExportedGame]:
     """
 
     def read(path: Path) -> Iterator[ExportedGame]:
-        with open_store(path) as store:
+        with open_shown(path) as store:
             yield from (ExportedGame.of(record, store.setup.game) for record in open_records(store))
 
     return read(locate(Path(folder)))

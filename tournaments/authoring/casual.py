@@ -12,6 +12,7 @@ from referee.records import Record
 from tournaments.authoring import keeping
 from tournaments.files.bots import read_argument
 from tournaments.files.rules import game_named, preset_seats, rules_given, settle
+from tournaments.files.section import fold
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, check_range
 from tournaments.model.setup import MAX_BANK, Limits, Setup, Tournament
@@ -36,6 +37,23 @@ class Casual:
     """If it is not given, only an archive is confined."""
     time_bank: float = 0
     packages: bool = False
+
+    def for_bot(self, bot: BotSpec, game: str) -> "Casual":
+        """With the seats and the rules of the bot's `bot.toml`, if they are for this game.
+
+        Options override them one by one, but a preset replaces all of the bot's rules.
+        """
+        if game_named(game).name != game_named(bot.game or DEFAULT).name:
+            return self
+        given = set(map(fold, self.rules))
+        own = {k: v for k, v in bot.rules if not self.preset and fold(k) not in given}
+        preset = next(
+            (str(own.pop(key)) for key in list(own) if fold(key) == "preset"), self.preset
+        )
+        seats = self.seats or (
+            None if self.preset and preset_seats(game_named(game), preset) else bot.seats
+        )
+        return replace(self, seats=seats, preset=preset, rules={**own, **self.rules})
 
     def setup(self, game: str, usual_seats: int) -> Setup:
         """With no bots yet."""
@@ -63,7 +81,9 @@ class Casual:
 
     def tournament(self, named: Sequence[str], others: Sequence[str], usual: int) -> Tournament:
         """The named bots, and as many of the others as fill the table."""
-        setup = self.setup(self.game or read_argument(named[0]).game or DEFAULT, usual)
+        first = read_argument(named[0])
+        game = self.game or first.game or DEFAULT
+        setup = self.for_bot(first, game).setup(game, usual)
         fillers = islice(cycle(others), max(0, setup.group_size - len(named)))
         bots = _named_apart([*named, *fillers], self.sandbox)
         seed = None if self.seed is None else str(self.seed)

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from croupier_bot.stdio.lines import turn_line
-from referee.games import CHECKED
+from referee.games import CHECKED, DEFAULT
 from referee.simulation import can_be_sampled
 from tournaments.authoring import asking, keeping
 from tournaments.authoring.casual import Casual
@@ -43,9 +43,11 @@ from tournaments.processes.jobs import BuildError
 from tournaments.processes.process import processors
 from tournaments.processes.starters import write_starter
 from tournaments.results import replaying
+from tournaments.results.game_file import read_game_file
+from tournaments.results.verifying import verify_game
 from tournaments.running import runner
 from tournaments.running.blocking import run_to_end
-from tournaments.store.reader import open_store
+from tournaments.store.casting import open_shown
 
 
 def new(
@@ -104,9 +106,10 @@ def check(
     table = Casual(
         None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox, time_bank
     )
-    names = games or ([bot.game] if bot.game else CHECKED)
+    names = games or ([bot.game or DEFAULT] if bot.game or bot.rules or bot.seats else CHECKED)
     # With the fewest seats, and with the usual number.
-    setups = {(s.game, s.seats): s for n in names for s in (table.setup(n, 1), table.setup(n, 4))}
+    found = (table.for_bot(bot, name).setup(name, usual) for name in names for usual in (1, 4))
+    setups = {(setup.game, setup.seats): setup for setup in found}
     if bot.build:
         say(f"Building {bot.name}")
     began, known = time.monotonic(), bot.caution
@@ -149,12 +152,26 @@ def _show_incident(bot: str, incident: Incident) -> None:
     tell(f"To ask it again: croupier {command}")
 
 
+def _excerpt(place: Path, numbers: list[int]) -> replaying.Excerpt:
+    if file := read_game_file(place):
+        verify_game(file)
+        excerpt, last = file.excerpt, file.excerpt.last
+        if numbers not in ([], [last.match, last.number]):
+            raise InputError(f"{place} holds {last.name}, so give only the number of the move")
+        # The bot is the entrant's own, on a machine that may have no sandbox.
+        return replace(excerpt, setup=replace(excerpt.setup, sandbox=False))
+    if len(numbers) != 2:
+        raise InputError("give the numbers of the match, the game and the move, such as 12 3 17")
+    with open_shown(place) as store:
+        return replaying.Excerpt.of(store, numbers[0], numbers[1])
+
+
 def ask(
     typed: Annotated[str, bot_argument("BOT")],
     folder: Folder,
-    match: Annotated[int, Argument(metavar="MATCH")],
-    number: Annotated[int, Argument(metavar="GAME")],
-    move: Annotated[int, Argument(metavar="MOVE", help="Its number in `croupier replay`.")],
+    numbers: Annotated[
+        list[int], Argument(metavar="MATCH GAME MOVE", help="As in `croupier replay`.")
+    ],
     wait: Wait = False,
     sandbox: Annotated[
         bool | None,
@@ -168,10 +185,13 @@ def ask(
         bool, Option("--json", help="Only print the turn, as a stdio bot reads it.")
     ] = False,
 ) -> None:
-    """Example: mybot out 12 3 17"""
+    """DIR may also be a game that you have downloaded from a contest. Only MOVE is needed then.
+
+    Example: mybot out 12 3 17
+    """
     bot = read_argument(typed, sandbox)
-    with open_store(folder) as store:
-        setup, excerpt = store.setup, replaying.Excerpt.of(store, match, number)
+    excerpt, move = _excerpt(folder, numbers[:-1]), numbers[-1]
+    setup = excerpt.setup
     turn = asking.turn_at(excerpt, move)
     if as_json:
         print(turn_line(turn))

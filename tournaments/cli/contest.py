@@ -1,25 +1,28 @@
 """The host's `contest` commands."""
 
 import getpass
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from tournaments import api
 from tournaments.cli import printing
-from tournaments.cli.options import Force, Jobs
+from tournaments.cli.options import FamilyFirst, Force, IdColumn, Jobs, NameColumn, name_argument
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
-from tournaments.contest import recess
+from tournaments.contest import enrolling, recess, seasons
 from tournaments.contest.desk import Desk, link
+from tournaments.contest.entrants import find
 from tournaments.contest.final import final_tournament, note_place, obstacle
 from tournaments.contest.keeping import back_up
+from tournaments.contest.results import Result
 from tournaments.contest.window import Window
-from tournaments.files.roster import read_roster
+from tournaments.files.roster import Layout, read_roster
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
 from tournaments.platform.writing import writing_file
@@ -27,11 +30,12 @@ from tournaments.processes.process import processors
 from tournaments.processes.sandbox import bubblewrap
 from tournaments.running import runner
 from tournaments.running.progress import Tracker
-from tournaments.store.contest import changing, reading
+from tournaments.store.casting import cast_of_season
+from tournaments.store.contest import SEASONS, changing, reading
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's --out folder.")]
-Entrant = Annotated[str, Argument(metavar="NAME", help="The entrant.")]
-Family = Annotated[str, Argument(metavar="NAME", help="The bot's entrant or name.")]
+Entrant = Annotated[str, name_argument("NAME", "The entrant.")]
+Family = Annotated[str, name_argument("NAME", "The bot's entrant or name.")]
 Time = Annotated[str | None, Option(metavar="TIME", help="With a zone, or none.")]
 Url = Annotated[
     str | None, Option("--url", metavar="URL", help="The site's.", show_default="as last served")
@@ -62,30 +66,47 @@ def _url(desk: Desk, given: str | None) -> str:
 
 def invite(
     folder: Folder,
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="The entrant.")] = None,
+    name: Annotated[str | None, name_argument("[NAME]", "The entrant.")] = None,
     team: Annotated[str, Option(metavar="NAME", help="Their team.", show_default=False)] = "",
     roster: Annotated[
-        Path | None, Option("--from", metavar="FILE", help="A roster, as CSV, in place of NAME.")
+        Path | None,
+        Option("--from", metavar="FILE", help="A CSV or Excel roster, in place of NAME."),
     ] = None,
     teams: Annotated[
         str | None, Option(metavar="COLUMN", help="The roster's teams.", show_default="Team")
     ] = None,
-    renew: Annotated[bool, Option("--renew", help="Also for those who have a token.")] = False,
+    name_column: NameColumn = "",
+    id_column: IdColumn = "",
+    family_first: FamilyFirst = False,
+    renew: Annotated[bool, Option("--renew", help="For those who have a token already.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only show what the roster would change.")
+    ] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="For the links.", show_default="stdout")
     ] = None,
     url: Url = None,
     force: Force = False,
 ) -> None:
-    """Example: club --from roster.csv --out links.csv"""
-    if (name is None) == (roster is None):
+    """It shows what a roster will change, and at a terminal asks before it does so.
+
+    Example: club --from roster.csv --out links.csv
+    """
+    if (name is None) == (roster is None) or (dry_run and not roster):
         raise InputError("give either a NAME, or a roster with --from FILE")
     if roster is None:
         with _desk(folder) as desk:
-            token = desk.invite(name or "", team)
-        say(f"The token for {name}. It is shown only now, and replaces any earlier one:")
+            token = desk.renew(name or "") if renew else desk.invite(name or "", team)
+        replaces = ", and replaces the last" if renew else ""
+        say(f"The token for {name}. It is shown only now{replaces}:")
         return print(token)
-    people = read_roster(roster, teams)
+    people = read_roster(roster, Layout(name_column, id_column, teams or "", family_first))
+    with reading(folder) as store:
+        found = enrolling.preview(store, people)
+    (tell if dry_run else say)("\n".join([*found.changes, *found.twins, found.summary]))
+    at_a_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    if dry_run or (at_a_terminal and found.changes and not confirm("Go ahead?", err=True)):
+        return say("Nothing has been changed.")
     with _desk(folder) as desk:  # If they cannot be written, nobody is added.
         links = desk.invite_all(people, _url(desk, url), renew).encode()
         if out:  # An earlier file of links is not replaced, since its tokens are nowhere else.
@@ -94,8 +115,50 @@ def invite(
     if not out:
         sys.stdout.buffer.write(links)
     return say(
-        f"The roster has {len(people):,}. Each new link is shown only now. Whoever had a token "
-        "keeps it, unless --renew is given."
+        "Each new link is shown only now. Whoever had a token keeps it, unless --renew is given."
+    )
+
+
+def rename(
+    folder: Folder,
+    name: Entrant,
+    new: Annotated[str, name_argument("NEW", "Their new name.")],
+    display: Annotated[bool, Option("--display", help="Only what the public sees.")] = False,
+) -> None:
+    """Example: club 'Sam Le' 'Sam Lee'"""
+    _do(folder, lambda desk: desk.rename(name, new, display))
+
+
+def remove(folder: Folder, name: Entrant) -> None:
+    """Example: club Ana"""
+    _do(folder, lambda desk: desk.remove(name))
+
+
+def disqualify(
+    folder: Folder,
+    name: Entrant,
+    reason: Annotated[
+        str, Option(metavar="TEXT", help="Everyone sees it.", show_default=False)
+    ] = "",
+    undo: Annotated[bool, Option("--undo", help="Take it back.")] = False,
+) -> None:
+    """Example: club Ana --reason 'It is a copy of another bot.'"""
+    _do(folder, lambda desk: desk.reinstate(name) if undo else desk.disqualify(name, reason))
+
+
+def season(
+    folder: Folder,
+    file: Annotated[Path, Argument(metavar="FILE", help="The new season's contest file.")],
+) -> None:
+    """It keeps the people, their sign-ins and their bots, and resets the ratings.
+
+    Example: club spring.toml
+    """
+    number = seasons.change_season(folder, _who(), file)
+    command = shlex.join(["croupier", "serve", str(file), "--out", str(folder)])
+    tell(
+        f"Season {number} has begun, and the last is kept in {folder / SEASONS / str(number - 1)}. "
+        f"From now on, serve it with: {command}"
     )
 
 
@@ -112,7 +175,7 @@ def revoke(folder: Folder, name: Entrant) -> None:
 def team(
     folder: Folder,
     name: Entrant,
-    which: Annotated[str, Argument(metavar="[TEAM]", help="With none, they leave theirs.")] = "",
+    which: Annotated[str, name_argument("[TEAM]", "With none, they leave theirs.")] = "",
 ) -> None:
     """Example: club Ana Aces"""
     _do(folder, lambda desk: desk.team(name, which))
@@ -157,20 +220,26 @@ def enable(folder: Folder, name: Family) -> None:
 def entrants(folder: Folder) -> None:
     """Example: club"""
     with reading(folder) as store:
-        own, off = {each.entrant: each.name for each in store.chosen()}, store.disabled()
-        people = store.people().values()
-        teams = {person.team for person in people}
+        own, off = {each.entrant: each.version for each in store.chosen()}, store.disabled()
+        people, labels, struck = store.people(), store.labels(), store.struck()
         rows = [
             (
-                person.name + f" (in {person.team})" * bool(person.team),
+                labels[person.id] + (f" (in {labels[person.team]})" if person.team else ""),
+                person.id,
+                people[person.entrant].display,
                 "valid" if person.token_hash else "revoked",
-                own.get(person.entrant, "none"),
-                "disabled" * (person.entrant in off),
+                f"v{own[person.entrant]}" if person.entrant in own else "none",
+                "disqualified"
+                if person.entrant in struck
+                else "disabled"
+                if person.entrant in off
+                else "",
             )
-            for person in people
-            if person.name not in teams
+            for person in people.values()
+            if not person.is_team
         ]
-        print(text.columns([("Entrant", "Token", "Bot", ""), *rows], left=range(4)))
+        heading = ("Entrant", "Id", "Shown as", "Token", "Bot", "")
+        print(text.columns([heading, *rows], left=range(6)))
         print(Window.of(store).refusal or "Submissions are open.")
 
 
@@ -186,13 +255,17 @@ def reopen(folder: Folder) -> None:
 
 def source(
     folder: Folder,
-    name: Annotated[str, Argument(metavar="NAME", help="A version.")],
+    name: Annotated[str, name_argument("NAME", "A version.")],
     out: Annotated[Path, Option(metavar="FILE")],
     force: Force = False,
 ) -> None:
     """Example: club 'Ana v2' --out ana.zip"""
     with reading(folder) as store:
-        known = {each.name: each for each in store.submissions()}
+        who, _, version = name.rpartition(" v")
+        if not (who and version.isdecimal()):
+            raise InputError(f"name an entrant and a version, such as 'Ana v2', and not {name!r}")
+        own = store.submissions(find(store, who).entrant)
+        known = {f"{who} v{each.version}": each for each in own}
         if name not in known:
             raise InputError(f"there is no version {name!r}. {suggest(name, known)}")
         with writing_file(out, force=force, private=True) as draft:
@@ -239,3 +312,5 @@ def final(
             runner.host(tournament, out, runner.Options(jobs or processors()), Tracker(progress))
     printing.print_standings(api.standings(out), out)
     printing.print_notes(out)
+    result = Result.of_final(out, cast_of_season(folder, public=False))
+    tell(f"\n{result.headline} {result.remark}".rstrip())

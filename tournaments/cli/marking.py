@@ -3,18 +3,29 @@
 import json
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from tournaments.cli.options import Folder, Force, Jobs, Json, MaxFaults
+from tournaments.cli.options import (
+    FamilyFirst,
+    Folder,
+    Force,
+    IdColumn,
+    Jobs,
+    Json,
+    MaxFaults,
+    NameColumn,
+)
 from tournaments.cli.streams import say, tell
 from tournaments.contest import audit as auditing
+from tournaments.contest.gradebooks import GRADES, gradebooks
 from tournaments.contest.marks import LAST_COLUMNS, NO_VERDICT, marks_of
-from tournaments.files.roster import read_roster
+from tournaments.files.roster import Layout, read_roster
 from tournaments.model import text
-from tournaments.model.errors import InputError
+from tournaments.model.errors import InputError, suggest
 from tournaments.platform.writing import check_file, first_bytes, writing_file, writing_folder
 from tournaments.processes.process import processors
 from tournaments.web.feedback import pages
@@ -28,24 +39,45 @@ def marks(
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="Everyone who should have a row.")
     ] = None,
+    name_column: NameColumn = "",
+    id_column: IdColumn = "",
+    family_first: FamilyFirst = False,
+    assignment: Annotated[
+        str, Option(metavar="NAME", help="The grade's heading, for Canvas and Moodle.")
+    ] = "Croupier",
+    grade: Annotated[
+        str, Option(metavar="WHAT", help=f"For Canvas and Moodle: {', '.join(GRADES)}.")
+    ] = "percentile",
     max_faults: MaxFaults = 0,
     force: Force = False,
 ) -> None:
-    """The pages go into a folder beside the file.
+    """The pages, and the files for Canvas and Moodle, go beside it.
 
     Example: out --out marks.csv
     """
-    found = marks_of(folder, read_roster(roster) if roster else (), max_faults)
+    if grade not in GRADES:
+        raise InputError(f"there is no grade {grade!r:.40}. {suggest(grade, GRADES)}")
+    layout = Layout(name_column, id_column, "", family_first)
+    found = marks_of(folder, read_roster(roster, layout) if roster else (), max_faults)
     out = out or (folder if folder.is_dir() else folder.parent) / "marks.csv"
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out must end in .csv, so {out} has not been written")
     check_file(out, _is_a_sheet_of_marks, force)
+    sheets = {
+        out.with_name(f"{out.stem}-{site}.csv"): sheet
+        for site, sheet in gradebooks(found, assignment, grade)
+    }
+    for path, sheet in sheets.items():
+        check_file(path, partial(_has_the_heading_of, sheet), force)
     place = out.with_name(f"{out.stem}-feedback")
     with writing_folder(place, _holds_feedback, force, private=True) as drafts:
         for name, page in pages(found):
             (drafts / name).write_text(page, encoding="utf-8")
         with writing_file(out, _is_a_sheet_of_marks, force, private=True) as draft:
             draft.write_bytes(found.as_csv().encode())
+    for path, sheet in sheets.items():
+        with writing_file(path, partial(_has_the_heading_of, sheet), force, private=True) as draft:
+            draft.write_bytes(sheet.encode())
     if undecided := [m for m in found.marks if m.beats and NO_VERDICT in m.beats.values()]:
         rows = [*found.baselines, *(mark.row for mark in undecided if mark.row)]
         names = [f"{row.bot} ({row.faults:,})" for row in rows if row.faults > max_faults]
@@ -56,6 +88,13 @@ def marks(
     if found.warning:
         say(f"Warning: {found.warning}")
     tell(f"Wrote {text.plural(len(found.marks), 'row')} to {out}, and a page for each to {place}.")
+    for path in sheets:
+        tell(f"{path} is ready to import. Its one grade is the {grade}, which --grade changes.")
+
+
+def _has_the_heading_of(sheet: str, path: Path) -> bool:
+    heading = sheet.lstrip("\ufeff").partition("\n")[0]
+    return first_bytes(path).decode("utf-8-sig", "replace").partition("\n")[0] == heading
 
 
 def _is_a_sheet_of_marks(path: Path) -> bool:

@@ -55,12 +55,15 @@ _CROUPIER = {
 _CONTEST = {
     "Entrants": {
         "invite": Item("contest", "add an entrant or a roster, or renew a token, and show it once"),
+        "rename": Item("contest", "correct someone's name, or change what the public sees"),
+        "remove": Item("contest", "take someone out of the contest and the marks"),
         "revoke": Item("contest", "make an entrant's token useless"),
         "team": Item("contest", "put someone in a team, whose members share a bot"),
         "code": Item("contest", "make a code with which people can enter themselves"),
         "extend": Item("contest", "let one entrant submit until a later time"),
         "disable": Item("contest", "take a bot off the ladder and out of the final"),
         "enable": Item("contest", "put a disabled bot back"),
+        "disqualify": Item("contest", "strike an entrant, and rank the others without its games"),
         "entrants": Item("contest", "list the entrants and their bots"),
         "source": Item("contest", "save a submission's zip file"),
     },
@@ -71,6 +74,7 @@ _CONTEST = {
         "close": Item("contest", "refuse further submissions"),
         "reopen": Item("contest", "take submissions again"),
         "final": Item("contest", "play a round-robin among everyone's own versions"),
+        "season": Item("contest", "end this season, and start one with the same people and bots"),
         "backup": Item("contest", "copy the contest, safely, into a new folder"),
     },
 }

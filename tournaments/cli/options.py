@@ -9,6 +9,7 @@ from typer import Argument, Option
 from referee.games import registry
 from tournaments.house import HOUSE_BOTS
 from tournaments.model.errors import InputError
+from tournaments.model.people import tidied
 
 BOT_HELP = "A bot's folder, a zip of one, a .py file or a house bot."
 
@@ -44,6 +45,19 @@ def not_both(**given: object) -> None:
         raise InputError(f"{' and '.join(f'--{name}' for name in given)} cannot go together")
 
 
+def _tidied(typed: str | None) -> str | None:
+    return None if typed is None else tidied(typed)
+
+
+def name_argument(metavar: str, help: str | None = None) -> Any:
+    """For a person's or a bot's name, which a keyboard may give with its accents apart."""
+    return Argument(metavar=metavar, help=help, callback=_tidied)
+
+
+def name_option(*names: str, **more: Any) -> Any:
+    return Option(*names, callback=_tidied, **more)
+
+
 Folder = Annotated[Path, Argument(metavar="DIR", help="The tournament's --out folder.")]
 Jobs = Annotated[
     int | None,
@@ -74,6 +88,11 @@ Sandbox = Annotated[
         show_default="only an archive",
     ),
 ]
+NameColumn = Annotated[
+    str, Option(metavar="COLUMN", help="The roster's names. Give several with commas between.")
+]
+IdColumn = Annotated[str, Option(metavar="COLUMN", help="The roster's IDs.")]
+FamilyFirst = Annotated[bool, Option("--family-first", help="Put family names before given names.")]
 TrustedNetwork = Annotated[
     bool, Option("--trusted-network", help="Let tokens cross the network without TLS.")
 ]

@@ -8,8 +8,9 @@ from pathlib import Path
 from tournaments.model import text
 from tournaments.results.ratings.rows import HeadToHead, ScoredSeat, SeatResult, Standing
 from tournaments.results.ratings.wording import Measure, Wording, chance, elo
+from tournaments.store.casting import open_shown
 from tournaments.store.contest import is_contest
-from tournaments.store.reader import Store, open_store
+from tournaments.store.reader import Store
 
 GRID_BOTS = 8
 
@@ -86,17 +87,19 @@ def seat_table(seats: Sequence[SeatResult], measure: Measure) -> str:
 
 
 def print_standings(standings: Sequence[Standing], folder: Path) -> None:
-    with open_store(folder) as store:
+    with open_shown(folder) as store:
         print(f"\n{standings_table(standings, Measure.of(store.setup))}")
 
 
 def print_notes(folder: Path) -> None:
     """What a reader of the standings should know: amendments, and faults."""
-    with open_store(folder) as store:
+    with open_shown(folder) as store:
         if amendments := store.amendments():
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
         if aside := [student.name for student in store.students() if student.problem]:
             print(text.harmless(f"\nSet aside: {', '.join(aside)}. `croupier marks` says why."))
+        for name, reason in store.cast.disqualified if store.cast else ():
+            print(text.harmless(f"\n{name} is disqualified, and its games do not count: {reason}"))
         if is_contest(store):
             print("\nThis ranks every version. The site's leaderboard ranks those in play.")
         for bot, count in store.mended().items():

@@ -9,15 +9,17 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from referee.game import NOBODY
-from tournaments.cli.options import Folder, Force, not_both
+from tournaments.cli.options import Folder, Force, name_argument, name_option, not_both
 from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.processes.process import processors
 from tournaments.results import exporting, publishing, replaying, verifying
+from tournaments.results.game_file import GameFile, read_game_file
 from tournaments.results.transcript import transcript
 from tournaments.results.wording import sandbox_note
+from tournaments.store.casting import cast_of, open_shown
 from tournaments.store.reader import open_store
 from tournaments.store.unplayed import how_far, will_go_on
 
@@ -28,7 +30,7 @@ def replay(
     number: Annotated[int, Argument(metavar="[GAME]")] = 1,
     seat: Annotated[
         str | None,
-        Option(
+        name_option(
             "--seat",
             metavar="SEAT",
             help="As one seat saw it, with what it printed. A number or a bot.",
@@ -36,12 +38,18 @@ def replay(
     ] = None,
     everyone: Annotated[bool, Option("--all", help="With every hand shown.")] = False,
 ) -> None:
-    """Example: out 12 3 --seat 0"""
+    """DIR may also be a game that you have downloaded from a contest.
+
+    Example: out 12 3 --seat 0
+    """
     not_both(seat=seat, all=everyone)
-    with open_store(folder) as store:
+    if file := read_game_file(folder):
+        viewer = replaying.EVERYONE if everyone else _seat(seat, file.excerpt.last.bots)
+        return tell(transcript(file.excerpt, viewer, {}))
+    with open_shown(folder) as store:
         excerpt = replaying.Excerpt.of(store, match, number)
         viewer = replaying.EVERYONE if everyone else _seat(seat, excerpt.last.bots)
-        tell(transcript(excerpt, viewer, replaying.remarks_of(store, excerpt.last, viewer)))
+        return tell(transcript(excerpt, viewer, replaying.remarks_of(store, excerpt.last, viewer)))
 
 
 def _seat(given: str | None, bots: Sequence[str]) -> int:
@@ -59,7 +67,7 @@ def _only(what: str) -> Any:
 
 def logs(
     folder: Folder,
-    bot: Annotated[str, Argument(metavar="BOT")],
+    bot: Annotated[str, name_argument("BOT")],
     match: Annotated[int | None, _only("match")] = None,
     game: Annotated[int | None, _only("game of a match")] = None,
     move: Annotated[int | None, _only("move of a game")] = None,
@@ -69,7 +77,7 @@ def logs(
 
     Example: out mybot --match 12 --game 3
     """
-    with open_store(folder) as store:
+    with open_shown(folder) as store:
         output, printed = store.log(store.bot_id(bot)), False
         if not (tags or match or game or move):
             if output:
@@ -92,13 +100,13 @@ def export(
     turns: Annotated[
         bool, Option("--turns", help="A line for each decision: the turn, choice and outcome.")
     ] = False,
-    bot: Annotated[str | None, Option("--bot", metavar="BOT", help="Only its turns.")] = None,
+    bot: Annotated[str | None, name_option("--bot", metavar="BOT", help="Only its turns.")] = None,
 ) -> None:
     """Example: out > games.jsonl"""
     not_both(turns=turns, format=form.lower() != "json")
     if bot and not turns:
         raise InputError("--bot goes with --turns")
-    with open_store(folder) as store:
+    with open_shown(folder) as store:
         if will_go_on(store):
             say(
                 f"The tournament is not finished: it has {how_far(store)}. Games whose deals are "
@@ -117,6 +125,11 @@ def publish(
     """Example: out --out cup.jsonl.gz"""
     with open_store(folder) as store:
         games = text.plural(publishing.publish(store, out, force), "game")
+        if store.has_real_names(cast_of(store, public=True)):
+            say(
+                "Warning: an earlier release played these games under students' real names, which "
+                "its hashes cover, so the file holds them. `croupier report` leaves them out."
+            )
     tell(f"Wrote {games} to {out}. Anyone can check it with `croupier verify`.")
 
 
@@ -135,7 +148,10 @@ def report(
 
 def verify(
     place: Annotated[
-        Path, Argument(metavar="DIR_OR_FILE", help="A tournament's folder or published file.")
+        Path,
+        Argument(
+            metavar="DIR_OR_FILE", help="A tournament's folder, its published file, or one game."
+        ),
     ],
     commitment: Annotated[
         list[str] | None,
@@ -151,6 +167,8 @@ def verify(
     Example: out
     """
     try:
+        if file := read_game_file(place):
+            return _verify_game(file, commitment, fingerprint)
         with publishing.open_evidence(place) as evidence:
             pledges = [stretch.commitment for stretch in evidence.stretches]
             if commitment and [c.strip().lower() for c in commitment] != pledges:
@@ -167,7 +185,7 @@ def verify(
             "ladder has no schedule, so this cannot show that no game is missing.\n"
             f"Fingerprint: {verdict.fingerprint}"
         )
-        return
+        return None
     source = "the fixed deals" if evidence.setup.deals else "the secret"
     weak = any(stretch.form == SECRET_ONLY for stretch in evidence.stretches)
     print(
@@ -192,3 +210,17 @@ def verify(
         )
     for amendment in evidence.amendments:
         tell(f"Note: {amendment}")
+    return None
+
+
+def _verify_game(file: GameFile, commitments: list[str] | None, fingerprint: str | None) -> None:
+    pledge = file.stretch.commitment
+    if fingerprint is not None:
+        raise InputError("a fingerprint is of a whole tournament, and this is one game")
+    if commitments and pledge not in (each.strip().lower() for each in commitments):
+        raise verifying.Unsound(f"its commitment is not the one given: {pledge}")
+    verifying.verify_game(file)
+    tell(
+        f"Verified {file.excerpt.last.name}: its deal follows from the secret, and every move and "
+        f"place from the rules.\nCommitment: {pledge}"
+    )

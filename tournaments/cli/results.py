@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, astuple, dataclass, fields
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tournaments.cli import printing
-from tournaments.cli.options import Folder, Force, Json, not_both
+from tournaments.cli.options import Folder, Force, Json, name_option, not_both
 from tournaments.cli.streams import say
 from tournaments.files.dealer_logs import is_dealer_log, read_dealer_logs
 from tournaments.files.reading import read_text
@@ -26,14 +26,14 @@ from tournaments.results.ratings.standings import anchored, ratings_of
 from tournaments.results.ratings.stored import tally_store
 from tournaments.results.ratings.tally import Tally
 from tournaments.results.ratings.wording import Measure
-from tournaments.store.reader import open_store
+from tournaments.store.casting import open_shown
 from tournaments.store.unplayed import how_far, will_go_on
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Details = Annotated[
     bool, Option("--details", help="Always include every pair's score, and results by seat.")
 ]
-Anchor = Annotated[str | None, Option(metavar="BOT=ELO", help="Pin one bot's rating.")]
+Anchor = Annotated[str | None, name_option(metavar="BOT=ELO", help="Pin one bot's rating.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the ratings (.svg or .png).")]
 
 
@@ -48,9 +48,10 @@ def standings(
 ) -> None:
     """Example: out --plot elo.svg"""
     form = _Form(as_json, as_csv, details, _anchor(anchor), plot, force)
-    with open_store(folder) as store:
+    with open_shown(folder) as store:
         measure, mended = Measure.of(store.setup), store.mended() if as_json else {}
         names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
+        struck = {names[bot] for bot in store.struck_bots()}
         so_far = how_far(store) if will_go_on(store) else ""
     if so_far:
         (say if as_json or as_csv else print)(
@@ -58,7 +59,7 @@ def standings(
         )
     amendments = [asdict(each) | {"text": str(each)} for each in changes]
     more = {"amendments": amendments, "mended": mended, "unfinished": bool(so_far)}
-    form.show(names, tally, measure, {name: value for name, value in more.items() if value})
+    form.show(names, tally, measure, {name: value for name, value in more.items() if value}, struck)
     if as_json or as_csv:
         for amendment in changes:
             say(f"Note: {amendment}")
@@ -115,9 +116,15 @@ class _Form:
         not_both(json=self.json, csv=self.csv)
 
     def show(
-        self, names: Sequence[str], tally: Tally, measure: Measure, more: Mapping[str, object]
+        self,
+        names: Sequence[str],
+        tally: Tally,
+        measure: Measure,
+        more: Mapping[str, object],
+        struck: Collection[str] = (),
     ) -> None:
         rows = ratings_of(tally).standings(names, anchored(self.anchor, names))
+        rows = [row for row in rows if row.bot not in struck]
         if self.plot:
             plot_standings(rows, measure, self.plot, self.force)
         if self.csv:

@@ -12,7 +12,7 @@ from tournaments.cli.options import Jobs, TrustedNetwork
 from tournaments.cli.streams import tell
 from tournaments.contest.client import is_loopback
 from tournaments.contest.containing import in_a_line
-from tournaments.files.contest import read_contest
+from tournaments.contest.keeping import read_this_season
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.processes.process import processors
@@ -52,7 +52,7 @@ def serve(
     """Example: examples/contest.toml --out club"""
     if public_url is not None and not re.fullmatch(r"https?://[^\s/?#]+/?", public_url):
         raise InputError(f"--public-url {public_url[:60]!r} is not like https://club.example")
-    tournament, settings = read_contest(file)
+    read_this_season(file, out)
     if bool(tls_cert) != bool(tls_key):
         raise InputError("--tls-cert and --tls-key go together")
     if not (tls_cert or trusted_network or is_loopback(host)):
@@ -72,8 +72,8 @@ def serve(
     serving.log.addHandler(handler)
     serving.log.setLevel(logging.INFO)
 
-    def announce(url: str, link: str | None) -> None:
-        tell(f"{settings.title} is at {url}")
+    def announce(title: str, url: str, link: str | None) -> None:
+        tell(f"{title} is at {url}")
         tell(f"To add an entrant: croupier contest invite {shlex.quote(str(out))} NAME")
         if link:
             tell(f"The host's pages, shown only now: {link}")
@@ -90,4 +90,4 @@ def serve(
         behind_proxy,
         public_url and public_url.rstrip("/"),
     )
-    serving.serve(tournament, settings, out, network, jobs or processors(), announce)
+    serving.serve(file, out, network, jobs or processors(), announce)

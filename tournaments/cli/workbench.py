@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from tournaments.authoring import casual, reviewing
 from tournaments.authoring.tuning import Tuner
@@ -24,6 +24,7 @@ from tournaments.cli.options import (
     Seats,
     TimeBank,
     bot_argument,
+    name_argument,
     pairs,
 )
 from tournaments.cli.progress import shown
@@ -34,12 +35,12 @@ from tournaments.model.errors import InputError
 from tournaments.processes.process import processors
 from tournaments.running import runner
 from tournaments.running.progress import Progress
-from tournaments.store.reader import open_store
+from tournaments.store.casting import open_shown
 
 
 def review(
     folder: Folder,
-    bot: Annotated[str, Argument(metavar="BOT", help="Its name in the standings.")],
+    bot: Annotated[str, name_argument("BOT", "Its name in the standings.")],
     games: Annotated[
         int, Option(metavar="N", min=1, max=10_000, help="How many to look at.")
     ] = 100,
@@ -56,9 +57,9 @@ def review(
     def tick(done: int, total: int) -> None:
         progress(Progress(done, total, 0, f"{done:,}/{total:,} games looked at"))
 
-    with open_store(folder) as store, shown() as progress:
+    with open_shown(folder) as store, shown() as progress:
         found = reviewing.review(store, bot, games, top, samples, jobs or processors(), tick)
-        entry = next(each.entry for each in store.entries() if each.name == bot)
+        entry = store.entries()[store.bot_id(bot)].entry
     if as_json:
         print(json.dumps(asdict(found), indent=2))
         return

@@ -1,18 +1,18 @@
 """The contest's ratings, refitted as blocks finish, and kept ready for readers."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import trio
 
 from tournaments.contest.states import Roll, State
+from tournaments.model.people import Cast
 from tournaments.results.ratings.rows import Standing
-from tournaments.results.ratings.standings import ratings_of
-from tournaments.results.ratings.stored import tally_store
+from tournaments.results.ratings.standings import Ratings, ratings_of
+from tournaments.results.ratings.stored import standings_of, tally_store
 from tournaments.results.ratings.tally import Pairs, Tally
 from tournaments.store.contest import ContestStore, Point, Submission, reading
 from tournaments.store.writer import Writer
@@ -28,8 +28,18 @@ class Snapshot:
     names: Sequence[str]
     pairs: Pairs
     games: int
-    chance_better: Callable[[int, int], float | None]
+    ratings: Ratings
     roll: Roll = field(default_factory=Roll)
+    cast: Cast = field(default_factory=Cast)
+
+    def shown(self, cast: Cast) -> "Snapshot":
+        """With the bots' names that the cast gives."""
+        rows = [replace(row, bot=cast.shown(row.bot)) for row in self.standings]
+        names = list(map(cast.shown, self.names))
+        return replace(self, standings=rows, names=names, roll=self.roll.shown(cast), cast=cast)
+
+    def name_of(self, submission: Submission) -> str:
+        return self.cast.shown(submission.name)
 
     def games_of(self, bot: str) -> int:
         return self.by_name[bot].games if bot in self.by_name else 0
@@ -38,7 +48,8 @@ class Snapshot:
         return self.roll.state(bot, self.games_of(bot))
 
     def state_of(self, submission: Submission) -> State:
-        return self.roll.state_of(submission, self.games_of(submission.name))
+        name = self.name_of(submission)
+        return self.roll.state_of(submission, name, self.games_of(name))
 
     @cached_property
     def by_name(self) -> dict[str, Standing]:
@@ -48,11 +59,7 @@ class Snapshot:
     def current(self) -> list[Standing]:
         """The bots in play, each compared with the next of them."""
         rows = [row for row in self.standings if row.bot in self.roll.playing]
-        ids = [self.ids[row.bot] for row in rows]
-        chances = [self.chance_better(one, following) for one, following in pairwise(ids)]
-        return [
-            replace(r, better_than_next=c) for r, c in zip(rows, [*chances, None], strict=False)
-        ]
+        return self.ratings.compared(rows, self.names)
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -63,6 +70,7 @@ class Board:
     def __init__(self, folder: Path, writer: Writer[ContestStore]) -> None:
         self._folder, self._writer = folder, writer
         self._noted: dict[str, tuple[float, int]] = {}  # Each bot's latest point of history.
+        self._struck: dict[str, str] = {}
         self._forget()
         first = self._refresh()
         assert first
@@ -93,6 +101,10 @@ class Board:
 
     def _refresh(self) -> Snapshot | None:
         with reading(self._folder) as store:
+            if (struck := store.struck()) != self._struck:
+                self._struck = struck
+                self._forget()
+            store.cast = Cast(struck=struck) if struck else None
             blocks = store.blocks(self._last_seen, self._awaited)
             self._last_seen = max([self._last_seen, *blocks])
             self._awaited = [block for block, public in blocks.items() if not public]
@@ -102,10 +114,8 @@ class Board:
                 return None
             self._tally = tally = tally_store(store, self._tally, finished)
             games = int(tally.games.sum()) // store.setup.group_size
-        ratings = ratings_of(tally)
-        return Snapshot(
-            ratings.standings(names), names, tally.pairs(), games, ratings.chance_better
-        )
+            rows = standings_of(store, ratings := ratings_of(tally))
+        return Snapshot(rows, names, tally.pairs(), games, ratings)
 
     async def _note_history(self, snapshot: Snapshot) -> None:
         """A point whenever a bot has a tenth more games, or has played on for an hour."""

@@ -5,15 +5,19 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tournaments.contest import entrants
+from tournaments.contest import enrolling, entrants
+from tournaments.contest.entrants import PublicNames
+from tournaments.contest.window import Window
 from tournaments.files.times import moment_in
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.model.people import Student
+from tournaments.model.people import VERSION, Student, tidied
 from tournaments.store.contest import ContestStore
+from tournaments.store.contest.people import Person
 
 MAX_ANNOUNCEMENT = 2_000
 MAX_ANNOUNCEMENTS = 100
+MAX_REASON = 500
 
 
 def link(url: str, token: str) -> str:
@@ -38,32 +42,80 @@ class Desk:
     def _note(self, what: str) -> None:
         self.store.note_action(self.who, what)
 
-    def invite(self, name: str, team: str = "") -> str:
-        """Returns the token."""
-        name, team = entrants.tidied(name), entrants.tidied(team)
-        entrants.add(self.store, [name, team] if team else [name])
-        if team:
-            entrants.put_in_team(self.store, name, team)
-        entrants.check_size(self.store)
-        self._note(f"gave {name} a new token" + f", in the team {team}" * bool(team))
-        return entrants.give_token(self.store, name)
+    def _label(self, key: str) -> str:
+        return self.store.labels().get(key, key)
+
+    def invite(self, name: str, team: str = "", joined: bool = False) -> str:
+        """Enter a new person, whose name is also their display name. Returns their token."""
+        store, name = self.store, tidied(name)
+        if not joined and entrants.called(store, name):
+            raise InputError(
+                f"{name} is in the contest already. Renew their token if they have lost it, and "
+                "otherwise give the new person a name of their own."
+            )
+        names = PublicNames(store)
+        person = names.add(Person(name, name, name, "joined" if joined else "invited"))
+        if team := tidied(team):
+            entrants.put_in_team(store, person, entrants.team_called(store, team, names))
+        entrants.check_size(store)
+        self._note(f"gave {name} a new token" + (f", in the team {team}" if team else ""))
+        return entrants.give_token(store, person)
+
+    def renew(self, name: str) -> str:
+        """Returns the token, which replaces their earlier one."""
+        person = entrants.find(self.store, name)
+        self._note(f"gave {self._label(person.id)} a new token")
+        return entrants.give_token(self.store, person)
 
     def invite_all(self, roster: Sequence[Student], url: str, renew: bool) -> str:
         """Returns their links, as CSV. Whoever is there already keeps their token."""
-        store, known = self.store, self.store.people()
-        entrants.add(store, (name for each in roster for name in (each.name, each.team) if name))
+        store, names, teams = self.store, PublicNames(self.store), dict[str, Person]()
         headings = [h for h in roster[0].columns if h.lower() != "name"]
         rows: list[list[str]] = [["name", *headings, "team", "link", "token"]]
-        for each in roster:
-            store.set_columns(each.name, each.columns)
-            if each.team:
-                entrants.put_in_team(store, each.name, each.team)
-            token = entrants.give_token(store, each.name) if renew or each.name not in known else ""
-            kept = [each.columns[heading] for heading in headings]
-            rows.append([each.name, *kept, each.team, token and link(url, token), token])
+        for row in enrolling.match(store, roster):
+            student = row.student
+            entrants.check_name(student.name)
+            person = row.person or names.add(Person("", student.name, "", "roster"))
+            store.set_name(person.id, student.name)
+            store.set_columns(
+                person.id, {**person.columns, **{k: v for k, v in student.columns.items() if v}}
+            )
+            if student.display and not row.person and names.is_free(student.display):
+                names.take(student.display, person.id)
+                store.set_display(person.id, student.display)
+            if student.team:
+                if student.team not in teams:
+                    teams[student.team] = entrants.team_called(store, student.team, names)
+                entrants.put_in_team(store, person, teams[student.team])
+            token = entrants.give_token(store, person) if renew or not row.person else ""
+            kept = [student.columns[heading] for heading in headings]
+            rows.append([student.name, *kept, student.team, token and link(url, token), token])
         entrants.check_size(store)
         self._note(f"gave {sum(bool(row[-1]) for row in rows[1:])} people on a roster new tokens")
         return text.as_csv(rows)
+
+    def rename(self, name: str, new: str, display: bool = False) -> str:
+        """Change who someone is said to be, or else only what the public sees."""
+        person, new = entrants.find(self.store, name), tidied(new)
+        label = self._label(person.id)
+        # Whoever did not come from a roster has been going by their own name in public.
+        if display or (person.kind != "roster" and person.display == person.name):
+            entrants.set_display(self.store, person, new)
+        if not display:
+            entrants.check_name(new)
+            self.store.set_name(person.id, new)
+        said = f"{label} is now {'shown as' if display else 'called'} {new}"
+        self._note(f"decided that {said}")
+        return f"{said}."
+
+    def remove(self, name: str) -> str:
+        person = entrants.find(self.store, name)
+        label = self._label(person.id)
+        if self.store.members(person.id):
+            raise InputError(f"the team {label} has members. Move or remove them first.")
+        self.store.remove_person(person)
+        self._note(f"removed {label}")
+        return f"{label} has left the contest and the marks. Any games of theirs stay."
 
     def renew_own_token(self) -> str:
         """Returns the host's token."""
@@ -73,35 +125,68 @@ class Desk:
         return token
 
     def revoke(self, name: str) -> str:
-        for person in self.store.members(name) or [entrants.find(self.store, name)]:
-            self.store.set_token(person.name, None)
-        self._note(f"revoked the token of {name}")
-        return f"{name} can no longer sign in. Their uploaded bot plays on until it is disabled."
+        found = entrants.find(self.store, name)
+        for person in self.store.members(found.id) or [found]:
+            self.store.set_token(person.id, None)
+        self._note(f"revoked the token of {(label := self._label(found.id))}")
+        return f"{label} can no longer sign in. Their uploaded bot plays on until it is disabled."
 
     def team(self, name: str, team: str) -> str:
-        name, team = entrants.find(self.store, name).name, entrants.tidied(team)
-        entrants.add(self.store, filter(None, [team]))
-        entrants.put_in_team(self.store, name, team)
+        person, team = entrants.find(self.store, name), tidied(team)
+        entrants.put_in_team(
+            self.store, person, entrants.team_called(self.store, team) if team else None
+        )
         entrants.check_size(self.store)
+        name = self._label(person.id)
         self._note(f"put {name} in the team {team}" if team else f"took {name} out of their team")
         return f"{name} is in the team {team}." if team else f"{name} enters alone."
 
     def disable(self, name: str) -> str:
         self.store.set_disabled(family := entrants.family_of(self.store, name), True)
-        self._note(f"disabled {family}")
-        return f"{family} is disabled, in every version. It finishes the blocks that it is in."
+        self._note(f"disabled {(label := self._label(family))}")
+        return (
+            f"{label} is disabled, in every version. It finishes the blocks that it is in, and its "
+            "results stand. To strike those, disqualify it."
+        )
 
     def enable(self, name: str) -> str:
         self.store.set_disabled(family := entrants.family_of(self.store, name), False)
-        self._note(f"enabled {family}")
-        return f"{family} is enabled."
+        self._note(f"enabled {(label := self._label(family))}")
+        return f"{label} is enabled."
+
+    def disqualify(self, name: str, reason: str) -> str:
+        """A member of a team stands for the team, since they share their bot."""
+        entrant = entrants.find(self.store, VERSION.sub("", name)).entrant
+        if not 0 < len(reason := reason.strip()) <= MAX_REASON:
+            raise InputError(
+                f"give a reason of up to {MAX_REASON} characters. Everyone will see it."
+            )
+        self.store.set_struck(entrant, text.harmless(reason))
+        self._note(f"disqualified {(label := self._label(entrant))}: {text.harmless(reason)}")
+        return (
+            f"{label} is disqualified. The others are ranked without the games that it played in."
+        )
+
+    def reinstate(self, name: str) -> str:
+        entrant = entrants.find(self.store, VERSION.sub("", name)).entrant
+        label = self._label(entrant)
+        if entrant not in self.store.struck():
+            raise InputError(f"{label} is not disqualified")
+        self.store.set_struck(entrant, None)
+        self._note(f"took back the disqualification of {label}")
+        return f"{label} is no longer disqualified, and its games count again."
 
     def extend(self, name: str, until: str) -> str:
         entrant, moment = entrants.find(self.store, name).entrant, _moment(until)
+        closes = Window.of(self.store).closes
+        if moment and moment <= time.time():
+            raise InputError(f"{text.when(moment)} has passed. To end an extension, give no time.")
+        if moment and closes and moment <= closes:
+            raise InputError(f"that is no extension: everyone may submit until {text.when(closes)}")
         self.store.set_extension(entrant, moment)
         said = f"may submit until {text.when(moment)}" if moment else "has no extension"
-        self._note(f"decided that {entrant} {said}")
-        return f"{entrant} {said}."
+        self._note(f"decided that {(label := self._label(entrant))} {said}")
+        return f"{label} {said}."
 
     def close(self) -> str:
         self.store.set_fact("closed", True)
@@ -130,6 +215,11 @@ class Desk:
         said = f"open {f'on {text.when(start)}' if start else 'at once'}, and close "
         said += f"on {text.when(end)}" if end else "when the host says"
         self._note(f"had submissions {said}")
+        if self.store.fact("closed"):
+            then = f", and will then close on {text.when(end)}" if end and end > time.time() else ""
+            return f"Submissions are closed until you reopen them{then}."
+        if end and end <= time.time():
+            return f"Submissions are closed, since {text.when(end)}."
         return f"Submissions {said}."
 
     def new_code(self) -> str:

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tournaments.contest import submissions
-from tournaments.contest.keeping import file_of
+from tournaments.contest.keeping import file_of, read_this_season
 from tournaments.contest.window import Window, still_open_for
-from tournaments.files.contest import read_contest
 from tournaments.files.tournament import MAX_GAMES, POOL, with_most_rounds
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
@@ -38,16 +37,10 @@ def obstacle(store: ContestStore) -> Obstacle | None:
         return Obstacle(f"{late[0]} has an extension that has not run out.")
     if queued := store.queued():
         return Obstacle(
-            f"{queued[-1].name} is still to be built.", "Let `croupier serve` finish it."
+            f"{store.cast_for(public=False).shown(queued[-1].name)} is still to be built.",
+            "Let `croupier serve` finish it.",
         )
     return None
-
-
-def place_of_final(store: ContestStore) -> Path | None:
-    """Of the latest that has begun."""
-    folder = store.path.parent
-    place = folder / (store.fact("final") or "final")
-    return place if (place / FILE_NAME).is_file() else None
 
 
 def note_place(folder: Path, out: Path, who: str) -> None:
@@ -79,7 +72,7 @@ def final_tournament(
 
     bots = run_to_end(gather)
     given = (
-        read_contest(file)[0]
+        read_this_season(file, folder)[0]
         if file.is_file() or with_house or len(bots) < setup.group_size
         else None
     )

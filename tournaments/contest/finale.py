@@ -8,8 +8,9 @@ from typing import Any
 import trio
 
 from tournaments.contest.errands import run_command
-from tournaments.contest.final import obstacle, place_of_final
+from tournaments.contest.final import obstacle
 from tournaments.contest.ladder import Contest
+from tournaments.contest.results import place_of_final
 from tournaments.model.errors import InputError
 from tournaments.store.contest import ContestStore, reading
 from tournaments.store.reader import open_store

@@ -100,7 +100,7 @@ class Intake:
             store.set_outcome(submission, "ready" if bot else "failed", "\n".join(lines))
             if bot:
                 store.enrol(bot.name, submission.entrant, bot.entry)
-                store.choose(submission.entrant, None)
+                store.choose(submission.entrant, submission.id)
 
         while True:
             with contained(f"recording the outcome of {submission.name}"):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from tournaments.files.contest import Settings
+from tournaments.files.contest import Settings, read_contest
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Tournament
 from tournaments.platform.writing import writing_folder
 from tournaments.store import database
-from tournaments.store.contest import ContestStore, is_contest, reading
+from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import open_store
 from tournaments.store.writer import Writer, open_writer
@@ -32,24 +32,34 @@ def open_to_serve(
         store.check_soundness()
         _check_same(tournament, store)
 
-    def take_up(store: ContestStore) -> None:
-        store.upgrade()
-        # The host may have changed these on the site since, so only the file's changes count.
-        given, before = {key: getattr(settings, key) for key in _LIVE}, store.fact("given") or {}
-        for key in (key for key in _LIVE if given[key] != before.get(key)):
-            store.set_fact(key, given[key])
-        store.set_fact("given", given)
-        store.set_fact("title", settings.title)
-        store.set_fact("sources", [bot.to_json() for bot in tournament.bots])
-        for bot in tournament.bots:
-            store.enrol(bot.name, bot.name, bot.entry)
-        store.set_setup(tournament.setup.as_begun(store.setup))
-        store.set_fact("file", str(tournament.private[0]))
-        store.reveal()  # What an interrupted block still lacked will never be played.
-
     with open_writer(folder / FILE_NAME, ContestStore) as writer:
-        writer.change_now(take_up)
+        writer.change_now(lambda store: take_up(store, tournament, settings))
         yield writer
+
+
+def take_up(store: ContestStore, tournament: Tournament, settings: Settings) -> None:
+    """Bring the file's bots, limits and times into the store."""
+    store.upgrade()
+    # The host may have changed these on the site since, so only the file's changes count.
+    given, before = {key: getattr(settings, key) for key in _LIVE}, store.fact("given") or {}
+    for key in (key for key in _LIVE if given[key] != before.get(key)):
+        store.set_fact(key, given[key])
+    store.set_fact("given", given)
+    store.set_fact("title", settings.title)
+    store.set_fact("sources", [bot.to_json() for bot in tournament.bots])
+    for bot in tournament.bots:
+        store.enrol(bot.name, bot.name, bot.entry)
+    store.set_setup(tournament.setup.as_begun(store.setup))
+    store.set_fact("file", str(tournament.private[0]))
+    store.reveal()  # What an interrupted block still lacked will never be played.
+
+
+def read_this_season(file: Path, folder: Path) -> tuple[Tournament, Settings]:
+    """The file, under the rules of any season that the host has started on the site."""
+    if not (folder / FILE_NAME).exists():
+        return read_contest(file)
+    with reading(folder) as store:
+        return read_contest(file, store.fact("changes"))
 
 
 def _check_same(tournament: Tournament, store: ContestStore) -> None:
@@ -58,10 +68,11 @@ def _check_same(tournament: Tournament, store: ContestStore) -> None:
         if (before := getattr(store.setup, name)) != getattr(setup, name):
             raise InputError(
                 f"{folder} holds a different contest: its `{name}` is {before!r}. It has been "
-                "left as it is. Choose another --out folder."
+                "left as it is. To keep its people and bots under this file's rules, start a "
+                f"season with `croupier contest season {folder} FILE`. Or choose another --out."
             )
     entries = {each.name: each.entry for each in store.entries()}
-    entries |= dict.fromkeys(store.people(), "an entrant")
+    entries |= dict.fromkeys(store.people(removed_too=True), "an entrant")
     for bot in tournament.bots:
         if entries.get(bot.name, bot.entry) != bot.entry:
             raise InputError(
@@ -84,10 +95,12 @@ def back_up(folder: Path, destination: Path, force: bool = False) -> list[str]:
     for path in (*sorted(source.parent.glob(f"*/{FILE_NAME}")), *filter(Path.is_file, elsewhere)):
         if not _is_a_backup(path) and not any(map(path.samefile, finals.values())):
             numbered = (path.parent.name + f"-{n}" * (n > 1) for n in range(1, len(finals) + 3))
-            finals[next(name for name in numbered if name not in (*finals, "bots"))] = path
+            finals[next(name for name in numbered if name not in (*finals, "bots", SEASONS))] = path
     stores = {Path(name, FILE_NAME): path for name, path in finals.items()} | {
         Path(FILE_NAME): source
     }
+    for path in source.parent.glob(f"{SEASONS}/**/{FILE_NAME}"):
+        stores[path.relative_to(source.parent)] = path
     names = [*stores, Path(SAVED_FILE)]
     originals = {path.resolve() for path in (*stores.values(), file)}
     if any((destination / name).resolve() in originals for name in names):
@@ -104,7 +117,7 @@ def back_up(folder: Path, destination: Path, force: bool = False) -> list[str]:
         writing_folder(destination, has_room, force, private=True, outdated=journals) as draft,
     ):
         for name, path in stores.items():
-            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
             database.copy(path, draft / name)
         if not file.is_file():
             return list(finals)

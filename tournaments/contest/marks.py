@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tournaments.contest.final import place_of_final
-from tournaments.files.roster import Roster
+from tournaments.contest.results import entrants_bots, place_of_final
+from tournaments.files.roster import Roster, labelled
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.model.people import Student
+from tournaments.model.people import Cast, Student, ids_in
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.standings import ratings_of
-from tournaments.results.ratings.stored import tally_store
+from tournaments.results.ratings.stored import standings_of, tally_store
+from tournaments.store.casting import open_shown
 from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.reader import Store, open_store
 from tournaments.store.unplayed import how_far, will_go_on
@@ -32,9 +33,12 @@ class Mark:
     worst: int | None = None
     beats: Mapping[str, str] | None = None
     """Whether it is clearly above each baseline: `yes`, `no`, or `NO_VERDICT` after forfeits."""
+    struck: bool = False
 
     @property
     def status(self) -> str:
+        if self.struck:
+            return "disqualified"
         if self.row:
             return "played"
         if self.student.problem:
@@ -46,13 +50,14 @@ class Mark:
 class Marks:
     place: Path
     """Of the games that they are from."""
+    cast: Cast | None
     marks: Sequence[Mark]
     baselines: Sequence[Standing]
     ranked: int
     warning: str
 
     def as_csv(self) -> str:
-        """The roster's own columns come first, as Canvas needs."""
+        """For the host to read. `gradebooks` has the files for importing."""
         kept = dict.fromkeys(heading for mark in self.marks for heading in mark.student.columns)
         own = ["name", "status", "rank", "best_rank", "worst_rank", "rating", "low", "high"]
         own += ["games", "faults", *(f"beat {row.bot}" for row in self.baselines)]
@@ -77,90 +82,112 @@ def _yes(truth: bool) -> str:
 
 def marks_of(folder: Path, roster: Sequence[Student] = (), max_faults: int = 0) -> Marks:
     """A contest's are from its latest final, or else from its ladder."""
-    with open_store(folder) as store:
+    with open_shown(folder) as store:
         if will_go_on(store):
             raise InputError(
                 f"the tournament in {store.path.parent} is not finished: it has {how_far(store)}, "
                 "too few to mark anyone by. Run the same `croupier run` command to finish it."
             )
+        cast = store.cast or Cast()
         if not is_contest(store):
-            others = (each.name for each in store.entries() if not each.entry.startswith("house "))
-            own = store.students() or [Student(name, file=name) for name in others]
-            entries = [(s, s.name if s.file and not s.problem else "") for s in own]
-            return _marks(store, _with_roster(entries, roster), None, max_faults)
+            marks = _with_roster(_of_a_tournament(store, cast), roster)
+            return _rated(store, marks, None, max_faults)
     with reading(folder) as contest:
-        entries, final = _with_roster(_entries(contest), roster), place_of_final(contest)
+        contest.cast, final = cast, place_of_final(contest)
         if not final:
-            public = [block for block, over in contest.blocks(0).items() if over]
-            return _marks(contest, entries, public, max_faults)
-    with open_store(final) as store:
-        if not store.is_finished():
-            raise InputError("the final is not over yet")
-        played = {name.rpartition(" v")[0]: name for name in store.setup.bots}
-        entries = [(s, played.get(s.team or s.name, bot)) for s, bot in entries]
-        return _marks(store, entries, None, max_faults)
+            marks = _with_roster(_of_a_contest(contest, cast, None), roster)
+            return _rated(contest, marks, contest.public_blocks(), max_faults)
+        with open_store(final) as store:
+            if not store.is_finished():
+                raise InputError("the final is not over yet")
+            store.cast, marks = cast, _of_a_contest(contest, cast, store.setup.bots)
+            return _rated(store, _with_roster(marks, roster), None, max_faults)
 
 
-def _entries(store: ContestStore) -> list[tuple[Student, str]]:
-    people, off = store.people().values(), store.disabled()
-    teams, chosen = {person.team for person in people}, {e.entrant: e for e in store.chosen()}
-    latest, entries = {each.entrant: each for each in reversed(store.submissions())}, []
-    for person in (person for person in people if person.name not in teams):
-        own = chosen.get(person.entrant) or latest.get(person.entrant)
-        student = Student(person.name, person.columns, person.team or "", own.name if own else "")
-        if person.entrant in off:
-            student = replace(student, problem="the host disabled it")
-        elif own and own.status == "failed":
-            student = replace(student, problem=own.output)
-        entries.append((student, "" if student.problem else student.file))
-    return entries
+def _of_a_tournament(store: Store, cast: Cast) -> list[Mark]:
+    """Without a `[field]`, every bot but the house's stands for a student."""
+    others = (each.name for each in store.entries() if not each.entry.startswith("house "))
+    students = store.students() or [
+        Student(cast.shown(n), file=cast.shown(n), bot=n) for n in others
+    ]
+    return [Mark(each, cast.shown(each.bot), struck=cast.is_struck(each.bot)) for each in students]
 
 
-def _with_roster(
-    entries: list[tuple[Student, str]], roster: Sequence[Student]
-) -> list[tuple[Student, str]]:
+def _of_a_contest(store: ContestStore, cast: Cast, finalists: Sequence[str] | None) -> list[Mark]:
+    """Each person, with their entrant's version: the one that played, if there was a final."""
+    people, labels, off, struck = store.people(), store.labels(), store.disabled(), store.struck()
+    submissions = store.submissions()
+    latest = {each.entrant: each for each in reversed(submissions)}
+    counted = (
+        store.chosen() if finalists is None else [e for e in submissions if e.name in finalists]
+    )
+    playing, marks = {each.entrant: each for each in counted}, []
+    for person in (person for person in people.values() if not person.is_team):
+        own, last = playing.get(person.entrant), latest.get(person.entrant)
+        problem = struck.get(person.entrant, "")
+        if not problem and person.entrant in off and not (own and finalists):
+            own, problem = None, "the host disabled it"
+        elif not (own or problem) and last:
+            problem = (
+                last.output
+                if last.status == "failed"
+                else "it was not in the final"
+                if finalists
+                else ""
+            )
+        bot, team = cast.shown(own.name) if own else "", labels.get(person.team or "", "")
+        student = Student(labels[person.id], person.columns, team, bot, problem=problem)
+        marks.append(Mark(student, bot, struck=person.entrant in struck))
+    return marks
+
+
+def _with_roster(marks: list[Mark], roster: Sequence[Student]) -> list[Mark]:
+    roster = labelled(roster)
     known, left, found = Roster(roster), {person.name: person for person in roster}, []
-    for student, bot in entries:
-        person = left.get(student.name) or known.find(student.name, student.columns.get("ID", ""))
-        if person and left.pop(person.name, None):
+    for mark in marks:
+        student = mark.student
+        name, number = student.name.partition(" (")[0], student.columns.get("ID", "")
+        person = left.get(student.name) or known.find(name, number)
+        if person and not _is_a_namesake(student, person) and left.pop(person.name, None):
             student = replace(student, name=person.name, columns=person.columns)
-        found.append((student, bot))
-    return [*found, *((person, "") for person in left.values())]
+        found.append(replace(mark, student=student))
+    return [*found, *map(Mark, left.values())]
 
 
-def _marks(
-    store: Store,
-    entries: Sequence[tuple[Student, str]],
-    blocks: Sequence[int] | None,
-    max_faults: int,
+def _is_a_namesake(student: Student, person: Student) -> bool:
+    """Whether their IDs differ. The number in a Moodle download's name is in no roster."""
+    mine, theirs = ids_in(student.columns), ids_in(person.columns)
+    shared = set() if list(student.columns) == ["ID"] else mine.keys() & theirs.keys()
+    return bool(shared) and all(mine[kind] != theirs[kind] for kind in shared)
+
+
+def _rated(
+    store: Store, marks: Sequence[Mark], blocks: Sequence[int] | None, max_faults: int
 ) -> Marks:
     ids, ratings = store.ids(), ratings_of(tally_store(store, blocks=blocks))
-    rows = {row.bot: row for row in ratings.standings(list(ids)) if row.games}
-    theirs = {bot for _, bot in entries}
+    rows = {row.bot: row for row in standings_of(store, ratings) if row.games}
+    theirs, handed_in = {mark.bot for mark in marks}, entrants_bots(store)
     ranked = [row for row in rows.values() if row.bot in theirs]
-    baselines = [rows[name] for name in store.setup.bots if name in rows and name not in theirs]
+    baselines = [rows[name] for name in ids if name in rows and name not in theirs | handed_in]
 
     def beats(row: Standing, baseline: Standing) -> str:
         if (ratings.chance_better(ids[row.bot], ids[baseline.bot]) or 0) <= CLEARLY:
             return "no"
         return NO_VERDICT if max(row.faults, baseline.faults) > max_faults else "yes"
 
-    def mark(student: Student, bot: str) -> Mark:
-        if not (row := rows.get(bot)):
-            return Mark(student)
+    def rated(mark: Mark) -> Mark:
+        if not (row := rows.get(mark.bot)):
+            return mark
         value, low, high = row.figure
-        return Mark(
-            student,
-            bot,
-            row,
-            1 + sum(other.figure[0] > value for other in ranked),
-            1 + sum(other.figure[1] > high for other in ranked),
-            len(ranked) - sum(other.figure[2] < low for other in ranked),
-            {baseline.bot: beats(row, baseline) for baseline in baselines},
+        return replace(
+            mark,
+            row=row,
+            rank=1 + sum(other.figure[0] > value for other in ranked),
+            best=1 + sum(other.figure[1] > high for other in ranked),
+            worst=len(ranked) - sum(other.figure[2] < low for other in ranked),
+            beats={baseline.bot: beats(row, baseline) for baseline in baselines},
         )
 
-    marks = sorted(
-        (mark(*each) for each in entries), key=lambda m: (not m.rank, m.rank, m.student.name)
-    )
+    marks = sorted(map(rated, marks), key=lambda m: (not m.rank, m.rank, m.student.name))
     warning = "" if blocks is None else "There has been no final, so these are from the ladder."
-    return Marks(store.path, marks, baselines, len(ranked), warning)
+    return Marks(store.path, store.cast, marks, baselines, len(ranked), warning)

@@ -104,7 +104,8 @@ def _verdict(setup: Setup, names: list[str], records: list[Record], groups: int)
         return f"No block of games was finished in {SECONDS} s."
     faults = Counter(record.bots[fault.seat] for record in records for fault in record.faults)
     if faults:
-        said = " and ".join(f"{name} forfeited {count:,}" for name, count in faults.items())
+        who = {names[0]: "this version", names[1]: "its rival"}
+        said = " and ".join(f"{who.get(name, name)} forfeited {n:,}" for name, n in faults.items())
         return f"No verdict: {said} of {plural(len(records), 'game')}."
     lead, span = duel.figures()
     return f"{lead} (95% interval {span}) after {plural(counted, 'game')}."

@@ -1,9 +1,10 @@
 """What a bot is doing, and why. Every page, the API and `submit` take it from here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from tournaments.model.people import Cast
 from tournaments.store.contest import Submission
 
 
@@ -29,9 +30,24 @@ class Roll:
     resting: bool = False
     short: int = 0
     """How many more bots are needed for a table."""
+    struck: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each entrant that is disqualified."""
+
+    def shown(self, cast: Cast) -> "Roll":
+        """With the bots' names that the cast gives. Entrants keep their ids."""
+        return replace(
+            self,
+            playing=frozenset(map(cast.shown, self.playing)),
+            families={cast.shown(bot): family for bot, family in self.families.items()},
+            chosen={entrant: cast.shown(bot) for entrant, bot in self.chosen.items()},
+            benched={cast.shown(bot): kind for bot, kind in self.benched.items()},
+            struck=cast.struck,
+        )
 
     def state(self, bot: str, games: int, family: str | None = None) -> State:
         family = family or self.families.get(bot, bot)
+        if family in self.struck:
+            return State("disqualified", self.struck[family], "bad")
         if family in self.disabled:
             return State("disabled", "The host has taken it off the ladder.", "bad")
         if bot in self.benched:
@@ -54,9 +70,11 @@ class Roll:
             return State("waiting", "It is on the ladder, and its first games are to come.")
         return State("playing", "It is on the ladder.", "good")
 
-    def state_of(self, submission: Submission, games: int) -> State:
+    def state_of(self, submission: Submission, name: str, games: int) -> State:
+        if submission.status == "unchecked":
+            return State("retired", "It is from an earlier season. Choose it to have it checked.")
         if submission.status == "queued":
             return State("building", "It is waiting to be built and checked.")
         if submission.status == "failed":
             return State("failed", "It failed its build or its check.", "bad")
-        return self.state(submission.name, games, submission.entrant)
+        return self.state(name, games, submission.entrant)

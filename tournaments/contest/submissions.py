@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def check_open(store: ContestStore, entrant: str, per_hour: int) -> None:
     own = store.submissions(entrant)
     if refusal := Window.of(store, entrant).refusal:
         raise Refused(refusal, 403)
+    if entrant in store.struck():
+        raise Refused("You have been disqualified from this season.", 403)
     if len(store.names()) >= MAX_VERSIONS:
         raise Refused(f"This contest has reached its limit of {MAX_VERSIONS:,} versions.", 403)
     if sum(each.created > time.time() - 3600 for each in own) >= per_hour:
@@ -64,16 +67,20 @@ async def accept(
     def add(store: ContestStore) -> Submission:
         check_open(store, person.entrant, per_hour)
         submission = store.add_submission(person.entrant, archive)
-        store.note_action(person.name, f"submitted {submission.name}")
+        store.note_action(
+            person.name, f"submitted {store.cast_for(public=False).shown(submission.name)}"
+        )
         return submission
 
     archive = await trio.to_thread.run_sync(check_shape)
     return await writer.change(add)
 
 
-def _good_version(store: ContestStore, entrant: str, version: str) -> Submission:
+def _good_version(
+    store: ContestStore, entrant: str, version: str, good: Sequence[str] = ("ready",)
+) -> Submission:
     for each in store.submissions(entrant):
-        if str(each.version) == version and each.status == "ready":
+        if str(each.version) == version and each.status in good:
             return each
     raise Refused("You have no such version that passed its check.", 404)
 
@@ -82,9 +89,14 @@ def choose(store: ContestStore, person: Person, version: str) -> Submission:
     """It stays theirs until they choose again, or submit a good one."""
     if refusal := Window.of(store, person.entrant).refusal:
         raise Refused(refusal, 403)
-    submission = _good_version(store, person.entrant, version)
-    store.choose(person.entrant, submission.id)
-    store.note_action(person.name, f"chose {submission.name}")
+    submission = _good_version(store, person.entrant, version, ("ready", "unchecked"))
+    if submission.status == "ready":
+        store.choose(person.entrant, submission.id)
+    elif any(each.status == "queued" for each in store.submissions(person.entrant)):
+        raise Refused("Another of your versions is still being built. Wait for its outcome.", 429)
+    else:  # It is from an earlier season, and becomes theirs if it passes this one's check.
+        store.set_outcome(submission, "queued", "")
+    store.note_action(person.name, f"chose {store.cast_for(public=False).shown(submission.name)}")
     return submission
 
 

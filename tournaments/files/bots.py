@@ -120,11 +120,18 @@ def _loose(name: str, entry: Section) -> BotSpec:
 def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
     """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
-    manifest.allow(("name", "command", "build", "protocol", "game", "params"))
+    manifest.allow(
+        ("name", "command", "build", "protocol", "game", "seats", "rules", "params", "display_name")
+    )
     with Problems() as problems:
         name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
         if problem := name_problem(name):
             problems.add(manifest.error("name", problem))
+        display = problems.read(manifest.text, "display_name") or ""
+        if display and (problem := name_problem(display)):
+            problems.add(manifest.error("display_name", problem))
+        seats = problems.read(manifest.whole, "seats", 0, 1, 100) if "seats" in manifest else None
+        rules = problems.read(_rules, manifest) or ()
         protocol = problems.read(manifest.choice, "protocol", PROTOCOLS, "grpc") or ""
         params, spans = problems.read(lambda: read_params(manifest.section("params"))) or ({}, ())
         if "command" not in manifest:
@@ -150,9 +157,21 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
         packaged=True,
         game=manifest.text("game") or acpc.GAME * (protocol == "acpc"),
         caution=windows.caution(folder, [command, build], own_folder=True),
+        seats=seats,
+        rules=rules,
+        display=display,
         params=tuple(params.items()),
         spans=spans,
     )
+
+
+def _rules(manifest: Section) -> tuple[tuple[str, Value], ...]:
+    """They are checked against the game only when they are used, which a contest never does."""
+    section = manifest.section("rules")
+    for name, value in section.raw.items():
+        if not isinstance(value, bool | int | float | str):
+            raise section.error(name, "this must be a number, text in quotes, true or false")
+    return tuple(section.raw.items())
 
 
 def read_zip(path: Path) -> BotSpec:

@@ -1,11 +1,12 @@
 """Reads a contest's file: a tournament file, with an optional `[contest]` section."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from tournaments.files.section import Section, read_keys
+from tournaments.files.section import Section, fold, read_keys
 from tournaments.files.times import moment_in
 from tournaments.files.tournament import KEYS, read_top
 from tournaments.model.errors import Problems
@@ -46,8 +47,22 @@ def _join_code(section: Section) -> str:
     return code
 
 
-def read_contest(path: Path) -> tuple[Tournament, Settings]:
+def _changed(top: Section, changes: Mapping[str, Any]) -> Section:
+    """Another game leaves behind the keys that were for the file's own."""
+    same_game = fold(str(top.value("game"))) == fold(changes["game"])
+    dropped = ("game", "seats", "rules", *(() if same_game else ("games", "rank_by", "luck")))
+    raw = {key: value for key, value in top.raw.items() if fold(key) not in dropped}
+    raw |= {key: changes[key] for key in ("game", "seats", "rules") if changes[key]}
+    return Section(top.path, "", (), raw)
+
+
+def read_contest(
+    path: Path, changes: Mapping[str, Any] | None = None
+) -> tuple[Tournament, Settings]:
+    """`changes` are the game, seats, rules and title of a season that was started on the site."""
     top = Section.read(path)
+    if changes:
+        top = _changed(top, changes)
     with Problems() as problems:
         tournament = read_top(top, problems, growing=True)
         for key in ("deals", "schedule", "challengers", "duplicate", "field", "pool"):
@@ -74,7 +89,11 @@ def read_contest(path: Path) -> tuple[Tournament, Settings]:
         if (given.get("opens") or 0) >= (given.get("closes") or math.inf):
             problems.add(section.error("closes", "this must be after `opens`"))
     assert tournament
-    given["title"] = given["title"] or f"{tournament.setup.game.capitalize()} contest"
+    given["title"] = (
+        (changes or {}).get("title")
+        or given["title"]
+        or f"{tournament.setup.game.capitalize()} contest"
+    )
     settings = Settings(**given)
     setup = replace(tournament.setup, schedule="ladder", sandbox=True)
     return replace(tournament, setup=setup), settings

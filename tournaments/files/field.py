@@ -1,167 +1,112 @@
-"""Reads a folder of submissions, as Canvas and Moodle name them or as people do."""
+"""Turns a folder of submissions into a field of bots, and says whose each one is."""
 
 import os
-import re
-import stat
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
 from tournaments.files.bots import MAX_NAME, read_archive
-from tournaments.files.roster import Roster
+from tournaments.files.downloads import Item, Sender, by_sender, latest, refuse_to_guess
+from tournaments.files.roster import Roster, labelled
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError
-from tournaments.model.people import Student
+from tournaments.model.errors import InputError, Problems
+from tournaments.model.people import Student, squashed
 from tournaments.model.setup import MAX_BOTS
-from tournaments.processes.archive import ARCHIVE, is_archive, is_clutter, zip_of
-from tournaments.processes.detecting import is_paperwork, is_source
-from tournaments.processes.source import MAX_BYTES
-from tournaments.processes.windows import is_manifest
-
-_MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_(?:file|onlinetext)_?(.*)", re.DOTALL)
-_CANVAS = re.compile(r"(.+?)_((?i:late)_)?(\d+)_(\d+)_(.+)", re.DOTALL)
-_AGAIN = re.compile(r" ?\((\d{1,9})\)$")
-_CANVAS_AGAIN = re.compile(r"-\d+(?=\.\w+$)")
-_MOST_ENTRIES = 50 * MAX_BOTS
-
-
-@dataclass(frozen=True)
-class _Item:
-    """One thing that a student handed in."""
-
-    path: Path
-    name: str
-    """As they named it."""
-    number: int = 0
-    """A later one has a higher number, if the download says."""
-    late: bool = False
-
-    @property
-    def age(self) -> tuple[int, int, list[str]]:
-        """Files that were unpacked together differ in time by chance, so minutes are compared."""
-        natural = [part.zfill(20) for part in re.findall(r"\d+", self.name)]
-        return self.number, int(self.path.lstat().st_mtime // 60), natural
-
-
-def _entries(folder: Path) -> list[Path]:
-    found = (
-        p for p in folder.iterdir() if not (p.name[0] == "." or is_clutter(PurePosixPath(p.name)))
-    )
-    return sorted(found)
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
-
-
-def _by_student(folder: Path) -> dict[tuple[str, str], list[_Item]]:
-    """By name and by number, if the download gives one."""
-    entries, found = _entries(folder), defaultdict[tuple[str, str], list[_Item]](list)
-    while len(entries) == 1 and _is_folder(entries[0]) and not _MOODLE.fullmatch(entries[0].name):
-        inner = _entries(entries[0])
-        if not any(_MOODLE.fullmatch(p.name) or _CANVAS.fullmatch(p.name) for p in inner):
-            break
-        entries = inner  # The download was unpacked into a folder of its own.
-    if len(entries) > _MOST_ENTRIES:
-        raise InputError(f"{folder} holds more than {_MOST_ENTRIES:,} things, which is the limit")
-    for path in entries:
-        name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
-        if moodle := _MOODLE.fullmatch(name):
-            inside = [_Item(each, each.name) for each in _entries(path)] if _is_folder(path) else []
-            found[moodle[1], moodle[2]] += inside or [_Item(path, moodle[3])]
-        elif canvas := _CANVAS.fullmatch(name):
-            own = _CANVAS_AGAIN.sub("", canvas[5])
-            found[canvas[1], canvas[3]].append(
-                _Item(path, own, int(canvas[4][:18]), bool(canvas[2]))
-            )
-        elif path.is_dir() or is_archive(name) or is_source(name):
-            stem = (
-                name
-                if path.is_dir()
-                else ARCHIVE.sub("", name)
-                if is_archive(name)
-                else Path(name).stem
-            )
-            again = _AGAIN.search(stem)
-            item = _Item(path, name, int(again[1]) if again else 0)
-            found[_AGAIN.sub("", stem) or stem, ""].append(item)
-    return found
-
-
-def _files(path: Path, name: str) -> Iterator[tuple[str, bytes, bool]]:
-    folders = [(path, name)]
-    while folders:
-        place, called = folders.pop()
-        status = place.lstat()
-        if stat.S_ISDIR(status.st_mode):
-            inside = (p for p in sorted(place.iterdir()) if not (p / "pyvenv.cfg").exists())
-            named = ((each, f"{called}/{each.name}") for each in inside)
-            folders += [each for each in named if not is_clutter(PurePosixPath(each[1]))]
-        elif status.st_size > MAX_BYTES:
-            raise InputError(f"{called!r:.100} is over the limit of {text.size(MAX_BYTES)}")
-        elif stat.S_ISREG(status.st_mode):
-            yield called, place.read_bytes(), bool(status.st_mode & stat.S_IXUSR)
-        else:
-            raise InputError(f"{called!r:.100} is a link, which could lead outside")
-
-
-def _latest(items: Sequence[_Item]) -> tuple[_Item, bytes]:
-    """An archive stands alone. Loose files go together, each in its latest form."""
-    items = sorted(
-        (i for i in items if not is_paperwork(i.name) or i.path.is_dir()), key=lambda i: i.age
-    )
-    if not items:
-        raise InputError("it holds no code, only documents")
-    programs = [i for i in items if is_archive(i.name) or is_source(i.name) or i.path.is_dir()]
-    last = (programs or items)[-1]
-    loose = {item.name: item for item in items if not is_archive(item.name)}
-    if is_archive(last.name) and not any(map(is_manifest, loose)):
-        return last, next(_files(last.path, last.name))[1]
-    if last.path.parent == items[0].path.parent and not _MOODLE.fullmatch(last.path.parent.name):
-        if _is_folder(last.path):
-            inner = [_Item(each, each.name) for each in _entries(last.path)]
-            code = [item for item in inner if not is_paperwork(item.name)]
-            if code and all(is_archive(item.name) for item in code):
-                return last, _latest(code)[1]
-            return last, zip_of(_files(last.path, "bot"))
-        if not (_CANVAS.fullmatch(last.path.name) or _MOODLE.fullmatch(last.path.name)):
-            own = replace(
-                last, name=f"bot{last.path.suffix}"
-            )  # As `copy.py`, it would hide a module.
-            loose = {own.name: own}
-    return last, zip_of(file for item in loose.values() for file in _files(item.path, item.name))
 
 
 def read_field(
     folder: Path, roster: Sequence[Student], taken: Collection[str]
 ) -> tuple[list[Student], list[BotSpec]]:
     """Everyone who handed something in or is on the roster, and the bots that could be read."""
-    known, handed = Roster(roster), defaultdict[tuple[str, str], list[_Item]](list)
-    people: dict[tuple[str, str], Student] = {}
-    for (name, number), items in _by_student(folder).items():
-        person = known.find(name, number)
-        key = (person.name, "") if person else (text.as_seen(name), number)
-        people[key] = person or Student(key[0], {"ID": number} if number and not roster else {})
-        handed[key] += items
+    roster = labelled(roster)
+    handed = _by_student(folder, roster, taken)
     if len(handed) + len(taken) > MAX_BOTS:
         raise InputError(f"{len(handed):,} submissions is over the limit of {MAX_BOTS:,} bots")
-    students, bots = [], []
-    for key, name in _names(people, taken).items():
-        student = replace(people[key], name=name, file=text.harmless(handed[key][-1].path.name))
-        try:
-            item, archive = _latest(handed[key])
-            file = text.harmless(os.path.relpath(item.path, folder))
-            student = replace(student, file=file, late=item.late)
-            bot = read_archive(archive, "bot", "the submission", uploaded=True)
-            bots.append(replace(bot, name=name, entry="field"))
-        except InputError as error:  # An `OSError` is this machine's fault, and stops the run.
-            student = replace(student, problem=str(error).replace(f"{folder}/", ""))
-        students.append(student)
-    found = {person.name for person in people.values()}
-    return [*students, *(person for person in roster if person.name not in found)], bots
+    read = _one_for_each_team([_read(folder, student, items) for student, items in handed])
+
+    # Bots are numbered by their files' hashes, since the order of the names would give them away.
+    bots = sorted(((bot, s.name) for s, bot in read if bot), key=lambda e: (e[0].source, e[1]))
+    free = (name for name in (f"Entrant {number}" for number in count(1)) if name not in taken)
+    numbered = {owner: replace(bot, name=next(free), entry="field") for bot, owner in bots}
+    students = {
+        s.name: replace(s, bot=numbered[s.name].name, display=s.display or bot.display)
+        if bot
+        else s
+        for s, bot in read
+    }
+    teams = {s.team: s for s in students.values() if s.team}
+    for person in (person for person in roster if person.name not in students):
+        shared = replace(teams.get(person.team, person), name=person.name, columns=person.columns)
+        students[person.name] = shared
+    listed = {person.name for person in roster}
+    # A download that is named after a team stands only for its members.
+    everyone = [s for s in students.values() if s.name in listed or not s.team]
+    return everyone, list(numbered.values())
+
+
+def _by_student(
+    folder: Path, roster: Sequence[Student], taken: Collection[str]
+) -> list[tuple[Student, list[Item]]]:
+    known, teams = Roster(roster), {squashed(p.team): p.team for p in roster if p.team}
+    people: dict[tuple[str, str], Student] = {}
+    handed: dict[tuple[str, str], list[list[Item]]] = defaultdict(list)
+    with Problems() as problems:
+        for sender, items in by_sender(folder, known).items():
+            found = [] if sender.is_anonymous else known.candidates(sender.name, sender.number)
+            if len(found) > 1:
+                either = " or ".join(person.name for person in found[:10])
+                problems.add(refuse_to_guess(items, f"they could be from {either}"))
+            key = (found[0].name, "") if found else (text.as_seen(sender.name), sender.number)
+            team = teams.get(squashed(sender.name), "")
+            people[key] = found[0] if found else Student(key[0], _columns(sender, roster), team)
+            handed[key].append(items)
+        for key, lots in handed.items():
+            if len(lots) > 1:
+                why = f"they are named in different ways, and all seem to be from {key[0]}"
+                problems.add(refuse_to_guess([item for items in lots for item in items], why))
+    names = _names(people, taken)
+    return [(replace(people[key], name=name), handed[key][0]) for key, name in names.items()]
+
+
+def _columns(sender: Sender, roster: Sequence[Student]) -> dict[str, str]:
+    """What a download's name tells a gradebook, if there is no roster to go by."""
+    if roster or sender.is_anonymous or not sender.number:
+        return {}
+    return ({"Student": sender.name} if sender.is_from_canvas else {}) | {"ID": sender.number}
+
+
+def _read(folder: Path, student: Student, items: Sequence[Item]) -> tuple[Student, BotSpec | None]:
+    student = replace(student, file=text.harmless(items[-1].path.name))
+    try:
+        item, archive = latest(items)
+        file = text.harmless(os.path.relpath(item.path, folder))
+        student = replace(student, file=file, late=item.late)
+        return student, read_archive(archive, "bot", "the submission", uploaded=True)
+    except InputError as error:  # An `OSError` is this machine's fault, and stops the run.
+        return replace(student, problem=str(error).replace(f"{folder}/", "")), None
+
+
+def _one_for_each_team(
+    read: Sequence[tuple[Student, BotSpec | None]],
+) -> list[tuple[Student, BotSpec | None]]:
+    """Members may each hand in the same bot. Which of two different ones counts is for the host."""
+    teams: dict[str, list[tuple[Student, BotSpec | None]]] = defaultdict(list)
+    for entry in read:
+        teams[entry[0].team].append(entry)
+    kept = teams.pop("", [])
+    with Problems() as problems:
+        for team, entries in teams.items():
+            if len({bot.source for _, bot in entries if bot}) > 1:
+                files = ", ".join(student.file for student, bot in entries if bot)
+                advice = "Leave only the one that counts in the folder."
+                problems.add(
+                    InputError(f"the team {team} has handed in different bots: {files}. {advice}")
+                )
+            kept.append(max(entries, key=lambda entry: entry[1] is not None))
+    return kept
 
 
 def _names(people: Iterable[tuple[str, str]], taken: Collection[str]) -> dict[tuple[str, str], str]:
@@ -169,8 +114,9 @@ def _names(people: Iterable[tuple[str, str]], taken: Collection[str]) -> dict[tu
     counts, used, names = Counter(name for name, _ in people), set(map(text.as_seen, taken)), {}
     for name, number in sorted(people):
         plain = text.harmless(name)[: MAX_NAME - 25] or "unnamed"
-        plain += f" ({number[:15]})" * bool(number and (counts[name] > 1 or name == "Participant"))
-        spare = (plain + f" ({n})" * (n > 1) for n in range(1, len(used) + 2))
+        if number and (counts[name] > 1 or name in ("Participant", "anon")):
+            plain += f" ({number[:15]})"
+        spare = (f"{plain} ({n})" if n > 1 else plain for n in range(1, len(used) + 2))
         used.add(free := next(each for each in spare if each not in used))
         names[name, number] = free
     return names

@@ -1,17 +1,18 @@
 """Reads a text file however it was saved."""
 
-import codecs
 from pathlib import Path
+
+import chardet
 
 from tournaments.model import text
 from tournaments.model.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1258"),
 )
+"""Unicode, and what Windows saves in Europe, the Americas and Vietnam. A short file could pass for
+almost anything, so each further one would make it likelier to be misread."""
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -34,23 +35,12 @@ def text_of(data: bytes, path: object) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise InputError(f"{path}: it is an office document. Save it as plain text or CSV.")
     try:
-        decoded = _decode(data)
+        decoded = data.decode(
+            chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+            or "utf-8"
+        )
     except UnicodeDecodeError:
         decoded = "\0"
     if "\0" in decoded:
         raise InputError(f"{path}: it is not a text file. Save it as UTF-8.")
     return decoded.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    # UTF-16 with no mark: every other byte of Latin text is zero.
-    even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-    if max(even, odd) * 4 > len(data[:200]):
-        return data.decode("utf-16-le" if odd > even else "utf-16-be")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")  # What Windows calls ANSI.

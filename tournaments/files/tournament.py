@@ -15,7 +15,7 @@ from tournaments.files.bots import nearest_file, protocol_problem, read_entry
 from tournaments.files.deals import read_deals
 from tournaments.files.field import read_field
 from tournaments.files.params import read_params, with_params
-from tournaments.files.roster import read_roster
+from tournaments.files.roster import Layout, read_roster
 from tournaments.files.rules import game_named, preset_seats, read_rules, settle
 from tournaments.files.section import Section, fold, read_keys
 from tournaments.model import text
@@ -34,6 +34,7 @@ from tournaments.model.setup import (
 )
 from tournaments.model.text import plural
 from tournaments.processes.cache import cache_folder
+from tournaments.store.casting import cast_for_host
 
 MAX_GAMES = 10_000_000
 """The default limit on a schedule. `--max-games` raises it."""
@@ -111,6 +112,8 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     names = tuple(entries.raw) if entries else ()
     handed_in = problems.read(_field, top, names) if "field" in top else None
     students, field = handed_in or ((), ())
+    shown = cast_for_host(students)
+    typed = {shown.shown(name): name for name in (*names, *(bot.name for bot in field))}
     names += tuple(bot.name for bot in field)
     schedule = "balanced" if "duration" in top or "pool" in top else SCHEDULES[0]
     schedule = "gauntlet" if "challengers" in top else schedule
@@ -119,8 +122,11 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         "move_time": lambda key: _move_time(top),
         "start_time": lambda key: top.number(key, Setup.start_time, 0.1, 3600),
         "schedule": lambda key: top.choice(key, SCHEDULES, schedule),
-        "challengers": lambda _: _challengers(
-            top, top.choice("schedule", SCHEDULES, schedule), names
+        "challengers": lambda _: tuple(
+            map(
+                typed.get,
+                _challengers(top, top.choice("schedule", SCHEDULES, schedule), tuple(typed)),
+            )
         ),
         "duplicate": lambda key: top.flag(key, True),
         "limits": lambda key: _limits(top.section(key)),
@@ -231,7 +237,7 @@ def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
 
 def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Sequence[BotSpec]]:
     section = top.section("field")
-    section.allow(("folder", "roster"), KEYS)
+    section.allow(("folder", "roster", "name_column", "id_column", "teams", "family_first"), KEYS)
     if "folder" not in section:
         raise section.error("", '`folder` is missing, such as folder = "downloads"')
     if not (folder := section.file("folder")).is_dir():
@@ -239,7 +245,9 @@ def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Seque
         raise section.error(
             "folder", f"{problem}.{'' if folder.exists() else nearest_file(folder)}"
         )
-    roster = read_roster(section.file("roster")) if "roster" in section else []
+    name, own_id, teams = (section.text(key) or "" for key in ("name_column", "id_column", "teams"))
+    layout = Layout(name, own_id, teams, section.flag("family_first", False))
+    roster = read_roster(section.file("roster"), layout) if "roster" in section else []
     try:
         students, bots = read_field(folder, roster, taken)
     except OSError as error:

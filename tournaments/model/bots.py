@@ -40,6 +40,11 @@ class BotSpec:
     """The SHA-256 of the zip file that it came in, if it did."""
     game: str = ""
     """What `check`, `play` and `compare` try it at, unless they are told."""
+    seats: int | None = None
+    rules: tuple[tuple[str, Value], ...] = ()
+    """These two go with `game`. The rules may include a `preset`."""
+    display: str = ""
+    """What its author wants to be called in public, if it is in a `[field]`."""
     caution: str = ""
     """Something about its files that would explain a crash or a failed build."""
     params: tuple[tuple[str, Value], ...] = ()

@@ -1,9 +1,19 @@
-"""The people behind the bots of a class."""
+"""The people behind the bots of a class, and the names that their bots are shown under."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+ID_COLUMNS = (
+    *("sisloginid", "username", "login", "loginid", "email", "emailaddress", "studentid"),
+    *("studentnumber", "mssv", "masv", "masinhvien", "idnumber", "sisuserid", "canvasuserid"),
+    *("userid", "id", "identifier"),
+)
+"""The squashed headings of the roster's columns that tell one person from another."""
+VERSION = re.compile(r" (v\d+|\(remote\))$")
+"""What follows an entrant's name in the name of one of their bots."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,45 @@ class Student:
     late: bool = False
     problem: str = ""
     """Why it was set aside."""
+    bot: str = ""
+    """The name that their bot plays under. It goes into hashes, so it does not say who they are."""
+    display: str = ""
+    """What they have chosen to be called in public."""
+
+
+@dataclass(frozen=True)
+class Cast:
+    """How a store's bots are shown to one audience. The store's own names never change."""
+
+    bots: Mapping[str, str] = field(default_factory=dict)
+    entrants: Mapping[str, str] = field(default_factory=dict)
+    """By id. Each stands for all of that entrant's versions."""
+    struck: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each disqualified entrant, by id."""
+    exposed: frozenset[str] = frozenset()
+    """The real names that an earlier release used as ids, and so put into hashes."""
+
+    def shown(self, bot: str) -> str:
+        entrant = VERSION.sub("", bot)
+        if entrant != bot and entrant in self.entrants:
+            return self.entrants[entrant] + bot[len(entrant) :]
+        return tidied(self.bots.get(bot, bot))
+
+    @property
+    def disqualified(self) -> list[tuple[str, str]]:
+        """Each one's name, and the reason."""
+        return sorted((self.entrants.get(key, key), reason) for key, reason in self.struck.items())
+
+    def is_struck(self, bot: str) -> bool:
+        return (entrant := VERSION.sub("", bot)) != bot and entrant in self.struck
+
+    def is_exposed(self, bot: str) -> bool:
+        return bot in self.exposed or VERSION.sub("", bot) in self.exposed
+
+
+def tidied(name: str) -> str:
+    """A name as it is compared. An accent can be typed in two ways, and this picks one."""
+    return unicodedata.normalize("NFC", name.strip())
 
 
 def squashed(name: str, accents: bool = True) -> str:
@@ -30,3 +79,22 @@ def spellings(name: str) -> set[str]:
     words = name.replace(",", " ").split()[:10]
     turns = (" ".join(words[n:] + words[:n]) for n in range(len(words)))
     return {squashed(each, accents) for each in turns for accents in (True, False)} - {""}
+
+
+def ids_in(columns: Mapping[str, str]) -> dict[str, str]:
+    """Someone's IDs, logins and addresses, by squashed heading, the most telling first."""
+    known = {squashed(heading): value for heading, value in columns.items()}
+    return {key: known[key] for key in ID_COLUMNS if known.get(key)}
+
+
+def told_apart(names: Sequence[str], ids: Sequence[str]) -> list[str]:
+    """The names, with each namesake's ID after it."""
+    counts = Counter(name.casefold() for name in names)
+    pairs = zip(names, ids, strict=True)
+    return [
+        f"{name} ({own})" if own and counts[name.casefold()] > 1 else name for name, own in pairs
+    ]
+
+
+def first_id(columns: Mapping[str, str]) -> str:
+    return next(iter(ids_in(columns).values()), "")

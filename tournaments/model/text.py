@@ -7,6 +7,8 @@ import time
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
+TIME_FORMAT = "%d %b %Y %H:%M UTC"
+
 # Control characters but for tab and newline, marks that reorder text, and what XML cannot hold.
 _ACTIVE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -66,7 +68,8 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
 
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows(map(cell, row) for row in rows)
-    return out.getvalue()
+    # Excel takes a file for UTF-8 only if it begins with this mark.
+    return sheet if (sheet := out.getvalue()).isascii() else f"\ufeff{sheet}"
 
 
 def indent(text: str, prefix: str = "    ") -> str:
@@ -85,7 +88,7 @@ def duration(seconds: float) -> str:
 
 
 def when(moment: float) -> str:
-    return time.strftime("%d %b %Y %H:%M UTC", time.gmtime(moment))
+    return time.strftime(TIME_FORMAT, time.gmtime(moment))
 
 
 def roughly(seconds: float) -> str:

@@ -16,7 +16,7 @@ width = { value = 6, min = 2, max = 12 }
 _LEFT_OUT = ("__pycache__", "build", "target", "node_modules", "py.typed")
 
 
-def _package(name: str) -> Path:
+def package_folder(name: str) -> Path:
     spec = find_spec(name)
     assert spec and spec.origin
     return Path(spec.origin).parent
@@ -24,8 +24,8 @@ def _package(name: str) -> Path:
 
 def clients_folder() -> Path:
     """Inside the package when installed from a wheel, and beside it in a checkout."""
-    packaged = _package("tournaments") / "clients"
-    return packaged if packaged.is_dir() else _package("tournaments").parent / "clients"
+    packaged = package_folder("tournaments") / "clients"
+    return packaged if packaged.is_dir() else package_folder("tournaments").parent / "clients"
 
 
 def _copy(source: Path, folder: Path) -> None:
@@ -37,9 +37,17 @@ def _copy(source: Path, folder: Path) -> None:
 
 
 def write_starter(
-    language: str, folder: Path, game: str | None = None, search: bool = False, force: bool = False
+    language: str,
+    folder: Path,
+    game: str | None = None,
+    search: bool = False,
+    force: bool = False,
+    table: str = "",
 ) -> None:
-    """Every starter plays every game. In Python, some games have one of their own."""
+    """Every starter plays every game. In Python, some games have one of their own.
+
+    `table` is the lines of its `bot.toml` that give the seats and the rules.
+    """
     with writing_folder(folder, force=force) as draft:
         if language == "python":
             _copy(clients_folder() / "python" / "starter", draft)
@@ -48,13 +56,13 @@ def write_starter(
             if own.is_file():
                 shutil.copyfile(own, draft / "bot.py")
             for package in ("croupier", "croupier_bot"):
-                _copy(_package(package), draft / package)
+                _copy(package_folder(package), draft / package)
         else:
             _copy(clients_folder() / language, draft)
         manifest = draft / "bot.toml"
         name = f"name = {json.dumps(folder.resolve().name[:100], ensure_ascii=False)}"
         named = re.sub("(?m)^name = .*$", lambda _: name, manifest.read_text(), count=1)
         named += f"game = {json.dumps(game)}\n" if game else ""
-        named += _SEARCH_PARAMS * search
+        named += table + (_SEARCH_PARAMS if search else "")
         manifest.write_text(named, encoding="utf-8", errors="replace")
         (draft / ".gitignore").write_text("__pycache__/\nbuild/\nnode_modules/\ntarget/\n")

@@ -1,7 +1,7 @@
 """Checks that every deal follows from the secret, and every record from the rules."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
 from itertools import chain, count, groupby, islice
@@ -14,12 +14,14 @@ from referee.ruleset import Ruleset
 from referee.table import hands_for
 from tournaments.model import proof
 from tournaments.model.errors import Failure
+from tournaments.model.proof import Entry
 from tournaments.model.schedule.groups import SCHEDULES, total_blocks
 from tournaments.model.schedule.matches import blocks, rotations
 from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Setup
-from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS
+from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS, Stretch
 from tournaments.processes.pool import spread
 from tournaments.processes.vetting import vet
+from tournaments.results.game_file import GameFile
 from tournaments.results.publishing import Evidence
 from tournaments.results.replaying import Broken, steps
 from tournaments.store.reader import DamagedGame
@@ -61,6 +63,38 @@ def verify(evidence: Evidence, jobs: int = 1) -> Verdict:
     except (Broken, DamagedGame, GameError) as error:
         raise Unsound(str(error)) from None
     return Verdict(next(games), fingerprint)
+
+
+def verify_game(file: GameFile) -> None:
+    """Raise `Unsound` unless the game and the earlier ones of its match hold up."""
+    excerpt, stretch, last = file.excerpt, file.stretch, file.excerpt.last
+    try:
+        _check_setup(excerpt.setup)
+        _check_commitment(stretch, excerpt.setup, file.bots)
+        block, turn = divmod(last.match - 1, excerpt.setup.group_size)
+        dealt = last.deal in (f"{last.block}", f"{last.block}.{turn}") and last.block == block + 1
+        if not (dealt and stretch.first_block <= last.block <= stretch.last_block):
+            raise Broken(last, "its deal is not the one for its match")
+        numbers = [(record.match, record.number) for record in excerpt.records]
+        if numbers != [(last.match, number) for number in range(1, last.number + 1)]:
+            raise Broken(last, "the earlier games of its match are not all there")
+        fixture = Fixture(last.match, last.block, 0, last.bots, last.deal, stretch.secret)
+        list(_check_match(excerpt.setup.ruleset(), fixture, list(excerpt.records)))
+    except (Broken, RefereeError) as error:
+        raise Unsound(str(error)) from None
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise Unsound(f"it is malformed: {error}") from None
+
+
+def _check_commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> None:
+    blocks_named = f"blocks {stretch.first_block} to {stretch.last_block}"
+    # With a longer secret, a commitment that covers the setup could pass for one that does not.
+    forms = (SECRET_ONLY,) if setup.schedule == "ladder" else (SECRET_ONLY, SECRET_SETUP_AND_BOTS)
+    if stretch.form not in forms or len(stretch.secret) != SECRET_BYTES:
+        raise ValueError(f"the secret of {blocks_named} is not of a known form")
+    if proof.commitment(stretch, setup, bots) != stretch.commitment:
+        also = "" if stretch.form == SECRET_ONLY else ", the setup or a bot"
+        raise Unsound(f"the secret of {blocks_named}{also} does not match its commitment")
 
 
 def _check_setup(setup: Setup) -> None:
@@ -109,13 +143,7 @@ def _check_secrets(evidence: Evidence) -> None:
         follows = covered < stretch.first_block if ladder else stretch.first_block == covered + 1
         if not (follows and stretch.first_block <= stretch.last_block):
             raise Unsound(f"the secret of {blocks_named} does not follow on from the one before")
-        # With a longer secret, a commitment that covers the setup could pass for one that does not.
-        forms = (SECRET_ONLY,) if ladder else (SECRET_ONLY, SECRET_SETUP_AND_BOTS)
-        if stretch.form not in forms or len(stretch.secret) != SECRET_BYTES:
-            raise ValueError(f"the secret of {blocks_named} is not of a known form")
-        if proof.commitment(stretch, evidence.setup, evidence.bots) != stretch.commitment:
-            also = "" if stretch.form == SECRET_ONLY else ", the setup or a bot"
-            raise Unsound(f"the secret of {blocks_named}{also} does not match its commitment")
+        _check_commitment(stretch, evidence.setup, evidence.bots)
         covered = stretch.last_block
     if not ladder and covered != total_blocks(evidence.setup):
         raise Unsound(f"the secrets cover {covered} blocks, not the schedule's")

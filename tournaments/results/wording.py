@@ -1,10 +1,10 @@
 """A setup's rules, in words."""
 
+import json
 import re
-import shlex
 from collections.abc import Sequence
 
-from referee.options import Value, rule_text
+from referee.options import Value
 from referee.ruleset import Ruleset
 from referee.teaching import Example, teacher_of
 from tournaments.model.setup import Setup
@@ -36,14 +36,13 @@ def nearest_preset(ruleset: Ruleset) -> tuple[str | None, dict[str, Value]]:
     return preset, changes(preset)
 
 
-def flags(ruleset: Ruleset) -> str:
-    """For a command that plays under these rules."""
+def rules_lines(ruleset: Ruleset) -> str:
+    """The lines of a `[rules]` section that give these rules."""
     preset, changed = nearest_preset(ruleset)
-    words = ["--game", ruleset.game.name, "--seats", str(ruleset.seats)]
-    words += ["--preset", preset] if preset else []
-    for name, value in changed.items():
-        words += "--rule", f"{name}={rule_text(value)}"
-    return shlex.join(words)
+    given = {"preset": preset, **changed} if preset else changed
+    return "".join(
+        f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in given.items()
+    )
 
 
 def sandbox_note(setup: Setup) -> str:

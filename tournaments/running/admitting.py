@@ -13,13 +13,15 @@ from tournaments.model.text import indent, plural
 from tournaments.processes.build import build
 from tournaments.running.room import process_budget
 from tournaments.running.venue import open_venue
+from tournaments.store.casting import cast_for_host
 
 _RIVAL = house("\tthe house", "lowest")
 """No bot can have its name."""
 
 
 async def admit(tournament: Tournament, jobs: int, say: Callable[[str], None]) -> Tournament:
-    setup, handed_in = tournament.setup, {student.name for student in tournament.students}
+    setup, handed_in = tournament.setup, {student.bot for student in tournament.students}
+    cast = cast_for_host(tournament.students)
     say(f"Building and trying {plural(sum(b.name in handed_in for b in tournament.bots), 'bot')}")
     problems, built = dict[str, str](), list[BotSpec]()
     for bot in (bot for bot in tournament.bots if bot.name in handed_in):
@@ -27,10 +29,12 @@ async def admit(tournament: Tournament, jobs: int, say: Callable[[str], None]) -
             if objection := protocol_problem(bot, setup):
                 raise InputError(objection)
             if bot.build:
-                say(f"Building {bot.name}")
+                say(f"Building {cast.shown(bot.name)}")
             built.append(await build(bot, setup.confines(bot), setup.limits))
         except InputError as error:
-            problems[bot.name] = str(error).replace(str(bot.folder), "the submission")
+            problems[bot.name] = (
+                str(error).replace(str(bot.folder), "the submission").replace(f" {bot.name!r}", "")
+            )
     tournament = without(tournament, problems | await _try(setup, built, jobs))
     for student in (each for each in tournament.students if each.problem):
         first, _, rest = student.problem.partition("\n")
@@ -73,5 +77,5 @@ def without(tournament: Tournament, problems: Mapping[str, str]) -> Tournament:
     bots = tuple(bot for bot in tournament.bots if bot.name not in problems)
     challengers = tuple(name for name in tournament.setup.challengers if name not in problems)
     setup = replace(tournament.setup, bots=tuple(b.name for b in bots), challengers=challengers)
-    students = (replace(s, problem=problems.get(s.name, s.problem)) for s in tournament.students)
+    students = (replace(s, problem=problems.get(s.bot, s.problem)) for s in tournament.students)
     return replace(tournament, setup=setup, bots=bots, students=tuple(students))

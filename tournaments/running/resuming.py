@@ -14,7 +14,7 @@ from tournaments.model.setup import Setup, Tournament
 from tournaments.model.stretches import SECRET_SETUP_AND_BOTS, Stretch, new_secret
 from tournaments.model.text import plural
 from tournaments.processes.source import hash_of_files, narrow_hash, program_files
-from tournaments.running.admitting import without
+from tournaments.store.casting import cast_of
 from tournaments.store.database import FILE_NAME
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
@@ -25,11 +25,20 @@ def field_as_begun(tournament: Tournament, folder: Path, say: Callable[[str], No
     """The commitment names the bots, so a submission that came later cannot join."""
     with open_store(folder) as store:
         playing, before = store.setup.bots, {each.name: each for each in store.students()}
-    left_out = {s.name: "" for s in tournament.students if s.name not in playing}
-    for student in (each for each in tournament.students if each.name in left_out):
-        if student.file != before.get(student.name, Student("")).file:
+    as_before = {student.bot: "" for student in tournament.students if student.bot}
+    for student in tournament.students:
+        earlier = before.get(student.name, Student(""))
+        if student.bot and earlier.bot in playing:
+            as_before[student.bot] = earlier.bot
+        elif student.bot and student.file != earlier.file:
             say(f"Warning: {student.file} came after this tournament began, and is left out.")
-    return replace(without(tournament, left_out), students=tuple(before.values()))
+    names = {bot.name: as_before.get(bot.name, bot.name) for bot in tournament.bots}
+    bots = [replace(bot, name=name) for bot in tournament.bots if (name := names[bot.name])]
+    # The file's own bots keep its order, and the submissions follow in the order that they had.
+    bots.sort(key=lambda bot: playing.index(bot.name) if bot.entry == "field" else -1)
+    challengers = tuple(filter(None, map(names.get, tournament.setup.challengers)))
+    setup = replace(tournament.setup, bots=tuple(b.name for b in bots), challengers=challengers)
+    return replace(tournament, setup=setup, bots=tuple(bots), students=tuple(before.values()))
 
 
 def with_sandbox_as_begun(tournament: Tournament, folder: Path) -> Tournament:
@@ -58,7 +67,8 @@ def _check_same_programs(tournament: Tournament, store: Store) -> None:
     """One rating is of one program, so a bot whose files have changed cannot play on."""
     hashes = {each.name: each.source for each in store.entries()}
     hashes |= {each.bot: each.value for each in store.amendments() if each.what == "files"}
-    submitted = {student.name: student.file for student in store.students()}
+    submitted = {student.bot: student.file for student in store.students()}
+    cast = cast_of(store, public=False)
     with Problems() as problems:
         for bot in tournament.bots:
             stored = hashes[bot.name]
@@ -74,7 +84,7 @@ def _check_same_programs(tournament: Tournament, store: Store) -> None:
                 advice = f"Put them back as they were{latest}"
             problems.add(
                 InputError(
-                    f"the files of {bot.name} have changed since the tournament in "
+                    f"the files of {cast.shown(bot.name)} have changed since the tournament in "
                     f"{store.path.parent} began, and one rating must be of one program. {advice} "
                     "to resume, or choose another --out folder to rate the new version."
                 )

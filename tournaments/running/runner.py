@@ -14,6 +14,7 @@ from referee.records import REPLAYED, Notice, Record, Report
 from referee.service.server import LOOPBACK
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, Problems, check_range
+from tournaments.model.people import Cast
 from tournaments.model.schedule.groups import summary
 from tournaments.model.schedule.order import (
     SHIFT_SECONDS,
@@ -42,6 +43,7 @@ from tournaments.running.resuming import (
 from tournaments.running.room import process_budget
 from tournaments.running.timing import Timer
 from tournaments.running.venue import Venue, open_venue
+from tournaments.store.casting import cast_of
 from tournaments.store.database import FILE_NAME, sole_runner
 from tournaments.store.editor import Editor
 from tournaments.store.reader import Store, open_store
@@ -134,8 +136,18 @@ def run(tournament: Tournament, folder: Path, options: Options, tracker: Tracker
             tracker.to_replay = games_to_replay(store) if stored else 0
             tracker.begin(stored, total, setup.games, timer.left if timer else None)
             setup = tournament.setup.as_begun(store.setup)
-            tried = {student.name for student in tournament.students}
-            play = _Play(writer, setup, bots, options, tracker, total - stored, timer, tried)
+            tried = {student.bot for student in tournament.students}
+            play = _Play(
+                writer,
+                setup,
+                bots,
+                options,
+                tracker,
+                total - stored,
+                timer,
+                tried,
+                cast_of(store, public=False),
+            )
             try:
                 run_to_end(lambda: play.run(client))
             except KeyboardInterrupt as stop:
@@ -193,6 +205,7 @@ class _Play:
     timer: Timer | None
     tried: set[str]
     """The bots that need no practice turn."""
+    cast: Cast
     told: set[tuple[str, str]] = field(default_factory=set)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
@@ -204,7 +217,7 @@ class _Play:
             key = (report.bot, "fault" if report.topic == "trial" else report.topic)
             if key not in self.told:
                 self.told.add(key)
-                self.tracker.say(f"{report.bot} {report.text}")
+                self.tracker.say(f"{self.cast.shown(report.bot)} {report.text}")
         elif not (self.scope.cancel_called and isinstance(report, Record)):
             self.writer.add(report)
             if isinstance(report, Record) and self.tracker.game(report):

@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from referee.match import Fault
 from referee.records import Moment, Record
 from tournaments.model.errors import InputError, suggest
-from tournaments.model.people import Student
+from tournaments.model.people import Cast, Student
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.schedule.groups import deals_in_a_round, groups_in_a_round, parts_of_a_block
 from tournaments.model.setup import Setup
@@ -33,6 +34,8 @@ class Store:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self._db = connection
+        self.cast: Cast | None = None
+        """With one, everything that is read has the names that its audience may see."""
         try:
             self.setup = Setup.from_json(self.fact("setup"))
         except _UNREADABLE as error:
@@ -54,14 +57,29 @@ class Store:
         return json.loads(self._value("SELECT json FROM facts WHERE name = ?", name) or "null")
 
     def names(self) -> dict[int, str]:
+        stored = self.stored_names()
+        return {bot: self.cast.shown(name) for bot, name in stored.items()} if self.cast else stored
+
+    def stored_names(self) -> dict[int, str]:
         return dict(self._db.execute("SELECT id, name FROM bots ORDER BY id"))
+
+    def has_real_names(self, cast: Cast) -> bool:
+        """Whether its hashes cover a name that the public may not see."""
+        return any(map(cast.is_exposed, self.stored_names().values()))
+
+    def struck_bots(self) -> list[int]:
+        """Those of disqualified entrants. No game that they played in counts."""
+        names = self.stored_names() if self.cast and self.cast.struck else {}
+        return [bot for bot, name in names.items() if self.cast and self.cast.is_struck(name)]
 
     def ids(self) -> dict[str, int]:
         return {name: bot for bot, name in self.names().items()}
 
     def bot_id(self, name: str) -> int:
-        if name not in (ids := self.ids()):
-            raise InputError(f"{self.path.parent} has no bot {name!r}. {suggest(name, ids)}")
+        """By the name that is shown, or else by the one that is stored."""
+        ids = {name: bot for bot, name in self.stored_names().items()} | self.ids()
+        if name not in ids:
+            raise InputError(f"{self.path.parent} has no bot {name!r}. {suggest(name, self.ids())}")
         return ids[name]
 
     def entries(self) -> list[Entry]:
@@ -70,11 +88,16 @@ class Store:
 
     def students(self) -> list[Student]:
         """Those behind a folder of submissions."""
-        return [Student(**each) for each in self.fact("students") or ()]
+        return [
+            # In an older store a bot has its student's name.
+            Student(**{"bot": each["name"] if each["name"] in self.setup.bots else ""} | each)
+            for each in self.fact("students") or ()
+        ]
 
     def amendments(self) -> list[Amendment]:
         query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
-        return [Amendment(**row) for row in self._db.execute(query)]
+        found = [Amendment(**row) for row in self._db.execute(query)]
+        return [replace(e, bot=self.cast.shown(e.bot)) for e in found] if self.cast else found
 
     def stretches(self) -> list[Stretch]:
         return [Stretch(**row) for row in self._db.execute(f"{_STRETCHES} ORDER BY first_block")]

@@ -49,6 +49,8 @@ class Column:
     kind: str
     default: str
     """As SQL. It is what the rows of an older store mean."""
+    worked_out: str = ""
+    """If that differs from row to row: SQL that gives it from the columns before this one."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ class Lineage:
                 db.execute(f"CREATE TABLE {name} ({columns})")
             for c in step.columns:
                 db.execute(f"ALTER TABLE {c.table} ADD {c.name} {c.kind} DEFAULT {c.default}")
+                if c.worked_out:
+                    db.execute(f"UPDATE {c.table} SET {c.name} = {c.worked_out}")
             db.execute(self.set.format(self.version(db) + 1))
 
     def read_as_current(self, db: sqlite3.Connection) -> None:
@@ -124,8 +128,12 @@ class Lineage:
                 more = "".join(f", {column.name}" for column in columns)
                 db.execute(f"CREATE TEMP TABLE {table} ({new[table]}{more})")
             else:
-                more = "".join(f", {column.default} AS {column.name}" for column in columns)
-                db.execute(f"CREATE TEMP VIEW {table} AS SELECT *{more} FROM main.{table}")
+                query = f"SELECT * FROM main.{table}"
+                for c in columns:
+                    query = (
+                        f"SELECT *, {c.worked_out or c.default} AS {c.name} FROM ({query}) {table}"
+                    )
+                db.execute(f"CREATE TEMP VIEW {table} AS {query}")
 
 
 STORE = Lineage(STEPS, "PRAGMA user_version", "PRAGMA user_version = {}")

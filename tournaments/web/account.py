@@ -1,9 +1,8 @@
 """An entrant's own pages: uploading, choosing a version, private matches, source and logs."""
 
-import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 
 import trio
 from starlette.datastructures import FormData, UploadFile
@@ -12,13 +11,15 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from tournaments.contest import submissions
+from tournaments.contest import entrants, submissions
 from tournaments.contest.sparring import place_of
 from tournaments.contest.submissions import Refused
 from tournaments.contest.window import Window
 from tournaments.house import HOUSE_BOTS
+from tournaments.model.errors import InputError
+from tournaments.processes.archive import as_zip
 from tournaments.results.ratings.wording import Measure, Wording
-from tournaments.store.contest import reading
+from tournaments.store.contest import ContestStore, Submission
 from tournaments.store.contest.notes import Trial
 from tournaments.store.contest.people import Person
 from tournaments.store.database import FILE_NAME
@@ -28,20 +29,19 @@ from tournaments.web.limits import RateLimit
 from tournaments.web.signing import form_page
 from tournaments.web.site import Flash, Site, own_form, site_of, typed, whole_number
 
-_AGAIN_SECONDS = 60
-
 
 def account(request: Request, status: int = 200, **more: object) -> Response:
     site = site_of(request)
     if not (person := site.person_by_cookie(request)):
         return RedirectResponse("/host", 303) if site.is_host(request) else form_page(request)
-    with reading(site.folder) as store:
-        entrant, snapshot = person.entrant, site.board.snapshot
+    with site.reading() as store:
+        entrant, snapshot = person.entrant, site.snapshot
         values = {
             "submissions": store.submissions(entrant),
             "chosen": next((each.id for each in store.chosen() if each.entrant == entrant), None),
-            "window": Window.of(store, entrant),
+            "own_window": Window.of(store, entrant),
             "disabled": entrant in store.disabled(),
+            "entrant": store.person(entrant),
             "members": store.members(entrant),
             "trials": store.trials(entrant),
         }
@@ -79,7 +79,9 @@ def _form(
             status, why = error.status_code, error.detail
         except Refused as error:
             status, why = error.status, str(error)
-        flash = Flash(f"{why[:1].upper()}{why[1:]}", bad=True)
+        except InputError as error:
+            status, why = 400, str(error)
+        flash = Flash.refusing(why)
         return await trio.to_thread.run_sync(lambda: account(request, status, flash=flash))
 
     return handle
@@ -88,30 +90,47 @@ def _form(
 class _Forms:
     def __init__(self) -> None:
         self._locks: dict[str, trio.Lock] = defaultdict(trio.Lock)
-        self._latest: dict[str, tuple[float, int, str]] = {}
         self._trials = RateLimit(20, 3600)
         self._choices = RateLimit(60, 3600)
 
     async def upload(self, site: Site, person: Person, form: FormData) -> str:
-        """The same file again, as from a double click, is the same upload."""
+        """The same file while it is still being built, as from a double click, is one upload."""
         if not isinstance(file := form.get("bot"), UploadFile) or not file.filename:
             raise HTTPException(400, "Choose a zip file of your bot's folder.")
-        data, entrant = await file.read(), person.entrant
+        data, name, entrant = await file.read(), file.filename, person.entrant
+
+        def waiting() -> Submission | None:
+            with site.reading() as store:
+                queued = (each for each in store.submissions(entrant) if each.status == "queued")
+                return next((e for e in queued if store.archive_of(e) == as_zip(data, name)), None)
+
         with trio.CancelScope(shield=True):  # The second click hangs up on the first.
             async with self._locks[entrant]:
-                then, content, said = self._latest.get(entrant, (0, 0, ""))
-                if content != hash(data) or time.time() - then > _AGAIN_SECONDS:
+                if not (taken := await trio.to_thread.run_sync(waiting)):
                     await queries.admit_upload(site, entrant)
-                    taken = await queries.take_upload(site, person, data, file.filename)
-                    said = f"Version {taken.version} is accepted."
-                    self._latest[entrant] = time.time(), hash(data), said
+                    taken = await queries.take_upload(site, person, data, name)
+                said = f"Version {taken.version} is accepted."
         return said
 
     async def choose(self, site: Site, person: Person, form: FormData) -> str:
         self._choices.take(person.entrant, "changes")
         version = typed(form, "version")
-        await site.writer.change(lambda store: submissions.choose(store, person, version))
+        chosen = await site.writer.change(lambda store: submissions.choose(store, person, version))
+        if chosen.status != "ready":
+            return f"Version {version} is being checked for this season. It is yours if it passes."
         return f"Version {version} is now yours, on the ladder and in the final."
+
+    async def display(self, site: Site, person: Person, form: FormData) -> str:
+        self._choices.take(person.entrant, "changes")
+
+        def change(store: ContestStore) -> None:
+            entrants.set_display(store, store.person(person.entrant) or person, name)
+            store.note_action(person.name, f"chose the display name {name}")
+
+        name = typed(form, "display")
+        await site.writer.change(change)
+        await site.refresh_notices()
+        return f"Everyone now sees you as {name}."
 
     async def trial(self, site: Site, person: Person, form: FormData) -> str:
         self._trials.take(person.entrant, "private matches")
@@ -121,19 +140,19 @@ class _Forms:
 
 
 def source(request: Request) -> Response:
-    with reading((site := site_of(request)).folder) as store:
+    with (site := site_of(request)).reading() as store:
         own = queries.own_submission(store, request, site.entrant_by_cookie(request))
         return queries.zip_response(store, own)
 
 
 def log(request: Request) -> Response:
-    with reading((site := site_of(request)).folder) as store:
+    with (site := site_of(request)).reading() as store:
         return queries.log_page(queries.own_log(store, request, site.entrant_by_cookie(request)))
 
 
 def _own_trial(request: Request) -> Trial:
     site, number = site_of(request), whole_number(request, "trial")
-    with reading(site.folder) as store:
+    with site.reading() as store:
         own = store.trials(entrant) if (entrant := site.entrant_by_cookie(request)) else []
     for trial in own:
         if (
@@ -145,14 +164,17 @@ def _own_trial(request: Request) -> Trial:
     raise HTTPException(404, "You have no such private match, or it has no games.")
 
 
-def _open_trial(request: Request) -> AbstractContextManager[Store]:
-    return open_store(place_of(site_of(request).folder, _own_trial(request).id))
+@contextmanager
+def _open_trial(request: Request) -> Iterator[Store]:
+    with open_store(place_of(site_of(request).folder, _own_trial(request).id)) as store:
+        store.cast = site_of(request).notices.cast
+        yield store
 
 
 def trial(request: Request) -> Response:
     with _open_trial(request) as store:
         own = _own_trial(request)
-        bot, rival = store.setup.bots[:2]
+        bot, rival = list(store.names().values())[:2]
         faults = [each for each in store.faults() if each[0] == bot and not each[3].from_bench]
         values = games.rivalry(store, store.games_between(0, 1, 2000), bot, rival)
     base = f"/account/matches/{own.id}"
@@ -167,6 +189,7 @@ def routes() -> list[Route]:
         Route("/account", account),
         Route("/account/upload", _form(forms.upload), methods=["POST"]),
         Route("/account/choose", _form(forms.choose), methods=["POST"]),
+        Route("/account/display", _form(forms.display), methods=["POST"]),
         Route("/account/matches", _form(forms.trial), methods=["POST"]),
         Route("/account/matches/{trial}", trial),
         *games.replay_routes("/account/matches/{trial}", _open_trial),

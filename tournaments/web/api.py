@@ -15,8 +15,9 @@ from tournaments.contest.board import Snapshot
 from tournaments.contest.states import State
 from tournaments.contest.window import Window
 from tournaments.results.ratings.breakdowns import cross_table
-from tournaments.store.contest import Submission, reading
+from tournaments.store.contest import Submission
 from tournaments.web import queries
+from tournaments.web.games import game_json
 from tournaments.web.site import Site, site_of, whole_number
 
 
@@ -43,7 +44,7 @@ async def cross(request: Request) -> Response:
 
 def contest(request: Request) -> Response:
     site = site_of(request)
-    with reading(site.folder) as store:
+    with site.reading() as store:
         window, news = Window.of(store), store.announcements()
     shown = (
         "game",
@@ -62,6 +63,7 @@ def contest(request: Request) -> Response:
         {
             "title": site.settings.title,
             **{key: site.setup.to_json()[key] for key in shown},
+            "season": site.notices.season,
             "open": window.state == "open",
             "opens": window.opens,
             "closes": window.closes,
@@ -75,7 +77,7 @@ def contest(request: Request) -> Response:
 
 
 async def bots(request: Request) -> Response:
-    snapshot = site_of(request).board.snapshot
+    snapshot = site_of(request).snapshot
     listed = [
         {"id": b, "bot": n, "playing": n in snapshot.roll.playing, **_told(snapshot.state(n))}
         for n, b in snapshot.ids.items()
@@ -84,7 +86,7 @@ async def bots(request: Request) -> Response:
 
 
 def bot(request: Request) -> Response:
-    with reading(site_of(request).folder) as store:
+    with site_of(request).reading() as store:
         profile = queries.profile(store, request)
         records = store.games_of(
             profile.id, whole_number(request, "before", queries.NEWEST), queries.PAGE
@@ -105,10 +107,8 @@ def bot(request: Request) -> Response:
 
 
 def game(request: Request) -> Response:
-    with reading(site_of(request).folder) as store:
-        last = queries.public_match(store, request)[0].last
-        stretch, record = store.stretch_of(last.block), last.to_json(store.setup.game)
-    return JSONResponse(record | {"commitment": stretch.commitment, "secret": stretch.secret.hex()})
+    with site_of(request).reading() as store:
+        return JSONResponse(game_json(request, store))
 
 
 def _told(state: State) -> dict[str, str]:
@@ -116,17 +116,20 @@ def _told(state: State) -> dict[str, str]:
 
 
 def _shown(site: Site, submission: Submission) -> dict[str, Any]:
-    state = site.board.snapshot.state_of(submission)
-    return asdict(submission) | {"bot": submission.name, **_told(state)}
+    snapshot = site.snapshot
+    entrant = snapshot.cast.entrants.get(submission.entrant, submission.entrant)
+    names = {"entrant": entrant, "bot": snapshot.name_of(submission)}
+    return asdict(submission) | names | _told(snapshot.state_of(submission))
 
 
 def me(request: Request) -> Response:
     site = site_of(request)
     entrant = (person := site.person_by_header(request)).entrant
-    with reading(site.folder) as store:
+    with site.reading() as store:
         own = [_shown(site, each) | {"output": None} for each in store.submissions(entrant)]
     refusal = queries.refusal(site, entrant)
-    body = {"entrant": entrant, "name": person.name, "refusal": refusal and str(refusal)}
+    shown = site.notices.cast.entrants.get(entrant, entrant)
+    body = {"entrant": shown, "name": person.name, "refusal": refusal and str(refusal)}
     return JSONResponse(body | {"submissions": own}, headers=queries.PRIVATE)
 
 
@@ -141,7 +144,7 @@ async def submit(request: Request) -> Response:
 
 def _own(request: Request) -> Submission:
     entrant = (site := site_of(request)).person_by_header(request).entrant
-    with reading(site.folder) as store:
+    with site.reading() as store:
         return queries.own_submission(store, request, entrant)
 
 
@@ -159,13 +162,13 @@ async def choose(request: Request) -> Response:
 
 
 def source(request: Request) -> Response:
-    with reading(site_of(request).folder) as store:
+    with site_of(request).reading() as store:
         return queries.zip_response(store, _own(request))
 
 
 def log(request: Request) -> Response:
     entrant = (site := site_of(request)).person_by_header(request).entrant
-    with reading(site.folder) as store:
+    with site.reading() as store:
         return PlainTextResponse(queries.own_log(store, request, entrant), headers=queries.PRIVATE)
 
 

@@ -6,7 +6,13 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -15,7 +21,7 @@ from tournaments.contest.containing import in_a_line
 from tournaments.contest.submissions import Refused
 from tournaments.model.errors import Failure
 from tournaments.store.contest import reading
-from tournaments.web import account, api, final, games, host, pages, seat, signing
+from tournaments.web import account, api, games, host, pages, results, seat, signing, starting
 from tournaments.web.guards import Guards
 from tournaments.web.rendering import STATIC
 from tournaments.web.site import Site, site_of
@@ -24,7 +30,10 @@ log = logging.getLogger("croupier")
 
 
 async def _error(request: Request, error: Exception) -> Response:
-    headers = None
+    headers, section = None, request.url.path.split("/")[1]
+    reloaded = request.method == "GET" and getattr(error, "status_code", 0) == 405
+    if reloaded and section in ("account", "host"):  # It is the address that a form was sent to.
+        return RedirectResponse(f"/{section}", 303)
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, Refused | ClientDisconnect):
@@ -49,10 +58,11 @@ def make_app(site: Site) -> Starlette:
     routes = [
         *pages.ROUTES,
         *games.ROUTES,
-        *final.ROUTES,
+        *results.routes(),
+        *starting.ROUTES,
         *signing.ROUTES,
         *account.routes(),
-        *host.ROUTES,
+        *host.routes(),
         *seat.routes(),
         Mount("/api/v1", routes=api.ROUTES),
         Route("/healthz", _health),

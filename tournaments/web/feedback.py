@@ -18,6 +18,7 @@ from tournaments.web.rendering import STATIC, render
 def pages(marks: Marks) -> Iterator[tuple[str, str]]:
     """Each one's file name, and the page."""
     with open_store(marks.place) as store:
+        store.cast = marks.cast
         faults: dict[str, list[tuple[int, int, Fault]]] = defaultdict(list)
         for bot, match, number, fault in store.faults():
             faults[bot].append((match, number, fault))

@@ -13,11 +13,12 @@ from starlette.routing import Route
 
 from referee.records import Record
 from tournaments.model import text
+from tournaments.results import game_file
 from tournaments.results import rivalry as rivalries
 from tournaments.results.chances import chances
 from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.results.replaying import Excerpt, remarks_of
-from tournaments.store.contest import Search, reading
+from tournaments.store.contest import Search
 from tournaments.store.reader import Store
 from tournaments.web import queries
 from tournaments.web.scenes import replay_data, with_twins
@@ -28,13 +29,27 @@ Opener: TypeAlias = Callable[[Request], AbstractContextManager[Store]]
 _KEPT = 2_000
 
 
+def check_names_may_be_seen(request: Request, has_real_names: bool) -> None:
+    site = site_of(request)
+    if has_real_names and not (site.person_by_cookie(request) or site.is_host(request)):
+        raise HTTPException(403, "That file holds students' names, so sign in to get it.")
+
+
+def game_json(request: Request, store: Store) -> dict[str, Any]:
+    """The game that the address names, as a file that can be verified."""
+    excerpt = queries.public_match(store, request)[0]
+    named = [store.cast.is_exposed(name) for name in store.setup.bots if store.cast]
+    check_names_may_be_seen(request, any(named))
+    return game_file.as_json(store, excerpt)
+
+
 def replay_routes(prefix: str, opener: Opener) -> list[Route]:
     """For the games of one store."""
     worked_out: dict[str, Any] = {}
 
     def replay(request: Request) -> Response:
         site, base = site_of(request), request.url.path.rpartition("/games/")[0]
-        entrant, families = site.entrant_by_cookie(request), site.board.snapshot.roll.families
+        entrant, families = site.entrant_by_cookie(request), site.snapshot.roll.families
         with opener(request) as store:
             excerpt, games = queries.public_match(store, request)
             record, twins = excerpt.last, excerpt.twins(store)
@@ -71,14 +86,23 @@ def replay_routes(prefix: str, opener: Opener) -> list[Route]:
             )
         return JSONResponse(worked_out[key])
 
+    def download(request: Request) -> Response:
+        with opener(request) as store:
+            game = game_json(request, store)
+        return JSONResponse(game, headers=queries.saved_as("game.json"))
+
     path = prefix + "/games/{match}/{game}"
-    return [Route(path, replay), Route(f"{path}/chances", prospects)]
+    return [
+        Route(path, replay),
+        Route(f"{path}/chances", prospects),
+        Route(f"{path}/game.json", download),
+    ]
 
 
 def _bot(request: Request, name: str) -> int | None:
     if not request.query_params.get(name) and name not in request.path_params:
         return None
-    if (bot := whole_number(request, name)) >= len(site_of(request).board.snapshot.names):
+    if (bot := whole_number(request, name)) >= len(site_of(request).snapshot.names):
         raise HTTPException(404, "There is no such bot.")
     return bot
 
@@ -92,11 +116,11 @@ def search(request: Request) -> Response:
         Search(rival, result, "fault" in asked),
         whole_number(request, "before", queries.NEWEST),
     )
-    with reading(site.folder) as store:
+    with site.reading() as store:
         records = store.games_of(bot, before, queries.PAGE, wanted)
         last = len(records) == queries.PAGE and store.game_id(records[-1].match, records[-1].number)
     more = last and urlencode({**asked, "before": last})
-    names = site.board.snapshot.names
+    names = site.snapshot.names
     return HTMLResponse(
         site.html("games", records=records, more=more, names=names, bot=bot, wanted=wanted)
     )
@@ -109,11 +133,11 @@ def rivalry(store: Store, records: Sequence[Record], bot: str, rival: str) -> di
 
 def versus(request: Request) -> Response:
     site = site_of(request)
-    one, other, snapshot = _bot(request, "bot"), _bot(request, "rival"), site.board.snapshot
+    one, other, snapshot = _bot(request, "bot"), _bot(request, "rival"), site.snapshot
     if one is None or other is None or one == other:
         raise HTTPException(404, "Choose two bots.")
     bot, rival = snapshot.names[one], snapshot.names[other]
-    with reading(site.folder) as store:
+    with site.reading() as store:
         records = store.games_of(one, queries.NEWEST, rivalries.GAMES, Search(other))
         values = rivalry(store, records, bot, rival)
     cells = cross_table(snapshot.pairs.among([one, other]), snapshot.names)
@@ -123,7 +147,7 @@ def versus(request: Request) -> Response:
 
 def on_air(request: Request) -> Response:
     """For the projector: one of the latest games, which `turn` counts through."""
-    with reading(site_of(request).folder) as store:
+    with site_of(request).reading() as store:
         latest = store.games_of(None, queries.NEWEST, 60)
         record = latest[whole_number(request, "turn") * 7 % len(latest)] if latest else None
         excerpt = Excerpt.of(store, record.match, record.number) if record else None
@@ -134,5 +158,5 @@ ROUTES = [
     Route("/games", search),
     Route("/versus/{bot}/{rival}", versus),
     Route("/tv/game", on_air),
-    *replay_routes("", lambda request: reading(site_of(request).folder)),
+    *replay_routes("", lambda request: site_of(request).reading()),
 ]

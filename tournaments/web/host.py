@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import tomllib
 import zipfile
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -13,30 +14,28 @@ from typing import Any
 
 import trio
 from starlette.background import BackgroundTask
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from tournaments.contest import seasons
 from tournaments.contest.desk import Desk, link
 from tournaments.contest.final import obstacle
 from tournaments.contest.finale import ask_for_final
-from tournaments.contest.keeping import back_up
+from tournaments.contest.gradebooks import GRADES, gradebooks
+from tournaments.contest.keeping import back_up, file_of
 from tournaments.contest.marks import marks_of
-from tournaments.files import roster
-from tournaments.files.reading import text_of
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.store.contest import Search, reading
+from tournaments.results.wording import rules_lines
+from tournaments.store.contest import SEASONS, Search
 from tournaments.store.database import FILE_NAME
 from tournaments.web import feedback, queries
+from tournaments.web.rosters import Rosters
 from tournaments.web.signing import form_page
 from tournaments.web.site import Flash, own_form, site_of, typed, whole_number
-
-
-def _who(request: Request) -> str:
-    return f"the host, from {site_of(request).address(request)}"
 
 
 def _size(path: Path) -> int:
@@ -50,7 +49,7 @@ def _size(path: Path) -> int:
 
 def overview(request: Request) -> Response:
     site = site_of(request)
-    with reading(site.folder) as store:
+    with site.reading() as store:
         facts = {name: store.fact(name) for name in ("join_code", "final_wanted", "final_problem")}
         values = {
             "queued": len(store.queued()),
@@ -58,33 +57,45 @@ def overview(request: Request) -> Response:
             **facts,
         }
     return site.page(
-        request, "host/contest", automatic=site.settings.final, url=site.url(request), **values
+        request,
+        "host/contest",
+        automatic=site.settings.final,
+        url=site.url(request),
+        rules=rules_lines(site.setup.ruleset()),
+        grades=GRADES,
+        **values,
     )
 
 
 def people(request: Request) -> Response:
     site = site_of(request)
-    with reading(site.folder) as store:
-        everyone, off = list(store.people().values()), store.disabled()
-        chosen = {each.entrant: each for each in store.chosen()}
-    teams = {person.team for person in everyone if person.team}
-    values = {"people": everyone, "teams": teams, "chosen": chosen, "disabled": off}
-    return site.page(request, "host/entrants", snapshot=site.board.snapshot, **values)
+    with site.reading() as store:
+        values = {
+            "people": store.people(),
+            "labels": store.labels(),
+            "chosen": {each.entrant: each for each in store.chosen()},
+            "disabled": store.disabled(),
+        }
+    return site.page(request, "host/entrants", snapshot=site.snapshot, **values)
 
 
 def builds(request: Request) -> Response:
     site, before = site_of(request), whole_number(request, "before", queries.NEWEST)
-    with reading(site.folder) as store:
+    with site.reading() as store:
         shown = [each for each in store.submissions() if each.id < before][:50]
-        values = {"submissions": shown, "queued": store.queued()[::-1]}
-    return site.page(request, "host/builds", snapshot=site.board.snapshot, **values)
+        values = {
+            "submissions": shown,
+            "queued": store.queued()[::-1],
+            "cast": store.cast_for(public=False),
+        }
+    return site.page(request, "host/builds", snapshot=site.snapshot, **values)
 
 
 def faults(request: Request) -> Response:
     site = site_of(request)
-    with reading(site.folder) as store:
+    with site.reading() as store:
         records = store.games_of(None, queries.NEWEST, 30, Search(faulted=True))
-    return site.page(request, "host/faults", records=records, snapshot=site.board.snapshot)
+    return site.page(request, "host/faults", records=records, snapshot=site.snapshot)
 
 
 def disk(request: Request) -> Response:
@@ -93,6 +104,7 @@ def disk(request: Request) -> Response:
         "The store: games, uploads and logs": list(site.folder.glob(f"{FILE_NAME}*")),
         "Builds, which can be made again": [site.folder / "bots"],
         "Private matches": [site.folder / "private"],
+        "Earlier seasons": [site.folder / SEASONS],
         "Finals": [path.parent for path in site.folder.glob(f"*/{FILE_NAME}")],
     }
     used = {name: sum(map(_size, paths)) for name, paths in parts.items()}
@@ -100,7 +112,7 @@ def disk(request: Request) -> Response:
 
 
 def record(request: Request) -> Response:
-    with reading((site := site_of(request)).folder) as store:
+    with (site := site_of(request)).reading() as store:
         actions = store.actions(whole_number(request, "before", queries.NEWEST), 100)
     return site.page(request, "host/record", actions=actions)
 
@@ -130,6 +142,12 @@ _ACTS: Mapping[str, Callable[[Desk, FormData], str]] = {
     "withdraw": lambda desk, form: desk.withdraw(typed(form, "number")),
     "final": _final,
     "invite": lambda desk, form: desk.invite(typed(form, "name"), typed(form, "team")),
+    "renew": lambda desk, form: desk.renew(typed(form, "name")),
+    "rename": lambda desk, form: desk.rename(typed(form, "name"), typed(form, "new")),
+    "display": lambda desk, form: desk.rename(typed(form, "name"), typed(form, "new"), True),
+    "remove": lambda desk, form: desk.remove(typed(form, "name")),
+    "disqualify": lambda desk, form: desk.disqualify(typed(form, "name"), typed(form, "reason")),
+    "reinstate": lambda desk, form: desk.reinstate(typed(form, "name")),
     "revoke": lambda desk, form: desk.revoke(typed(form, "name")),
     "team": lambda desk, form: desk.team(typed(form, "name"), typed(form, "team")),
     "extend": lambda desk, form: desk.extend(typed(form, "name"), _timed(form)),
@@ -138,71 +156,92 @@ _ACTS: Mapping[str, Callable[[Desk, FormData], str]] = {
 }
 
 
-def _refused(error: InputError) -> Flash:
-    return Flash(f"{str(error)[:1].upper()}{str(error)[1:]}", bad=True)
-
-
 async def act(request: Request) -> Response:
     site, form = site_of(request), await own_form(request)
     if (name := typed(form, "act")) not in _ACTS:
         raise HTTPException(404, "There is no such action.")
     try:
-        flash = Flash(await site.writer.change(lambda s: _ACTS[name](Desk(s, _who(request)), form)))
-        if name == "invite":
-            said = f"The link for {typed(form, 'name')}. It is shown only now."
+        flash = Flash(
+            await site.writer.change(
+                lambda s: _ACTS[name](Desk(s, site_of(request).host_at(request)), form)
+            )
+        )
+        if name in ("invite", "renew"):
+            said = (
+                f"The link for {typed(form, 'label') or typed(form, 'name')}. It is shown only now."
+            )
             flash = Flash(said, link(site.url(request), flash.text))
     except InputError as error:
-        flash = _refused(error)
+        flash = Flash.refusing(error)
     await site.refresh_notices()
     return site.go_on(request, "/host/entrants" if "name" in form else "/host", flash)
 
 
-async def invite_all(request: Request) -> Response:
+async def season(request: Request) -> Response:
     site, form = site_of(request), await own_form(request)
+
+    def check() -> tuple[Path, dict[str, Any]]:
+        try:
+            rules = tomllib.loads(typed(form, "rules"))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"write each rule on a line, as in chop = true ({error})") from None
+        changes: dict[str, Any] = {"title": typed(form, "title")[:100], "game": typed(form, "game")}
+        changes |= {
+            "seats": int(seats) if (seats := typed(form, "seats")[:9]).isdecimal() else None
+        }
+        if not all(isinstance(value, bool | int | float | str) for value in rules.values()):
+            raise InputError("a rule must be a number, text in quotes, true or false")
+        with site.reading() as store:
+            file = file_of(store)
+        seasons.check_file(site.folder, file, changes := changes | {"rules": rules})
+        return file, changes
+
     try:
-        if (
-            not isinstance(file := form.get("roster"), UploadFile)
-            or (file.size or 0) > roster.MAX_BYTES
-        ):
-            raise InputError(f"choose a CSV file of up to {text.size(roster.MAX_BYTES)}")
-        words, teams = text_of(await file.read(), "the roster"), typed(form, "teams") or None
-        found = await trio.to_thread.run_sync(roster.parse_roster, words, "the roster", teams)
-        links = await site.writer.change(
-            lambda store: Desk(store, _who(request)).invite_all(
-                found, site.url(request), "renew" in form
-            )
-        )
+        file, changes = await trio.to_thread.run_sync(check)
+        who = site.host_at(request)
+        await site.writer.change(lambda store: seasons.ask_for_season(store, who, file, changes))
     except InputError as error:
-        return site.go_on(request, "/host/entrants", _refused(error))
-    finally:
-        await form.close()
-    return Response(links, 200, queries.saved_as("links.csv"), "text/csv")
+        return site.go_on(request, "/host", Flash.refusing(error))
+    return site.go_on(request, "/host", Flash("The new season starts in a few seconds."))
 
 
 async def _note(request: Request, what: str) -> None:
-    await site_of(request).writer.change(lambda store: store.note_action(_who(request), what))
+    await site_of(request).writer.change(
+        lambda store: store.note_action(site_of(request).host_at(request), what)
+    )
 
 
 def source(request: Request) -> Response:
-    with reading(site_of(request).folder) as store:
+    with site_of(request).reading() as store:
         if not (found := store.submission(whole_number(request, "submission"))):
             raise HTTPException(404, "There is no such submission.")
-        trio.from_thread.run(_note, request, f"saved the source of {found.name}")
+        trio.from_thread.run(
+            _note, request, f"saved the source of {store.cast_for(public=False).shown(found.name)}"
+        )
         return queries.zip_response(store, found)
 
 
 def log(request: Request) -> Response:
-    with reading(site_of(request).folder) as store:
+    with site_of(request).reading() as store:
         printed = store.log(whole_number(request, "bot")).decode(errors="replace")
     return queries.log_page(text.harmless(printed))
 
 
 def marks(request: Request) -> Response:
+    asked, site = request.query_params, request.query_params.get("site")
     try:
-        found = marks_of(site_of(request).folder)
+        found = marks_of(site_of(request).folder, (), whole_number(request, "faults"))
+        grade = asked["grade"] if asked.get("grade") in GRADES else "percentile"
+        sheets = dict(gradebooks(found, asked.get("assignment", "")[:200] or "Croupier", grade))
+        if site and site not in sheets:
+            raise InputError(
+                "nobody has an ID that this site knows. Invite the class from its own roster."
+            )
     except InputError as error:
-        return site_of(request).go_on(request, "/host", _refused(error))
+        return site_of(request).go_on(request, "/host", Flash.refusing(error))
     trio.from_thread.run(_note, request, "saved the marks")
+    if site:
+        return Response(sheets[site], 200, queries.saved_as(f"marks-{site}.csv"), "text/csv")
     if request.url.path.endswith(".csv"):
         return Response(found.as_csv(), 200, queries.saved_as("marks.csv"), "text/csv")
     with zipfile.ZipFile(out := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -251,22 +290,26 @@ def _hosts_only(endpoint: Callable[[Request], Any]) -> Callable[[Request], Await
     return guarded
 
 
-ROUTES = [
-    Route(f"/host{path}", _hosts_only(endpoint), methods=methods.split())
-    for methods, path, endpoint in (
-        ("GET", "", overview),
-        ("GET", "/entrants", people),
-        ("GET", "/builds", builds),
-        ("GET", "/faults", faults),
-        ("GET", "/disk", disk),
-        ("GET", "/record", record),
-        ("GET POST", "/audit", audit),
-        ("POST", "/act", act),
-        ("POST", "/roster", invite_all),
-        ("GET", "/source/{submission}", source),
-        ("GET", "/log/{bot}", log),
-        ("GET", "/marks.csv", marks),
-        ("GET", "/feedback.zip", marks),
-        ("GET", "/backup.zip", backup),
-    )
-]
+def routes() -> list[Route]:
+    rosters = Rosters()
+    return [
+        Route(f"/host{path}", _hosts_only(endpoint), methods=methods.split())
+        for methods, path, endpoint in (
+            ("GET", "", overview),
+            ("GET", "/entrants", people),
+            ("GET", "/builds", builds),
+            ("GET", "/faults", faults),
+            ("GET", "/disk", disk),
+            ("GET", "/record", record),
+            ("GET POST", "/audit", audit),
+            ("POST", "/act", act),
+            ("POST", "/season", season),
+            ("POST", "/roster", rosters.preview),
+            ("POST", "/roster/apply", rosters.apply),
+            ("GET", "/source/{submission}", source),
+            ("GET", "/log/{bot}", log),
+            ("GET", "/marks.csv", marks),
+            ("GET", "/feedback.zip", marks),
+            ("GET", "/backup.zip", backup),
+        )
+    ]

@@ -10,10 +10,12 @@ from starlette.routing import Route
 
 from referee.options import rule_text
 from tournaments.contest.board import Snapshot
+from tournaments.processes import wheel
+from tournaments.processes.toolchains import LANGUAGES
 from tournaments.results import wording
 from tournaments.results.ratings.wording import Measure, Wording
-from tournaments.store.contest import Point, Search, reading
-from tournaments.web import queries
+from tournaments.store.contest import Point, Search
+from tournaments.web import queries, starting
 from tournaments.web.rendering import HEAT_BOTS, HeatMap, leaderboard
 from tournaments.web.site import Site, site_of, whole_number
 
@@ -27,10 +29,17 @@ async def front(request: Request) -> Response:
     site, every = site_of(request), "all" in request.query_params
 
     def make(snapshot: Snapshot) -> str:
-        with reading(site.folder) as store:
+        with site.reading() as store:
             records = store.games_of(None, queries.NEWEST, 6)
         heat = HeatMap.of(snapshot.current, snapshot.pairs, snapshot.names, 0, 10)
-        more = {"every": every, "seats": (), "commitments": (), "amendments": ()}
+        more = {
+            "every": every,
+            "seats": (),
+            "commitments": (),
+            "amendments": (),
+            "result": None,
+            "disqualified": snapshot.cast.disqualified,
+        }
         return site.html(
             "leaderboard", heat=heat, records=records, **_board(site, snapshot, every), **more
         )
@@ -43,7 +52,7 @@ async def projector(request: Request) -> Response:
 
     def make(snapshot: Snapshot) -> str:
         values = _board(site, snapshot)
-        if (final := site.notices.final) and final.rows:
+        if (final := site.notices.final) and final.headline:
             values["board"] = leaderboard(final.rows, site.setup)
         return site.html("tv", **values)
 
@@ -58,7 +67,7 @@ async def status(request: Request) -> Response:
 
 async def cross(request: Request) -> Response:
     site, start = site_of(request), whole_number(request, "page")
-    if start not in HeatMap.starts(site.board.snapshot.current):
+    if start not in HeatMap.starts(site.snapshot.current):
         raise HTTPException(404, "There is no such page.")
 
     def make(snapshot: Snapshot) -> str:
@@ -93,7 +102,7 @@ def _chart(history: Sequence[Point]) -> dict[str, object] | None:
 def bot(request: Request) -> Response:
     site = site_of(request)
     before = whole_number(request, "before", queries.NEWEST)
-    with reading(site.folder) as store:
+    with site.reading() as store:
         profile = queries.profile(store, request)
         records = store.games_of(profile.id, before, queries.PAGE)
         forfeits = store.games_of(profile.id, queries.NEWEST, 10, Search(faulted=True))
@@ -102,8 +111,8 @@ def bot(request: Request) -> Response:
         request,
         "bot",
         profile=profile,
-        snapshot=site.board.snapshot,
-        wording=Wording(site.board.snapshot.standings, Measure.of(site.setup)),
+        snapshot=site.snapshot,
+        wording=Wording(site.snapshot.standings, Measure.of(site.setup)),
         chart=_chart(profile.history),
         records=records,
         more=more,
@@ -124,7 +133,9 @@ def rules(request: Request) -> Response:
         options={name: rule_text(value) for name, value in ruleset.rules.items()},
         preset=preset,
         changed=changed,
-        flags=wording.flags(ruleset),
+        table=starting.table_lines(site.setup),
+        languages=LANGUAGES,
+        wheel=wheel.FILE_NAME,
         remote=site.bots_port,
         **values,
     )

@@ -1,7 +1,10 @@
 """Turns ratings into pages. The site and static reports share these templates."""
 
+import calendar
+import re
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,6 +23,7 @@ from tournaments.results.replaying import outcome
 from tournaments.results.wording import as_drawn
 
 STATIC = Path(__file__).parent / "static"
+_TIME = re.compile(r"(\d\d \w{3} \d{4} \d\d:\d\d UTC)")
 HEAT_BOTS = 30
 """The most bots in one heat map. A larger field gets several, along the diagonal."""
 
@@ -29,6 +33,15 @@ def _when(moment: float, counted: bool = False) -> Markup:
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
     kind = "counted" if counted else ""
     return Markup('<time class="{}" datetime="{}">{}</time>').format(kind, stamp, text.when(moment))
+
+
+def _with_times(words: str) -> Markup:
+    """A sentence in which each time, as `text.when` writes it, is put in the reader's own zone."""
+    parts = _TIME.split(text.harmless(words))
+    for index in range(1, len(parts), 2):
+        with suppress(ValueError):
+            parts[index] = _when(calendar.timegm(time.strptime(parts[index], text.TIME_FORMAT)))
+    return Markup("").join(parts)
 
 
 @cache
@@ -47,6 +60,7 @@ def _templates() -> Environment:
         "size": text.size,
         "harmless": text.harmless,
         "when": _when,
+        "with_times": _with_times,
         "drawn": as_drawn,
         "outcome": outcome,
         "chance": wording.chance,

@@ -1,18 +1,22 @@
-"""Writes a finished tournament, or a ladder so far, as static pages."""
+"""Writes a finished tournament, or a contest's whole history, as static pages."""
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from tournaments.contest.results import Result, Season
 from tournaments.model.errors import InputError
 from tournaments.platform.writing import writing_folder
 from tournaments.results.chances import chances
+from tournaments.results.publishing import publish
 from tournaments.results.ratings.breakdowns import by_seat
 from tournaments.results.ratings.standings import ratings_of
-from tournaments.results.ratings.stored import tally_store
+from tournaments.results.ratings.stored import standings_of, tally_store
 from tournaments.results.replaying import Excerpt
 from tournaments.results.wording import sandbox_note
-from tournaments.store.contest import is_contest, reading
+from tournaments.store.casting import open_shown
+from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.reader import Store, open_store
 from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, leaderboard, render
 from tournaments.web.scenes import with_twins
@@ -22,7 +26,7 @@ _MARK = ".croupier-report"
 
 def write_report(place: Path, folder: Path, replays: int, force: bool = False) -> None:
     """Nothing is put in the folder until every page has been made."""
-    outdated = ("game-*.html", "cross-*.html")
+    outdated = ("game-*.html", "cross-*.html", "season-*/*.html", "season-*/*.jsonl.gz")
     with writing_folder(folder, _is_a_report, force, outdated=outdated) as draft:
         _draft(place, draft, replays)
         (draft / _MARK).touch()
@@ -36,17 +40,43 @@ def _is_a_report(folder: Path) -> bool:
 
 
 def _draft(place: Path, folder: Path, replays: int) -> None:
-    with open_store(place) as store:
-        if not is_contest(store):
-            if not store.is_finished():
-                raise InputError(
-                    f"the tournament in {store.path.parent} is not finished, and a replay could "
-                    "give away a deal that is still to be played. Run it to its end first."
-                )
-            return _write_pages(store, folder, list(store.numbers()), replays, None)
-    with reading(place) as contest:
-        public = [block for block, over in contest.blocks(0).items() if over]
-        return _write_pages(contest, folder, contest.public_games(), replays, public)
+    with open_shown(place, public=True) as store:
+        if is_contest(store):
+            return _write_archive(store.path.parent, folder, replays)
+        if not store.is_finished():
+            raise InputError(
+                f"the tournament in {store.path.parent} is not finished, and a replay could "
+                "give away a deal that is still to be played. Run it to its end first."
+            )
+        title = f"{store.setup.game.capitalize()} tournament"
+        return _write_pages(store, folder, list(store.numbers()), replays, None, title)
+
+
+def _write_archive(contest: Path, folder: Path, replays: int) -> None:
+    """A page of every season's results, and a folder for each final and each ladder."""
+    with reading(contest) as store:
+        latest, setup = store.season, store.setup
+    seasons = [Season.read(contest, number) for number in range(latest, 0, -1)]
+    seasons = [replace(s, finals=[each for each in s.finals if each.headline]) for s in seasons]
+    for season in seasons:
+        for name, result in season.parts:
+            (own := folder / f"season-{season.number}-{name}").mkdir()
+            _write_result(result, own, replays, season.title)
+    boards = {s.number: leaderboard(s.result.rows, s.result.setup) for s in seasons if s.result}
+    values = {"title": seasons[0].title, "setup": setup, "seasons": seasons, "boards": boards}
+    page = render("seasons", live=False, base="", **values)
+    (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def _write_result(result: Result, folder: Path, replays: int, title: str) -> None:
+    with reading(result.place) if result.is_ladder else open_store(result.place) as store:
+        if not result.has_real_names:
+            publish(store, folder / result.file_name)
+        store.cast = result.cast
+        if isinstance(store, ContestStore):
+            games, blocks = store.public_games(), store.public_blocks()
+            return _write_pages(store, folder, games, replays, blocks, title, result)
+        return _write_pages(store, folder, list(store.numbers()), replays, None, title, result)
 
 
 def _write_pages(
@@ -55,15 +85,20 @@ def _write_pages(
     games: Sequence[tuple[int, int]],
     replays: int,
     ladder_blocks: Sequence[int] | None,
+    title: str,
+    result: Result | None = None,
 ) -> None:
-    """A ladder never ends, so its report is of the blocks that are over."""
+    """A ladder never ends, so its pages are of the blocks that are over.
+
+    With a `result`, they are one folder of a contest's archive.
+    """
     setup, names = store.setup, list(store.names().values())
     tally = tally_store(store, blocks=ladder_blocks)
-    rows = ratings_of(tally).standings(names)
+    rows = result.rows if result else standings_of(store, ratings_of(tally))
 
     def write(name: str, template: str, **values: object) -> None:
-        title = f"{setup.game.capitalize()} {'tournament' if ladder_blocks is None else 'ladder'}"
-        page = render(template, live=False, base="", title=title, setup=setup, **values)
+        shared = {"title": title, "setup": setup, "root": "../" if result else ""}
+        page = render(template, live=False, base="", **shared, **values)
         (folder / name).write_text(page, encoding="utf-8")
 
     total = len(games)
@@ -82,7 +117,9 @@ def _write_pages(
         "index.html",
         "leaderboard",
         board=leaderboard(rows, setup),
-        games=total,
+        games=int(tally.games.sum()) // setup.group_size,
+        result=result,
+        disqualified=store.cast.disqualified if store.cast else (),
         heat=HeatMap.of(rows, tally.pairs(), names, 0, 10),
         records=shown,
         seats=by_seat(tally),

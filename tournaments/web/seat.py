@@ -15,7 +15,7 @@ from referee.floor.conduct import Trouble
 from referee.game import NOBODY
 from tournaments.contest.submissions import Refused
 from tournaments.house import HOUSE_BOTS
-from tournaments.store.contest import Submission, reading
+from tournaments.store.contest import Submission
 from tournaments.web import queries
 from tournaments.web.limits import RateLimit
 from tournaments.web.site import Site, own_form, site_of, typed, visitor
@@ -44,7 +44,7 @@ class _Seats:
         site, key = site_of(request), request.path_params["key"]
 
         def load() -> _Seat:
-            with reading(site.folder) as store:
+            with site.reading() as store:
                 if not (kept := store.sitting(key)):
                     raise HTTPException(404, "There is no such match. Take a new seat.")
                 version = store.submission(kept["version"]) if kept["version"] else None
@@ -96,7 +96,7 @@ class _Seats:
 
     def lobby(self, request: Request) -> Response:
         site = site_of(request)
-        with reading(site.folder) as store:
+        with site.reading() as store:
             mine = store.sittings_of(visitor(request)) if visitor(request) else []
         unfinished = [(key, time, kept["rival"]) for key, time, kept in mine if not kept["over"]]
         values = {"unfinished": unfinished, "wanted": request.query_params.get("rival")}
@@ -151,12 +151,9 @@ class _Seats:
 
 
 def _entrants(site: Site) -> dict[str, Submission]:
-    playing = site.board.snapshot.roll.playing
-    return {
-        each.name: each
-        for each, _ in list(site.contest.intake.ready.values())
-        if each.name in playing
-    }
+    snapshot = site.snapshot
+    ready = {snapshot.name_of(each): each for each, _ in list(site.contest.intake.ready.values())}
+    return {name: each for name, each in ready.items() if name in snapshot.roll.playing}
 
 
 async def _json(request: Request) -> dict[str, Any]:

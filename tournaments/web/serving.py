@@ -9,20 +9,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import trio
 
 from referee.floor.terms import Capacity
 from referee.records import Notice, Report
 from referee.service.server import Tls
+from tournaments.contest import seasons
 from tournaments.contest.board import Board
-from tournaments.contest.containing import RETRY_SECONDS, in_a_line, keep_going
+from tournaments.contest.containing import RETRY_SECONDS, contained, in_a_line, keep_going
 from tournaments.contest.desk import Desk, link
 from tournaments.contest.embargo import Embargo
 from tournaments.contest.errands import Auditor
 from tournaments.contest.finale import keep_watch
 from tournaments.contest.intake import Intake
-from tournaments.contest.keeping import open_to_serve
+from tournaments.contest.keeping import open_to_serve, read_this_season
 from tournaments.contest.ladder import OPEN_BLOCKS, Contest, Ladder
 from tournaments.contest.opponents import Opponents
 from tournaments.contest.sparring import keep_sparring
@@ -44,6 +46,9 @@ from tournaments.web.site import Site
 log = logging.getLogger("croupier")
 
 _LADDER_PROCESSES = 64
+
+Announce: TypeAlias = Callable[[str, str, str | None], None]
+"""It gets the title, the address, and any new link for the host."""
 
 
 @dataclass(frozen=True)
@@ -72,28 +77,27 @@ def _listen(network: Network) -> socket.socket:
         ) from None
 
 
-def serve(
-    tournament: Tournament,
-    settings: Settings,
-    folder: Path,
-    network: Network,
-    jobs: int,
-    announce: Callable[[str, str | None], None],
-) -> None:
-    """Until Ctrl-C or SIGTERM. `announce` gets the address, and any new link for the host."""
-    key = network.tls[1:] if network.tls else ()
+def serve(file: Path, folder: Path, network: Network, jobs: int, announce: Announce) -> None:
+    """Until Ctrl-C or SIGTERM, through any new seasons."""
     bubblewrap.require()
-    bots = runner.confine(tournament.bots, [*tournament.private, folder, *key], sandbox=True)
-    tournament = replace(tournament, bots=bots)
-    with (
-        sole_runner(folder),
-        _listen(network) as listener,
-        open_to_serve(tournament, settings, folder) as writer,
-        suppress(KeyboardInterrupt),
-    ):
-        hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
-        run_to_end(partial(hosting.run, announce))
+    key = network.tls[1:] if network.tls else ()
+    with sole_runner(folder), _listen(network) as listener, suppress(KeyboardInterrupt):
+        while True:
+            if seasons.is_wanted(folder):
+                with contained("starting the new season"):
+                    file = seasons.begin_season(folder)
+            tournament, settings = read_this_season(file, folder)
+            bots = runner.confine(tournament.bots, [*tournament.private, folder, *key], True)
+            tournament = replace(tournament, bots=bots)
+            with open_to_serve(tournament, settings, folder) as writer:
+                hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
+                run_to_end(partial(hosting.run, announce))
+            announce = _log_new_season
     log.info("stopped; the same command carries on")
+
+
+def _log_new_season(title: str, url: str, _link: str | None) -> None:
+    log.info("%s is at %s", title, url)
 
 
 @dataclass
@@ -105,7 +109,8 @@ class _Hosting:
     listener: socket.socket
     writer: Writer[ContestStore]
 
-    async def run(self, announce: Callable[[str, str | None], None]) -> None:
+    async def run(self, announce: Announce) -> None:
+        """It returns when a new season is wanted."""
         network, writer, setup = self.network, self.writer, self.writer.store.setup
         folder, public = writer.store.path.parent, self._for_remote_bots()
         contest = Contest(
@@ -152,7 +157,11 @@ class _Hosting:
             for what, task in tasks.items():
                 nursery.start_soon(keep_going, what, task)
             token = await writer.change(note_start)
-            announce(url, token and link(known_as, token))
+            announce(self.settings.title, url, token and link(known_as, token))
+            while not site.notices.season_wanted:
+                await trio.sleep(0.5)
+            await trio.sleep(1)  # The page that asked for it is still to be sent.
+            nursery.cancel_scope.cancel()
 
     def _for_remote_bots(self) -> tuple[str, Tls | None] | None:
         """The address that remote bots connect to, and its TLS, if they can play here."""

@@ -10,7 +10,6 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from referee.service.server import token_hash
-from tournaments.contest import entrants
 from tournaments.contest.desk import Desk, link
 from tournaments.contest.window import Window
 from tournaments.model.errors import InputError
@@ -35,7 +34,7 @@ async def _signed_in(
         store.close_session(session(request))
         store.open_session(person, token_hash(cookie))
         if not person:
-            store.note_action(f"the host, from {site.address(request)}", "signed in")
+            store.note_action(site.host_at(request), "signed in")
 
     await site.writer.change(begin)
     response = site.go_on(request, "/account" if person else "/host", flash)
@@ -71,14 +70,12 @@ async def join(request: Request) -> Response:
             raise site.refuse_login(request, "That join code is wrong.")
         if Window.of(store).state == "closed":
             raise HTTPException(403, "Submissions are closed.")
-        if store.person(name):
-            raise InputError(f"the name {name!r} is taken. Choose another.")
-        token = Desk(store, f"{name}, with the join code from {site.address(request)}").invite(name)
-        return token, store.person(name)
+        desk = Desk(store, f"{name}, with the join code from {site.address(request)}")
+        return desk.invite(name, joined=True), store.person(name)
 
     try:
         site.logins.check(site.address(request), "wrong codes")
-        name = entrants.tidied(typed(form := await own_form(request), "name"))
+        name = typed(form := await own_form(request), "name")
         token, person = await site.writer.change(enter)
     except HTTPException as error:
         return form_page(request, error, name)

@@ -4,9 +4,10 @@ import hmac
 import logging
 import secrets
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import trio
 from starlette.datastructures import FormData
@@ -19,14 +20,18 @@ from tournaments.contest.board import Snapshot
 from tournaments.contest.errands import Auditor
 from tournaments.contest.ladder import Contest
 from tournaments.contest.opponents import Opponents
+from tournaments.contest.results import Season
+from tournaments.model.people import tidied
 from tournaments.model.setup import Setup
-from tournaments.store.contest import reading
+from tournaments.store.contest import ContestStore, reading
 from tournaments.store.contest.people import SESSION_SECONDS, Person
 from tournaments.web.limits import RateLimit, Reads
 from tournaments.web.notices import Notices
 from tournaments.web.rendering import render
 
 log = logging.getLogger("croupier")
+
+T = TypeVar("T")
 
 COOKIE = "croupier"
 """It holds a session, and is new at every sign-in."""
@@ -41,6 +46,10 @@ class Flash(NamedTuple):
     text: str
     secret: str = ""
     bad: bool = False
+
+    @classmethod
+    def refusing(cls, why: object) -> "Flash":
+        return cls(f"{str(why)[:1].upper()}{str(why)[1:]}", bad=True)
 
 
 @dataclass
@@ -70,6 +79,28 @@ class Site:
         self.heavy = trio.CapacityLimiter(1)
         """For work that takes a good part of a second."""
         self.notices = Notices.read(self.folder, None)
+        self.earlier_seasons: dict[int, tuple[Mapping[str, str], Season]] = {}
+        """Each with the display names that it was read with."""
+        self._shown = self.board.snapshot, self.board.snapshot.shown(self.notices.cast)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The ladder's ratings, under the names that the public may see."""
+        (source, shown), latest, cast = self._shown, self.board.snapshot, self.notices.cast
+        if source is not latest or shown.cast is not cast:
+            self._shown = latest, (shown := latest.shown(cast))
+        return shown
+
+    @contextmanager
+    def reading(self) -> Iterator[ContestStore]:
+        """The store, under the names that the public may see."""
+        with reading(self.folder) as store:
+            store.cast = self.notices.cast
+            yield store
+
+    def host_at(self, request: Request) -> str:
+        """For the record of who did what."""
+        return f"the host, from {self.address(request)}"
 
     async def refresh_notices(self) -> None:
         self.notices = await trio.to_thread.run_sync(Notices.read, self.folder, self.notices)
@@ -118,15 +149,13 @@ class Site:
 
         def is_stale() -> bool:
             snapshot, notices, _ = self._ready[key]
-            return (
-                follows_ladder and snapshot is not self.board.snapshot
-            ) or notices is not self.notices
+            return (follows_ladder and snapshot is not self.snapshot) or notices is not self.notices
 
         lock = self._making.setdefault(key, trio.Lock())
         if key not in self._ready or (is_stale() and not lock.locked()):
             async with lock:
                 if key not in self._ready or is_stale():
-                    snapshot, notices = self.board.snapshot, self.notices
+                    snapshot, notices = self.snapshot, self.notices
                     made = await trio.to_thread.run_sync(make, snapshot)
                     self._ready[key] = snapshot, notices, made.encode()
         return self._ready[key][2]
@@ -228,7 +257,7 @@ async def own_form(request: Request) -> FormData:
 
 
 def typed(form: FormData, name: str) -> str:
-    return value if isinstance(value := form.get(name), str) else ""
+    return tidied(value) if isinstance(value := form.get(name), str) else ""
 
 
 def whole_number(request: Request, name: str, default: int = 0) -> int:

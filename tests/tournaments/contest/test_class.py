@@ -25,7 +25,7 @@ from tests.support import (
     zipped,
 )
 from tournaments.files.field import read_field
-from tournaments.files.roster import parse_roster
+from tournaments.files.roster import Layout, labelled, parse_roster
 from tournaments.files.times import moment_in, seconds_in
 from tournaments.model.errors import InputError
 from tournaments.running.timing import next_spell
@@ -42,6 +42,10 @@ Student,ID,SIS User ID,SIS Login ID,Section,Bot (77),Current Score
 "=cmd|calc, Eve",1237,s4,-1+1,B,,
 "Student, Test",9,,abc,A,,
 """
+
+
+def roster_of(text, **layout):
+    return labelled(parse_roster(text.encode(), "it", Layout(**layout)))
 
 
 def tarred(files):
@@ -89,7 +93,7 @@ def marked(tmp_path_factory):
     file = write_tournament(folder, {"random": house("random")}, field=field, rounds=4)
     said = croupier("run", file, "--out", folder / "out").stderr
     croupier("marks", folder / "out", "--out", folder / "marks.csv")
-    with (folder / "marks.csv").open(encoding="utf-8") as sheet:
+    with (folder / "marks.csv").open(encoding="utf-8-sig") as sheet:
         return folder, said, {row["name"]: row for row in csv.DictReader(sheet)}
 
 
@@ -201,15 +205,15 @@ int main() { for (int c; (c = getchar()) > 0;) if (c == 10) { puts("0"); fflush(
     ],
 )
 def test_a_roster_is_read_as_each_system_saves_it(text):
-    assert [(person.name, person.team) for person in parse_roster(text, "it")] == [("Jane Doe", "")]
+    assert [(person.name, person.team) for person in roster_of(text)] == [("Jane Doe", "")]
 
 
 def test_an_unclear_roster_says_why_and_namesakes_get_their_ids():
-    assert [p.name for p in parse_roster("Name,ID\nKim,1\nKim,2", "it")] == ["Kim (1)", "Kim (2)"]
-    assert parse_roster("Name\n\x1b[2JKim", "it")[0].name.isprintable()
+    assert [p.name for p in roster_of("Name,ID\nKim,1\nKim,2")] == ["Kim (1)", "Kim (2)"]
+    assert roster_of("Name\n\x1b[2JKim")[0].name.isprintable()
     for text, words in (("Ann\nBob", "no header"), ("Name,Team\nKim,a\nKim,b", "tells them apart")):
         with pytest.raises(InputError, match=words):
-            parse_roster(text, "it")
+            roster_of(text)
 
 
 def test_times_need_a_unit_or_a_zone():

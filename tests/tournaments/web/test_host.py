@@ -31,7 +31,7 @@ def saved(page, clicked):
 
 @pytest.mark.parametrize("behind_proxy", [False, True])
 def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
-    settings = {"final": True, "closes": "2100-07-01 17:00 Europe/London"}
+    settings = {"final": True, "closes": "2099-07-01 17:00 Europe/London"}
     with (
         served(tmp_path, *["--behind-proxy"] * behind_proxy, contest=settings) as contest,
         proxied(contest, tmp_path) if behind_proxy else nullcontext([contest.url]) as (url, *_),
@@ -50,8 +50,10 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
         shown(host, "host")
         host.get_by_role("link", name="Entrants").click()
         roster = {"name": "r.csv", "mimeType": "text/csv", "buffer": ROSTER.encode("cp1252")}
-        host.get_by_label("A CSV file").set_input_files(roster)
-        sheet = saved(host, host.get_by_role("button", name="Get the links")).decode()
+        host.get_by_label("A CSV or Excel file").set_input_files(roster)
+        host.get_by_role("button", name="See what changes").click()
+        sheet = saved(host, host.get_by_role("button", name="Get the links")).decode("utf-8-sig")
+        host.get_by_role("link", name="Back to the entrants").click()
         ana, bo, _ = csv.DictReader(io.StringIO(sheet))
         assert bo["name"] == "Bo Lé" and bo["link"].startswith(url)
 
@@ -70,7 +72,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
         own.get_by_label("May submit until").fill("2100-01-01T09:00")
         shown(host, "host-entrants")
         own.get_by_role("button", name="Extend").click()
-        expect(host.locator(".flash")).to_have_text("Dee may submit until 01 Jan 2100 00:00 UTC.")
+        expect(host.locator(".flash")).to_contain_text("Dee may submit until 1 Jan 2100, 9:00")
         host.get_by_role("link", name="Contest", exact=True).click()
         host.get_by_label("Closes").fill("2020-01-01T09:00")
         host.get_by_role("button", name="Set closing").click()
@@ -82,7 +84,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
         own.get_by_role("button", name="Extend").click()  # With no time, which ends it.
 
         student.goto(f"{url}/final")
-        expect(student.locator(".winner")).to_contain_text("Aces v1 won")
+        expect(student.locator(".winner")).to_contain_text("Aces v1")
         shown(student, "final-over")
         (tmp_path / "final.jsonl.gz").write_bytes(
             saved(student, student.get_by_role("link", name="final.jsonl"))
@@ -111,7 +113,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
             expect(host.locator("main")).to_contain_text(words)
         host.get_by_role("link", name="Contest", exact=True).click()
         marks = csv.DictReader(
-            io.StringIO(saved(host, host.get_by_role("link", name="Marks")).decode())
+            io.StringIO(saved(host, host.get_by_role("link", name="Marks")).decode("utf-8-sig"))
         )
         assert [
             (row["name"], row["rank"], row["status"], row["Email address"]) for row in marks
@@ -149,7 +151,7 @@ def test_no_entrant_reaches_the_hosts_pages_and_reads_are_limited(tmp_path):
         )
         entrant = signed_in(contest, ana["token"])
         form = {"csrf": csrf(entrant), "act": "close"}
-        for route in host_pages.ROUTES:
+        for route in host_pages.routes():
             for method in route.methods - {"HEAD"}:
                 path = re.sub("{.*}", "1", route.path)
                 assert entrant.request(method, path, data=form).status_code == 403, path

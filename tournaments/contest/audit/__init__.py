@@ -1,5 +1,6 @@
 """Points a host at pairs of bots that are worth a look. It gives evidence, and never a verdict."""
 
+import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -12,10 +13,12 @@ from tournaments.contest.audit.leads import Lead
 from tournaments.files.bots import read_folder
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
+from tournaments.model.people import Cast
 from tournaments.processes.archive import unpack
 from tournaments.processes.build import build
 from tournaments.running import runner
 from tournaments.running.blocking import run_to_end
+from tournaments.store.casting import cast_of
 from tournaments.store.contest import is_contest, reading
 from tournaments.store.reader import Store, open_store
 
@@ -43,7 +46,17 @@ def audit(folder: Path, jobs: int, say: Callable[[str], None]) -> Audit:
             found, note = test()
             leads += found
             notes.append(f"{name}: {note}")
-    return Audit(leads, notes)
+        cast = cast_of(store, public=False)
+    return Audit([_as_shown(lead, cast) for lead in leads], notes)
+
+
+def _as_shown(lead: Lead, cast: Cast) -> Lead:
+    """With the names that the host knows, in its evidence too."""
+    either = "|".join(map(re.escape, sorted(lead.bots, key=len, reverse=True)))
+    evidence = re.sub(either, lambda name: cast.shown(name[0]), lead.evidence)
+    return replace(
+        lead, bots=(cast.shown(lead.bots[0]), cast.shown(lead.bots[1])), evidence=evidence
+    )
 
 
 async def _gather(

@@ -1,15 +1,20 @@
 """Finds near-identical source, whatever its names, comments and layout."""
 
+import os
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
+
+from pygments.lexers import get_lexer_for_filename
+from pygments.token import Token, is_token_subtype
 
 from tournaments.contest.audit.leads import Lead
 from tournaments.model.bots import BotSpec
 from tournaments.processes.detecting import is_source
-from tournaments.processes.source import source_files
+from tournaments.processes.source import program_files, source_files
 from tournaments.processes.starters import clients_folder
 
 RUN = 20
@@ -22,9 +27,22 @@ MAX_BYTES = 200_000
 _CLIENT = {"croupier", "croupier_bot", "generated", "node_modules", "build", "target"}
 
 
-def _runs(
-    folder: Path, files: Iterable[Path], strip: Callable[..., tuple[str, object]]
-) -> dict[int, str]:
+def _without_names(source: str, file_name: str) -> str:
+    """The code with no comments or layout, and one letter for each name and each string."""
+    parts: list[str] = []
+    for kind, word in get_lexer_for_filename(file_name).get_tokens(source):
+        is_a = partial(is_token_subtype, kind)
+        if is_a(Token.String):
+            if parts[-1:] != ["S"]:
+                parts.append("S")
+        elif is_a(Token.Name) or is_a(Token.Keyword.Type):
+            parts.append("V")
+        elif not is_a(Token.Comment) and not word.isspace():
+            parts.append(word.strip())
+    return "".join(parts)
+
+
+def _runs(folder: Path, files: Iterable[Path]) -> dict[int, str]:
     """The file that each run of code is in."""
     found, room = {}, MAX_BYTES
     for file in files:
@@ -33,8 +51,7 @@ def _runs(
         if own and (is_source(file.name) or file.suffix == ".h") and not path.is_symlink():
             with path.open("rb") as opened:
                 room -= len(data := opened.read(room))
-            plain = strip(data.decode(errors="replace").replace("'", '"'), file.name.lower())[0]
-            code = plain.encode()
+            code = _without_names(data.decode(errors="replace"), file.name.lower()).encode()
             for start in range(len(code) - RUN + 1):
                 found[zlib.crc32(code[start : start + RUN])] = str(file)
     return found
@@ -42,24 +59,18 @@ def _runs(
 
 def _files(bot: BotSpec) -> list[Path]:
     assert bot.folder
-    if bot.packaged:
+    if not bot.is_loose:
         return source_files(bot)
-    return [
-        Path(word) for word in bot.command[-5:] if is_source(word) and (bot.folder / word).is_file()
-    ]
+    return [Path(os.path.relpath(path, bot.folder)) for path in program_files(bot)]
 
 
 def compare(bots: Sequence[BotSpec]) -> tuple[list[Lead], str]:
-    try:
-        from copydetect.utils import filter_code
-    except ImportError:
-        return [], "not compared. In Croupier's folder: pip install '.[audit]'"
     clients = clients_folder()
     starters: set[int] = set()
     for path in clients.rglob("*"):
         if is_source(path.name) and path.is_file():
-            starters |= _runs(clients, [path.relative_to(clients)], filter_code).keys()
-    runs = {bot.name: _runs(bot.folder, _files(bot), filter_code) for bot in bots if bot.folder}
+            starters |= _runs(clients, [path.relative_to(clients)]).keys()
+    runs = {bot.name: _runs(bot.folder, _files(bot)) for bot in bots if bot.folder}
     holders: dict[int, list[str]] = defaultdict(list)
     for name, its in runs.items():
         for run in its.keys() - starters:

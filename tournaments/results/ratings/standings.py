@@ -95,6 +95,14 @@ class Ratings:
             for p in order
         ]
 
+    def compared(self, rows: Sequence[Standing], names: Sequence[str]) -> list[Standing]:
+        """Some of the rows, each compared with the next of those."""
+        ids = {name: bot for bot, name in enumerate(names)}
+        chances = [self.chance_better(ids[a.bot], ids[b.bot]) for a, b in pairwise(rows)]
+        return [
+            replace(r, better_than_next=c) for r, c in zip(rows, [*chances, None], strict=False)
+        ]
+
     def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
         tally = self._tally
         if anchor and self._label[anchor[0]] == self._label[bot]:
@@ -140,6 +148,14 @@ class ScoreRatings(Ratings):
         error, df = self._fit.error(bot, other)
         gap = round(float(self._fit.scores[bot] - self._fit.scores[other]), 6)
         return student.cdf(gap / max(error, 1e-9), df)
+
+    def compared(self, rows: Sequence[Standing], names: Sequence[str]) -> list[Standing]:
+        """Some of the rows, each compared with the next of those."""
+        ids = {name: bot for bot, name in enumerate(names)}
+        chances = [self.chance_better(ids[a.bot], ids[b.bot]) for a, b in pairwise(rows)]
+        return [
+            replace(r, better_than_next=c) for r, c in zip(rows, [*chances, None], strict=False)
+        ]
 
     def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
         row = vars(super()._row(bot, name, anchor)).values()

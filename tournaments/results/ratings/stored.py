@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from tournaments.results.ratings.arrays import total
+from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.sittings import Sittings
+from tournaments.results.ratings.standings import Ratings
 from tournaments.results.ratings.tally import Tally
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
@@ -20,10 +22,15 @@ def tally_store(
     tally = tally or Tally(field, seats, setup.rank_by == "scores")
     tally.grow(field)
     one_each = [setup.side_of.index(side) for side in range(setup.group_size)]
+    struck = store.struck_bots()
     for chunk in store.results(blocks):
         try:
             numbers = np.fromstring(" ".join(chunk), float if figures else np.int64, sep=" ")
             table = numbers.reshape(len(chunk), 1 + (5 + figures) * seats)
+            if struck:
+                table = table[~np.isin(table[:, 1 : 1 + seats], struck).any(axis=1)]
+                if not len(table):
+                    continue
             counts = table[:, : 1 + 5 * seats].astype(np.int64, copy=False)
             bots, places, faulted, turns, thinking = np.split(counts[:, 1:], 5, axis=1)
             if bots.min() < 0 or bots.max() >= field or not np.isfinite(table).all():
@@ -44,6 +51,15 @@ def tally_store(
         tally.turns += total(bots, turns, field)
         tally.thinking += total(bots, thinking, field) / 1e6
     return tally
+
+
+def standings_of(
+    store: Store, ratings: Ratings, anchor: tuple[int, float] | None = None
+) -> list[Standing]:
+    """Best first, without anyone who is disqualified."""
+    names = store.names()
+    struck = {names[bot] for bot in store.struck_bots()}
+    return [row for row in ratings.standings(list(names.values()), anchor) if row.bot not in struck]
 
 
 def sittings_in(store: Store) -> Sittings | None:

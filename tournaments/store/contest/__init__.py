@@ -13,12 +13,20 @@ from typing import NamedTuple
 from referee.records import Record
 from tournaments.model.errors import InputError
 from tournaments.model.proof import Entry
+from tournaments.model.setup import Setup
 from tournaments.store import database
 from tournaments.store.contest.notes import NotesStore
 from tournaments.store.contest.people import PeopleStore
 from tournaments.store.contest.tables import CONTEST, FIRST_FORMAT
 from tournaments.store.reader import Store
 from tournaments.store.rows import Row, to_faults
+
+SEASONS = "seasons"
+"""The folder of a contest that has a folder for each earlier season, named by its number."""
+_OF_A_SEASON = (
+    *("games", "stretches", "seatings", "history", "bots", "families", "logs", "remarks"),
+    *("trials", "sittings", "announcements"),
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,26 @@ class ContestStore(PeopleStore, NotesStore):
     def upgrade(self) -> None:
         CONTEST.upgrade(self._db)
 
+    @property
+    def season(self) -> int:
+        return int(self.fact("season") or 1)
+
+    def begin_season(self, setup: Setup) -> None:
+        """Keep the people and their uploads, queue each entrant's bot again, and drop the rest."""
+        latest = {each.entrant: each for each in reversed(self.submissions())}
+        latest |= {each.entrant: each for each in (*self.chosen(), *self.queued())}
+        for table in _OF_A_SEASON:
+            self._db.execute(f"DELETE FROM {table}")
+        self._db.execute(
+            "UPDATE submissions SET status = 'unchecked', output = '' WHERE status != 'failed'"
+        )
+        self._db.execute("UPDATE entrants SET chosen = NULL, extension = NULL, struck = NULL")
+        for submission in latest.values():
+            if self.person(submission.entrant):
+                self.set_outcome(submission, "queued", "")
+        self.set_fact("season", self.season + 1)
+        self.set_setup(setup)
+
     # Bots.
 
     def enrol(self, name: str, family: str, entry: str) -> None:
@@ -78,7 +106,10 @@ class ContestStore(PeopleStore, NotesStore):
         return dict(self._db.execute("SELECT bot, family FROM families"))
 
     def disabled(self) -> set[str]:
-        return {row["family"] for row in self._db.execute("SELECT family FROM disabled")}
+        """The families that may not play, with the entrants who are struck or removed."""
+        query = """SELECT family FROM disabled
+            UNION SELECT name FROM entrants WHERE struck IS NOT NULL OR removed"""
+        return {row[0] for row in self._db.execute(query)}
 
     def set_disabled(self, family: str, off: bool) -> None:
         self._db.execute("DELETE FROM disabled WHERE family = ?", (family,))
@@ -143,6 +174,9 @@ class ContestStore(PeopleStore, NotesStore):
         query = """SELECT first_block, revealed FROM stretches
             WHERE first_block > ? OR first_block IN (SELECT value FROM json_each(?))"""
         return dict(self._db.execute(query, (after, json.dumps(also))))
+
+    def public_blocks(self) -> list[int]:
+        return [block for block, public in self.blocks(0).items() if public]
 
     def public_games(self) -> list[tuple[int, int]]:
         """Each one's match and number."""

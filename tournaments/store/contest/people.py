@@ -1,67 +1,126 @@
-"""Entrants and the members of teams. Tokens and sessions are stored only as hashes."""
+"""People and teams. Each has an id that never changes. Tokens and sessions are kept as hashes."""
 
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
+from tournaments.model.people import Cast, first_id, told_apart
 from tournaments.store.editor import Editor
 
 SESSION_SECONDS = 30 * 86_400
 _SESSIONS_EACH = 20
 _HOST = " the host"
-"""In place of a person in a session. Nobody's name starts with a space."""
+"""In place of a person in a session. No id starts with a space."""
+
+_FIELDS = """name AS id, full_name AS name, display, token_hash, team, columns, extension, struck,
+    iif(name IN (SELECT team FROM entrants), 'team', kind) AS kind"""
 
 
 @dataclass(frozen=True)
 class Person:
     """Or a team, which has no token of its own."""
 
+    id: str
+    """Their bots play under it, so it is public. It is the display name that they began with."""
     name: str
-    token_hash: str | None
-    team: str | None
-    columns: Mapping[str, str]
-    extension: float | None
+    """Who they are, which only they, their team and the host see."""
+    display: str
+    kind: Literal["roster", "invited", "joined", "team"]
+    token_hash: str | None = None
+    team: str | None = None
+    """Its id."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    extension: float | None = None
+    struck: str | None = None
+    """Why they are disqualified, if they are."""
 
     @property
     def entrant(self) -> str:
-        """Whose bot they work on."""
-        return self.team or self.name
+        """The id of whoever's bot they work on."""
+        return self.team or self.id
+
+    @property
+    def is_team(self) -> bool:
+        return self.kind == "team"
 
 
 class PeopleStore(Editor):
     def _people(self, where: str, *values: object) -> list[Person]:
-        query = f"SELECT name, token_hash, team, columns, extension FROM entrants WHERE {where}"
-        found = self._db.execute(f"{query} ORDER BY name", values)
+        query = f"SELECT {_FIELDS} FROM entrants WHERE {where} ORDER BY full_name, entrants.name"
+        found = self._db.execute(query, values)
         return [Person(**{**row, "columns": json.loads(row["columns"])}) for row in found]
 
-    def people(self) -> dict[str, Person]:
-        return {person.name: person for person in self._people("1")}
+    def people(self, removed_too: bool = False) -> dict[str, Person]:
+        """By id, with the teams."""
+        return {person.id: person for person in self._people("1" if removed_too else "NOT removed")}
 
-    def person(self, name: str) -> Person | None:
-        return next(iter(self._people("name = ?", name)), None)
+    def person(self, key: str) -> Person | None:
+        return next(iter(self._people("entrants.name = ? AND NOT removed", key)), None)
 
     def members(self, team: str) -> list[Person]:
         return self._people("team = ?", team)
 
-    def add_person(self, name: str) -> None:
-        self._db.execute("INSERT OR IGNORE INTO entrants (name) VALUES (?)", (name,))
+    def team_called(self, name: str) -> Person | None:
+        found = self._people("token_hash IS NULL AND team IS NULL AND NOT removed")
+        return next((p for p in found if p.is_team and p.name.casefold() == name.casefold()), None)
 
-    def _set(self, name: str, column: str, value: object) -> None:
-        self._db.execute(f"UPDATE entrants SET {column} = ? WHERE name = ?", (value, name))
+    def labels(self) -> dict[str, str]:
+        """What the host calls each id: the name, and for a namesake an ID too."""
+        people = self.people(removed_too=True).values()
+        ids = [first_id(person.columns) or person.id for person in people]
+        labels = told_apart([person.name for person in people], ids)
+        return {person.id: label for person, label in zip(people, labels, strict=True)}
 
-    def set_token(self, name: str, hashed: str | None) -> None:
-        self._set(name, "token_hash", hashed)
-        self._db.execute("DELETE FROM sessions WHERE entrant = ?", (name,))
+    def struck(self) -> dict[str, str]:
+        query = "SELECT name, struck FROM entrants WHERE struck IS NOT NULL"
+        return dict(self._db.execute(query))
 
-    def set_team(self, name: str, team: str | None) -> None:
-        self._set(name, "team", team)
+    def cast_for(self, public: bool) -> Cast:
+        rows = self._db.execute("SELECT name, display, exposed FROM entrants").fetchall()
+        names = {row["name"]: row["display"] for row in rows} if public else self.labels()
+        exposed = (row["name"] for row in rows if row["exposed"] and row["display"] != row["name"])
+        return Cast({}, names, self.struck(), frozenset(exposed))
 
-    def set_columns(self, name: str, columns: Mapping[str, str]) -> None:
-        self._set(name, "columns", json.dumps(columns))
+    def add_person(self, person: Person) -> None:
+        row = person.id, person.name, person.display, person.kind, json.dumps(dict(person.columns))
+        self._insert("entrants", "name, full_name, display, kind, columns", [row])
+
+    def _set(self, key: str, column: str, value: object) -> None:
+        self._db.execute(f"UPDATE entrants SET {column} = ? WHERE name = ?", (value, key))
+
+    def set_name(self, key: str, name: str) -> None:
+        self._set(key, "full_name", name)
+
+    def set_display(self, key: str, display: str) -> None:
+        self._set(key, "display", display)
+
+    def set_token(self, key: str, hashed: str | None) -> None:
+        self._set(key, "token_hash", hashed)
+        self._db.execute("DELETE FROM sessions WHERE entrant = ?", (key,))
+
+    def set_team(self, person: Person, team: str | None) -> None:
+        if person.team:  # In an older store only its members showed that it is a team.
+            self._set(person.team, "kind", "team")
+        self._set(person.id, "team", team)
+
+    def set_columns(self, key: str, columns: Mapping[str, str]) -> None:
+        self._set(key, "columns", json.dumps(dict(columns)))
 
     def set_extension(self, entrant: str, until: float | None) -> None:
         self._set(entrant, "extension", until)
+
+    def set_struck(self, entrant: str, reason: str | None) -> None:
+        self._set(entrant, "struck", reason)
+
+    def remove_person(self, person: Person) -> None:
+        """Their id and display name stay, since games that were played may name them."""
+        self.set_token(person.id, None)
+        self.set_team(person, None)
+        query = """UPDATE entrants SET removed = 1, full_name = display, columns = '{}',
+            extension = NULL WHERE name = ?"""
+        self._db.execute(query, (person.id,))
 
     def set_host_token(self, hashed: str) -> None:
         self.set_fact("host_token", hashed)
@@ -72,11 +131,11 @@ class PeopleStore(Editor):
 
     def open_session(self, person: Person | None, hashed: str) -> None:
         """With no person, it is the host's."""
-        name = person.name if person else _HOST
-        self._insert("sessions", "hash, entrant, created", [(hashed, name, time.time())])
+        key = person.id if person else _HOST
+        self._insert("sessions", "hash, entrant, created", [(hashed, key, time.time())])
         query = """DELETE FROM sessions WHERE hash IN (
             SELECT hash FROM sessions WHERE entrant = ? ORDER BY created DESC LIMIT -1 OFFSET ?)"""
-        self._db.execute(query, (name, _SESSIONS_EACH))
+        self._db.execute(query, (key, _SESSIONS_EACH))
 
     def close_session(self, hashed: str) -> None:
         self._db.execute("DELETE FROM sessions WHERE hash = ?", (hashed,))

@@ -10,7 +10,7 @@ FIRST_FORMAT = (
         entrant TEXT NOT NULL,
         version INTEGER NOT NULL,
         created REAL NOT NULL,
-        status TEXT NOT NULL,  -- queued, ready or failed
+        status TEXT NOT NULL,  -- queued, ready, failed, or unchecked in this season
         output TEXT NOT NULL,
         UNIQUE (entrant, version)
     )""",
@@ -28,6 +28,14 @@ FIRST_FORMAT = (
     ) WITHOUT ROWID""",
 )
 
+_NEUTRAL = """'Entrant ' || coalesce(substr(token_hash, 1, 6),
+    (SELECT rowid FROM main.entrants AS own WHERE own.name = entrants.name))"""
+_KIND = """CASE WHEN exposed THEN 'roster'
+    WHEN token_hash IS NULL AND EXISTS (
+        SELECT 1 FROM actions WHERE substr(what, -length(name) - 12) = 'in the team ' || name
+    ) THEN 'team'
+    WHEN EXISTS (SELECT 1 FROM actions WHERE instr(who, name || ', with the join code') = 1)
+    THEN 'joined' ELSE 'invited' END"""
 
 _STEPS = (
     Step(
@@ -44,6 +52,18 @@ _STEPS = (
             Column("entrants", "chosen", "INTEGER", "NULL"),  # A submission, if not the latest.
             Column("entrants", "extension", "REAL", "NULL"),
         ],
+    ),
+    # From here on `name` is an id. Everything else that names an entrant holds that id.
+    Step(
+        columns=[
+            Column("entrants", "full_name", "TEXT NOT NULL", "''", "name"),
+            # Whether the id is a real name from a roster, which the public must not see.
+            Column("entrants", "exposed", "INTEGER NOT NULL", "0", "columns != '{}'"),
+            Column("entrants", "display", "TEXT NOT NULL", "''", f"iif(exposed, {_NEUTRAL}, name)"),
+            Column("entrants", "kind", "TEXT NOT NULL", "''", _KIND),
+            Column("entrants", "struck", "TEXT", "NULL"),  # Why they are disqualified.
+            Column("entrants", "removed", "INTEGER NOT NULL", "0"),
+        ]
     ),
 )
 CONTEST = Lineage(

@@ -6,13 +6,15 @@
   const pulse = document.getElementById("pulse");
   const hasOwn = document.querySelector("[data-live]:not([data-live=status], [data-live=news])");
   const source = document.body.dataset.source || (hasOwn ? location.href : "/status");
-  const clock = new Intl.DateTimeFormat(undefined, {
+  const parts = {
     day: "numeric",
     month: "short",
     hour: "numeric",
     minute: "2-digit",
     timeZoneName: "short",
-  });
+  };
+  const clock = new Intl.DateTimeFormat(undefined, parts);
+  const withYear = new Intl.DateTimeFormat(undefined, { ...parts, year: "numeric" });
 
   function timeLeft(moment) {
     const minutes = Math.ceil((moment - Date.now()) / 60000);
@@ -24,7 +26,8 @@
   function localise(page) {
     for (const time of page.querySelectorAll("time")) {
       const moment = new Date(time.dateTime);
-      time.textContent = clock.format(moment) + (time.matches(".counted") ? timeLeft(moment) : "");
+      const format = moment.getFullYear() === new Date().getFullYear() ? clock : withYear;
+      time.textContent = format.format(moment) + (time.matches(".counted") ? timeLeft(moment) : "");
     }
     const zone = clock.resolvedOptions().timeZone;
     for (const input of page.querySelectorAll("[data-zone]")) input.setAttribute("value", zone);
