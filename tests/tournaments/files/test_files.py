@@ -196,11 +196,11 @@ PIECES = [
         ),
         (
             "player1,player2,result\na,b,1\nb,c,0.5\n",
-            lambda path: read_results(path, read_text(path, 2**28), print),
+            lambda path: read_results(path, read_text(path, 2**28)),
         ),
         (
             "game;player;place\n1;a;1\n1;b;2\n2;a;2\n2;c;1\n",
-            lambda path: read_results(path, read_text(path, 2**28), print),
+            lambda path: read_results(path, read_text(path, 2**28)),
         ),
     ],
     ids=["tournament", "thirteen", "ledge", "duels", "placings"],
@@ -263,7 +263,7 @@ def test_only_the_deals_that_are_needed_are_read(tmp_path):
     ],
 )
 def test_a_score_is_read_as_spreadsheets_write_it(cell, score):
-    _, tally = read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n", print)
+    _, tally = read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n")
     assert tally.scores.sittings()[0].sums.tolist() == [[score, 0]]
 
 
@@ -273,7 +273,7 @@ def test_a_score_is_read_as_spreadsheets_write_it(cell, score):
 )
 def test_a_score_that_could_mean_two_things_or_none_is_refused(cell, words):
     with pytest.raises(InputError, match=f"line 2: .*{words}"):
-        read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n", print)
+        read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n")
 
 
 def test_the_duplicates_in_dealers_logs_are_one_block_and_a_cut_line_is_named():

@@ -72,7 +72,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
         own.get_by_label("May submit until").fill("2100-01-01T09:00")
         shown(host, "host-entrants")
         own.get_by_role("button", name="Extend").click()
-        expect(host.locator(".flash")).to_contain_text("Dee may submit until 1 Jan 2100, 9:00")
+        expect(host.locator(".flash")).to_contain_text("Dee may submit until 1 Jan 2100, 09:00")
         host.get_by_role("link", name="Contest", exact=True).click()
         host.get_by_label("Closes").fill("2020-01-01T09:00")
         host.get_by_role("button", name="Set closing").click()

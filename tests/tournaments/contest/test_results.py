@@ -1,0 +1,39 @@
+"""A final's headline says what its games show, and no more."""
+
+import numpy as np
+import pytest
+
+from tournaments.contest import results
+from tournaments.results.ratings.standings import ratings_of
+from tournaments.results.ratings.tally import Tally
+
+NAMES = ["Ana v1", "Bo v1", "planner"]
+
+
+class Final:
+    def ids(self):
+        return {name: number for number, name in enumerate(NAMES)}
+
+
+@pytest.mark.parametrize(
+    ("wins", "headline", "remark"),
+    [
+        ({(0, 1): (45, 15)}, "Ana v1 won the final.", ""),
+        ({(0, 1): (30, 30)}, "Ana v1 and Bo v1 tied in the final.", ""),
+        ({(0, 1): (31, 29)}, "Ana v1 leads in the final, with no clear winner.", "% sure"),
+        ({(0, 1): (50, 10), (2, 0): (50, 10)}, "Ana v1 won the final.", "planner finished higher"),
+        ({(2, 0): (50, 10)}, "Ana v1 was the only entrant in the final.", "which cannot win"),
+    ],
+)
+def test_the_headline(monkeypatch, wins, headline, remark):
+    monkeypatch.setattr(results, "entrants_bots", lambda store: set(NAMES[:2]))
+    games = [
+        (pair, places)
+        for pair, (won, lost) in wins.items()
+        for places in [(1, 2)] * won + [(2, 1)] * lost
+    ]
+    tally = Tally(3, 2)
+    tally.add(np.arange(len(games)), *map(np.array, zip(*games, strict=True)))
+    ratings = ratings_of(tally)
+    said = results.verdict(Final(), ratings, ratings.standings(NAMES), "the final")
+    assert said[0] == headline and remark in said[1] and bool(said[1]) == bool(remark)
