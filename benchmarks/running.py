@@ -49,6 +49,7 @@ def scratch() -> Iterator[Path]:
 
 
 def write_file(folder: Path, entry: str, bots: int = 4, **keys: object) -> Path:
+    keys = {"sandbox": False} | keys
     lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
     lines += [f"[bots.bot{number}]\n{entry}" for number in range(bots)]
     (folder / "bench.toml").write_text("\n".join(lines))

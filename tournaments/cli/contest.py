@@ -225,10 +225,12 @@ def entrants(folder: Folder) -> None:
         rows = [
             (
                 labels[person.id] + (f" (in {labels[person.team]})" if person.team else ""),
-                person.id,
-                people[person.entrant].display,
                 "valid" if person.token_hash else "revoked",
-                f"v{own[person.entrant]}" if person.entrant in own else "none",
+                f"{labels[person.entrant]} v{own[person.entrant]}"
+                if person.entrant in own
+                else "none",
+                people[person.entrant].display,
+                person.id,
                 "disqualified"
                 if person.entrant in struck
                 else "disabled"
@@ -238,7 +240,7 @@ def entrants(folder: Folder) -> None:
             for person in people.values()
             if not person.is_team
         ]
-        heading = ("Entrant", "Id", "Shown as", "Token", "Bot", "")
+        heading = ("Entrant", "Token", "Bot", "Shown as", "Id", "")
         print(text.columns([heading, *rows], left=range(6)))
         print(Window.of(store).refusal or "Submissions are open.")
 

@@ -52,13 +52,13 @@ def test_real_names_that_an_earlier_release_played_under_are_kept_from_the_publi
     out = shutil.copytree(FORMATS / "contest-2-roster", tmp_path / "out")
     croupier("report", out, "--out", tmp_path / "site")
     pages = [path for path in (tmp_path / "site").rglob("*") if path.suffix in (".html", ".gz")]
-    texts = [gzip.open(p, "rt").read() if p.suffix == ".gz" else p.read_text() for p in pages]
+    texts = [gzip.decompress(p.read_bytes()).decode() for p in pages if p.suffix == ".gz"]
+    texts += [page.read_text() for page in pages if page.suffix == ".html"]
     with served(tmp_path, bots={"lowest": house("lowest")}, rounds=1, games=1) as contest:
         paths = "/?all /final /cross /games /bots/1 /games/1/1 /final/games/1/1 /tv /tv/game /play"
         api = ("standings", "bots", "bots/1", "cross-table", "games/1/1")
         for path in (*paths.split(), "/seasons", *(f"/api/v1/{each}" for each in api)):
-            assert (reply := contest.http.get(path)).status_code == 200, path
-            texts.append(reply.text)
+            texts.append(contest.http.get(path).raise_for_status().text)
         (tmp_path / "game.json").write_text(texts[-1])
         assert contest.http.get("/final/final.jsonl.gz").status_code == 403
         published = signed_in(contest, "sample-token-2").get("/final/final.jsonl.gz").content

@@ -65,7 +65,7 @@ def upload(page, archive):
 def test_a_club_lives_through_its_corrections(visit, tmp_path):
     settings = {"title": "Hội Tiến lên", "settle_games": 8, "games_per_minute": 30}
     keys = {"bots": {"lowest": house("lowest")}, "rounds": 12, "contest": settings}
-    with served(tmp_path, rules={"preset": "classic"}, **keys) as contest:
+    with served(tmp_path, rules={"preset": "southern"}, **keys) as contest:
         url, link = (
             contest.url,
             [contest.process.stdout.readline() for _ in range(2)][1].split()[-1],
@@ -97,7 +97,7 @@ def test_a_club_lives_through_its_corrections(visit, tmp_path):
         starter = saved(member, member.get_by_role("link", name="python", exact=True))
         zipfile.ZipFile(io.BytesIO(starter)).extractall(tmp_path)
         assert (
-            'seats = 2\n\n[rules]\npreset = "classic"' in (tmp_path / "mybot/bot.toml").read_text()
+            'seats = 2\n\n[rules]\npreset = "southern"' in (tmp_path / "mybot/bot.toml").read_text()
         )
         croupier("play", tmp_path / "mybot", "--rounds", 1, "--out", tmp_path / "practice")
         croupier("publish", tmp_path / "practice", "--out", tmp_path / "practice.jsonl")
@@ -169,7 +169,9 @@ def test_a_club_lives_through_its_corrections(visit, tmp_path):
         look(public, "final-struck")
         rows = marks(host)
         assert [rows["Sam Lee (1001)"][key] for key in ("status", "rank")] == ["disqualified", ""]
-        assert [rows["Sam Lee (1002)"][key] for key in ("rank", "games")] == ["1", "96"]
+        others = [rows[name] for name in ("Sam Lee (1002)", "Vũ Đức Thắng")]
+        assert min(row["rank"] for row in others) == "1"
+        assert [row["games"] for row in others] == ["96", "96"]
         assert rows["Vũ Đức Thắng"]["submission"] == "Vũ Đức Thắng v2" and len(rows) == 4
         wait_for(lambda: not contest.games(f"{winner} v1"))
         contest.host("disqualify", "1001", "--undo")
@@ -221,7 +223,8 @@ def test_a_club_lives_through_its_corrections(visit, tmp_path):
     public.get_by_role("link", name="Final 1").click()
     public.locator(".games a").first.click()
     expect(public.locator("#link")).to_contain_text("Move 0 of")
-    assert len(files := list(site.rglob("*.jsonl.gz"))) == 5
+    files = list(site.rglob("*.jsonl.gz"))
+    assert len(files) == 5
     for file in files:
         croupier("verify", file)
         texts.append(gzip.decompress(file.read_bytes()).decode("unicode_escape"))

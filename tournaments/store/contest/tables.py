@@ -30,9 +30,14 @@ FIRST_FORMAT = (
 
 _NEUTRAL = """'Entrant ' || coalesce(substr(token_hash, 1, 6),
     (SELECT rowid FROM main.entrants AS own WHERE own.name = entrants.name))"""
+# Format 2 kept a team as an entrant with no token, like a person whose token was revoked. Its
+# record of actions tells them apart, even when the team has no members left.
 _KIND = """CASE WHEN exposed THEN 'roster'
-    WHEN token_hash IS NULL AND EXISTS (
-        SELECT 1 FROM actions WHERE substr(what, -length(name) - 12) = 'in the team ' || name
+    WHEN token_hash IS NULL
+    AND NOT EXISTS (SELECT 1 FROM actions WHERE what = 'revoked the token of ' || name)
+    AND EXISTS (
+        SELECT 1 FROM actions WHERE what LIKE '% on a roster %'
+        OR substr(what, -length(name) - 12) = 'in the team ' || name
     ) THEN 'team'
     WHEN EXISTS (SELECT 1 FROM actions WHERE instr(who, name || ', with the join code') = 1)
     THEN 'joined' ELSE 'invited' END"""
