@@ -360,6 +360,13 @@ class Game(ABC):
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         """Begin a game. `previous` is the finished game before it in the match."""
 
+    def start_numbered(self, hands: Hands, rules: Rules, number: int) -> State | None:
+        """Begin a match's game by its number, from 1, if nothing else carries over to it.
+
+        With this, a late game of a long match can be shown without playing the earlier ones.
+        """
+        return None
+
     def parse_deal(self, hands: Sequence[str]) -> Hands:
         """Read the hands on one line of a deals file, or raise `ValueError`."""
         return tuple(tuple(parse_card(word) for word in hand.split()) for hand in hands)

@@ -56,8 +56,20 @@ class Match:
     def deal(self, hands: Hands) -> None:
         """Start the next game."""
         previous = self.state if self.number else None
-        self.number += 1
-        self.hands = hands
+        with blaming(self.game.name):
+            state = self.game.start(hands, self.ruleset.rules, previous)
+        self._begin(self.number + 1, hands, state)
+
+    def skip_to(self, number: int, hands: Hands) -> bool:
+        """Start a later game, if the rules can do that without the games before it."""
+        with blaming(self.game.name):
+            state = self.game.start_numbered(hands, self.ruleset.rules, number)
+        if state:
+            self._begin(number, hands, state)
+        return state is not None
+
+    def _begin(self, number: int, hands: Hands, state: State) -> None:
+        self.number, self.hands, self.state = number, hands, state
         self.chance = Chance(self._secret, f"chance/{self._deal}/{self.number}")
         self.movers: list[int] = []
         self.moves: list[str] = []
@@ -65,8 +77,7 @@ class Match:
         self.forfeited: set[int] = set()
         """The seats for which the referee plays."""
         try:
-            self.state = self.game.start(hands, self.ruleset.rules, previous)
-            self.events: list[Event] = list(self.state.opening)
+            self.events: list[Event] = list(state.opening)
             self.to_move = self._mover()
         except ANYTHING as error:
             raise self.blame(error) from None

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from referee.cards import Hands
 from referee.match import Fault
+from referee.scoreboard import MatchResult
 
 T = TypeVar("T")
 
@@ -40,6 +41,8 @@ class Record:
     """The part of each score that the standings take out."""
     mended: tuple[int, ...] = ()
     """The moves, from 0, that a bridge played in place of a bot's illegal ones."""
+    match_result: MatchResult | None = field(default=None, compare=False)
+    """Only in the last game of a match, as it is exported. It is worked out, and never stored."""
 
     @property
     def name(self) -> str:
@@ -62,7 +65,7 @@ class Record:
 
     def to_json(self, game: str) -> dict[str, Any]:
         """The public form. It leaves out timings and the bots' output."""
-        return {
+        public = {
             "match": self.match,
             "number": self.number,
             "block": self.block,
@@ -80,6 +83,11 @@ class Record:
             "ends_match": self.ends_match,
             "check": self.check,
         }
+        if self.match_result:
+            public["match_places"] = self.match_result.places
+            if self.match_result.scores is not None:
+                public["match_scores"] = self.match_result.scores
+        return public
 
     def to_line(self, game: str) -> str:
         return json.dumps(self.to_json(game), check_circular=False)
@@ -109,7 +117,15 @@ class Record:
             mended=_all(int, data.get("mended", [])),
             chance=_all(str, data.get("chance", [])),
             ends_match=_one(bool, data.get("ends_match", False)),
+            match_result=_match_result(data),
         )
+
+
+def _match_result(data: Mapping[str, Any]) -> MatchResult | None:
+    if "match_places" not in data and "match_scores" not in data:
+        return None
+    scores = _numbers(data["match_scores"]) if "match_scores" in data else None
+    return MatchResult(_all(int, data["match_places"]), scores)
 
 
 def _all(kind: type[T], values: object) -> tuple[T, ...]:

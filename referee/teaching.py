@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from referee.cards import Cards
-from referee.game import Game, Move, Rules, View
+from referee.game import Game, Move, RangedMove, Rules, Seen, View
 
 
 @dataclass(frozen=True)
@@ -15,13 +15,22 @@ class Look:
     tricks: bool = False
     """Whether each `play` event lays a card before its seat, until after a `trick` event."""
     chips: Sequence[str] = ()
-    """Counters that are drawn as chips."""
+    """Counters that are drawn as chips: in front of their seat, or else in the middle."""
     out: str = ""
     """A counter that greys its seat."""
     telling: Cards = ()
     """Of a seat's other piles, these cards are always shown."""
     recalled: Mapping[str, str] = field(default_factory=dict)
-    """Kinds of event whose cards stay listed through the game, and a word for each."""
+    """Kinds of event whose cards stay listed through the game, and a word for each.
+
+    Such cards are also marked in the hand of the event's target.
+    """
+    stack: str = ""
+    """A counter that is drawn as its seat's stack of chips."""
+    button: str = ""
+    """A counter that is drawn as the dealer's button."""
+    total: str = ""
+    """A counter that is not drawn, because the table shows the match's totals itself."""
 
 
 class Example(NamedTuple):
@@ -41,6 +50,36 @@ class Teacher:
     def explain(self, rules: Rules, seats: int) -> Sequence[str | Example]:
         """The rules in force, as paragraphs and examples. With none, `Game.guide` is shown."""
         return ()
+
+    def goal(self, rules: Rules) -> str:
+        """Where the rules end a match: a short sentence that says when, and who wins it."""
+        return ""
+
+    def unused_options(self, rules: Rules) -> Sequence[str]:
+        """The options that make no difference under these rules, and so are not listed."""
+        return ()
+
+    def comment(self, rules: Rules, seen: Seen) -> str:
+        """What a newcomer needs to be told of the last of these events, beyond its caption.
+
+        The view is the one after the whole move. Write `seat N` for a player's name.
+        """
+        return ""
+
+    def equity(self, view: View) -> Sequence[float] | None:
+        """Each seat's expected share of the pot, from a view with every hand in it.
+
+        A replay charts this, in place of the chances that it would find by searching.
+        """
+        return None
+
+    def label(self, view: View, seat: int, move: Move) -> str:
+        """The words on a move's button. Those of a move with a range are followed by its amount."""
+        return move.text[:1].upper() + move.text[1:]
+
+    def amounts(self, view: View, seat: int, move: RangedMove) -> Mapping[str, int]:
+        """The usual amounts for a move with a range, each with the words for its button."""
+        return {}
 
     def sorted_hand(self, cards: Cards) -> Cards:
         return cards

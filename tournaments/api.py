@@ -16,13 +16,17 @@ from tournaments.files.tournament import MAX_GAMES, read_tournament
 from tournaments.model.errors import Failure, InputError, check_range
 from tournaments.model.people import tidied
 from tournaments.processes.process import processors
-from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove
-from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
+from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove, exported
+from tournaments.results.ratings.rows import (
+    CorrectedStanding,
+    MatchStanding,
+    ScoredStanding,
+    Standing,
+)
 from tournaments.running import runner
 from tournaments.running.progress import Progress, Tracker
 from tournaments.store.casting import open_shown
 from tournaments.store.database import locate
-from tournaments.store.unplayed import open_records
 
 __all__ = [
     "Comparison",
@@ -33,6 +37,7 @@ __all__ = [
     "Failure",
     "GameError",
     "InputError",
+    "MatchStanding",
     "Progress",
     "ScoredStanding",
     "Standing",
@@ -84,7 +89,7 @@ def games(folder: Place) -> Iterator[ExportedGame]:
 
     def read(path: Path) -> Iterator[ExportedGame]:
         with open_shown(path) as store:
-            yield from (ExportedGame.of(record, store.setup.game) for record in open_records(store))
+            yield from (ExportedGame.of(record, store.setup.game) for record in exported(store))
 
     return read(locate(Path(folder)))
 

@@ -150,7 +150,7 @@ class Checker:
         return replace(fixture, done=(_played_out(setup, fixture, situation.opening),))
 
     def _choices(self, setup: Setup, fixture: Fixture, seat: int) -> str:
-        table = Excerpt(setup, [*fixture.done, *self._records], fixture.secret).table()
+        table = Excerpt(setup, [*fixture.done, *self._records], fixture.secret).at_last_game()
         turns = (table for _ in steps(table, self._records[-1]) if table.to_move == seat)
         return f"chose from {max((len(turn.legal_moves()) for turn in turns), default=0)} moves"
 

@@ -12,6 +12,7 @@ from tournaments.model.errors import InputError
 from tournaments.model.schedule.groups import groups_in_a_round, total_games
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.text import plural
+from tournaments.results.matches import MatchResults
 from tournaments.results.ratings.duels import Duel, EloDuel, Result, ScoreDuel
 from tournaments.results.ratings.wording import Measure
 from tournaments.running import runner
@@ -95,24 +96,27 @@ class _Judge(Tracker):
         self._max_faults, self.faults = max_faults, dict.fromkeys(setup.bots, 0)
         self._blocks = groups_in_a_round(setup)
         self._open: dict[int, list[Record]] = defaultdict(list)
-        self._matches_over = Counter[int]()
+        self._matches_over, self._games_in = Counter[int](), Counter[int]()
+        self._results = MatchResults(setup)
         self.games = 0
         """In the rounds that the test has been given."""
 
     def game(self, record: Record) -> bool:
         setup, test, number = self._setup, self._duel.test, (record.block - 1) // self._blocks
-        self._open[number].append(record)
+        if ranked := self._results.ranked(record):
+            self._open[number].append(ranked)
+        self._games_in[number] += 1
         for fault in record.faults:
             self.faults[record.bots[fault.seat]] += 1
-        self._matches_over[number] += record.ends_match or record.number == setup.games
+        self._matches_over[number] += setup.is_last_of_match(record)
         while (
             not self._is_over()
             and self._matches_over[test.blocks] == self._blocks * setup.group_size
         ):
             records = sorted(self._open.pop(test.blocks), key=lambda e: (e.match, e.number))
             del self._matches_over[test.blocks]
+            self.games += self._games_in.pop(test.blocks)
             self._duel.add(*(results_of(records, name) for name in setup.bots[:2]))
-            self.games += len(records)
         super().game(record)
         return self._is_over()
 

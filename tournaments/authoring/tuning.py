@@ -20,9 +20,10 @@ from tournaments.model.bots import Span
 from tournaments.model.errors import Failure, InputError, Interrupted
 from tournaments.model.proof import fixed_form
 from tournaments.model.schedule.groups import total_games
-from tournaments.model.setup import Tournament
+from tournaments.model.setup import Setup, Tournament
 from tournaments.processes.cache import cache_folder
 from tournaments.processes.source import hash_of_files
+from tournaments.results.matches import MatchResults
 from tournaments.results.ratings import student
 from tournaments.results.ratings.sequential import MIN_BLOCKS, elo_of
 from tournaments.results.ratings.wording import Measure
@@ -56,22 +57,25 @@ class Tuning:
 class _Scorer(Tracker):
     """By block: the first bot's score, or else the share of its rivals that it placed above."""
 
-    def __init__(self, bot: str, by_scores: bool, callback: Callable[[Progress], None]) -> None:
+    def __init__(self, bot: str, setup: Setup, callback: Callable[[Progress], None]) -> None:
         super().__init__(callback)
-        self._bot, self._by_scores = bot, by_scores
+        self._bot, self._by_scores = bot, setup.rank_by == "scores"
+        self._results = MatchResults(setup)
         self.values: dict[int, list[float]] = defaultdict(list)
         self.faults = Counter[str]()
 
     def game(self, record: Record) -> bool:
-        seat = record.bots.index(self._bot)
-        if self._by_scores and record.scores:
-            value = record.scores[seat] - (record.luck[seat] if record.luck else 0)
-        else:
-            mine, seated = record.places[seat], zip(record.bots, record.places, strict=True)
-            value = fmean((1 + (mine < p) - (mine > p)) / 2 for b, p in seated if b != self._bot)
-        self.values[record.block].append(value)
+        if ranked := self._results.ranked(record):
+            self.values[record.block].append(self._value(ranked))
         self.faults.update(record.bots[fault.seat] for fault in record.faults)
         return super().game(record)
+
+    def _value(self, record: Record) -> float:
+        seat = record.bots.index(self._bot)
+        if self._by_scores and record.scores:
+            return record.scores[seat] - (record.luck[seat] if record.luck else 0)
+        mine, seated = record.places[seat], zip(record.bots, record.places, strict=True)
+        return fmean((1 + (mine < p) - (mine > p)) / 2 for b, p in seated if b != self._bot)
 
 
 def _distribution(span: Span) -> "BaseDistribution":
@@ -180,7 +184,7 @@ class Tuner:
         tournament, bot = self._tournament, with_params(self._bot, setting, any_name=True)
         rounds = -(-games // total_games(tournament.setup))
         setup = replace(tournament.setup, rounds=max(rounds, MIN_BLOCKS))
-        scorer = _Scorer(bot.name, self._by_scores, pass_on)
+        scorer = _Scorer(bot.name, setup, pass_on)
         with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
             bots = (bot, *tournament.bots[1:])
             runner.run(Tournament(setup, bots, seed), Path(folder), self._options, scorer)

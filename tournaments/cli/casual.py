@@ -50,7 +50,7 @@ Game = Annotated[
     str | None, game_option(help="See `croupier games`.", show_default=f"the bot's, or {DEFAULT}")
 ]
 RankBy = Annotated[
-    str | None, Option(metavar="WHAT", help="places or scores.", show_default="the game's")
+    str | None, Option(metavar="WHAT", help="places, scores or matches.", show_default="the game's")
 ]
 Seed = Annotated[str | None, Option(metavar="TEXT", help="Makes the run repeatable.")]
 Out = Annotated[

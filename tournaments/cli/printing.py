@@ -6,8 +6,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tournaments.model import text
-from tournaments.results.ratings.rows import HeadToHead, ScoredSeat, SeatResult, Standing
-from tournaments.results.ratings.wording import Measure, Wording, chance, elo
+from tournaments.results.ratings.rows import (
+    HeadToHead,
+    MatchStanding,
+    ScoredSeat,
+    SeatResult,
+    Standing,
+)
+from tournaments.results.ratings.wording import Measure, PairWording, Wording, chance, elo
 from tournaments.store.casting import open_shown
 from tournaments.store.contest import is_contest
 from tournaments.store.reader import Store
@@ -34,6 +40,8 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
         **({"Raw": wording.raw} if wording.corrected else {}),
         "Games": lambda row: f"{row.games:,}",
     }
+    if matches := {row.bot: row.matches for row in played if isinstance(row, MatchStanding)}:
+        columns["Matches"] = lambda row: f"{matches[row.bot]:,}"
     if any(row.win_rate != 1 for row in played):  # Otherwise no bot has had a rival.
         columns.setdefault("Elo", elo)
         columns["Place"] = lambda row: f"{row.mean_place:.2f}"
@@ -45,6 +53,8 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
     lines = [text.columns([list(columns), *cells], left=(1,))] if played else []
     if wording.corrected and played:
         lines.append(f"{wording.heading} has had the luck of the cards taken out. Raw has not.")
+    if matches:
+        lines.append("Elo, Place and Wins are of whole matches.")
     if any(row.bound for row in played) and "Elo" in columns:
         lines.append("≥ and ≤ mark a bound: after a perfect or zero score, only one end is known.")
     if split:
@@ -57,13 +67,16 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
     return "\n".join(lines)
 
 
-def cross_table(cells: Sequence[HeadToHead], standings: Sequence[Standing]) -> str:
+def cross_table(
+    cells: Sequence[HeadToHead], standings: Sequence[Standing], measure: Measure
+) -> str:
     """A grid for a few bots, and a list of pairs for many."""
-    rank = {row.bot: index for index, row in enumerate(standings)}
-    shown = {
-        (c.bot, c.rival): f"{c.score:.0%} ({100 * c.low:.0f}–{100 * c.high:.0f})" for c in cells
-    }
-    title = "How often each bot placed above each other (a tie counts half), with 95% intervals:\n"
+    rank, wording = (
+        {row.bot: index for index, row in enumerate(standings)},
+        PairWording(cells, measure),
+    )
+    shown = {(c.bot, c.rival): f"{wording.figure(c)} ({wording.interval(c)})" for c in cells}
+    title = f"{wording.meaning}, with 95% intervals:\n"
     if len(rank) <= GRID_BOTS:
         grid = [[bot, *(shown.get((bot, rival), "") for rival in rank)] for bot in rank]
         return title + text.columns([["", *rank], *grid])
@@ -72,12 +85,13 @@ def cross_table(cells: Sequence[HeadToHead], standings: Sequence[Standing]) -> s
         key=lambda c: (rank[c.bot], rank[c.rival]),
     )
     rows = [(c.bot, c.rival, f"{c.games:,}", shown[c.bot, c.rival]) for c in pairs]
-    return title + text.columns([("Bot", "Rival", "Games", "Score"), *rows], left=(0, 1))
+    heading = "Bot", "Rival", measure.counted.capitalize(), wording.heading
+    return title + text.columns([heading, *rows], left=(0, 1))
 
 
 def seat_table(seats: Sequence[SeatResult], measure: Measure) -> str:
     rows = [[s.seat, f"{s.games:,}", f"{s.mean_place:.2f}", f"{s.win_rate:.1%}"] for s in seats]
-    heading = ["Seat", "Games", "Place", "Wins"]
+    heading = ["Seat", measure.counted.capitalize(), "Place", "Wins"]
     if scored := [seat for seat in seats if isinstance(seat, ScoredSeat)]:
         digits = measure.digits(seat.score_high - seat.score for seat in scored)
         heading += measure.heading, "95% interval"

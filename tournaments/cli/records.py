@@ -17,6 +17,7 @@ from tournaments.model.stretches import SECRET_ONLY
 from tournaments.processes.process import processors
 from tournaments.results import exporting, publishing, replaying, verifying
 from tournaments.results.game_file import GameFile, read_game_file
+from tournaments.results.narrating import EVERYONE
 from tournaments.results.transcript import transcript
 from tournaments.results.wording import sandbox_note
 from tournaments.store.casting import cast_of, open_shown
@@ -44,11 +45,11 @@ def replay(
     """
     not_both(seat=seat, all=everyone)
     if file := read_game_file(folder):
-        viewer = replaying.EVERYONE if everyone else _seat(seat, file.excerpt.last.bots)
+        viewer = EVERYONE if everyone else _seat(seat, file.excerpt.last.bots)
         return tell(transcript(file.excerpt, viewer, {}))
     with open_shown(folder) as store:
         excerpt = replaying.Excerpt.of(store, match, number)
-        viewer = replaying.EVERYONE if everyone else _seat(seat, excerpt.last.bots)
+        viewer = EVERYONE if everyone else _seat(seat, excerpt.last.bots)
         return tell(transcript(excerpt, viewer, replaying.remarks_of(store, excerpt.last, viewer)))
 
 

@@ -20,6 +20,7 @@ from tournaments.files.results import MAX_BYTES, read_results
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.results.ratings import breakdowns
+from tournaments.results.ratings.cross_table import CrossTable
 from tournaments.results.ratings.plot import plot_standings
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.standings import anchored, ratings_of
@@ -138,7 +139,7 @@ class _Form:
         elif self.json:
             lists = {"standings": [asdict(row) for row in rows]}
             if self.details:
-                cells = breakdowns.cross_table(tally.pairs(), names)
+                cells = CrossTable.of(tally).cells(names)
                 lists["cross_table"] = [asdict(cell) for cell in cells]
                 lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
             print(json.dumps({**lists, **more}, indent=2))
@@ -149,10 +150,10 @@ class _Form:
         self, names: Sequence[str], tally: Tally, rows: list[Standing], measure: Measure
     ) -> None:
         print(printing.standings_table(rows, measure))
-        if not len(tally.pairs().block):
+        if (cross := CrossTable.of(tally)).is_empty:
             return
         if self.details or len(names) <= printing.GRID_BOTS:
-            print(f"\n{printing.cross_table(breakdowns.cross_table(tally.pairs(), names), rows)}")
+            print(f"\n{printing.cross_table(cross.cells(names), rows, measure)}")
         else:
             print("\n--details adds every pair's score.")
         if seats := breakdowns.by_seat(tally):

@@ -10,10 +10,11 @@ import trio
 
 from tournaments.contest.states import Roll, State
 from tournaments.model.people import Cast
+from tournaments.results.ratings.cross_table import CrossTable
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.standings import Ratings, ratings_of
 from tournaments.results.ratings.stored import standings_of, tally_store
-from tournaments.results.ratings.tally import Pairs, Tally
+from tournaments.results.ratings.tally import Tally
 from tournaments.store.contest import ContestStore, Point, Submission, reading
 from tournaments.store.writer import Writer
 
@@ -26,7 +27,7 @@ class Snapshot:
 
     standings: Sequence[Standing]
     names: Sequence[str]
-    pairs: Pairs
+    cross: CrossTable
     games: int
     ratings: Ratings
     roll: Roll = field(default_factory=Roll)
@@ -113,9 +114,9 @@ class Board:
             if self._tally and not finished and len(names) == self._tally.bots:
                 return None
             self._tally = tally = tally_store(store, self._tally, finished)
-            games = int(tally.games.sum()) // store.setup.group_size
+            games = tally.games_played // store.setup.group_size
             rows = standings_of(store, ratings := ratings_of(tally))
-        return Snapshot(rows, names, tally.pairs(), games, ratings)
+        return Snapshot(rows, names, CrossTable.of(tally), games, ratings)
 
     async def _note_history(self, snapshot: Snapshot) -> None:
         """A point whenever a bot has a tenth more games, or has played on for an hour."""

@@ -91,17 +91,17 @@ def marks_of(folder: Path, roster: Sequence[Student] = (), max_faults: int = 0) 
         cast = store.cast or Cast()
         if not is_contest(store):
             marks = _with_roster(_of_a_tournament(store, cast), roster)
-            return _rated(store, marks, None, max_faults)
+            return _rated(store, marks, max_faults)
     with reading(folder) as contest:
         contest.cast, final = cast, place_of_final(contest)
         if not final:
             marks = _with_roster(_of_a_contest(contest, cast, None), roster)
-            return _rated(contest, marks, contest.public_blocks(), max_faults)
+            return _rated(contest, marks, max_faults)
         with open_store(final) as store:
             if not store.is_finished():
                 raise InputError("the final is not over yet")
             store.cast, marks = cast, _of_a_contest(contest, cast, store.setup.bots)
-            return _rated(store, _with_roster(marks, roster), None, max_faults)
+            return _rated(store, _with_roster(marks, roster), max_faults)
 
 
 def _of_a_tournament(store: Store, cast: Cast) -> list[Mark]:
@@ -161,10 +161,8 @@ def _is_a_namesake(student: Student, person: Student) -> bool:
     return bool(shared) and all(mine[kind] != theirs[kind] for kind in shared)
 
 
-def _rated(
-    store: Store, marks: Sequence[Mark], blocks: Sequence[int] | None, max_faults: int
-) -> Marks:
-    ids, ratings = store.ids(), ratings_of(tally_store(store, blocks=blocks))
+def _rated(store: Store, marks: Sequence[Mark], max_faults: int) -> Marks:
+    ids, ratings = store.ids(), ratings_of(tally_store(store))
     rows = {row.bot: row for row in standings_of(store, ratings) if row.games}
     theirs, handed_in = {mark.bot for mark in marks}, entrants_bots(store)
     ranked = [row for row in rows.values() if row.bot in theirs]
@@ -189,5 +187,5 @@ def _rated(
         )
 
     marks = sorted(map(rated, marks), key=lambda m: (not m.rank, m.rank, m.student.name))
-    warning = "" if blocks is None else "There has been no final, so these are from the ladder."
+    warning = "There has been no final, so these are from the ladder." if is_contest(store) else ""
     return Marks(store.path, store.cast, marks, baselines, len(ranked), warning)

@@ -1,6 +1,6 @@
-"""Entrants' bots, as opponents for people. Nothing of it is rated or logged."""
+"""A contest's bots, as opponents for people. Nothing of it is rated or logged."""
 
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from dataclasses import replace
 from itertools import count
 
@@ -11,6 +11,7 @@ from referee.floor.terms import Capacity
 from referee.records import Fixture
 from tournaments.contest.intake import Intake
 from tournaments.contest.submissions import Refused
+from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
 from tournaments.running.venue import Venue, open_venue
 from tournaments.store.contest import Submission
@@ -45,7 +46,7 @@ class Opponents:
                 finally:
                     self._open = None
 
-    async def ask(self, version: Submission, fixture: Fixture, seat: int) -> str | Trouble:
+    async def ask(self, bot: Submission | BotSpec, fixture: Fixture, seat: int) -> str | Trouble:
         """For the turn after the fixture's moves. Each time it is a new table to the bot."""
         self._asking += 1
         try:
@@ -54,11 +55,14 @@ class Opponents:
                     await trio.sleep(0.05)
                 patience.deadline = trio.current_time() + 60 + self._setup.move_time
                 venue, builds = self._open
-                if version.name not in venue.referee.conduct:
-                    venue.enter(await builds.enter_async_context(self._intake.lent(version)))
-                bots = (version.name,) * len(fixture.bots)
+                if bot.name not in venue.referee.conduct:
+                    ready = (
+                        self._intake.lent(bot) if isinstance(bot, Submission) else nullcontext(bot)
+                    )
+                    venue.enter(await builds.enter_async_context(ready))
+                bots = (bot.name,) * len(fixture.bots)
                 own = replace(fixture, match=next(self._matches), rotation=seat, bots=bots)
                 return await venue.referee.rehearse(own, len(fixture.done[-1].moves))
         finally:
             self._asking -= 1
-        raise Refused(f"{version.name} cannot play just now, as during a final. Try later.", 503)
+        raise Refused("That bot cannot play just now, as during a final. Try later.", 503)

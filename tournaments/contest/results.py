@@ -10,10 +10,11 @@ from typing import Self
 from tournaments.model.errors import Failure
 from tournaments.model.people import Cast
 from tournaments.model.setup import Setup
+from tournaments.model.text import listed
+from tournaments.results.ratings.cross_table import CrossTable
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.standings import Ratings, ratings_of
 from tournaments.results.ratings.stored import standings_of, tally_store
-from tournaments.results.ratings.tally import Pairs
 from tournaments.store.casting import cast_of_season
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
@@ -73,7 +74,7 @@ class Result:
     commitments: Sequence[str]
     rows: Sequence[Standing] = ()
     """Once it is over."""
-    pairs: Pairs | None = field(default=None, compare=False)
+    cross: CrossTable | None = field(default=None, compare=False)
     headline: str = ""
     """Who has won, or why nobody has."""
     remark: str = ""
@@ -106,7 +107,17 @@ class Result:
             rows = standings_of(store, ratings)
             said = verdict(store, ratings, rows, "the final")
         return cls(
-            place, cast, store.setup, exposed, games, 1, names, pledges, rows, tally.pairs(), *said
+            place,
+            cast,
+            store.setup,
+            exposed,
+            games,
+            1,
+            names,
+            pledges,
+            rows,
+            CrossTable.of(tally),
+            *said,
         )
 
     @classmethod
@@ -114,16 +125,26 @@ class Result:
         """Among each entrant's own version and the host's bots."""
         with reading(place) as store:
             store.cast = cast
-            tally = tally_store(store, blocks=store.public_blocks())
+            tally = tally_store(store)
             own = {cast.shown(each.name) for each in store.chosen()}
             ratings, retired = ratings_of(tally), entrants_bots(store) - own
             rows = [row for row in standings_of(store, ratings) if row.bot not in retired]
-            names, games = list(store.names().values()), int(tally.games.sum())
+            names, games = list(store.names().values()), tally.games_played
             rows = ratings.compared(rows, names)
             said = verdict(store, ratings, rows, "the ladder")
             games, exposed = games // store.setup.group_size, store.has_real_names(cast)
         return cls(
-            place, cast, store.setup, exposed, games, 1, names, (), rows, tally.pairs(), *said
+            place,
+            cast,
+            store.setup,
+            exposed,
+            games,
+            1,
+            names,
+            (),
+            rows,
+            CrossTable.of(tally),
+            *said,
         )
 
 
@@ -167,23 +188,17 @@ def verdict(store: Store, ratings: Ratings, rows: Sequence[Standing], what: str)
     first, *others = ranked
     above = [row.bot for row in rated[: rated.index(first)] if row.figure[0] > first.figure[0]]
     remark = (
-        f"Of the host's own bots, which cannot win, {_listed(above)} finished higher."
+        f"Of the host's own bots, which cannot win, {listed(above)} finished higher."
         if above
         else ""
     )
     if not others:
         return f"{first.bot} was the only entrant in {what}.", remark
     if level := [row.bot for row in others if abs(row.figure[0] - first.figure[0]) < 1e-6]:
-        return f"{_listed([first.bot, *level])} tied in {what}.", remark
+        return f"{listed([first.bot, *level])} tied in {what}.", remark
     chances = {row.bot: ratings.chance_better(ids[first.bot], ids[row.bot]) or 0 for row in others}
     rival = min(chances, key=chances.__getitem__)
     if chances[rival] >= SURE:
         return f"{first.bot} won {what}.", remark
     doubt = f"Its lead over {rival} is only {int(100 * chances[rival])}% sure, so it could be luck."
-    return f"{first.bot} leads in {what}, with no clear winner.", f"{doubt} {remark}".strip()
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > 5:
-        return f"{', '.join(names[:4])} and {len(names) - 4:,} others"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f"{first.bot} leads {what}, with no clear winner.", f"{doubt} {remark}".strip()

@@ -10,5 +10,13 @@ HOUSE_BOTS = {
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }
 
+_ONLY_FOR = {"shedder": "thirteen", "caller": "holdem", "raiser": "holdem"}
+"""In any other game these play just as `lowest` does."""
+
 PLANNERS = ("thirteen", "hearts", "holdem", "spades")
 """The games that have a package here, with a `planner` and a `style` for searches."""
+
+
+def house_bots_for(game: str) -> dict[str, str]:
+    """Return those that are worth offering as opponents in a game, with what each does."""
+    return {name: does for name, does in HOUSE_BOTS.items() if _ONLY_FOR.get(name, game) == game}

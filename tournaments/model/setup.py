@@ -11,6 +11,7 @@ from referee.errors import BadRules
 from referee.floor.terms import Terms
 from referee.game import Rules
 from referee.games import registry
+from referee.records import Record
 from referee.ruleset import Ruleset
 from tournaments.model.bots import BotSpec
 from tournaments.model.people import Student
@@ -21,7 +22,7 @@ MAX_MATCH = 10_000
 MAX_BANK = 1_000_000
 CAP = 100
 """The default for `games`, where the rules end a match."""
-RANKINGS = ("places", "scores")
+RANKINGS = ("places", "scores", "matches")
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,18 @@ class Setup:
         }
         setup = cls(game.name, ruleset.seats, rules=ruleset.rules, bots=bots, **usual | settings)
         if setup.rank_by not in RANKINGS:
-            raise BadRules(f"rank by places or by scores, not by {setup.rank_by!r:.40}")
+            raise BadRules(f"rank by places, scores or matches, not by {setup.rank_by!r:.40}")
         if setup.rank_by == "scores" and not scoring:
             raise BadRules(f"{game.name} has no scores to rank by")
+        if setup.rank_by == "matches" and not setup.ends_early:
+            raise BadRules(
+                f"these rules of {game.name} do not end a match, so matches cannot rank it. "
+                "That needs a rule such as a `target`."
+            )
         if setup.luck and not usual["luck"]:
             raise BadRules(f"{game.name} has no measure of luck")
         if setup.group_size == 1:
-            if settings.get("rank_by") == "places":
+            if settings.get("rank_by", "scores") != "scores":
                 raise BadRules(f"in {game.name} all seats are one side, so only scores can rank")
             return replace(setup, rank_by="scores")
         return setup
@@ -112,6 +118,14 @@ class Setup:
     def group_size(self) -> int:
         """The bots at a table: one for each side. A block has as many rotations."""
         return max(self.sides) + 1 if self.sides else self.seats
+
+    @property
+    def first_seats(self) -> list[int]:
+        """One seat of each side."""
+        return [self.side_of.index(side) for side in range(self.group_size)]
+
+    def is_last_of_match(self, game: Record) -> bool:
+        return game.ends_match or game.number == self.games
 
     def ruleset(self) -> Ruleset:
         ruleset = Ruleset.of(registry.load(self.game), self.seats, self.rules)

@@ -105,3 +105,10 @@ def size(count: float) -> str:
             return f"{count:.0f} {unit}"
         count /= 1024
     return f"{count:.3g} GB"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Join names as a sentence would. Of more than five, only the first four are given."""
+    if len(names) > 5:
+        return f"{', '.join(names[:4])} and {len(names) - 4:,} others"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -9,6 +9,7 @@ from croupier_bot.stdio.lines import turn_line
 from referee.game import Finished
 from referee.records import Record
 from tournaments.model.errors import InputError, suggest
+from tournaments.results.matches import with_match_results
 from tournaments.results.replaying import Excerpt, decisions
 from tournaments.store.reader import Store
 from tournaments.store.unplayed import open_records
@@ -61,6 +62,9 @@ class ExportedGame:
     chance: list[str]
     ends_match: bool
     check: str
+    match_places: list[int] | None = None
+    """Only in the last game of a match, like `match_scores`."""
+    match_scores: list[float] | None = None
 
     @classmethod
     def of(cls, record: Record, game: str) -> Self:
@@ -72,10 +76,15 @@ class ExportedGame:
         return cls(**data)
 
 
+def exported(store: Store) -> Iterator[Record]:
+    """Yield every game that may be shown. The last of each match has the match's result."""
+    return with_match_results(store.setup, open_records(store))
+
+
 def lines(store: Store, form: str) -> Iterator[str]:
     """Every game: as JSON, or in one of its game's own formats."""
     if form == "json":
-        yield from (record.to_line(store.setup.game) for record in open_records(store))
+        yield from (record.to_line(store.setup.game) for record in exported(store))
         return
     ruleset = store.setup.ruleset()
     if form not in (game := ruleset.game).formats:

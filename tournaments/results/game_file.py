@@ -10,6 +10,7 @@ from tournaments.model.errors import InputError
 from tournaments.model.proof import Entry, fixed_form
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import SECRET_ONLY, Stretch
+from tournaments.results.matches import with_match_results
 from tournaments.results.replaying import Excerpt
 from tournaments.store.reader import Store
 
@@ -29,7 +30,8 @@ def as_json(store: Store, excerpt: Excerpt) -> dict[str, Any]:
     """Its checksums are of the names that the games are shown with."""
     game, stretch = store.setup.game, store.stretch_of(excerpt.last.block)
     *earlier, last = (
-        replace(each, check=each.checksum()).to_json(game) for each in excerpt.records
+        replace(each, check=each.checksum()).to_json(game)
+        for each in with_match_results(store.setup, excerpt.records)
     )
     bots = (
         [] if stretch.form == SECRET_ONLY else [asdict(each.public()) for each in store.entries()]

@@ -16,6 +16,7 @@ from tournaments.model.proof import Amendment, Entry, fixed_form
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import Stretch
 from tournaments.platform.writing import first_bytes, writing_file
+from tournaments.results.matches import with_match_results
 from tournaments.store.contest import is_contest
 from tournaments.store.database import damaged
 from tournaments.store.reader import DamagedGame, Store, open_store
@@ -90,7 +91,7 @@ def publish(store: Store, path: Path, force: bool = False) -> int:
         gzip.GzipFile(path.name, "wb", 6, file) if path.suffix == ".gz" else file as out,
     ):
         out.write(f"{json.dumps(header)}\n".encode())
-        for record in evidence.records:
+        for record in with_match_results(store.setup, evidence.records):
             out.write(f"{record.to_line(store.setup.game)}\n".encode())
             games += 1
     return games

@@ -1,24 +1,20 @@
 """Plays stored games back through the rules."""
 
-import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, groupby, pairwise
+from itertools import count, groupby, pairwise
 from typing import NamedTuple, Self
 
 from croupier.v1 import referee_pb2 as pb
-from referee.errors import blaming
-from referee.game import HIDDEN, NOBODY, Counter, Event, Game, Move, Pile
+from referee.game import NOBODY, Move
 from referee.match import Match
 from referee.records import Fixture, Record
+from referee.scoreboard import Scoreboard
 from referee.table import Table, heard_turn
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 from tournaments.store.reader import Store
 from tournaments.store.unplayed import DealsToCome, open_records
-
-EVERYONE = -2
-"""A viewer who sees whatever any seat sees. `NOBODY` is a spectator."""
 
 
 class Broken(InputError):
@@ -73,16 +69,17 @@ class Excerpt:
     @classmethod
     def of(cls, store: Store, match: int, number: int, hidden: DealsToCome | None = None) -> Self:
         """Give `hidden` to save working it out again for each of many games."""
-        records = store.match(match)
+        records = store.match(match, number)
         if not 1 <= number <= len(records):
-            held = f"games 1 to {len(records)} of that match" if records else "no such match"
+            count = store.games_in(match)
+            held = f"games 1 to {count} of that match" if count else "no such match"
             raise InputError(f"there is no match {match}, game {number}: {store.path} holds {held}")
         if records[number - 1] in (hidden or DealsToCome(store)):
             raise InputError(
                 f"the deal of match {match}, game {number} is still to be played at another table, "
                 "so it cannot be shown yet. Let the tournament go on, and try again."
             )
-        return cls(store.setup, records[:number], store.stretch_of(records[0].block).secret)
+        return cls(store.setup, records, store.stretch_of(records[0].block).secret)
 
     @classmethod
     def every_match(cls, store: Store) -> Iterator[Self]:
@@ -96,9 +93,11 @@ class Excerpt:
         """The same deal in the block's other rotations."""
         last, size = self.last, self.setup.group_size
         first = (last.match - 1) // size * size + 1
-        others = (store.match(match) for match in range(first, first + size) if match != last.match)
+        others = (
+            store.match(m, last.number) for m in range(first, first + size) if m != last.match
+        )
         return [
-            replace(self, records=records[: last.number])
+            replace(self, records=records)
             for records in others
             if len(records) >= last.number and records[0].deal == last.deal
         ]
@@ -115,15 +114,22 @@ class Excerpt:
             self.setup.ruleset().keeping(True, luck=False), Fixture.of(self.records, self.secret)
         )
 
-    def table(self) -> Table:
-        """At the start of the last game."""
-        table = self.first_table()
-        for record, following in pairwise(self.records):
-            for _ in steps(table, record):
-                pass
-            table.end_game()
-            table.deal(following.hands)
-        return table
+    def at_last_game(self) -> Match:
+        """Return its match as that stood when the last game had been dealt."""
+        ruleset = self.setup.ruleset().keeping(True, luck=False)
+        match = Match(ruleset, self.records[0].hands, self.secret, self.last.deal)
+        if len(self.records) > 1 and not match.skip_to(self.last.number, self.last.hands):
+            for record, following in pairwise(self.records):
+                for _ in steps(match, record):
+                    pass
+                match.deal(following.hands)
+        return match
+
+    def scoreboard(self, before_last: bool = False) -> Scoreboard:
+        board = Scoreboard(self.setup.side_of)
+        for record in self.records[:-1] if before_last else self.records:
+            board.add(record.places, record.scores)
+        return board
 
 
 class Decision(NamedTuple):
@@ -149,60 +155,6 @@ def decisions(excerpt: Excerpt, seats: Container[int], from_game: int = 1) -> It
                 yield Decision(record, number, heard_turn(table, next(ids)), move)
 
 
-@dataclass(frozen=True)
-class Frame:
-    """The table at one moment, as one viewer sees it, and the events that led to it."""
-
-    to_move: int
-    events: Sequence[Event]
-    piles: Sequence[Pile]
-    counters: Sequence[Counter]
-    text: str
-
-
-def seen_by(viewer: int, event: Event) -> tuple[str, ...]:
-    if viewer == EVERYONE:
-        return event.cards if event.public or event.seen_by else ()
-    return event.cards_for(viewer)
-
-
-def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
-    """Each event keeps only the cards that the viewer may see, and `HIDDEN` for the others."""
-    views = [match.view(s) for s in (range(match.seats) if viewer == EVERYONE else [viewer])]
-    piles: dict[tuple[str, int], Pile] = {}
-    for pile in (pile for view in views for pile in view.piles):
-        if len(pile.cards) >= len(piles.get(pile[:2], pile).cards):
-            piles[pile[:2]] = pile
-    counters = dict.fromkeys(counter for view in views for counter in view.counters)
-    shown = [e._replace(cards=seen_by(viewer, e) or (HIDDEN,) * len(e.cards)) for e in events]
-    # In words, everyone's view is that of whoever is to move.
-    text = match.text(max(match.to_move, 0) if viewer == EVERYONE else viewer)
-    return Frame(match.to_move, shown, list(piles.values()), list(counters), text)
-
-
-def frames(excerpt: Excerpt, viewers: Sequence[int]) -> Iterator[list[Frame]]:
-    """Of its last game, for each viewer: after the deal, and after each move."""
-    table, told = excerpt.table(), 0
-    for _ in chain(steps(table, excerpt.last), [None]):
-        yield [frame(table, viewer, table.events[told:]) for viewer in viewers]
-        told = len(table.events)
-
-
-_SEAT = re.compile(r"\b[Ss]eat (\d{1,3})\b")
-
-
-def caption(
-    game: Game, event: Event, names: Sequence[str], spelled: Callable[[str], str] = str
-) -> str:
-    """An event from a frame, in the game's words, with the bots' names."""
-
-    def name(found: re.Match[str]) -> str:
-        return names[int(found[1])] if int(found[1]) < len(names) else found[0]
-
-    with blaming(game.name):
-        return _SEAT.sub(name, spelled(game.describe(event)))
-
-
 def remarks_of(store: Store, record: Record, viewer: int) -> dict[int, str]:
     """What the viewer's own seat printed at each move, and under 0 at the end."""
     found: dict[int, str] = {}
@@ -214,18 +166,8 @@ def remarks_of(store: Store, record: Record, viewer: int) -> dict[int, str]:
     return found
 
 
-def bare_caption(names: Sequence[str], seat: int, move: str, viewer: int) -> str:
-    """For a move that gave no event. Its text can name hidden cards."""
-    return f"{names[seat]}: {move}" if viewer in (seat, EVERYONE) else f"{names[seat]} moves"
-
-
 def outcome(record: Record) -> list[tuple[int, str, float | None]]:
     """Each bot's place, name and score, best first."""
     scores = record.scores or [None] * len(record.bots)
     once = dict.fromkeys(zip(record.places, record.bots, scores, strict=True))
     return sorted(once, key=lambda each: each[:2])
-
-
-def seat_labels(bots: Sequence[str]) -> list[str]:
-    """A bot with two seats is told apart by their numbers."""
-    return [f"{bot} [{seat}]" if bots.count(bot) > 1 else bot for seat, bot in enumerate(bots)]

@@ -1,4 +1,4 @@
-"""Two bots, head to head."""
+"""Finds the deals on which two bots differed most."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,9 +21,6 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True)
 class Rivalry:
-    games: int
-    above: int
-    tied: int
     same_seats: bool
     best: Sequence[Contrast]
     worst: Sequence[Contrast]
@@ -46,11 +43,7 @@ class Rivalry:
             (c.ours.deal, c.ours.number): c for c in sorted(contrasts, key=lambda c: abs(c.gap))
         }
         ranked = sorted(once.values(), key=lambda contrast: -contrast.gap)
-        leads = [r.places[r.bots.index(rival)] - r.places[r.bots.index(bot)] for r in records]
         return cls(
-            len(records),
-            sum(lead > 0 for lead in leads),
-            leads.count(0),
             bool(twins),
             [each for each in ranked[:SHOWN] if each.gap > 0],
             [each for each in ranked[::-1][:SHOWN] if each.gap < 0],

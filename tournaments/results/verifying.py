@@ -22,6 +22,7 @@ from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_
 from tournaments.processes.pool import spread
 from tournaments.processes.vetting import vet
 from tournaments.results.game_file import GameFile
+from tournaments.results.matches import with_match_results
 from tournaments.results.publishing import Evidence
 from tournaments.results.replaying import Broken, steps
 from tournaments.store.reader import DamagedGame
@@ -80,6 +81,7 @@ def verify_game(file: GameFile) -> None:
             raise Broken(last, "the earlier games of its match are not all there")
         fixture = Fixture(last.match, last.block, 0, last.bots, last.deal, stretch.secret)
         list(_check_match(excerpt.setup.ruleset(), fixture, list(excerpt.records)))
+        _check_match_result(excerpt.setup, excerpt.records)
     except (Broken, RefereeError) as error:
         raise Unsound(str(error)) from None
     except (ValueError, TypeError, LookupError, AttributeError) as error:
@@ -206,9 +208,22 @@ def _check_lot(setup: Setup, lot: list[tuple[Fixture, list[Record]]]) -> list[st
     """Each game's checksum."""
     ruleset = setup.ruleset()
     try:
-        return [record.check for match in lot for record in _check_match(ruleset, *match)]
+        checksums = []
+        for fixture, records in lot:
+            checksums += [record.check for record in _check_match(ruleset, fixture, records)]
+            _check_match_result(setup, records)
+        return checksums
     except (Broken, GameError) as error:
         raise Unsound(str(error)) from None
+
+
+def _check_match_result(setup: Setup, records: Sequence[Record]) -> None:
+    """A store has none, and nor has a file that an earlier release published."""
+    if any(record.match_result for record in records):
+        unmarked = (replace(record, match_result=None) for record in records)
+        for given, true in zip(records, with_match_results(setup, unmarked), strict=True):
+            if given.match_result != true.match_result:
+                raise Broken(given, "its match's result is not what the games add up to")
 
 
 def _check_match(ruleset: Ruleset, fixture: Fixture, records: list[Record]) -> Iterator[Record]:

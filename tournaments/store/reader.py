@@ -17,7 +17,7 @@ from tournaments.model.errors import InputError, suggest
 from tournaments.model.people import Cast, Student
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.schedule.groups import deals_in_a_round, groups_in_a_round, parts_of_a_block
-from tournaments.model.setup import Setup
+from tournaments.model.setup import MAX_MATCH, Setup
 from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
 
@@ -131,8 +131,11 @@ class Store:
         return (divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
     def games_played_by(self, bot: str, most: int = -1) -> list[tuple[int, int]]:
-        query = "SELECT id FROM games WHERE instr(' ' || bots || ' ', ?) ORDER BY id LIMIT ?"
-        found = self._db.execute(query, (f" {self.bot_id(bot)} ", most))
+        """Each one's match and number, but for those that a disqualified bot played in."""
+        plays = "instr(' ' || bots || ' ', ' {:d} ')".format
+        only = [plays(self.bot_id(bot)), *(f"NOT {plays(each)}" for each in self.struck_bots())]
+        query = f"SELECT id FROM games WHERE {' AND '.join(only)} ORDER BY id LIMIT ?"
+        found = self._db.execute(query, (most,))
         return [divmod(row["id"], self.per_match) for row in found]
 
     def games_between(self, one: int, other: int, most: int) -> list[Record]:
@@ -168,19 +171,26 @@ class Store:
             problem = f"match {match}, game {number} is damaged ({error!r})"
             raise DamagedGame(f"{self.path}: {problem}") from None
 
-    def match(self, match: int) -> list[Record]:
-        """Its games, as far as the first that is missing."""
+    def games_in(self, match: int) -> int:
+        query = "SELECT count(*) FROM games WHERE id > ? AND id < ?"
+        ends = self.game_id(match, 0), self.game_id(match + 1, 0)
+        return int(self._value(query, *ends)) if 0 < match < 10**13 else 0
+
+    def match(self, match: int, most: int = MAX_MATCH) -> list[Record]:
+        """Its first games, as far as the first that is missing."""
         if not 0 < match < 10**13:
             return []
+        last = max(min(most, self.per_match - 1), 0)
         stored = self._records(
-            "id > ? AND id < ?", (self.game_id(match, 0), self.game_id(match + 1, 0))
+            "id > ? AND id <= ?", (self.game_id(match, 0), self.game_id(match, last))
         )
         return [each for _, each in takewhile(lambda e: e[0] == e[1].number, enumerate(stored, 1))]
 
     def results(self, blocks: Sequence[int] | None = None) -> Iterator[list[str]]:
         """For ratings, in chunks: a line for each game.
 
-        It has its unit, its `RESULT_COLUMNS`, and its scores and luck where they are kept.
+        It has its unit, its number, whether it ends its match, its `RESULT_COLUMNS`, and its
+        scores and luck where they are kept. A ladder's block counts only once it is over.
         """
         setup, unit = self.setup, "block"
         if setup.common_deals:  # Blocks with the same deals are one unit.
@@ -189,8 +199,12 @@ class Store:
         if parts := parts_of_a_block(setup):
             unit = f"{unit} * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
         more = ["scores"] * bool(setup.unit) + ["luck"] * setup.luck
-        line = " || ' ' || ".join((f"({unit})", *rows.RESULT_COLUMNS, *more))
+        number = f"(games.id % {self.per_match})"
+        first = f"({unit})", number, f"(ends_match OR {number} = {setup.games})"
+        line = " || ' ' || ".join((*first, *rows.RESULT_COLUMNS, *more))
         query, values = f"SELECT {line} FROM games", []
+        if setup.schedule == "ladder":
+            query += " CROSS JOIN stretches ON first_block = block WHERE revealed"
         if blocks is not None:
             span = self.setup.group_size * self.per_match
             query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id

@@ -174,12 +174,12 @@ def _open_trial(request: Request) -> Iterator[Store]:
 def trial(request: Request) -> Response:
     with _open_trial(request) as store:
         own = _own_trial(request)
-        bot, rival = list(store.names().values())[:2]
+        bot = store.names()[0]
         faults = [each for each in store.faults() if each[0] == bot and not each[3].from_bench]
-        values = games.rivalry(store, store.games_between(0, 1, 2000), bot, rival)
+        values = games.rivalry(store, None, store.games_between(0, 1, 2000), 0, 1)
     base = f"/account/matches/{own.id}"
     return site_of(request).page(
-        request, "versus", base=base, trial=own, faults=faults[:5], cell=None, **values
+        request, "versus", base=base, trial=own, faults=faults[:5], **values
     )
 
 

@@ -14,7 +14,6 @@ from tournaments.contest import submissions
 from tournaments.contest.board import Snapshot
 from tournaments.contest.states import State
 from tournaments.contest.window import Window
-from tournaments.results.ratings.breakdowns import cross_table
 from tournaments.store.contest import Submission
 from tournaments.web import queries
 from tournaments.web.games import game_json
@@ -32,10 +31,10 @@ async def standings(request: Request) -> Response:
 
 async def cross(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
-        playing = snapshot.pairs.among(
-            [bot for n, bot in snapshot.ids.items() if n in snapshot.roll.playing]
+        playing = [bot for name, bot in snapshot.ids.items() if name in snapshot.roll.playing]
+        return json.dumps(
+            {"cross_table": [vars(c) for c in snapshot.cross.cells(snapshot.names, playing)]}
         )
-        return json.dumps({"cross_table": [vars(c) for c in cross_table(playing, snapshot.names)]})
 
     return Response(
         await site_of(request).kept_ready("cross-table", make), media_type="application/json"

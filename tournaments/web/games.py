@@ -16,7 +16,9 @@ from tournaments.model import text
 from tournaments.results import game_file
 from tournaments.results import rivalry as rivalries
 from tournaments.results.chances import chances
-from tournaments.results.ratings.breakdowns import cross_table
+from tournaments.results.ratings.cross_table import CrossTable
+from tournaments.results.ratings.stored import tally_store
+from tournaments.results.ratings.wording import Measure, PairWording
 from tournaments.results.replaying import Excerpt, remarks_of
 from tournaments.store.contest import Search
 from tournaments.store.reader import Store
@@ -110,14 +112,16 @@ def _bot(request: Request, name: str) -> int | None:
 def search(request: Request) -> Response:
     site, asked = site_of(request), request.query_params
     bot, rival = _bot(request, "bot"), _bot(request, "opponent")
-    bot, rival = (rival, None) if bot is None or bot == rival else (bot, rival)
-    result = asked["result"] if asked.get("result") in ("won", "lost") and bot is not None else ""
-    wanted, before = (
-        Search(rival, result, "fault" in asked),
-        whole_number(request, "before", queries.NEWEST),
-    )
+    rival = None if rival == bot else rival
+    result = asked["result"] if asked.get("result") in ("won", "lost") else ""
+    wanted = Search(rival, result if (bot, rival) != (None, None) else "", "fault" in asked)
+    before = whole_number(request, "before", queries.NEWEST)
     with site.reading() as store:
-        records = store.games_of(bot, before, queries.PAGE, wanted)
+        if bot is None and rival is not None:  # A game is won against it if it was not first.
+            its_own = Search(None, {"won": "lost", "lost": "won"}.get(result, ""), wanted.faulted)
+            records = store.games_of(rival, before, queries.PAGE, its_own)
+        else:
+            records = store.games_of(bot, before, queries.PAGE, wanted)
         last = len(records) == queries.PAGE and store.game_id(records[-1].match, records[-1].number)
     more = last and urlencode({**asked, "before": last})
     names = site.snapshot.names
@@ -126,23 +130,31 @@ def search(request: Request) -> Response:
     )
 
 
-def rivalry(store: Store, records: Sequence[Record], bot: str, rival: str) -> dict[str, Any]:
-    found = rivalries.Rivalry.of(records, bot, rival, store.setup.rank_by == "scores")
-    return {"rivalry": found, "bot": bot, "rival": rival}
+def rivalry(
+    store: Store, cross: CrossTable | None, records: Sequence[Record], one: int, other: int
+) -> dict[str, Any]:
+    """Return what the page of two bots needs. Every figure in it comes from the one cross-table."""
+    names, cross = list(store.names().values()), cross or CrossTable.of(tally_store(store))
+    bot, rival, cells = names[one], names[other], cross.cells(names, [one, other])
+    return {
+        "bot": bot,
+        "rival": rival,
+        "cell": next((cell for cell in cells if cell.bot == bot), None),
+        "wording": PairWording(cells, Measure.of(store.setup)),
+        "placings": cross.placings(one, other),
+        "rivalry": rivalries.Rivalry.of(records, bot, rival, store.setup.rank_by != "places"),
+    }
 
 
 def versus(request: Request) -> Response:
     site = site_of(request)
-    one, other, snapshot = _bot(request, "bot"), _bot(request, "rival"), site.snapshot
+    one, other = _bot(request, "bot"), _bot(request, "rival")
     if one is None or other is None or one == other:
         raise HTTPException(404, "Choose two bots.")
-    bot, rival = snapshot.names[one], snapshot.names[other]
     with site.reading() as store:
         records = store.games_of(one, queries.NEWEST, rivalries.GAMES, Search(other))
-        values = rivalry(store, records, bot, rival)
-    cells = cross_table(snapshot.pairs.among([one, other]), snapshot.names)
-    cell = next((each for each in cells if each.bot == bot), None)
-    return HTMLResponse(site.html("versus", cell=cell, ids=(one, other), **values))
+        values = rivalry(store, site.snapshot.cross, records, one, other)
+    return HTMLResponse(site.html("versus", ids=(one, other), **values))
 
 
 def on_air(request: Request) -> Response:

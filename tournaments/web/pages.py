@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from referee.options import rule_text
+from referee.teaching import teacher_of
 from tournaments.contest.board import Snapshot
 from tournaments.processes import wheel
 from tournaments.processes.toolchains import LANGUAGES
@@ -16,7 +17,7 @@ from tournaments.results import wording
 from tournaments.results.ratings.wording import Measure, Wording
 from tournaments.store.contest import Point, Search
 from tournaments.web import queries, starting
-from tournaments.web.rendering import HEAT_BOTS, HeatMap, leaderboard
+from tournaments.web.rendering import HeatMap, leaderboard
 from tournaments.web.site import Site, site_of, whole_number
 
 
@@ -31,7 +32,7 @@ async def front(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
         with site.reading() as store:
             records = store.games_of(None, queries.NEWEST, 6)
-        heat = HeatMap.of(snapshot.current, snapshot.pairs, snapshot.names, 0, 10)
+        heat = HeatMap.of(snapshot.current, snapshot.cross, snapshot.names, site.setup)
         more = {
             "every": every,
             "seats": (),
@@ -72,7 +73,7 @@ async def cross(request: Request) -> Response:
 
     def make(snapshot: Snapshot) -> str:
         rows = snapshot.current
-        heat = HeatMap.of(rows, snapshot.pairs, snapshot.names, start, HEAT_BOTS)
+        heat = HeatMap.of(rows, snapshot.cross, snapshot.names, site.setup, start)
         return site.html("cross", heat=heat, starts=HeatMap.starts(rows))
 
     return HTMLResponse(await site.kept_ready(f"cross {start}", make))
@@ -126,11 +127,14 @@ def rules(request: Request) -> Response:
     site = site_of(request)
     ruleset, values = site.setup.ruleset(), {"settings": site.settings, "url": site.url(request)}
     preset, changed = wording.nearest_preset(ruleset)
+    unused = teacher_of(ruleset.game).unused_options(ruleset.rules)
     page = site.html(
         "rules",
         game=ruleset.game,
         lesson=wording.lesson(ruleset),
-        options={name: rule_text(value) for name, value in ruleset.rules.items()},
+        options={
+            name: rule_text(value) for name, value in ruleset.rules.items() if name not in unused
+        },
         preset=preset,
         changed=changed,
         table=starting.table_lines(site.setup),

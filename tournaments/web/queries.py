@@ -47,11 +47,12 @@ def profile(store: ContestStore, request: Request) -> Profile:
 
 def public_match(store: Store, request: Request) -> tuple[Excerpt, int]:
     """The game that is asked for, and how many its match has."""
-    records, number = store.match(whole_number(request, "match")), whole_number(request, "game")
+    match, number = whole_number(request, "match"), whole_number(request, "game")
+    records = store.match(match, number)
     if not 1 <= number <= len(records) or not store.stretch_of(records[0].block).revealed:
         raise HTTPException(404, "There is no such game, or its deal is still being played.")
     secret = store.stretch_of(records[0].block).secret
-    return Excerpt(store.setup, records[:number], secret), len(records)
+    return Excerpt(store.setup, records, secret), store.games_in(match)
 
 
 def own_submission(store: ContestStore, request: Request, entrant: str | None) -> Submission:

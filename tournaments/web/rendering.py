@@ -16,9 +16,8 @@ from markupsafe import Markup
 from tournaments.model import text
 from tournaments.model.setup import Setup
 from tournaments.results.ratings import wording
-from tournaments.results.ratings.breakdowns import cross_table
+from tournaments.results.ratings.cross_table import CrossTable
 from tournaments.results.ratings.rows import HeadToHead, Standing
-from tournaments.results.ratings.tally import Pairs
 from tournaments.results.replaying import outcome
 from tournaments.results.wording import as_drawn
 
@@ -108,15 +107,24 @@ class HeatMap:
     first_rank: int
     cells: dict[tuple[str, str], HeadToHead]
     ids: dict[str, int]
+    wording: wording.PairWording
 
     @classmethod
     def of(
-        cls, rows: Sequence[Standing], pairs: Pairs, names: Sequence[str], start: int, count: int
+        cls,
+        rows: Sequence[Standing],
+        cross: CrossTable,
+        names: Sequence[str],
+        setup: Setup,
+        start: int | None = None,
     ) -> "HeatMap":
-        bots = [row.bot for row in rows if row.games and len(pairs.block)][start : start + count]
+        """Return the part of the cross-table from the rank `start`, or else the top ten."""
+        first, count = (0, 10) if start is None else (start, HEAT_BOTS)
+        bots = [row.bot for row in rows if row.games and not cross.is_empty][first : first + count]
         ids = {bot: names.index(bot) for bot in bots}
-        cells = cross_table(pairs.among(list(ids.values())), names)
-        return cls(bots, start + 1, {(cell.bot, cell.rival): cell for cell in cells}, ids)
+        cells = cross.cells(names, list(ids.values()))
+        words = wording.PairWording(cells, wording.Measure.of(setup))
+        return cls(bots, first + 1, {(cell.bot, cell.rival): cell for cell in cells}, ids, words)
 
     @staticmethod
     def starts(rows: Collection[Standing]) -> range:

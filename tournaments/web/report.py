@@ -11,6 +11,7 @@ from tournaments.platform.writing import writing_folder
 from tournaments.results.chances import chances
 from tournaments.results.publishing import publish
 from tournaments.results.ratings.breakdowns import by_seat
+from tournaments.results.ratings.cross_table import CrossTable
 from tournaments.results.ratings.standings import ratings_of
 from tournaments.results.ratings.stored import standings_of, tally_store
 from tournaments.results.replaying import Excerpt
@@ -18,7 +19,8 @@ from tournaments.results.wording import sandbox_note
 from tournaments.store.casting import open_shown
 from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.reader import Store, open_store
-from tournaments.web.rendering import HEAT_BOTS, STATIC, HeatMap, leaderboard, render
+from tournaments.store.unplayed import DealsToCome
+from tournaments.web.rendering import STATIC, HeatMap, leaderboard, render
 from tournaments.web.scenes import with_twins
 
 _MARK = ".croupier-report"
@@ -49,7 +51,7 @@ def _draft(place: Path, folder: Path, replays: int) -> None:
                 "give away a deal that is still to be played. Run it to its end first."
             )
         title = f"{store.setup.game.capitalize()} tournament"
-        return _write_pages(store, folder, list(store.numbers()), replays, None, title)
+        return _write_pages(store, folder, list(store.numbers()), replays, title)
 
 
 def _write_archive(contest: Path, folder: Path, replays: int) -> None:
@@ -74,9 +76,8 @@ def _write_result(result: Result, folder: Path, replays: int, title: str) -> Non
             publish(store, folder / result.file_name)
         store.cast = result.cast
         if isinstance(store, ContestStore):
-            games, blocks = store.public_games(), store.public_blocks()
-            return _write_pages(store, folder, games, replays, blocks, title, result)
-        return _write_pages(store, folder, list(store.numbers()), replays, None, title, result)
+            return _write_pages(store, folder, store.public_games(), replays, title, result)
+        return _write_pages(store, folder, list(store.numbers()), replays, title, result)
 
 
 def _write_pages(
@@ -84,7 +85,6 @@ def _write_pages(
     folder: Path,
     games: Sequence[tuple[int, int]],
     replays: int,
-    ladder_blocks: Sequence[int] | None,
     title: str,
     result: Result | None = None,
 ) -> None:
@@ -93,7 +93,8 @@ def _write_pages(
     With a `result`, they are one folder of a contest's archive.
     """
     setup, names = store.setup, list(store.names().values())
-    tally = tally_store(store, blocks=ladder_blocks)
+    tally = tally_store(store)
+    cross = CrossTable.of(tally)
     rows = result.rows if result else standings_of(store, ratings_of(tally))
 
     def write(name: str, template: str, **values: object) -> None:
@@ -103,27 +104,28 @@ def _write_pages(
 
     total = len(games)
     count = min(replays, total)
-    excerpts = [Excerpt.of(store, *games[index * total // count]) for index in range(count)]
-    shown = [excerpt.last for excerpt in excerpts]  # Spread over the tournament.
-    for excerpt, record in zip(excerpts, shown, strict=True):
+    shown, hidden = [], DealsToCome(store)
+    for index in range(count):  # They are spread over the tournament.
+        excerpt = Excerpt.of(store, *games[index * total // count], hidden)
+        shown.append(record := excerpt.last)
         data = with_twins(excerpt, excerpt.twins(store), {}) | {"chances": chances(excerpt)}
         name = f"game-{record.match}-{record.number}.html"
         write(name, "replay", record=record, data=data, numbers=())
     starts = HeatMap.starts(rows)
     for start in starts:
-        heat = HeatMap.of(rows, tally.pairs(), names, start, HEAT_BOTS)
+        heat = HeatMap.of(rows, cross, names, setup, start)
         write(f"cross-{start}.html", "cross", heat=heat, starts=starts)
     write(
         "index.html",
         "leaderboard",
         board=leaderboard(rows, setup),
-        games=int(tally.games.sum()) // setup.group_size,
+        games=tally.games_played // setup.group_size,
         result=result,
         disqualified=store.cast.disqualified if store.cast else (),
-        heat=HeatMap.of(rows, tally.pairs(), names, 0, 10),
+        heat=HeatMap.of(rows, cross, names, setup),
         records=shown,
         seats=by_seat(tally),
-        commitments=[e.commitment for e in store.stretches()[:10]] if ladder_blocks is None else [],
+        commitments=[] if is_contest(store) else [e.commitment for e in store.stretches()[:10]],
         sandbox=sandbox_note(setup),
         amendments=store.amendments(),
     )

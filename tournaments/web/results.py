@@ -70,12 +70,12 @@ async def page(request: Request) -> Response:
         if not (result := _find(request)[0]):
             return site.html("final", result=None, automatic=site.settings.final)
         values: dict[str, object] = {"setup": result.setup}
-        if result.pairs is not None:
+        if result.cross is not None:
             values["board"] = leaderboard(result.rows, result.setup)
-            values["heat"] = HeatMap.of(result.rows, result.pairs, result.names, 0, 10)
+            values["heat"] = HeatMap.of(result.rows, result.cross, result.names, result.setup)
             with _open(request) as store:
                 own = store.games_played_by(result.rows[0].bot, 60) if result.rows else []
-                values["records"] = [store.match(match)[number - 1] for match, number in own[::10]]
+                values["records"] = [store.match(match, number)[-1] for match, number in own[::10]]
         return site.html("final", base=base, result=result, **values)
 
     return HTMLResponse(await site.kept_ready(base, make, follows_ladder=False))
@@ -104,14 +104,12 @@ def file(request: Request) -> Response:
 def versus(request: Request) -> Response:
     one, other = whole_number(request, "bot"), whole_number(request, "rival")
     with _open(request) as store:
-        if one == other or not {one, other} <= (names := store.names()).keys():
+        if one == other or not {one, other} <= store.names().keys():
             raise HTTPException(404, "Choose two bots.")
         records, setup = store.games_between(one, other, GAMES), store.setup
-        values = games.rivalry(store, records, names[one], names[other])
+        values = games.rivalry(store, _finished(request).cross, records, one, other)
     base = _find(request)[1]
-    return HTMLResponse(
-        site_of(request).html("versus", base=base, cell=None, setup=setup, **values)
-    )
+    return HTMLResponse(site_of(request).html("versus", base=base, setup=setup, **values))
 
 
 def routes() -> list[Route]:

@@ -14,7 +14,8 @@ from starlette.routing import Route
 from referee.floor.conduct import Trouble
 from referee.game import NOBODY
 from tournaments.contest.submissions import Refused
-from tournaments.house import HOUSE_BOTS
+from tournaments.house import HOUSE_BOTS, house_bots_for
+from tournaments.model.bots import BotSpec
 from tournaments.store.contest import Submission
 from tournaments.web import queries
 from tournaments.web.limits import RateLimit
@@ -28,8 +29,8 @@ IN_MEMORY = 200
 class _Seat:
     key: str
     sitting: Sitting
-    version: Submission | None
-    """The entrant's bot in the other seats, if they are not the house's."""
+    bot: Submission | BotSpec | None
+    """The contest's bot in the other seats, unless a house bot plays them in this process."""
     stored: int = -1
     lock: trio.Lock = field(default_factory=trio.Lock)
 
@@ -48,11 +49,16 @@ class _Seats:
                 if not (kept := store.sitting(key)):
                     raise HTTPException(404, "There is no such match. Take a new seat.")
                 version = store.submission(kept["version"]) if kept["version"] else None
+            if (
+                not (bot := version or _contests_bots(site).get(kept["rival"]))
+                and kept["rival"] not in HOUSE_BOTS
+            ):
+                raise HTTPException(404, "That match's bot has left the contest. Take a new seat.")
             sitting = Sitting(
                 site.setup, kept["rival"], bytes.fromhex(kept["secret"]), kept["history"]
             )
             sitting.scenes.clear()
-            return _Seat(key, sitting, version, len(sitting.history))
+            return _Seat(key, sitting, bot, len(sitting.history))
 
         return self._hold(
             self._seats.get(key) or await trio.to_thread.run_sync(load, limiter=self._thread)
@@ -69,13 +75,11 @@ class _Seats:
         """Then it is stored, and shown."""
         site, sitting, problem = site_of(request), seat.sitting, {}
         while True:
-            await trio.to_thread.run_sync(
-                sitting.play_on, not seat.version, skip, limiter=self._thread
-            )
-            if not seat.version or (mover := sitting.table.to_move) in (YOU, NOBODY):
+            await trio.to_thread.run_sync(sitting.play_on, not seat.bot, skip, limiter=self._thread)
+            if not seat.bot or (mover := sitting.table.to_move) in (YOU, NOBODY):
                 break
             try:
-                answer = await site.opponents.ask(seat.version, sitting.so_far(), mover)
+                answer = await site.opponents.ask(seat.bot, sitting.so_far(), mover)
             except Refused as reason:
                 problem = {"prompt": str(reason)}
                 break
@@ -83,7 +87,7 @@ class _Seats:
         if seat.stored != len(sitting.history):
             kept = {
                 "rival": sitting.rival,
-                "version": seat.version and seat.version.id,
+                "version": seat.bot.id if isinstance(seat.bot, Submission) else None,
                 "secret": sitting.secret.hex(),
                 "history": sitting.history,
                 "over": sitting.table.to_move == NOBODY and not sitting.has_next,
@@ -100,18 +104,22 @@ class _Seats:
             mine = store.sittings_of(visitor(request)) if visitor(request) else []
         unfinished = [(key, time, kept["rival"]) for key, time, kept in mine if not kept["over"]]
         values = {"unfinished": unfinished, "wanted": request.query_params.get("rival")}
-        return site.page(
-            request, "lobby", rivals=HOUSE_BOTS, entrants=sorted(_entrants(site)), **values
-        )
+        entrants = sorted(_contests_bots(site))
+        rivals = {
+            n: does for n, does in house_bots_for(site.setup.game).items() if n not in entrants
+        }
+        return site.page(request, "lobby", rivals=rivals, entrants=entrants, **values)
 
     async def sit(self, request: Request) -> Response:
         site, form = site_of(request), await own_form(request)
         rival = typed(form, "rival") or typed(form, "entrant")
-        if rival not in HOUSE_BOTS and rival not in _entrants(site):
-            raise HTTPException(400, "Choose a house bot, or an entrant's that is on the ladder.")
+        if rival not in HOUSE_BOTS and rival not in _contests_bots(site):
+            raise HTTPException(400, "Choose a house bot, or one that is on the ladder.")
         self._deals.take(site.address(request), "deals")
         sitting = Sitting(site.setup, rival, secrets.token_bytes(32))
-        seat = self._hold(_Seat(secrets.token_urlsafe(16), sitting, _entrants(site).get(rival)))
+        seat = self._hold(
+            _Seat(secrets.token_urlsafe(16), sitting, _contests_bots(site).get(rival))
+        )
         async with seat.lock:
             sitting.scenes = (await self._play_on(request, seat))["scenes"]
         return site.go_on(request, f"/play/{seat.key}")
@@ -150,10 +158,16 @@ class _Seats:
         return JSONResponse({"why": why}, headers=queries.PRIVATE)
 
 
-def _entrants(site: Site) -> dict[str, Submission]:
-    snapshot = site.snapshot
-    ready = {snapshot.name_of(each): each for each, _ in list(site.contest.intake.ready.values())}
-    return {name: each for name, each in ready.items() if name in snapshot.roll.playing}
+def _contests_bots(site: Site) -> dict[str, Submission | BotSpec]:
+    """Return those on the ladder, by name, but for the house bots that the lobby offers anyway."""
+    snapshot, offered = site.snapshot, house_bots_for(site.setup.game)
+    found: dict[str, Submission | BotSpec] = {
+        bot.name: bot
+        for bot in site.contest.own
+        if not (bot.house == (bot.name,) and bot.name in offered and not bot.params)
+    }
+    found |= {snapshot.name_of(each): each for each, _ in list(site.contest.intake.ready.values())}
+    return {name: each for name, each in found.items() if name in snapshot.roll.playing}
 
 
 async def _json(request: Request) -> dict[str, Any]:

@@ -5,15 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from referee.errors import blaming
-from referee.game import NOBODY, Move, RangedMove
+from referee.game import NOBODY, Move, RangedMove, View
 from referee.match import find, settled
 from referee.records import Fixture, Record
+from referee.scoreboard import Scoreboard
 from referee.service.referee import welcome
 from referee.table import Table
 from referee.teaching import teacher_of
 from tournaments.house.in_process import InProcessBot
 from tournaments.model.setup import Setup
-from tournaments.results.replaying import frame
+from tournaments.results.announcing import Announcer
+from tournaments.results.narrating import frame, with_names
 from tournaments.results.wording import as_drawn
 from tournaments.web.scenes import Painter, table_of
 
@@ -28,12 +30,14 @@ class Sitting:
     def __init__(
         self, setup: Setup, rival: str, secret: bytes, history: Sequence[str] = ()
     ) -> None:
-        self._setup, self._ruleset = setup, setup.ruleset().keeping(True, luck=False)
+        self._setup = replace(setup, games=min(setup.games, MOST_GAMES))
+        self._ruleset = setup.ruleset().keeping(True, luck=False)
         self.rival, self.secret, self.history = rival, secret, list[str]()
         self.names = ["Guest", *(f"{rival} [{seat}]" for seat in range(1, setup.seats))]
         self.names[1:] = [rival] if setup.seats == 2 else self.names[1:]
         self.table = Table(self._ruleset, Fixture.friendly(self.names, secret))
-        self._teacher, self._games = teacher_of(self.table.game), min(setup.games, MOST_GAMES)
+        self._teacher = teacher_of(self.table.game)
+        self._board = Scoreboard(setup.side_of)
         self._house: dict[int, InProcessBot] = {}
         self._records: list[Record] = []
         self._log: list[str] = []
@@ -44,26 +48,25 @@ class Sitting:
             self.apply(step)
 
     def _begin_game(self) -> None:
-        self._painter = Painter(self._ruleset, self.names, YOU)
+        self._painter = Painter(Announcer(self._setup, self.names, YOU), self._board)
         self._log.append(f"Game {self.table.number}")
         self._paint(0)
 
-    def _paint(self, told: int, move: tuple[int, str] | None = None) -> None:
+    def _paint(self, told: int) -> None:
         table = self.table
-        self._scene = self._painter.scene(frame(table, YOU, table.events[told:]), move)
+        record = table.end_game() if table.to_move == NOBODY else None
+        self._scene = self._painter.scene(frame(table, YOU, table.events[told:]), record)
         self.scenes.append(self._scene)
         self._log += self._scene["said"]
-        if table.to_move == NOBODY:
-            self._records.append(table.end_game())
+        if record:
+            self._log.append(self._scene["verdict"])
+            self._records.append(record)
+            self._board.add(record.places, record.scores)
 
     @property
     def has_next(self) -> bool:
-        table = self.table
-        return (
-            table.to_move == NOBODY
-            and table.number < self._games
-            and not self._records[-1].ends_match
-        )
+        is_over = self.table.to_move == NOBODY
+        return is_over and not self._setup.is_last_of_match(self._records[-1])
 
     def apply(self, step: str) -> None:
         """Raises `ValueError` if it cannot come next."""
@@ -72,11 +75,10 @@ class Sitting:
             table.next_game()
             self._begin_game()
         elif step.startswith(FORFEIT) and seat > YOU:
-            table.forfeit(kind := step.removeprefix(FORFEIT))
-            self._log.append(f"{self.names[seat]} forfeits ({kind}); the referee plays on")
+            table.forfeit(step.removeprefix(FORFEIT))
         elif seat != NOBODY and (move := table.find(step)):
             table.play(move)
-            self._paint(told, (seat, step))
+            self._paint(told)
         else:
             raise ValueError(step)
         self.history.append(step)
@@ -129,30 +131,28 @@ class Sitting:
 
     def shown(self) -> dict[str, Any]:
         table, mine = self.table, self.table.to_move == YOU
-        last = self._records[-1] if table.to_move == NOBODY else None
-        moves = table.legal_moves() if mine else []
+        moves, view = table.legal_moves() if mine else [], table.view(YOU)
         with blaming(table.game.name):
-            prompt = self._teacher.prompt(table.view(YOU), YOU, moves) if mine else ""
+            prompt = self._teacher.prompt(view, YOU, moves) if mine else ""
+            offered = [self._offered(view, move) for move in moves]
         scenes, self.scenes = self.scenes[-60:] or [self._scene], []
         return {
             "bots": self.names,
-            **table_of(self._ruleset),
+            **table_of(self._setup),
             "scenes": scenes,
             "step": len(self.history),
-            "moves": list(map(_offered, moves)),
-            "prompt": as_drawn(prompt),
+            "moves": offered,
+            "prompt": with_names(as_drawn(prompt), self.names),
             "atOnce": self._at_once() if mine else 1,
-            "places": last and last.places,
-            "scores": last and last.scores,
-            "number": table.number,
-            "games": self._games,
+            "isOver": table.to_move == NOBODY,
             "hasNext": self.has_next,
-            "results": [record.scores or record.places for record in self._records],
-            "byScores": bool(self._setup.unit),
             "log": self._log,
         }
 
-
-def _offered(move: Move) -> dict[str, Any]:
-    ends = (move.least, move.most) if isinstance(move, RangedMove) else None
-    return {"text": move.text, "cards": move.cards, "kind": move.kind, "range": ends}
+    def _offered(self, view: View, move: Move) -> dict[str, Any]:
+        label = self._teacher.label(view, YOU, move)
+        offered: dict[str, Any] = {"text": move.text, "cards": move.cards, "label": label}
+        if isinstance(move, RangedMove):
+            amounts = self._teacher.amounts(view, YOU, move)
+            return offered | {"range": move.bounds, "amounts": list(amounts.items())}
+        return offered

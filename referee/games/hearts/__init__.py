@@ -90,6 +90,8 @@ class Hearts(Game, Lessons):
     def describe_counter(self, counter: Counter) -> str:
         if counter.name == "direction":
             return f"passing {('left', 'across', 'right')[counter.value - 1]}"
+        if counter.name == "points":
+            return f"took {counter.value}"
         return super().describe_counter(counter)
 
 
@@ -182,7 +184,8 @@ class HeartsState(tricks.TrickState):
     def view(self, seat: int) -> View:
         counters = [Counter("points", s, points) for s, points in enumerate(self.points)]
         if self.number:
-            counters += [Counter("total", s, points) for s, points in enumerate(self.earlier)]
+            totals = self.totals() if self.to_move == NOBODY else self.earlier
+            counters += [Counter("total", s, points) for s, points in enumerate(totals)]
         if self.direction:
             counters.append(Counter("direction", NOBODY, self.direction))
         return View(self.piles(seat, ("passing", self.passing)), counters)

@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 
 from referee.cards import Cards
-from referee.game import Move, Rules, View
+from referee.game import Move, Rules, Seen, View
 from referee.games import tricks
 from referee.teaching import Example, Look, cards_in, count_in
 
 
 class Lessons(tricks.Lessons):
-    look = Look(tricks=True, telling=("Qs", *tricks.OF_SUIT["h"]), recalled={"give": "passed"})
+    look = Look(
+        tricks=True,
+        telling=("Qs", *tricks.OF_SUIT["h"]),
+        recalled={"give": "passed"},
+        total="total",
+    )
     guarded = "h"
 
     def explain(self, rules: Rules, seats: int) -> Sequence[str | Example]:
@@ -33,6 +38,18 @@ class Lessons(tricks.Lessons):
             + target
             * bool(rules["target"]),
         ]
+
+    def goal(self, rules: Rules) -> str:
+        target = rules["target"]
+        return f"The match ends when a total reaches -{target}. The highest wins." if target else ""
+
+    def comment(self, rules: Rules, seen: Seen) -> str:
+        last = seen.events[-1]
+        is_over = not any(pile.size for pile in seen.view.piles if pile.name == "hand")
+        shooters = [seat for seat in tricks.SEATS if seen.counter("points", seat) == 26]
+        if last.kind == "trick" and is_over and shooters:
+            return f"seat {shooters[0]} shoots the moon, so everyone else scores -26"
+        return ""
 
     def at_once(self, view: View, seat: int) -> int:
         return 3 - len(cards_in(view, "passing", seat)) if count_in(view, "direction") else 1

@@ -25,7 +25,7 @@ from referee.game import (
 )
 from referee.games.guessing import mixed
 from referee.games.holdem import histories
-from referee.games.holdem.lessons import Lessons
+from referee.games.holdem.lessons import Lessons, raise_by_share
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
 from referee.games.holdem.state import HoldemState, move_of
 
@@ -89,6 +89,9 @@ class Holdem(Game, Lessons):
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         number = previous.number + 1 if isinstance(previous, HoldemState) else 1
+        return self.start_numbered(hands, rules, number)
+
+    def start_numbered(self, hands: Hands, rules: Rules, number: int) -> State:
         return HoldemState(hands, stakes_of(rules, len(hands) - 1), number)
 
     def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
@@ -114,14 +117,8 @@ class Holdem(Game, Lessons):
         found = {move.text: move for move in moves if not isinstance(move, RangedMove)}
         if isinstance(last := moves[-1], RangedMove):
             seat = next(pile.owner for pile in view.piles if pile.name == "hand" and pile.cards)
-            bets = {c.owner: c.value for c in view.counters if c.name == "bet"}
-            top, pot = (
-                max(bets.values(), default=0),
-                next(c[2] for c in view.counters if c[0] == "pot"),
-            )
             for name, share in _RAISES.items():
-                wanted = top + int(share * (pot + top - bets.get(seat, 0)))
-                if (move := last.at(min(max(wanted, last.least), last.most))) not in found.values():
+                if (move := last.at(raise_by_share(view, seat, last, share))) not in found.values():
                     found[name] = move
         return found
 

@@ -1,14 +1,15 @@
 """Hold'em, as it is taught to people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from referee.game import Move, Rules, View
+from referee.game import Move, RangedMove, Rules, Seen, View
+from referee.games.holdem.showdown import equities, name_of_hand
 from referee.games.holdem.stakes import LIMIT_RAISES, stakes_of
-from referee.teaching import Example, Look, Teacher, count_in
+from referee.teaching import Example, Look, Teacher, cards_in, count_in
 
 
 class Lessons(Teacher):
-    look = Look(chips=("pot", "bet"), out="folded")
+    look = Look(chips=("pot", "bet"), out="folded", stack="stack", button="button")
 
     def explain(self, rules: Rules, seats: int) -> Sequence[str | Example]:
         stakes = stakes_of(rules, seats)
@@ -39,8 +40,52 @@ class Lessons(Teacher):
             "chips won or lost.",
         ]
 
+    def unused_options(self, rules: Rules) -> Sequence[str]:
+        unused = ["stack" if rules["stacks"] else "stacks"]
+        return unused if rules["betting"] == "limit" else [*unused, "preflop_raises"]
+
+    def comment(self, rules: Rules, seen: Seen) -> str:
+        """Name the hands of a showdown, once the last card of the board is out."""
+        last, board = seen.events[-1], cards_in(seen.view, "pile")
+        shown = [event for event in seen.events if event.kind == "show"]
+        if last.kind != "win" or seen.events[-2].kind == "win" or not shown:
+            return ""
+        return "; ".join(f"seat {e.seat} has {name_of_hand(e.cards + board)}" for e in shown)
+
+    def equity(self, view: View) -> Sequence[float]:
+        holes = [pile.cards for pile in view.piles if pile.name == "hand"]
+        live = tuple(hole for seat, hole in enumerate(holes) if not count_in(view, "folded", seat))
+        folded = tuple(card for hole in holes if hole not in live for card in hole)
+        shares = equities(live, folded, cards_in(view, "pile"))
+        return [shares.get(hole, 0) for hole in holes]
+
     def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
-        top = max((counter.value for counter in view.counters if counter.name == "bet"), default=0)
-        owed = min(top - count_in(view, "bet", seat), count_in(view, "stack", seat))
-        pot = f"The pot is {count_in(view, 'pot'):,}"
+        owed, pot = _owed(view, seat), f"The pot is {count_in(view, 'pot'):,}"
         return f"{pot}, and it is {owed:,} to call." if owed else f"{pot}, and you may check."
+
+    def label(self, view: View, seat: int, move: Move) -> str:
+        labels = {"raise": "Raise to", "call": f"Call {_owed(view, seat):,}"}
+        return labels.get(move.kind) or super().label(view, seat, move)
+
+    def amounts(self, view: View, seat: int, move: RangedMove) -> Mapping[str, int]:
+        sized = {
+            name: amount
+            for name, share in (("½ pot", 0.5), ("Pot", 1))
+            if move.least <= (amount := raise_by_share(view, seat, move, share)) < move.most
+        }
+        return {"Least": move.least, **sized, "All in": move.most}
+
+
+def _top_bet(view: View) -> int:
+    return max((counter.value for counter in view.counters if counter.name == "bet"), default=0)
+
+
+def _owed(view: View, seat: int) -> int:
+    return min(_top_bet(view) - count_in(view, "bet", seat), count_in(view, "stack", seat))
+
+
+def raise_by_share(view: View, seat: int, move: RangedMove, share: float) -> int:
+    """Return the legal raise that is nearest to a share of the pot, as that is after a call."""
+    top = _top_bet(view)
+    wanted = top + int(share * (count_in(view, "pot") + top - count_in(view, "bet", seat)))
+    return min(max(wanted, move.least), move.most)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from referee.cards import DECK, Cards, Hands
 from referee.game import (
+    NOBODY,
     Counter,
     Encoding,
     Event,
@@ -21,10 +22,9 @@ from referee.game import (
     View,
 )
 from referee.games import tricks
-from referee.games.spades.lessons import Lessons
+from referee.games.spades.lessons import BAGS, Lessons
 from referee.games.tricks import SEATS
 
-BAGS = 10
 NIL = Move("bid 0", (), "nil")
 BIDS = [Move(f"bid {count}", (), "bid") for count in range(1, 14)]
 
@@ -129,8 +129,9 @@ class SpadesState(tricks.TrickState):
         counters = [Counter("bid", bidder, count) for bidder, count in self.bids.items()]
         if len(self.bids) == 4:
             counters += [Counter("tricks", each, self.won(each)) for each in SEATS]
-        for each in SEATS if self.earlier != (Sheet(), Sheet()) else ():
-            sheet = self.earlier[each % 2]
+        sheets = self.sheets() if self.to_move == NOBODY else self.earlier
+        for each in SEATS if sheets != (Sheet(), Sheet()) else ():
+            sheet = sheets[each % 2]
             counters += Counter("total", each, sheet.total), Counter("bags", each, sheet.bags)
         return View(self.piles(seat), counters)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
-from referee.game import Move, Rules, View
+from referee.game import Move, Rules, Seen, View
 from referee.games import tricks
-from referee.teaching import Example
+from referee.teaching import Example, Look
+
+BAGS = 10
 
 
 class Lessons(tricks.Lessons):
+    look = Look(tricks=True, total="total")
     guarded = "s"
 
     def explain(self, rules: Rules, seats: int) -> Sequence[str | Example]:
@@ -27,7 +30,34 @@ class Lessons(tricks.Lessons):
             f"{rules['nil']} on top." + target * bool(rules["target"]),
         ]
 
+    def goal(self, rules: Rules) -> str:
+        target = rules["target"]
+        return f"The first side to {target} wins, and one at -{target} loses." if target else ""
+
+    def comment(self, rules: Rules, seen: Seen) -> str:
+        """Explain a bag penalty, at the last trick."""
+        is_over = sum(seen.counter("tricks", seat) for seat in tricks.SEATS) == 13
+        if seen.events[-1].kind != "trick" or not is_over or not rules["bag_penalty"]:
+            return ""
+        said = []
+        for one, other in ((0, 2), (1, 3)):
+            over = sum(seen.counter("tricks", s) - seen.counter("bid", s) for s in (one, other))
+            # Its bags can be fewer than it has just taken only if some have been paid for.
+            if penalties := -((seen.counter("bags", one) - over) // BAGS) if over > 0 else 0:
+                cost = penalties * int(rules["bag_penalty"])
+                said.append(
+                    f"seat {one} and seat {other} reach {BAGS} bags, which are tricks over their "
+                    f"bids, and lose {cost} for it"
+                )
+        return "; ".join(said)
+
     def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
         if not moves[0].cards:
-            return "How many tricks will you take? A bid of 0 is nil."
+            partner = (seat + 2) % 4
+            bids = [c.value for c in view.counters if c[:2] == ("bid", partner)]
+            told = f" and bid {bids[0] or 'nil'}" if bids else ""
+            return (
+                f"Seat {partner} is your partner{told}. "
+                "How many tricks will you take? A bid of 0 is nil."
+            )
         return super().prompt(view, seat, moves)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from referee.cards import Cards
-from referee.game import Move, Rules, View
+from referee.game import Move, Rules, Seen, View
 from referee.games.thirteen.combinations import (
     COMBINATION,
     Combination,
@@ -20,7 +20,7 @@ def _example(pile: str, play: str, allowed: bool, why: str) -> Example:
 
 
 def _named(played: Combination) -> str:
-    return f"run of {played.size}" if played.kind == "run" else played.kind
+    return f"run of {played.size} cards" if played.kind == "run" else played.kind
 
 
 class Lessons(Teacher):
@@ -74,6 +74,27 @@ class Lessons(Teacher):
             tribute,
         ]
 
+    def comment(self, rules: Rules, seen: Seen) -> str:
+        """Explain tribute, both when it comes to be owed and when it is paid."""
+        last = seen.events[-1]
+        if last.kind == "tribute":
+            return (
+                f"seat {last.seat} owed its highest card as tribute, for a chopped 2 or a rival's "
+                "finish on 3s, and gets a card back"
+            )
+        if not rules["tribute"] or last.kind not in ("play", "out"):
+            return ""
+        plays = [event for event in seen.events if event.kind in ("play", "scratch")]
+        owed = "tribute in any next game of the match"
+        if last.kind == "out":
+            is_owed = seen.number > 1 and plays[-1].cards == ("3s",)
+            return f"for a finish on 3s, the rest owe seat {last.seat} {owed}" if is_owed else ""
+        under = plays[-2] if len(plays) > 1 and plays[-2].cards else last
+        played, beaten = COMBINATION[mask_of(last.cards)], COMBINATION[mask_of(under.cards)]
+        if under is not last and played.kind == "chop" and beaten.is_twos:
+            return f"a 2 is chopped, so seat {under.seat} owes seat {last.seat} {owed}"
+        return ""
+
     def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
         if moves[0].kind == "give":
             return "You have been paid tribute. Choose any card to give back."
@@ -81,7 +102,7 @@ class Lessons(Teacher):
             hand = cards_in(view, "hand", seat)
             must = len(hand) > 1 and all(hand[0] in move.cards for move in moves)
             return f"You open, with a play that includes {hand[0]}." if must else "Your lead."
-        beat = f"the {_named(COMBINATION[mask_of(pile)])} {' '.join(pile)}"
+        beat = f"the {COMBINATION[mask_of(pile)].kind} {' '.join(pile)}"
         return f"Beat {beat}, or pass." if moves[1:] else f"Nothing beats {beat}: you must pass."
 
     def objection(self, rules: Rules, view: View, seat: int, cards: Cards) -> str:

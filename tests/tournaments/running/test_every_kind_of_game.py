@@ -174,7 +174,7 @@ def test_compare_speaks_in_the_games_unit_and_check_and_play_follow_the_bots_gam
         ({"game": "spades", "seats": 4, "rules": {"target": -1}}, "from 0 to 5,000"),
         ({"game": "spades", "seats": 4, "rules": {"targt": 500}}, "Did you mean 'target'"),
         ({"rank_by": "scores"}, "thirteen has no scores to rank by"),
-        ({"rank_by": "chips"}, "The choices are: places, scores"),
+        ({"rank_by": "chips"}, "The choices are: places, scores, matches"),
     ],
 )
 def test_bad_rules_or_seats_get_the_allowed_values(tmp_path, keys, words):

@@ -16,7 +16,8 @@ from tests.support import (
 )
 from tournaments import api
 from tournaments.authoring.asking import turn_at
-from tournaments.results.replaying import EVERYONE, Excerpt
+from tournaments.results.narrating import EVERYONE
+from tournaments.results.replaying import Excerpt
 from tournaments.results.transcript import transcript
 from tournaments.store.reader import open_store
 

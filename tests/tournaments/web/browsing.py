@@ -1,4 +1,4 @@
-"""Real Chromium. Set SCREENSHOTS to a folder to keep a picture of every page."""
+"""Real browsers. Set SCREENSHOTS to a folder to keep a picture of every page."""
 
 import os
 import re
@@ -22,12 +22,27 @@ PATIENCE = 120_000 if os.environ.get("CI") else 30_000
 PROJECTOR = {"width": 1920, "height": 1080}
 
 
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
 @pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    need("Chromium", chromium)
+def browser(request):
+    """Chromium, unless the test is marked `in_both_browsers`."""
+    name = getattr(request, "param", "chromium")
+    program = next(filter(None, map(shutil.which, (name, f"{name}-browser", f"{name}-esr"))), None)
+    need(name.capitalize(), program)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        if name == "chromium":
+            yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        else:  # This channel drives an ordinary Firefox, which cannot emulate media features.
+            still = {"ui.prefersReducedMotion": 1}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=still
+            )
+
+
+def is_firefox(browser):
+    return browser.browser_type.name != "chromium"
 
 
 @pytest.fixture
@@ -43,6 +58,7 @@ def visit(browser):
 
     def new(**options):
         usual = {"viewport": DESKTOP, "reduced_motion": "reduce", "ignore_https_errors": True}
+        usual = {"viewport": DESKTOP} if is_firefox(browser) else usual
         contexts.append(context := browser.new_context(**usual | options))
         context.set_default_timeout(PATIENCE)
         context.on("page", watch)
@@ -67,15 +83,18 @@ def page(visit):
 def look(page, name):
     """No page may scroll sideways or fail axe's checks, on a phone or a desk, in dark or light."""
     views = [(PHONE, "dark", "-phone"), (DESKTOP, "light", "")]
+    if firefox := is_firefox(page.context.browser):
+        name += "-firefox"
     if folder := os.environ.get("SCREENSHOTS"):
         views.insert(1, (PROJECTOR, "dark", "-projector"))
     for size, scheme, suffix in views:
         page.set_viewport_size(size)
-        page.emulate_media(color_scheme=scheme)
+        if not firefox:
+            page.emulate_media(color_scheme=scheme)
         if folder:
             page.screenshot(path=Path(folder, f"{name}{suffix}.png"), full_page=size != PROJECTOR)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
-        found = [] if size == PROJECTOR else Axe().run(page).response["violations"]
+        found = [] if size == PROJECTOR or firefox else Axe().run(page).response["violations"]
         assert not [(each["id"], each["nodes"][0]["html"][:200]) for each in found], name
 
 
@@ -108,5 +127,7 @@ def play_a_move(page):
         return False
     if page.locator("#hint:enabled:visible").count():
         page.locator("#hint").click()
+    elif page.locator("#prompt:focus").count():
+        page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     return True

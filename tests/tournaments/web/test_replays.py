@@ -1,4 +1,4 @@
-"""Replays, in real Chromium. A report has the same ones as the site, and needs no server."""
+"""Replays, in real browsers. A report has the same ones as the site, and needs no server."""
 
 import re
 
@@ -6,7 +6,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import croupier, export, house, play
-from tests.tournaments.web.browsing import PHONE, faces, is_on_screen, look
+from tests.tournaments.web.browsing import (
+    DESKTOP,
+    PHONE,
+    faces,
+    in_both_browsers,
+    is_on_screen,
+    look,
+)
 from tournaments.results.wording import as_drawn
 
 
@@ -31,6 +38,7 @@ def steps_steadily(page, moves):
         assert page.locator("#forward").bounding_box() == box and is_on_screen(page, "#view")
 
 
+@in_both_browsers
 def test_keys_and_the_address_follow_a_replay_and_its_other_rotation(page, finished, tmp_path):
     assert "already holds files" in croupier("report", finished, "--out", finished, code=2).stderr
     first_replay(page, finished, "thirteen")
@@ -54,12 +62,12 @@ def test_keys_and_the_address_follow_a_replay_and_its_other_rotation(page, finis
     page.locator("#scrub").fill(str(last - 1))
     page.locator("#back").click()
     page.keyboard.press("Space")
-    expect(page.locator("#table")).to_contain_text("place 1")
+    expect(page.locator("#table .wins .result")).to_have_text("1st")
     expect(page).to_have_url(re.compile(f"#move={last}&view=1$"))
 
 
 def test_ten_seats_fit_and_names_stay_text(page, tmp_path):
-    names = ["</script><b>x", "a very long name " * 5, *"cdefghij"]
+    names = ["</script><b>x", "a very long name." * 5, *"cdefghij"]
     play(
         tmp_path,
         {name: house("random") for name in names},
@@ -100,6 +108,7 @@ def test_a_whole_trick_is_drawn_before_its_players(page, tmp_path, game, fourth)
     look(page, f"replay-{game}")
 
 
+@in_both_browsers
 def test_poker_has_a_board_a_pot_and_bets(page, tmp_path):
     bots = {f"{name} {n}": house(name) for name in ("planner", "raiser", "caller") for n in (1, 2)}
     play(tmp_path, bots, game="holdem", seats=6, rounds=1, games=1)
@@ -107,12 +116,23 @@ def test_poker_has_a_board_a_pot_and_bets(page, tmp_path):
     expect(page.locator("#table .chip")).to_have_text(["bet 100", "bet 50", "pot 150"])
     steps_steadily(page, 14)
     assert page.locator("#table .centre .card").count() >= 3 and page.locator("#table .out").count()
+    expect(page.locator("#table .dealer")).to_have_count(1)
+    expect(page.locator("#chances h2")).to_have_text("Equity")
+    page.keyboard.press("End")
+    for size in (PHONE, DESKTOP):
+        page.set_viewport_size(size)
+        board = [card.bounding_box() for card in page.locator("#table .centre .card").all()]
+        assert len(board) == 5 and len({box["y"] for box in board}) == 1
+        size = "stack => parseFloat(getComputedStyle(stack).fontSize)"
+        assert page.locator("#table .stack").first.evaluate(size) >= 12
     look(page, "replay-holdem")
 
 
 def test_a_game_in_words_is_replayed_as_each_seat_saw_it(page, tmp_path):
     play(tmp_path, game="openspiel:leduc_poker", rounds=1)
     first_replay(page, tmp_path / "out", "words")
+    expect(page.locator("#table .words pre")).to_have_count(2)
+    look(page, "replay-words-all")
     page.locator("#view").select_option("1")
     page.get_by_label("Forward one move").click()
     expect(page.locator("#table .words")).to_contain_text("[Observer: 1]")

@@ -1,16 +1,25 @@
-"""A person's seat, in real Chromium."""
+"""A person's seat, in real browsers."""
 
 import re
 
 from playwright.sync_api import expect
 
 from tests.support import BAD_BOTS, export, free_port, house, wait_for, zipped
-from tests.tournaments.web.browsing import PHONE, faces, is_on_screen, look, play_a_move, sit
-from tests.tournaments.web.serving import bot_zip, served
+from tests.tournaments.web.browsing import (
+    PHONE,
+    faces,
+    in_both_browsers,
+    is_on_screen,
+    look,
+    play_a_move,
+    sit,
+)
+from tests.tournaments.web.serving import MANIFEST, bot_zip, served, source
 
 IDLE = {"settle_games": 0, "games_per_minute": 1}
 
 
+@in_both_browsers
 def test_a_match_teaches_its_game_and_outlasts_a_restart_and_a_second_tab(visit, tmp_path):
     page, port = visit(), free_port()
     with served(tmp_path, "--port", port, games=2, contest=IDLE) as contest:
@@ -20,6 +29,10 @@ def test_a_match_teaches_its_game_and_outlasts_a_restart_and_a_second_tab(visit,
             card.click(position={"x": 6, "y": 30})
         expect(page.locator("#prompt")).to_contain_text("not a pair, a triple, a run or a chop")
         expect(page.locator("#play")).to_be_disabled()
+        page.keyboard.press("Enter")
+        expect(page.locator("[aria-pressed=true]")).to_have_count(2)
+        expect(page.locator("#prompt")).to_contain_text("not a pair, a triple, a run or a chop")
+        assert page.locator("button.card[tabindex='0']").count() == 1
         look(page, "seat-thirteen")
         page.set_viewport_size(PHONE)
         wait_for(lambda: is_on_screen(page, "#hint"), 10)
@@ -44,13 +57,20 @@ def test_a_match_teaches_its_game_and_outlasts_a_restart_and_a_second_tab(visit,
         while play_a_move(other):
             pass
         page.bring_to_front()
-        expect(page.locator("#prompt")).to_contain_text("You finish in place")
+        expect(page.locator("#prompt")).to_contain_text("this game")
         page.get_by_role("button", name="Next game").click()
-        expect(page.locator("#standing")).to_have_text("Game 2 of 2")
+        expect(page.locator("#sheet h2")).to_have_text("Game 2 of 2")
         while play_a_move(page):
             pass
-        expect(page.locator("#prompt")).to_contain_text("The match is over")
-        expect(page.locator("#score tr").nth(1)).to_have_text(re.compile(r"Guest\d \d"))
+        won = page.locator("#log li", has_text=re.compile("Guest is out, in place 1")).count()
+        expect(page.locator("#prompt")).to_have_text(
+            [
+                "lowest wins the match, 2 games to 0.",
+                "The match is tied, at 1 game each.",
+                "You win the match, 2 games to 0.",
+            ][won]
+        )
+        expect(page.locator("#sheet td:last-child")).to_have_text([str(won), str(2 - won)])
 
 
 def test_three_cards_are_passed_at_once_to_an_entrants_bot(page, tmp_path):
@@ -69,6 +89,8 @@ def test_three_cards_are_passed_at_once_to_an_entrants_bot(page, tmp_path):
         expect(page.locator("#prompt")).to_have_text("You have chosen 1 of 3.")
         play_a_move(page)
         expect(page.locator("#piles")).to_contain_text("Ana v1 [3] passed to Guest")
+        expect(page.locator("#said")).to_contain_text(re.compile("You receive .* from Ana v1"))
+        expect(page.locator(".bottom .received")).to_have_count(3)
         for _ in range(3):
             play_a_move(page)
         expect(page.locator("#prompt")).not_to_be_empty()
@@ -82,12 +104,16 @@ def test_a_game_with_no_choices_can_be_played_on_or_skipped(page, tmp_path):
         sit(page, contest, "lowest")
         page.get_by_role("button", name="Play on").click()
         expect(page.locator("#log li").nth(6)).to_be_attached()
-        page.get_by_role("button", name="Play on").click()
+        held = []
+        page.route(page.url, lambda route: held.append(route), times=1)
+        wait_for(lambda: page.wait_for_timeout(50) or held)
+        page.get_by_role("button", name="Skip ahead").click()  # While a move is on its way.
+        held[0].continue_()
+        expect(page.locator("#prompt")).to_contain_text(re.compile("wins? the match|is tied"))
         look(page, "seat-ledge")
-        page.get_by_role("button", name="Skip ahead").click()
-        expect(page.locator("#prompt")).to_contain_text("The match is over")
 
 
+@in_both_browsers
 def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size(page, tmp_path):
     manifest = 'command = ["python3", "bot.py", "c"]\nprotocol = "acpc"\n'
     archive = zipped({"bot.toml": manifest, "bot.py": (BAD_BOTS / "acpc_player.py").read_text()})
@@ -101,15 +127,25 @@ def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size
         look(page, "leaderboard-holdem")
         sit(page, contest, "caller")
         expect(page.locator("#prompt")).to_have_text("The pot is 200, and you may check.")
-        page.get_by_label("Raise: from 200 to 20000").fill("1234")
+        page.get_by_label("Raise to: from 200 to 20,000").fill("1234")
         page.get_by_role("button", name="Raise").click()
         expect(page.locator("#table")).to_contain_text("pot 2,468")
         assert page.locator(".centre .card[data-card]").count() == 3 and faces(page) == 2
         look(page, "seat-holdem")
-        page.get_by_label("Raise: from 100 to 18766").fill("18766")
-        page.keyboard.press("Enter")
-        expect(page.locator("#prompt")).to_contain_text("with a score of")
+        amount = page.get_by_label("Raise to: from 100 to 18,766")
+        for size, chips in (("½ pot", "1234"), ("Pot", "2468"), ("All in", "18766")):
+            page.get_by_role("button", name=size, exact=True).click()
+            expect(amount).to_have_value(chips)
+        amount.press("Enter")
+        expect(page.locator("#prompt")).to_contain_text(re.compile(r"\+20,000 chips|is tied"))
+        expect(page.locator("#said")).to_contain_text(re.compile("Guest has .*; caller has"))
         assert faces(page) == 4
+        look(page, "seat-showdown")
+        page.keyboard.press("Enter")
+        expect(page.locator("#prompt")).to_contain_text("to call")
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Call 50").click()
+        expect(page.locator(".centre .card[data-card]")).to_have_count(3)
 
 
 def test_a_contest_with_partners_rates_each_side_and_a_person_bids(page, tmp_path):
@@ -125,6 +161,26 @@ def test_a_contest_with_partners_rates_each_side_and_a_person_bids(page, tmp_pat
         expect(page.locator(".plate", has_text="Ana v1")).to_have_count(2)
         sit(page, contest, "planner")
         page.get_by_label("Your move").select_option("bid 3")
+        expect(page.locator("#prompt")).to_contain_text("planner [2] is your partner")
         look(page, "seat-spades")
         page.get_by_role("button", name="Choose").click()
         expect(page.locator(".bottom")).to_contain_text("bid 3")
+
+
+def test_the_seat_says_when_the_site_is_back_and_when_a_rival_forfeits(page, tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/bot.toml").write_text(MANIFEST)
+    (tmp_path / "own/bot.py").write_text(source("999"))
+    bots = {"stubborn": {"source": "own"}}
+    with served(tmp_path, bots=bots, contest=IDLE) as contest:
+        wait_for(lambda: contest.bots()["stubborn"]["playing"])
+        page.goto(f"{contest.url}/play?rival=stubborn")
+        page.get_by_role("button", name="Deal").click()
+        page.route(page.url, lambda route: route.abort(), times=1)
+        play_a_move(page)
+        expect(page.locator("#prompt")).to_contain_text("The site cannot be reached")
+        expect(page.locator("#prompt")).not_to_contain_text("The site cannot be reached")
+        while not page.locator(".fault").count():
+            assert play_a_move(page)
+        expect(page.locator(".top .fault")).to_have_text("forfeited")
+        expect(page.locator("#log")).to_contain_text("stubborn forfeits (illegal)")

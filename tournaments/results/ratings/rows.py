@@ -27,6 +27,13 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class MatchStanding(Standing):
+    """Where matches rank. The Elo, the mean place and the win rate are then of whole matches."""
+
+    matches: int
+
+
+@dataclass(frozen=True)
 class ScoredStanding(Standing):
     """Where scores rank. `better_than_next` and `group` are then of the score too."""
 
@@ -54,10 +61,21 @@ class HeadToHead:
     bot: str
     rival: str
     games: int
+    """Where matches rank, this and the score are of whole matches."""
     score: float
     """The share of their games in which `bot` placed above `rival`. A tie is half."""
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class ScoredHeadToHead(HeadToHead):
+    """Where scores rank."""
+
+    lead: float
+    """The bot's mean score a game less its rival's, with any luck taken out."""
+    lead_low: float
+    lead_high: float
 
 
 @dataclass(frozen=True)

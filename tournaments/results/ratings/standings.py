@@ -10,7 +10,12 @@ from tournaments.model.errors import InputError, check_range, suggest
 from tournaments.results.ratings import graph, student
 from tournaments.results.ratings.arrays import Floats
 from tournaments.results.ratings.fit import ELO, PRIOR_ELO, Meetings, expected, fit
-from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
+from tournaments.results.ratings.rows import (
+    CorrectedStanding,
+    MatchStanding,
+    ScoredStanding,
+    Standing,
+)
 from tournaments.results.ratings.scores import ScoreFit
 from tournaments.results.ratings.sittings import Sittings
 from tournaments.results.ratings.tally import Tally
@@ -114,12 +119,12 @@ class Ratings:
         def mean(amount: Floats, count: Floats, scale: int = 1) -> float | None:
             return round(scale * float(amount[bot] / count[bot]), 4) if count[bot] else None
 
-        return Standing(
+        row = Standing(
             bot=name,
             elo=round(elo, 2),
             low=round(elo - margin, 2),
             high=round(elo + margin, 2),
-            games=int(tally.games[bot]),
+            games=int((tally.games_in_matches if tally.by_matches else tally.games)[bot]),
             faults=int(tally.faults[bot]),
             bound=self._one_sided.get(bot, (0, None))[1],
             group=0,
@@ -127,6 +132,9 @@ class Ratings:
             mean_place=mean(tally.places, tally.games),
             win_rate=mean(tally.firsts, tally.games),
             move_ms=mean(tally.thinking, tally.turns, 1000),
+        )
+        return (
+            MatchStanding(**vars(row), matches=int(tally.games[bot])) if tally.by_matches else row
         )
 
 
@@ -148,14 +156,6 @@ class ScoreRatings(Ratings):
         error, df = self._fit.error(bot, other)
         gap = round(float(self._fit.scores[bot] - self._fit.scores[other]), 6)
         return student.cdf(gap / max(error, 1e-9), df)
-
-    def compared(self, rows: Sequence[Standing], names: Sequence[str]) -> list[Standing]:
-        """Some of the rows, each compared with the next of those."""
-        ids = {name: bot for bot, name in enumerate(names)}
-        chances = [self.chance_better(ids[a.bot], ids[b.bot]) for a, b in pairwise(rows)]
-        return [
-            replace(r, better_than_next=c) for r, c in zip(rows, [*chances, None], strict=False)
-        ]
 
     def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
         row = vars(super()._row(bot, name, anchor)).values()

@@ -1,10 +1,12 @@
 """Tallies the games in a store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tournaments.results.ratings.arrays import total
+from tournaments.model.setup import Setup
+from tournaments.results.ratings.arrays import Floats, Ints, total
 from tournaments.results.ratings.rows import Standing
 from tournaments.results.ratings.sittings import Sittings
 from tournaments.results.ratings.standings import Ratings
@@ -13,43 +15,101 @@ from tournaments.store.database import damaged
 from tournaments.store.reader import Store
 
 
-def tally_store(
-    store: Store, tally: Tally | None = None, blocks: Sequence[int] | None = None
-) -> Tally:
-    """A new tally, or more blocks added to an earlier one."""
-    setup, field = store.setup, len(store.names())
+@dataclass(frozen=True)
+class _Results:
+    """Some games, with a row for each. From `bots` on, there is a column for each seat."""
+
+    unit: Ints
+    """The block, or whatever else the intervals treat as one observation."""
+    number: Ints
+    """Of the game in its match."""
+    is_last: Ints
+    bots: Ints
+    places: Ints
+    faulted: Ints
+    turns: Ints
+    thinking: Ints
+    scores: Floats
+    """It has no columns if scores are not kept. Nor has `luck`."""
+    luck: Floats
+
+    def rows(self, which: slice | Ints) -> "_Results":
+        return _Results(*(column[which] for column in vars(self).values()))
+
+    def then(self, more: "_Results") -> "_Results":
+        columns = zip(vars(self).values(), vars(more).values(), strict=True)
+        return _Results(*map(np.concatenate, columns))
+
+
+def _read(store: Store, blocks: Sequence[int] | None) -> Iterator[_Results]:
+    """Yield the games that count, some thousands at a time."""
+    setup, field, struck = store.setup, len(store.names()), store.struck_bots()
     seats, figures = setup.seats, bool(setup.unit) + setup.luck
-    tally = tally or Tally(field, seats, setup.rank_by == "scores")
-    tally.grow(field)
-    one_each = [setup.side_of.index(side) for side in range(setup.group_size)]
-    struck = store.struck_bots()
     for chunk in store.results(blocks):
         try:
             numbers = np.fromstring(" ".join(chunk), float if figures else np.int64, sep=" ")
-            table = numbers.reshape(len(chunk), 1 + (5 + figures) * seats)
-            if struck:
-                table = table[~np.isin(table[:, 1 : 1 + seats], struck).any(axis=1)]
-                if not len(table):
-                    continue
-            counts = table[:, : 1 + 5 * seats].astype(np.int64, copy=False)
-            bots, places, faulted, turns, thinking = np.split(counts[:, 1:], 5, axis=1)
-            if bots.min() < 0 or bots.max() >= field or not np.isfinite(table).all():
+            table = numbers.reshape(len(chunk), 3 + (5 + figures) * seats)
+            counts = table[:, : 3 + 5 * seats].astype(np.int64, copy=False)
+            scores, luck = np.split(table[:, 3 + 5 * seats :].astype(float), [seats], axis=1)
+            by_seat = np.split(counts[:, 3:], 5, axis=1)
+            games = _Results(*counts[:, :3].T, *by_seat, scores, luck)  # type: ignore[call-arg]
+            if games.bots.min() < 0 or games.bots.max() >= field or not np.isfinite(table).all():
                 raise ValueError("it names a bot that is not there, or a score that is no number")
         except (ValueError, TypeError) as error:
             raise damaged(store.path, f"a game's result cannot be read: {error}") from None
-        block, raw, luck = (
-            counts[:, 0],
-            *np.split(table[:, 1 + 5 * seats :].astype(float), [seats], 1),
-        )
-        scores = raw - luck if setup.luck else raw if setup.unit else None
-        if setup.luck:
-            tally.raw_scores.add(block, bots[:, one_each], raw[:, one_each])
-        by_side = None if scores is None else scores[:, one_each]
-        tally.add(block, bots[:, one_each], places[:, one_each], by_side)
-        tally.add_seats(block, places, scores, setup.group_size)
-        tally.faults += total(bots, faulted, field)
-        tally.turns += total(bots, turns, field)
-        tally.thinking += total(bots, thinking, field) / 1e6
+        counts_for_nothing = np.isin(games.bots, struck).any(axis=1)
+        yield games.rows(np.flatnonzero(~counts_for_nothing)) if struck else games
+
+
+def _whole_matches(batches: Iterable[_Results], setup: Setup) -> Iterator[_Results]:
+    """Add each finished match up into one row, placed as a `Scoreboard` would place it."""
+    unfinished = None
+    for batch in batches:
+        games = unfinished.then(batch) if unfinished else batch
+        ends = np.flatnonzero(games.is_last)
+        starts = np.flatnonzero(games.number == 1)
+        unfinished = games.rows(slice(starts[-1], None)) if len(starts) else None
+        if len(ends) and ends[-1] == len(games.number) - 1:
+            unfinished = None
+        ends = ends[np.isin(ends + 1 - games.number[ends], starts)]  # No game is missing.
+        whole = np.searchsorted(starts, ends, "right") - 1
+        if not len(ends):
+            continue
+        sums = {
+            name: np.add.reduceat(getattr(games, name), starts)[whole]
+            for name in ("places", "faulted", "turns", "thinking", "scores", "luck")
+        }
+        merits = sums["scores"].round(9) if setup.unit else -sums["places"]
+        better = merits[:, None, setup.first_seats] > merits[:, :, None]
+        yield replace(games.rows(ends), **sums | {"places": 1 + better.sum(axis=2)})
+
+
+def tally_store(
+    store: Store, tally: Tally | None = None, blocks: Sequence[int] | None = None
+) -> Tally:
+    """Return a new tally, or add more blocks to an earlier one."""
+    setup, field = store.setup, len(store.names())
+    by_matches, sides = setup.rank_by == "matches", setup.first_seats
+    tally = tally or Tally(field, setup.seats, setup.rank_by == "scores", by_matches)
+    tally.grow(field)
+    batches = _read(store, blocks)
+    for each in _whole_matches(batches, setup) if by_matches else batches:
+        if not len(each.unit):
+            continue
+        bots, scores = each.bots[:, sides], None
+        if by_matches:
+            tally.games_in_matches += total(bots, each.number.repeat(len(sides)), field)
+        elif setup.luck:
+            scores = each.scores - each.luck
+            tally.raw_scores.add(each.unit, bots, each.scores[:, sides])
+        elif setup.unit:
+            scores = each.scores
+        by_side = None if scores is None else scores[:, sides]
+        tally.add(each.unit, bots, each.places[:, sides], by_side)
+        tally.add_seats(each.unit, each.places, scores, setup.group_size)
+        tally.faults += total(each.bots, each.faulted, field)
+        tally.turns += total(each.bots, each.turns, field)
+        tally.thinking += total(each.bots, each.thinking, field) / 1e6
     return tally
 
 

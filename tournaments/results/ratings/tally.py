@@ -21,6 +21,7 @@ class Pairs:
     wins: Floats
     """Of `first`. A tie is half a win."""
     games: Floats
+    ties: Floats
 
     def among(self, bots: Sequence[int]) -> "Pairs":
         kept = np.isin(self.first, bots) & np.isin(self.second, bots)
@@ -35,23 +36,24 @@ class Pairs:
         while start < len(self.block):
             last = self.block[min(start + _AT_ONCE, len(self.block) - 1)]
             end = int(np.searchsorted(self.block, last, "right"))
-            block, first, second, wins, games = vars(self._rows(slice(start, end))).values()
+            block, first, second, *amounts = vars(self._rows(slice(start, end))).values()
             first, second = first.astype(np.int64), second.astype(np.int64)
-            yield Pairs(block, first, second, wins.astype(float), games.astype(float))
+            yield Pairs(block, first, second, *(each.astype(float) for each in amounts))
             start = end
 
 
 _SHIFT = 1 << 15  # More than the most bots.
 _AT_ONCE = 200_000
-
-
-def _merged(keys: Ints, wins: Floats, games: Floats) -> tuple[Ints, Floats, Floats]:
-    unique, index = np.unique(keys, return_inverse=True)
-    return unique, total(index, wins, len(unique)), total(index, games, len(unique))
+_BY_BOT = ("games", "games_in_matches", "places", "firsts", "faults", "turns", "thinking")
 
 
 class Tally:
-    def __init__(self, bots: int, seats: int = 0, by_scores: bool = False) -> None:
+    """Where matches rank, it is given each whole match as if that were one game."""
+
+    def __init__(
+        self, bots: int, seats: int = 0, by_scores: bool = False, by_matches: bool = False
+    ) -> None:
+        self.by_matches = by_matches
         self.scores = ScoreTally() if by_scores else None
         self.places_as_scores = False
         self.raw_scores = ScoreTally()
@@ -59,15 +61,19 @@ class Tally:
         self.seat_scores = ScoreTally()
         """Its members are the seats."""
         self.bots = 0
-        self.games, self.places, self.firsts, self.faults, self.turns, self.thinking = np.zeros(
-            (6, 0)
-        )
+        self.games, self.games_in_matches, self.places, self.firsts = np.zeros((4, 0))
+        self.faults, self.turns, self.thinking = np.zeros((3, 0))
         self.grow(bots)
         self.seat_games, self.seat_places, self.seat_firsts = np.zeros((3, seats))
         self._parts: list[Pairs] = []
 
+    @property
+    def games_played(self) -> int:
+        """A game counts once for each bot that played in it."""
+        return int((self.games_in_matches if self.by_matches else self.games).sum())
+
     def grow(self, bots: int) -> None:
-        for name in ("games", "places", "firsts", "faults", "turns", "thinking"):
+        for name in _BY_BOT:
             setattr(self, name, np.pad(getattr(self, name), (0, bots - self.bots)))
         self.bots = bots
 
@@ -99,7 +105,7 @@ class Tally:
         wins = np.where(one < other, score, 1 - score).ravel()
         pair = (np.minimum(one, other) * _SHIFT + np.maximum(one, other)).ravel()
         if len(pair):
-            rows = np.repeat(block, len(left)), pair, wins, np.ones(len(wins))
+            rows = np.repeat(block, len(left)), pair, wins, np.ones(len(wins)), 1.0 * (wins == 0.5)
             self._parts.append(_by_block(*rows))
 
     def add_scores(self, block: Ints, bots: Ints, scores: Floats) -> None:
@@ -130,9 +136,7 @@ class Tally:
 def _joined(parts: list[Pairs]) -> Pairs:
     """It empties the list, a column at a time, so that the rows are never held twice."""
     none = np.zeros(0, np.int64)
-    rows = [
-        list(vars(p).values()) for p in parts or [_by_block(none, none, np.zeros(0), np.zeros(0))]
-    ]
+    rows = [list(vars(p).values()) for p in parts or [_by_block(none, none, *np.zeros((3, 0)))]]
     parts.clear()
     return Pairs(*(np.concatenate([row.pop(0) for row in rows]) for _ in fields(Pairs)))
 
@@ -140,15 +144,15 @@ def _joined(parts: list[Pairs]) -> Pairs:
 def _merged_parts(parts: list[Pairs]) -> Pairs:
     rows = _joined(parts)
     pair = rows.first.astype(np.int64) * _SHIFT + rows.second
-    return _by_block(rows.block, pair, rows.wins, rows.games)
+    return _by_block(rows.block, pair, rows.wins, rows.games, rows.ties)
 
 
-def _by_block(block: Ints, pair: Ints, wins: Floats, games: Floats) -> Pairs:
+def _by_block(block: Ints, pair: Ints, *amounts: Floats) -> Pairs:
     """Halves are exact in single precision, far beyond the games that a block can have."""
     kinds, kind = np.unique(pair, return_inverse=True)
     width = max(len(kinds), 1)
-    keys, wins, games = _merged(block.astype(np.int64) * width + kind, wins, games)
+    keys, index = np.unique(block.astype(np.int64) * width + kind, return_inverse=True)
     first, second = np.divmod(kinds[keys % width], _SHIFT)
     narrow: list[Any] = [first.astype(np.int16), second.astype(np.int16)]
-    narrow += wins.astype(np.float32), games.astype(np.float32)
+    narrow += (total(index, each, len(keys)).astype(np.float32) for each in amounts)
     return Pairs(keys // width, *narrow)

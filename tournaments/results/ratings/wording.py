@@ -7,7 +7,13 @@ from statistics import median_low
 from typing import Self
 
 from tournaments.model.setup import Setup
-from tournaments.results.ratings.rows import CorrectedStanding, ScoredStanding, Standing
+from tournaments.results.ratings.rows import (
+    CorrectedStanding,
+    HeadToHead,
+    ScoredHeadToHead,
+    ScoredStanding,
+    Standing,
+)
 
 
 @dataclass(frozen=True)
@@ -17,10 +23,14 @@ class Measure:
     name: str = "points a game"
     factor: float = 1
     """What a mean score a game is multiplied by."""
+    counted: str = "games"
+    """What the ratings count: games, or whole matches."""
+    without_luck: bool = False
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
-        return cls(*setup.rate) if setup.rate else cls(f"{setup.unit or 'points'} a game")
+        name, factor = setup.rate or (f"{setup.unit or 'points'} a game", 1)
+        return cls(name, factor, "matches" if setup.rank_by == "matches" else "games", setup.luck)
 
     @property
     def heading(self) -> str:
@@ -65,6 +75,48 @@ class Wording:
         if row.bound and not self.by_scores:
             return f"{row.low:.0f} or more" if row.bound == "lower" else f"{row.high:.0f} or less"
         return " to ".join(map(self.number, row.figure[1:]))
+
+
+class PairWording:
+    """For the cells of one cross-table: the lead where scores rank, and otherwise the share."""
+
+    def __init__(self, cells: Iterable[HeadToHead], measure: Measure) -> None:
+        scored = [cell for cell in cells if isinstance(cell, ScoredHeadToHead)]
+        self.measure, self.by_scores = measure, bool(scored)
+        self._digits = measure.digits(cell.lead_high - cell.lead for cell in scored)
+        self._widest = max((abs(cell.lead) for cell in scored), default=0)
+
+    @property
+    def heading(self) -> str:
+        return f"Lead, in {self.measure.name}" if self.by_scores else "Score"
+
+    @property
+    def meaning(self) -> str:
+        """What a cell's figure is, as the start of a sentence."""
+        if not self.by_scores:
+            return (
+                f"The share of their {self.measure.counted} in which each bot placed above each "
+                "rival (a tie counts half)"
+            )
+        luck = ", without the luck of the cards" if self.measure.without_luck else ""
+        return f"Each bot's score less its rival's, in {self.measure.name}{luck}"
+
+    def figure(self, cell: HeadToHead) -> str:
+        if isinstance(cell, ScoredHeadToHead):
+            return self.measure.number(cell.lead, self._digits)
+        return f"{cell.score:.0%}"
+
+    def interval(self, cell: HeadToHead) -> str:
+        if isinstance(cell, ScoredHeadToHead):
+            return self.measure.span(cell.lead_low, cell.lead_high, self._digits)
+        return f"{100 * cell.low:.0f}–{100 * cell.high:.0f}"
+
+    def shade(self, cell: HeadToHead) -> int:
+        """From 0 for the heaviest loss, through 5 for level, to 10."""
+        if not isinstance(cell, ScoredHeadToHead):
+            return round(10 * cell.score)
+        steps = math.ceil(4 * abs(cell.lead) / self._widest) if cell.lead else 0
+        return 5 + steps if cell.lead > 0 else 5 - steps
 
 
 def elo(row: Standing) -> str:

@@ -175,9 +175,6 @@ class ContestStore(PeopleStore, NotesStore):
             WHERE first_block > ? OR first_block IN (SELECT value FROM json_each(?))"""
         return dict(self._db.execute(query, (after, json.dumps(also))))
 
-    def public_blocks(self) -> list[int]:
-        return [block for block, public in self.blocks(0).items() if public]
-
     def public_games(self) -> list[tuple[int, int]]:
         """Each one's match and number."""
         query = "SELECT id FROM games JOIN stretches ON first_block = block WHERE revealed"

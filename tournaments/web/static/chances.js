@@ -1,11 +1,14 @@
 // Draws how each seat's chances moved through a game. Returns a function that marks a move.
 
-window.drawChances = ({ title, lines, turns }, { bots }, last, go) => {
+window.drawChances = ({ title, note, lines, turns }, { bots }, last, go) => {
   const section = document.getElementById("chances");
   const svg = section.querySelector("svg");
   const x = (move) => (300 * move) / Math.max(last, 1);
   const y = (chance) => 97 - 94 * chance;
-  const percent = (chance) => `${Math.round(100 * chance)}%`;
+  function percent(chance) {
+    if (chance > 0 && chance < 0.01) return "under 1%";
+    return chance > 0.99 && chance < 1 ? "over 99%" : `${Math.round(100 * chance)}%`;
+  }
 
   function add(className, points) {
     const line = svg.appendChild(document.createElementNS(svg.namespaceURI, "polyline"));
@@ -37,6 +40,7 @@ window.drawChances = ({ title, lines, turns }, { bots }, last, go) => {
     go(Math.round((last * (event.clientX - box.left)) / box.width));
   };
   section.querySelector("h2").textContent = title;
+  section.lastElementChild.textContent = note;
   section.hidden = false;
   return (move) => cursor.setAttribute("transform", `translate(${x(move)})`);
 };

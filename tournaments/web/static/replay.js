@@ -1,6 +1,6 @@
 // Steps through a finished game. The address's fragment holds the move and the view.
 
-const { element, draw, listOthers, sceneOf } = window.Table;
+const { element, draw, drawSheet, listOthers, narrate, sceneOf } = window.Table;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const last = data.views.all.length - 1;
@@ -11,15 +11,17 @@ let timer = null;
 let saving = null;
 let markChance = () => {};
 
-const twins = data.twins.map((twin) => {
+const twins = data.twins.flatMap((twin) => {
   const [felt, said] = [element("div", "felt"), element("p", "said")];
   const title = element(twin.link ? "a" : "span", "", twin.title);
-  const order = [...twin.bots.keys()].sort((a, b) => twin.places[a] - twin.places[b]);
-  const result = order.map((seat) => `${twin.places[seat]} ${twin.bots[seat]}`).join(", ");
-  const heading = element("h3", "", title, element("span", "quiet small", result));
-  byId("twins").lastElementChild.append(element("section", "", heading, felt, said));
+  const same = twin.views ? "" : " Every move was the same.";
+  const heading = element("h3", "", title, element("span", "quiet small", twin.result + same));
+  const section = byId("twins").lastElementChild.appendChild(element("section", "", heading));
   byId("twins").hidden = false;
-  return { twin, felt, said, title };
+  if (twin.link) title.href = twin.link;
+  if (!twin.views) return [];
+  section.append(felt, said);
+  return [{ twin, felt, said, title }];
 });
 
 function listMoves(view) {
@@ -45,7 +47,8 @@ function show(wanted) {
   if (/^\d/.test(view)) bottom = Number(view);
   draw(byId("table"), scene, { ...data, bottom });
   listOthers(byId("piles"), scene, data);
-  byId("said").textContent = scene.said.join(" · ");
+  narrate(byId("said"), scene);
+  drawSheet(byId("sheet"), scene.sheet);
   if (listed !== view) listMoves(view);
   const log = byId("log");
   log.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -59,7 +62,7 @@ function show(wanted) {
     const end = twin.views.all.length - 1;
     const its = sceneOf(twin, "all", move === last ? end : Math.min(move, end));
     draw(felt, its, { ...twin, bottom });
-    said.textContent = its.said.join(" · ");
+    narrate(said, its);
     if (twin.link) title.href = `${twin.link}#move=${move}&seat=${bottom}`;
   }
   if (move === last) pause();

@@ -1,6 +1,6 @@
 // A person's seat: pick cards, send the move, and watch the others reply.
 
-const { element, draw, listOthers } = window.Table;
+const { element, draw, drawSheet, listOthers } = window.Table;
 const byId = (id) => document.getElementById(id);
 const hand = () => [...document.querySelectorAll("button.card")];
 const isPicked = (card) => card.getAttribute("aria-pressed") === "true";
@@ -14,6 +14,8 @@ let game = JSON.parse(byId("data").textContent);
 let busy = false;
 let suggestion = -1;
 let lastSent = -Infinity;
+let wantsToSkip = false;
+let isCutOff = false;
 
 /** What the picked cards could be played as. Each is a move's text, or several. */
 function playsPicked() {
@@ -27,23 +29,44 @@ function playsPicked() {
   return cards.length === game.atOnce && texts.every(Boolean) ? [{ text: texts }] : [];
 }
 
-function control({ text, range }) {
-  const label = text[0].toUpperCase() + text.slice(1);
-  const button = element("button", "", label);
-  if (!range || range[0] === range[1]) {
-    const whole = range ? `${text} ${range[0]}` : text;
-    if (range) button.append(` to ${range[0].toLocaleString("en")}`);
-    return Object.assign(button, { onclick: (event) => send({ move: whole }, event) });
+const commas = (number) => number.toLocaleString("en");
+
+function control(move) {
+  const { text, label, range } = move;
+  if (range && range[0] < range[1]) return chooseAmount(move);
+  const button = element("button", "", range ? `${label} ${commas(range[0])}` : label);
+  button.dataset.move = text;
+  button.onclick = (event) => send({ move: range ? `${text} ${range[0]}` : text }, event);
+  return button;
+}
+
+/** A box for the amount, which a slider and the game's usual amounts also fill in. */
+function chooseAmount({ text, label, range: [min, max], amounts }) {
+  const span = `${commas(min)} to ${commas(max)}`;
+  const [box, slider] = ["number", "range"].map((type) => {
+    const input = Object.assign(element("input", ""), { type, min, max, value: min });
+    input.oninput = () => fill(input.value);
+    return input;
+  });
+  function fill(amount) {
+    for (const input of [box, slider]) if (input.value !== `${amount}`) input.value = amount;
   }
-  const [min, max] = range;
-  const amount = Object.assign(element("input", ""), { type: "number", required: true });
-  Object.assign(amount, { min, max, value: min });
-  amount.setAttribute("aria-label", `${label}: from ${min} to ${max}`);
-  const form = element("form", "amount", button, amount);
+  box.required = true;
+  box.setAttribute("aria-label", `${label}: from ${span}`);
+  slider.setAttribute("aria-label", "The amount");
+  const usual = amounts.map(([words, amount]) => {
+    const onclick = () => fill(amount);
+    return Object.assign(element("button", "", words), { onclick, title: commas(amount) });
+  });
+  const scale = element("label", "scale", slider, element("small", "quiet", span));
+  byId("sizes").append(...usual, scale);
+  byId("sizes").hidden = false;
+  const button = element("button", "", label);
   button.onclick = (event) => !isSecondClick(event);
+  const form = element("form", "amount", button, box);
   form.onsubmit = (event) => {
     event.preventDefault();
-    send({ move: `${text} ${amount.valueAsNumber}` });
+    send({ move: `${text} ${box.valueAsNumber}` });
   };
   return form;
 }
@@ -71,9 +94,10 @@ function pick(wanted) {
   const plain = fitting.length === 1 && !fitting[0].range;
   const listed = [...(plain ? [] : fitting), ...game.moves.filter((move) => !move.cards.length)];
   const many = listed.length > 4 && !listed.some((move) => move.range);
+  byId("sizes").replaceChildren();
   byId("others").replaceChildren(...(many ? [menu(listed)] : listed.map(control)));
   byId("play").disabled = !plain;
-  byId("prompt").textContent = game.prompt || ending();
+  byId("prompt").textContent = game.prompt || (game.scenes.at(-1).verdict ?? "");
   if (picked().length && !fitting.length) explain().catch(() => {});
 }
 
@@ -87,25 +111,18 @@ function suggest() {
   );
 }
 
-function ending() {
-  if (!game.places) return "";
-  const score = game.scores ? `, with a score of ${game.scores[0].toLocaleString("en")}` : "";
-  return `You finish in place ${game.places[0]}${score}.${game.hasNext ? "" : " The match is over."}`;
+/** The hand is one stop for Tab, and the arrow keys move within it. */
+function focusCard(card) {
+  for (const each of hand()) each.tabIndex = each === card ? 0 : -1;
+  card.focus({ preventScroll: true });
 }
 
-function showScore() {
-  const row = (tag, ...cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-  const rows = game.bots.map((bot, seat) => {
-    const own = game.results.map((result) => result[seat]);
-    const total = own.reduce((sum, each) => sum + each, 0).toLocaleString("en");
-    const shown = game.byScores ? [own.at(-1)?.toLocaleString("en") ?? "", total] : [own.join(" ")];
-    return row("td", bot, ...shown);
-  });
-  const head = row("th", "Seat", ...(game.byScores ? ["Last game", "Total"] : ["Places"]));
-  byId("score").replaceChildren(head, ...rows);
-  byId("standing").textContent = `Game ${game.number} of ${game.games}`;
-  byId("log").replaceChildren(...game.log.map((line) => element("li", "", line)));
-  byId("log").scrollTop = byId("log").scrollHeight;
+/** Never a button that gives something up, since the last move's Enter may be pressed twice. */
+function focusFirst() {
+  const only = game.moves.length === 1 && byId("others").querySelector("button");
+  const end = game.isOver && byId(game.hasNext ? "next" : "again");
+  if (game.moves.some((move) => move.cards.length) && hand().length) focusCard(hand()[0]);
+  else (end || only || byId("prompt")).focus({ preventScroll: true });
 }
 
 function offerMoves() {
@@ -117,18 +134,23 @@ function offerMoves() {
   byId("play").hidden = byId("hint").hidden = !usesCards;
   byId("auto").hidden = byId("skip").hidden = !holdsNone;
   byId("next").hidden = !game.hasNext;
-  byId("again").hidden = !game.places || game.hasNext;
+  byId("again").hidden = !game.isOver || game.hasNext;
   for (const card of hand()) {
-    card.onclick = () => busy || pick((each) => isPicked(each) !== (each === card));
+    card.tabIndex = -1;
+    card.onclick = () => {
+      focusCard(card);
+      if (!busy) pick((each) => isPicked(each) !== (each === card));
+    };
   }
   suggestion = -1;
   busy = false;
   document.querySelector(".actions").removeAttribute("aria-busy");
   pick(() => false);
-  const end = byId(game.hasNext ? "next" : "again");
-  const first = withCards ? hand()[0] : byId("others").querySelector("button, select");
-  if (!isPicked(byId("auto"))) (game.places ? end : first)?.focus({ preventScroll: true });
-  else if (holdsNone) setTimeout(playOn, 300);
+  const skips = wantsToSkip && holdsNone;
+  wantsToSkip = false;
+  if (skips) send({ skip: true });
+  else if (holdsNone && isPicked(byId("auto"))) setTimeout(playOn, 300);
+  else focusFirst();
 }
 
 function playOn() {
@@ -137,19 +159,22 @@ function playOn() {
 
 async function watch() {
   busy = true;
-  const said = [];
+  const [said, notices] = [[], []];
   for (const scene of game.scenes) {
     const final = scene === game.scenes.at(-1);
     said.push(...scene.said);
-    const picker = final && game.moves.length && !game.places ? 0 : undefined;
+    notices.push(...scene.notices);
+    const picker = final && game.moves.length ? 0 : undefined;
     draw(byId("table"), scene, { ...game, picker, seated: true });
     listOthers(byId("piles"), scene, game);
-    byId("said").textContent = said.slice(-2).join(" · ");
+    drawSheet(byId("sheet"), scene.sheet);
+    byId("said").textContent = (notices.length ? notices : said).slice(-2).join(" · ");
     // A finished trick is left for longer, so that it can be read.
     const hold = Math.min(PAUSE, 8000 / game.scenes.length) * (scene.taker >= 0 ? 2 : 1);
-    if (!final) await sleep(hold);
+    if (!final && !wantsToSkip) await sleep(hold);
   }
-  showScore();
+  byId("log").replaceChildren(...game.log.map((line) => element("li", "", line)));
+  byId("log").scrollTop = byId("log").scrollHeight;
   offerMoves();
 }
 
@@ -172,6 +197,7 @@ async function send(wanted, event) {
   const reply = await fetch(location.pathname, { ...request, signal: AbortSignal.timeout(90000) })
     .then((response) => response.json())
     .catch(() => ({ error: "The site cannot be reached. Your match is kept." }));
+  isCutOff = !reply.scenes;
   if (reply.scenes) game = reply;
   await (reply.scenes ? watch() : offerMoves());
   if (reply.error) byId("prompt").prepend(`${reply.error} `);
@@ -182,29 +208,36 @@ async function catchUp() {
   if (busy || document.hidden) return;
   const before = game;
   const reply = await (await fetch(`${location.pathname}/position`)).json();
-  if (busy || before !== game || !reply.scenes || reply.step === game.step) return;
+  if (busy || before !== game || !reply.scenes) return;
+  if (reply.step === game.step && !isCutOff) return;
+  isCutOff = false;
   game = reply;
   await watch();
 }
 
 byId("play").onclick = (event) => send({ move: playsPicked()[0].text }, event);
 byId("next").onclick = (event) => send({ next: true }, event);
-byId("skip").onclick = (event) => send({ skip: true }, event);
+byId("skip").onclick = () => {
+  if (busy) wantsToSkip = true;
+  else send({ skip: true });
+};
 byId("hint").onclick = () => busy || suggest();
 byId("auto").onclick = () => {
   byId("auto").setAttribute("aria-pressed", !isPicked(byId("auto")));
   playOn();
 };
 document.onkeydown = (event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const onCards = event.target.matches("button.card, #hint, body") && hand().length;
-  if (step && onCards)
-    hand()
-      .at((hand().indexOf(event.target) + step) % hand().length)
-      .focus();
-  else if (event.key === "Enter" && onCards && !byId("play").disabled) byId("play").click();
-  else return;
+  const onCards = event.target.matches("button.card, #hint, #prompt, body") && hand().length;
+  const isEnter = event.key === "Enter";
+  if (step && onCards) focusCard(hand().at((hand().indexOf(event.target) + step) % hand().length));
+  else if (event.key.toLowerCase() === "p") document.querySelector("[data-move=pass]")?.click();
+  else if (isEnter && onCards && !byId("play").disabled) byId("play").click();
+  // A held Enter must not go on into the next turn, and on a card it must not change the pick.
+  else if (!(isEnter && (event.repeat || event.target.matches("button.card")))) return;
   event.preventDefault();
 };
+byId("sizes").hidden = !game.hasChips;
 setInterval(() => catchUp().catch(() => {}), 3000);
 watch();

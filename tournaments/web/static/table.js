@@ -3,6 +3,7 @@
 window.Table = (() => {
   const SUITS = { s: ["♠", "spades"], c: ["♣", "clubs"], d: ["♦", "diamonds"], h: ["♥", "hearts"] };
   const HELD = ["hand", "stack"];
+  const CLASSES = { chip: "chip", stack: "stack", button: "dealer" };
   const NOBODY = -1;
   const MOST_BACKS = 13;
 
@@ -49,39 +50,57 @@ window.Table = (() => {
     return cards.flatMap((c) => [element("span", isRed(c) ? "tile red" : "tile", spelled(c)), " "]);
   }
 
-  function drawLabels(scene, owner, first = []) {
-    const own = scene.labels.filter((label) => label[0] === owner);
-    const chips = own.filter((label) => label[2] === "chip").map((l) => element("b", "chip", l[1]));
-    const plain = [...first, ...own.filter((label) => label[2] !== "chip").map((l) => l[1])];
-    return element("div", "note", ...chips, plain.join(" · "));
+  /** A counter is drawn as its game asks: see `Look` in referee/teaching.py. */
+  function drawLabels(scene, owner, ...styles) {
+    const own = scene.labels.filter((label) => label[0] === owner && styles.includes(label[2]));
+    return own.map(([, words, style]) => {
+      const label = element("span", CLASSES[style] ?? "badge", style === "button" ? "D" : words);
+      return Object.assign(label, { title: CLASSES[style] ?? "" });
+    });
   }
 
-  function drawSeat(seat, scene, { bots, places, scores, sides, telling, picker }) {
+  function drawPlate(seat, scene, { bots, sides }) {
     const plate = element("div", "plate", bots[seat]);
     plate.title = bots[seat];
     if (new Set(sides).size > 1) plate.prepend(element("i", `side-${sides[seat] % 2}`));
-    const box = element("div", "seat", plate);
+    return element("div", "named", plate, ...drawLabels(scene, seat, "button"));
+  }
+
+  /** What the seat stands to win or has won, and whatever else the game counts for it. */
+  function drawNotes(seat, scene, { sides, seated }) {
+    const notes = element("div", "note", ...drawLabels(scene, seat, "stack"));
+    const add = (kind, words) => notes.append(element("span", kind, words));
+    if (scene.results) add("badge result", scene.results[seat]);
+    if (seated && seat && sides[seat] === 0) add("badge", "partner");
+    if (scene.forfeited.includes(seat)) add("badge fault", "forfeited");
+    notes.append(...drawLabels(scene, seat, "", "out"));
+    if (scene.sheet.totals) add("badge total", `total ${scene.sheet.totals[seat]}`);
+    return notes;
+  }
+
+  function drawSeat(seat, scene, options) {
+    const notes = drawNotes(seat, scene, options);
+    const box = element("div", "seat", drawPlate(seat, scene, options), notes);
+    const isOut = scene.labels.some(([owner, , style]) => owner === seat && style === "out");
     box.classList.toggle("to-move", seat === scene.turn);
-    box.classList.toggle(
-      "out",
-      scene.labels.some((l) => l[0] === seat && l[2] === "out"),
-    );
-    const notes = [];
-    if (scene.turn === NOBODY && places) notes.push(`place ${places[seat]}`);
-    if (scene.turn === NOBODY && scores) notes.push(`score ${scores[seat].toLocaleString("en")}`);
-    const own = scene.piles.filter(([name, owner]) => owner === seat && name !== "pile");
-    const others = element("div", "note");
-    const fans = [];
-    for (const [name, , size, cards] of own) {
-      const shown = size <= 3 ? cards : cards.filter((card) => telling.includes(card));
-      if (!HELD.includes(name)) {
-        if (shown.length) others.append(`${name} `, ...spell(shown));
-        continue;
-      }
-      fans.push(drawFan(cards, size, seat === picker));
-      if (size > 2 && size > cards.length) notes.push(`${size} cards`);
+    box.classList.toggle("out", isOut);
+    box.classList.toggle("wins", !!scene.winners?.includes(seat));
+    const front = element("div", "note", ...drawLabels(scene, seat, "chip"));
+    for (const [name, owner, size, cards] of scene.piles) {
+      if (owner !== seat || name === "pile") continue;
+      const telling = size <= 3 ? cards : cards.filter((card) => options.telling.includes(card));
+      if (HELD.includes(name)) {
+        box.append(drawFan(cards, size, seat === options.picker));
+        if (size > 2 && size > cards.length) notes.append(element("span", "", `${size} cards`));
+      } else if (telling.length) front.append(`${name} `, ...spell(telling));
     }
-    box.append(drawLabels(scene, seat, notes), ...fans, others);
+    for (const card of box.querySelectorAll("[data-card]")) {
+      if (scene.received.some(([to, given]) => to === seat && given === card.dataset.card)) {
+        card.classList.add("received");
+        card.setAttribute("aria-label", `${card.getAttribute("aria-label")}, received`);
+      }
+    }
+    box.append(front);
     return box;
   }
 
@@ -99,17 +118,19 @@ window.Table = (() => {
       centre.append(drawFan(cards.slice(-12), Math.min(size, 12)));
       if (owner !== NOBODY) centre.append(element("div", "note by", bots[owner]));
     }
-    if (scene.text) {
-      centre.appendChild(element("pre", "words", scene.text)).tabIndex = 0;
+    if (scene.texts.length) {
+      const whose = (seat) => (scene.texts.length > 1 ? [element("b", "", `${bots[seat]}\n`)] : []);
+      const texts = scene.texts.map(([seat, text]) => element("pre", "", ...whose(seat), text));
+      centre.appendChild(element("div", "words", ...texts)).tabIndex = 0;
     }
-    centre.append(drawLabels(scene, NOBODY));
+    centre.append(element("div", "note", ...drawLabels(scene, NOBODY, "chip", "")));
     return centre;
   }
 
-  /** `options` has `bots`, and may have `places`, `scores`, the `bottom` seat and the `picker`. */
+  /** `options` has `bots`, and may have the `bottom` seat, the `picker` and `seated`. */
   function draw(felt, scene, options) {
     const seats = options.bots.length;
-    const aside = seats > 2 ? Math.max(1, Math.floor((seats - 1) / 3)) : 0;
+    const aside = seats > 2 ? Math.max(1, Math.round((seats - 1) / 3)) : 0;
     const stepOf = (seat) => (seat - (options.bottom ?? 0) + seats) % seats;
     function placeOf(seat) {
       const step = stepOf(seat);
@@ -126,7 +147,8 @@ window.Table = (() => {
     cloth.append(drawCentre(scene, options, placeOf));
     cloth.classList.toggle("crowded", seats > 5);
     cloth.classList.toggle("facing", seats <= 2);
-    cloth.classList.toggle("picking", options.picker !== undefined || !!options.seated);
+    cloth.classList.toggle("picking", !!options.seated && !options.hasChips);
+    cloth.classList.toggle("betting", options.hasChips);
     felt.replaceChildren(cloth);
   }
 
@@ -142,12 +164,28 @@ window.Table = (() => {
     list.hidden = !rows.length;
   }
 
-  /** A replay lists each distinct pile and text once. */
-  function sceneOf(replay, view, move) {
-    const scene = replay.views[view][move];
-    const piles = scene.piles.map((index) => replay.piles[index]);
-    const said = move ? scene.said : ["The deal", ...scene.said];
-    return { ...scene, piles, said, text: replay.texts[scene.text] };
+  /** The state of the match. */
+  function drawSheet(section, { heading, goal, columns, rows }) {
+    const row = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
+    const lines = [row("th", ["Player", ...columns]), ...rows.map((cells) => row("td", cells))];
+    for (const line of lines) line.firstChild.title = line.firstChild.textContent;
+    const table = element("table", "score", ...lines);
+    section.replaceChildren(element("h2", "", heading), table, element("p", "quiet small", goal));
+  }
+
+  /** The result comes first, so that it is never the part that is cut off. */
+  function narrate(line, scene) {
+    const verdict = scene.verdict ? [element("b", "", scene.verdict), " "] : [];
+    const said = scene.verdict && scene.notices.length ? scene.notices : scene.said;
+    line.replaceChildren(...verdict, said.join(" · "));
+  }
+
+  /** A replay lists each distinct part of its scenes once. */
+  function sceneOf({ parts, views }, view, move) {
+    const whole = (index) => (Array.isArray(index) ? index.map((i) => parts[i]) : parts[index]);
+    const fields = Object.entries(parts[views[view][move]]);
+    const scene = Object.fromEntries(fields.map(([name, index]) => [name, whole(index)]));
+    return move ? scene : { ...scene, said: ["The deal", ...scene.said] };
   }
 
   for (const fan of document.querySelectorAll("[data-cards]")) {
@@ -160,5 +198,5 @@ window.Table = (() => {
   new ResizeObserver(measure).observe(header);
   measure();
 
-  return { element, draw, listOthers, sceneOf };
+  return { element, draw, drawSheet, listOthers, narrate, sceneOf };
 })();

@@ -1,6 +1,6 @@
 // Plays finished games, one after another, for a projector.
 
-const { draw, sceneOf } = window.Table;
+const { draw, narrate, sceneOf } = window.Table;
 const byId = (id) => document.getElementById(id);
 const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
 
@@ -11,7 +11,7 @@ async function showOne(turn) {
   for (let move = 0; move < moves; move++) {
     const scene = sceneOf(replay, "all", move);
     byId("showing").textContent = replay.title;
-    byId("said").textContent = scene.said.join(" · ");
+    narrate(byId("said"), scene);
     draw(byId("table"), scene, replay);
     await sleep(Math.min(1500, 50000 / moves));
   }
