@@ -1,5 +1,6 @@
 """Reads a text file however it was saved."""
 
+import re
 from pathlib import Path
 
 import chardet
@@ -13,6 +14,8 @@ _ENCODINGS = (
 )
 """Unicode, and what Windows saves in Europe, the Americas and Vietnam. A short file could pass for
 almost anything, so each further one would make it likelier to be misread."""
+_TONE_ON_A_CONSONANT = re.compile("[b-df-hj-np-tv-xz][\u0300-\u0323]", re.IGNORECASE)
+"""Vietnamese has none, so the text is not in the Windows-1258 that it resembles."""
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -34,13 +37,13 @@ def read_text(path: Path, limit: int) -> str:
 def text_of(data: bytes, path: object) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise InputError(f"{path}: it is an office document. Save it as plain text or CSV.")
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     try:
-        decoded = data.decode(
-            chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-            or "utf-8"
-        )
+        decoded = data.decode(found or "utf-8")
     except UnicodeDecodeError:
         decoded = "\0"
     if "\0" in decoded:
         raise InputError(f"{path}: it is not a text file. Save it as UTF-8.")
+    if found == "cp1258" and _TONE_ON_A_CONSONANT.search(decoded):
+        raise InputError(f"{path}: its accents could be read in several ways. Save it as UTF-8.")
     return decoded.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

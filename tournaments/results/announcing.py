@@ -42,7 +42,9 @@ class Announcer:
             return ""
         if self.setup.unit:
             return "The highest total wins."
-        return "The most games won wins." if self.setup.group_size == 2 else "The lowest sum wins."
+        if self.setup.group_size == 2:
+            return "Whoever wins more games wins the match."
+        return "The lowest sum of places wins."
 
     def members(self, seat: int) -> list[str]:
         """Return the names on a seat's side."""

@@ -91,7 +91,7 @@ def test_against_takes_several_bots_and_case_does_not_matter(tmp_path):
     ("line", "offered"),
     [
         ("croupier co", "compare connect contest"),
-        ("croupier contest re", "revoke reopen"),
+        ("croupier contest re", "rename remove revoke reopen"),
         ("croupier compare pl", "planner"),
         ("croupier play x --game le", "ledge"),
         ("croupier run x --dr", "--dry-run"),

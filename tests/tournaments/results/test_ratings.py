@@ -25,7 +25,7 @@ DUELS = "player1,player2,result\nAn,Bình,1\nBình,Cy,0.5\nCy,An,0\nAn,Bình,0\n
 def rate(tmp_path, text, encoding="utf-8"):
     (tmp_path / "results.csv").write_bytes(text.encode(encoding))
     path = tmp_path / "results.csv"
-    names, tally = read_results(path, read_text(path, 2**28), print)
+    names, tally = read_results(path, read_text(path, 2**28))
     return {row.bot: row for row in Ratings(tally).standings(names)}
 
 
@@ -133,7 +133,7 @@ def test_a_pairs_interval_is_wilsons_when_games_are_independent():
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        (DUELS.replace(",", ";").replace("0.5", "0,5").replace("\n", "\r\n"), "cp1252"),
+        (DUELS.replace(",", ";").replace("0.5", "0,5").replace("\n", "\r\n"), "utf-8"),
         (DUELS.replace(",", "\t").replace("0.5", "5E-01"), "utf-16"),
         ("sep=,\nClub night,,\n\n" + DUELS.replace("player", " Player ") + ",,\n", "utf-8-sig"),
         (
@@ -146,6 +146,12 @@ def test_a_pairs_interval_is_wilsons_when_games_are_independent():
 )
 def test_results_as_spreadsheets_save_them(tmp_path, text, encoding):
     assert rate(tmp_path, text, encoding) == rate(tmp_path, DUELS)
+
+
+def test_a_windows_file_is_read_or_refused_and_never_garbled(tmp_path):
+    assert "João" in rate(tmp_path, DUELS.replace("Bình", "João"), "cp1252")
+    with pytest.raises(InputError, match="could be read in several ways"):
+        rate(tmp_path, DUELS, "cp1252")
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,12 @@ def test_an_entrant_uploads_chooses_a_version_and_plays_a_private_match(visit, c
 def test_every_public_page_is_sound_and_the_rules_are_those_in_force(page, contest):
     wait_for(lambda: contest.games("planner") and contest.games("random"))
     page.goto(f"{contest.url}/rules")
-    for words in ("beats only 2s", "No tribute is paid", "the southern rules", "--preset southern"):
+    for words in (
+        "beats only 2s",
+        "No tribute is paid",
+        "the southern rules",
+        'preset = "southern"',
+    ):
         expect(page.locator("main")).to_contain_text(words)
     chop = page.locator(".example", has=page.locator("[data-card=Ah]"))
     expect(chop).to_contain_text("Not allowed")

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import stat
+import uuid
 import zipfile
 from collections import Counter
 from contextlib import closing
@@ -98,7 +99,7 @@ def link():
     ],
 )
 def test_a_bad_upload_is_refused_with_the_reason(contest, archive, status, words):
-    response = contest.api("submissions", contest.invite("Careless"), archive())
+    response = contest.api("submissions", contest.invite(f"Careless {uuid.uuid4()}"), archive())
     assert response.status_code == status and words in response.json()["error"]
     assert str(contest.out) not in response.text and not list(contest.out.parent.rglob("outside"))
 

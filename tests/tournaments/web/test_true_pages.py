@@ -150,7 +150,7 @@ def test_every_page_agrees_with_the_export(page, tmp_path, name):
     kinds = ["planner", "random", "lowest", "raiser", "planner", "random"]
     count = 3 if name in ("spades", "ledge") else TABLES[name]["seats"]
     bots = {f"Team {n} of the Saturday morning class": house(kinds[n]) for n in range(count)}
-    pace = {"settle_games": 1, "games_per_minute": 0.01}
+    pace = {"settle_games": 1, "games_per_minute": 0}
     with served(tmp_path, bots=bots, game=name, contest=pace, **TABLES[name]) as contest:
         games = wait_for(lambda: settled_games(contest, bots), 200)
         sums = Sums(games, contest.api("contest").json()["rank_by"])

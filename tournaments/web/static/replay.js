@@ -114,7 +114,7 @@ async function showChances() {
   const found = isAddress ? await (await fetch(data.chances)).json() : data.chances;
   if (!found?.lines) return;
   markChance = window.drawChances(found, data, last, go);
-  markChance(move);
+  show(move);
 }
 
 byId("back").onclick = () => go(move - 1);

@@ -170,13 +170,14 @@ window.Table = (() => {
     const lines = [row("th", ["Player", ...columns]), ...rows.map((cells) => row("td", cells))];
     for (const line of lines) line.firstChild.title = line.firstChild.textContent;
     const table = element("table", "score", ...lines);
+    section.hidden = columns.length < 2; // A match of one game has nothing to add up.
     section.replaceChildren(element("h2", "", heading), table, element("p", "quiet small", goal));
   }
 
   /** The result comes first, so that it is never the part that is cut off. */
   function narrate(line, scene) {
     const verdict = scene.verdict ? [element("b", "", scene.verdict), " "] : [];
-    const said = scene.verdict && scene.notices.length ? scene.notices : scene.said;
+    const said = scene.verdict ? scene.notices : scene.said;
     line.replaceChildren(...verdict, said.join(" · "));
   }
 
