@@ -1,16 +1,16 @@
 """What people want to know of a hand: what it is called, and how likely it is to win."""
 
-import random
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 
 from referee.cards import DECK, RANKS, Cards
+from referee.chance import Chance
 from referee.games.holdem.strength import numbers, rank_of
 
-BOARDS = 2_000
-"""How many boards are sampled before the flop. After it, every possible board is counted."""
+SHUFFLES = 350
+"""Before the flop, each shuffle gives at least six boards. After it, every board is counted."""
 
 _NAMES = (
     *("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
@@ -59,11 +59,13 @@ def equities(live: tuple[Cards, ...], folded: Cards, board: Cards) -> Mapping[Ca
     """Return each live hand's expected share of the pot, if all went to a showdown from here."""
     held, out = {hole: numbers(hole) for hole in live}, numbers(board)
     left = numbers(sorted(set(DECK).difference(board, folded, *live)))
-    rng = random.Random(0)
+    shuffles = islice(Chance(b"", "equity").samples("boards", left), SHUFFLES)
     to_come: list[Iterable[int]] = (
         list(combinations(left, 5 - len(board)))
         if board
-        else [rng.sample(left, 5) for _ in range(BOARDS)]
+        else [
+            order[start : start + 5] for order in shuffles for start in range(0, len(left) - 4, 5)
+        ]
     )
     shares = dict.fromkeys(live, 0.0)
     for cards in to_come:

@@ -72,7 +72,7 @@ def visit(browser):
     yield new
     for context in contexts:
         context.close()
-    assert not problems
+    assert not problems, problems
 
 
 @pytest.fixture
@@ -92,7 +92,11 @@ def look(page, name):
         if not firefox:
             page.emulate_media(color_scheme=scheme)
         if folder:
-            page.screenshot(path=Path(folder, f"{name}{suffix}.png"), full_page=size != PROJECTOR)
+            page.screenshot(
+                path=Path(folder, f"{name}{suffix}.png"),
+                caret="initial",
+                full_page=size != PROJECTOR,
+            )
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
         found = [] if size == PROJECTOR or firefox else Axe().run(page).response["violations"]
         assert not [(each["id"], each["nodes"][0]["html"][:200]) for each in found], name

@@ -16,6 +16,7 @@ from tests.tournaments.web.browsing import (
 )
 from tests.tournaments.web.serving import MANIFEST, bot_zip, served, source
 
+PLACE = "button => [button.offsetLeft, button.offsetTop]"
 IDLE = {"settle_games": 0, "games_per_minute": 1}
 
 
@@ -36,7 +37,7 @@ def test_a_match_teaches_its_game_and_outlasts_a_restart_and_a_second_tab(visit,
         look(page, "seat-thirteen")
         page.set_viewport_size(PHONE)
         wait_for(lambda: is_on_screen(page, "#hint"), 10)
-        box = page.locator("#hint").bounding_box()
+        box = page.locator("#hint").evaluate(PLACE)
         assert (
             is_on_screen(page, "#hint")
             and page.locator(".bottom .slot").first.bounding_box()["width"] >= 44
@@ -45,8 +46,11 @@ def test_a_match_teaches_its_game_and_outlasts_a_restart_and_a_second_tab(visit,
         expect(page.locator("#prompt")).to_contain_text(
             re.compile("(Beat|Nothing beats) the single .*[♠♣♦♥]")
         )
-        assert page.locator("#hint").bounding_box() == box
-        page.get_by_role("button", name="Pass").dblclick(delay=120)
+        assert page.locator("#hint").evaluate(PLACE) == box
+        page.get_by_role("button", name="Pass").click()
+        expect(page.locator("#log li", has_text="Guest passes")).to_have_count(1)
+        second_click = "button => button.dispatchEvent(new MouseEvent('click', {detail: 2}))"
+        page.get_by_role("button", name="Pass").evaluate(second_click)
         expect(page.locator("#prompt")).not_to_be_empty()
         assert page.locator("#log li", has_text="Guest passes").count() == 1
         log = page.locator("#log").inner_text()
@@ -127,7 +131,9 @@ def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size
         look(page, "leaderboard-holdem")
         sit(page, contest, "caller")
         expect(page.locator("#prompt")).to_have_text("The pot is 200, and you may check.")
-        page.get_by_label("Raise to: from 200 to 20,000").fill("1234")
+        page.get_by_label("Raise to: from 200 to 20,000").press("Control+a")
+        page.keyboard.type("1234")
+        expect(page.get_by_label("The amount")).to_have_value("1234")
         page.get_by_role("button", name="Raise").click()
         expect(page.locator("#table")).to_contain_text("pot 2,468")
         assert page.locator(".centre .card[data-card]").count() == 3 and faces(page) == 2
@@ -171,7 +177,7 @@ def test_the_seat_says_when_the_site_is_back_and_when_a_rival_forfeits(page, tmp
     (tmp_path / "own").mkdir()
     (tmp_path / "own/bot.toml").write_text(MANIFEST)
     (tmp_path / "own/bot.py").write_text(source("999"))
-    bots = {"stubborn": {"source": "own"}}
+    bots = {"stubborn": {"path": "own"}}
     with served(tmp_path, bots=bots, contest=IDLE) as contest:
         wait_for(lambda: contest.bots()["stubborn"]["playing"])
         page.goto(f"{contest.url}/play?rival=stubborn")

@@ -13,7 +13,6 @@ const PAUSE = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 550;
 let game = JSON.parse(byId("data").textContent);
 let busy = false;
 let suggestion = -1;
-let lastSent = -Infinity;
 let wantsToSkip = false;
 let isCutOff = false;
 
@@ -180,13 +179,12 @@ async function watch() {
 
 /** A quick reply can put a new button under the second half of a double click. */
 function isSecondClick(event) {
-  return event?.detail > 1 && event.timeStamp - lastSent < 600;
+  return event?.detail === 2;
 }
 
 async function send(wanted, event) {
   if (busy || isSecondClick(event)) return;
   busy = true;
-  lastSent = performance.now();
   document.querySelector(".actions").setAttribute("aria-busy", "true");
   byId("prompt").textContent = "";
   const request = {
@@ -227,7 +225,8 @@ byId("auto").onclick = () => {
   playOn();
 };
 document.onkeydown = (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select"))
+    return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const onCards = event.target.matches("button.card, #hint, #prompt, body") && hand().length;
   const isEnter = event.key === "Enter";
