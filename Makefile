@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # These tests spend their time in compilers and in pip.
 BUILDING := tests/clients/test_conformance.py tests/clients/test_sandboxed_starters.py tests/test_installing.py \
-	tests/tournaments/processes/test_packages.py
+	tests/tournaments/bots/test_packages.py
 FIRST_RELEASE := e4fdde3
 
 .PHONY: demo test test-clients lint proto bench

@@ -8,9 +8,9 @@ import subprocess
 
 from benchmarks.limits import wire_alone
 from benchmarks.running import scratch, spread
-from tournaments.files.bots import read_folder
-from tournaments.processes import toolchains
-from tournaments.processes.starters import write_starter
+from tournaments.bots import toolchains
+from tournaments.bots.starters import write_starter
+from tournaments.config.bots import read_folder
 
 REPEATS = 3
 

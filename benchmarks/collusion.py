@@ -17,9 +17,9 @@ from referee.game import Move, State
 from referee.simulation import new_game
 from tournaments.contest.audit.collusion import colluding
 from tournaments.house.search import style_of
-from tournaments.model.schedule.balanced import balanced_rounds
-from tournaments.model.schedule.groups import circular_order
-from tournaments.results.ratings.sittings import Sittings
+from tournaments.ratings.score_totals import ScoreTotals
+from tournaments.schedules.balanced import balanced_rounds
+from tournaments.schedules.blocks import circular_order
 
 BOTS = 20
 PAIR = (3, 11)
@@ -55,7 +55,7 @@ class _Field:
                     game.play_out(partial(self._choose, seated))
                     rows.append((5 * index + position, seated, game.places()))
         block, members, places = map(np.array, zip(*rows, strict=True))
-        sittings = Sittings.of(block, members, -places.astype(float))
+        sittings = ScoreTotals.of(block, members, -places.astype(float))
         return [lead.bots for lead in colluding(sittings, list(map(str, range(BOTS))), "places")[0]]
 
 
@@ -75,7 +75,9 @@ def false_alarms(fields: int, rounds: int) -> float:
             axis=2
         )
         scores = skill[groups] + synergy + spread[groups] * rng.standard_t(5, groups.shape)
-        alarms += bool(colluding(Sittings.of(np.arange(len(groups)), groups, scores), names, "")[0])
+        alarms += bool(
+            colluding(ScoreTotals.of(np.arange(len(groups)), groups, scores), names, "")[0]
+        )
     return alarms / fields
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.in_process import Chooser, house_chooser, play_match
 from referee.game import Move
 from referee.games import registry
-from referee.table import Table
-from tournaments.model.schedule.matches import rotations
+from referee.protocol.feed import Feed
 from tournaments.model.setup import Setup
+from tournaments.schedules.blocks import rotations
 
 BLOCKS = 2000
 PAIRS = (
@@ -32,8 +32,8 @@ def chooser(setup: Setup, name: str, rng: random.Random) -> Chooser:
         return house_chooser(setup, name)
     planner, shedder = house_chooser(setup, "planner"), house_chooser(setup, "shedder")
 
-    def choose(table: Table) -> Move:
-        return (shedder if rng.random() < 0.05 else planner)(table)
+    def choose(feed: Feed) -> Move:
+        return (shedder if rng.random() < 0.05 else planner)(feed)
 
     return choose
 

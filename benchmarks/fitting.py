@@ -6,13 +6,12 @@ The first release's Python can run it too.
 import resource
 import sys
 import time
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 
-HOME = "tournaments.results.ratings" if find_spec("tournaments.results") else "tournaments.ratings"
-Ratings, Tally = import_module(f"{HOME}.standings").Ratings, import_module(f"{HOME}.tally").Tally
+from tournaments.ratings.standings import Ratings
+from tournaments.ratings.tally import Tally
+
 BOTS, IN_A_BLOCK, AT_ONCE = 1000, 16, 20_000
 
 

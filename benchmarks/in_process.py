@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from referee.engine.match import Match
+from referee.engine.records import Fixture
 from referee.game import NOBODY, Move
-from referee.records import Fixture
+from referee.protocol.feed import Feed
 from referee.service.referee import welcome
-from referee.table import Table
 from tournaments.house.in_process import InProcessBot
-from tournaments.model.schedule.matches import rotations
 from tournaments.model.setup import Setup
-from tournaments.results.ratings.standings import Ratings
-from tournaments.results.ratings.tally import Tally
+from tournaments.ratings.standings import Ratings
+from tournaments.ratings.tally import Tally
+from tournaments.schedules.blocks import rotations
 
-Chooser = Callable[[Table], Move]
+Chooser = Callable[[Feed], Move]
 
 
 def play_match(
@@ -23,24 +24,24 @@ def play_match(
     choosers: Sequence[Chooser],
 ) -> list[tuple[int, ...]]:
     """Each game's places."""
-    table, places = Table(setup.ruleset(), fixture), []
+    feed, places = Feed(Match(setup.ruleset(), fixture)), []
     for number in range(1, setup.games + 1):
         if number > 1:
-            table.next_game()
-        while (seat := table.state.to_move) != NOBODY:
-            table.play(choosers[seat](table))
-        places.append(table.end_game().places)
+            feed.match.next_game()
+        while (seat := feed.match.to_move) != NOBODY:
+            feed.match.play(choosers[seat](feed))
+        places.append(feed.finish_game().places)
     return places
 
 
 def house_chooser(setup: Setup, name: str) -> Chooser:
-    return InProcessBot(name, welcome(setup.terms())).choose
+    return InProcessBot(name, welcome(setup.table_settings())).choose
 
 
 def ledge_false_alarms(trials: int, blocks: int = 20) -> float:
     """How often two bots at Ledge are declared different, when no deal is played twice."""
     setup, alarms = Setup("ledge", 2, 1, {}, ("0", "1")), 0
-    flip: Chooser = lambda table: table.state.moves()[0]  # noqa: E731
+    flip: Chooser = lambda feed: feed.match.state.moves()[0]  # noqa: E731
     for trial in range(trials):
         matches = [
             fixture

@@ -7,21 +7,21 @@ from itertools import count, cycle
 import trio
 
 from croupier.v1 import referee_pb2 as pb
-from referee import wire
 from referee.deals import shuffled
+from referee.engine.match import Match
+from referee.engine.records import Fixture
 from referee.game import NOBODY, Move
 from referee.games import registry
-from referee.match import Match
-from referee.records import Fixture
+from referee.protocol import wire
+from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
 from referee.service.connection import Connection
 from referee.service.referee import welcome
 from referee.service.server import serve
-from referee.table import Table
+from tournaments.bots.launcher import Launcher
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
-from tournaments.processes.launcher import Launcher
-from tournaments.processes.process import processors
+from tournaments.platform.resources import processors
 
 GAME = registry.load("thirteen")
 RULESET = Ruleset.of(GAME, 4)
@@ -38,7 +38,7 @@ def rules_alone(seconds: float) -> float:
     began, moves = time.monotonic(), 0
     while time.monotonic() - began < seconds:
         hands = GAME.deal(shuffled(b"bench", str(next(_DEALS))), 4)
-        match = Match(RULESET, hands)
+        match = Match.dealt(RULESET, hands)
         while match.state.to_move != NOBODY:
             match.play(_lowest(match.state.moves()))
         moves += len(match.moves)
@@ -48,10 +48,10 @@ def rules_alone(seconds: float) -> float:
 def _recorded_batches() -> list[bytes]:
     turns: list[bytes] = []
     while len(turns) < 20 * TURNS:
-        table = Table(RULESET, Fixture.friendly("abcd", b"%d" % len(turns)))
-        while table.state.to_move != NOBODY:
-            turns.append(table.turn(len(turns) + 1))
-            table.play(_lowest(table.legal))
+        feed = Feed(match := Match(RULESET, Fixture.friendly("abcd", b"%d" % len(turns))))
+        while match.state.to_move != NOBODY:
+            turns.append(feed.turn(len(turns) + 1))
+            match.play(_lowest(feed.encoder.offered))
     return [wire.batch(turns[start : start + TURNS]) for start in range(0, 20 * TURNS, TURNS)]
 
 
@@ -72,7 +72,7 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
 
     async def main() -> tuple[float, float]:
         setup = Setup(GAME.name, 4, 4, GAME.rules(), ())
-        terms = setup.terms()
+        terms = setup.table_settings()
         offer, offered = trio.open_memory_channel[Connection](1)
         async with serve() as server, trio.open_nursery() as running:
             launch, connections = Launcher(running, setup, None), []

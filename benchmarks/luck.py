@@ -10,17 +10,18 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from benchmarks.in_process import Chooser, house_chooser
+from referee.engine.match import Match
+from referee.engine.records import Fixture
 from referee.game import NOBODY, Chance
 from referee.games import registry
 from referee.games.holdem.pots import pots_of
 from referee.games.holdem.state import HoldemState
 from referee.games.holdem.strength import numbers, rank_of
-from referee.records import Fixture
+from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
-from referee.table import Table
-from tournaments.model.schedule.matches import rotations
 from tournaments.model.setup import Setup
-from tournaments.results.ratings.arrays import Floats
+from tournaments.ratings.arrays import Floats
+from tournaments.schedules.blocks import rotations
 
 PAIRS = (
     ("caller", "raiser"),
@@ -32,9 +33,9 @@ PAIRS = (
 )
 
 
-def all_in_luck(table: Table) -> float:
+def all_in_luck(match: Match) -> float:
     """Of seat 0, heads up: the dealt pot less the expected one, once all are in."""
-    state = table.state
+    state = match.state
     assert isinstance(state, HoldemState)
     if not state.shown or all(state.stacks):
         return 0
@@ -46,7 +47,7 @@ def all_in_luck(table: Table) -> float:
         return float(1 + np.sign(rank_of(*theirs, *cards) - rank_of(*mine, *cards))) / 2
 
     left = sorted(set(range(52)) - {*mine, *theirs, *board[:known]})
-    orders = table.chance.samples("all in", left)
+    orders = match.chance.samples("all in", left)
     expected = np.mean([share(board[:known] + next(orders)[: 5 - known]) for _ in range(300)])
     return pots_of(spent, state.live)[0].chips * (share(board) - float(expected))
 
@@ -56,12 +57,13 @@ def play(setup: Setup, seat: Callable[[str], Chooser], deals: int, parts: bool =
     results, ruleset = [], setup.ruleset()
     for block in range(deals):
         for fixture in rotations(block, setup.bots, b"luck", duplicate=True):
-            table, choosers = Table(ruleset, fixture), list(map(seat, fixture.bots))
-            while table.to_move != NOBODY:
-                table.play(choosers[table.to_move](table))
-            record, mine = table.end_game(), -fixture.rotation % setup.seats
+            match, choosers = Match(ruleset, fixture), list(map(seat, fixture.bots))
+            feed = Feed(match)
+            while match.to_move != NOBODY:
+                match.play(choosers[match.to_move](feed))
+            record, mine = match.record(), -fixture.rotation % setup.seats
             assert record.scores and record.luck
-            all_in = all_in_luck(table) * (1 - 2 * mine) if parts else 0
+            all_in = all_in_luck(match) * (1 - 2 * mine) if parts else 0
             results.append((record.scores[mine], record.luck[mine], all_in))
     return np.array(results).reshape(deals, setup.seats, 3)
 
@@ -92,14 +94,14 @@ def exploited(seats: int, hands: int) -> tuple[float, float, float]:
     """
     ruleset, lucks, scores = Ruleset.of(registry.load("holdem"), seats, {"stack": 1000}), [], []
     for number in range(hands):
-        table = Table(ruleset, Fixture.friendly("x" * seats, b"exploit %d" % number))
-        while table.to_move != NOBODY:
-            moves = table.legal_moves()
-            if table.to_move:
-                table.play(moves[moves[0].text == "fold"])
+        match = Match(ruleset, Fixture.friendly("x" * seats, b"exploit %d" % number))
+        while match.to_move != NOBODY:
+            moves = match.legal_moves()
+            if match.to_move:
+                match.play(moves[moves[0].text == "fold"])
             else:
-                table.play(moves[0 if table.state.luck(Chance(b"its own", ""))[0] < 0 else -1])
-        record = table.end_game()
+                match.play(moves[0 if match.state.luck(Chance(b"its own", ""))[0] < 0 else -1])
+        record = match.record()
         assert record.scores and record.luck
         lucks.append(record.luck[0])
         scores.append(record.scores[0])

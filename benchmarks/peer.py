@@ -17,9 +17,9 @@ from typing import Any
 import kaggle_environments
 
 from referee.deals import shuffled
+from referee.engine.match import Match
 from referee.game import NOBODY
 from referee.games.thirteen import Thirteen
-from referee.match import Match
 from referee.ruleset import Ruleset
 
 GAME = Thirteen()
@@ -46,7 +46,7 @@ class Interpreter:
     def __call__(self, state: list[Any], env: Any) -> list[Any]:
         if env.done:
             hands = GAME.deal(shuffled(b"bench", str(next(self._deals))), 4)
-            self._match, self._heard = Match(Ruleset.of(GAME, 4), hands), [0] * 4
+            self._match, self._heard = Match.dealt(Ruleset.of(GAME, 4), hands), [0] * 4
         else:
             self._match.play(self._legal[state[self._match.state.to_move].action])
             self.moves += 1

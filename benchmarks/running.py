@@ -16,7 +16,7 @@ from typing import Self
 
 import psutil
 
-from tournaments.results.ratings.stored import tally_store
+from tournaments.records.tallying import tally_store
 from tournaments.store.reader import open_store
 
 LOWEST = 'house = "lowest"'

@@ -21,7 +21,7 @@ from benchmarks.running import (
     whole_run,
     write_file,
 )
-from tournaments.processes.process import processors
+from tournaments.platform.resources import processors
 from tournaments.store.reader import open_store
 
 RELEASE_SECONDS = 180

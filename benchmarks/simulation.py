@@ -6,13 +6,13 @@ from itertools import combinations, cycle, islice
 import numpy as np
 
 from referee.game import Scoring
-from tournaments.results.ratings.arrays import Floats
-from tournaments.results.ratings.duels import EloDuel, Result, ScoreDuel
-from tournaments.results.ratings.fit import ELO
-from tournaments.results.ratings.sequential import SequentialTest, score_of
-from tournaments.results.ratings.standings import MEAN, Ratings, ratings_of
-from tournaments.results.ratings.tally import Tally
-from tournaments.results.ratings.wording import Measure
+from tournaments.ratings.arrays import Floats
+from tournaments.ratings.duels import EloDuel, Result, ScoreDuel
+from tournaments.ratings.fit import ELO
+from tournaments.ratings.sequential import SequentialTest, score_of
+from tournaments.ratings.standings import MEAN, Ratings, ratings_of
+from tournaments.ratings.tally import Tally
+from tournaments.ratings.wording import Measure
 
 
 def play_blocks(

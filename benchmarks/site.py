@@ -17,8 +17,8 @@ import numpy as np
 import trio
 
 from benchmarks.running import HERE, LOWEST, Copy, scratch, timed, write_file
-from tournaments.contest.keeping import open_to_serve
-from tournaments.files.contest import read_contest
+from tournaments.config.contest import read_contest
+from tournaments.contest.folder import open_to_serve
 from tournaments.model.stretches import Stretch
 from tournaments.store.contest import reading
 from tournaments.store.reader import open_store

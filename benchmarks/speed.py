@@ -10,10 +10,10 @@ from pathlib import Path
 
 from benchmarks import limits, poker
 from benchmarks.running import LOWEST, Copy, Timing, scratch, spread, timed, whole_run
+from tournaments.bots.sandbox import bubblewrap
+from tournaments.bots.toolchains import missing_for
 from tournaments.model.bots import house
-from tournaments.processes.sandbox import bubblewrap
-from tournaments.processes.toolchains import missing_for
-from tournaments.results.ratings import plot
+from tournaments.ratings import plot
 
 SECONDS = 5
 """For each measurement that is not a whole run."""

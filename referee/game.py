@@ -27,11 +27,11 @@ __all__ = [
     "Features",
     "Finished",
     "Game",
-    "Luck",
     "Move",
     "NumberOption",
     "Option",
     "Pile",
+    "RandomSource",
     "RangedMove",
     "Rules",
     "Scoring",
@@ -236,7 +236,7 @@ class Encoding:
     """Each has a number for every seat and for nobody: its value, over this."""
 
 
-class Luck(Protocol):
+class RandomSource(Protocol):
     """Such as a `random.Random`."""
 
     def random(self) -> float: ...
@@ -390,7 +390,9 @@ class Game(ABC):
     def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
         return ()
 
-    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]] | None:
+    def imagine(
+        self, rules: Rules, seen: Seen, rng: RandomSource
+    ) -> tuple[State, Sequence[Move]] | None:
         """A random opening state, and the moves from it, that agree with all that a seat has seen.
 
         It may give None now and then, to be asked again. This is what lets bots search.

@@ -11,6 +11,7 @@ from typing import Any, Protocol, Self
 from croupier.v1 import referee_pb2 as pb
 from referee.cards import Hands, parse_card
 from referee.chance import Chance
+from referee.engine.match import by_side, find, list_moves, settled
 from referee.errors import RefereeError
 from referee.game import (
     CHANCE,
@@ -19,16 +20,15 @@ from referee.game import (
     Counter,
     Event,
     Game,
-    Luck,
     Move,
     Pile,
+    RandomSource,
     Seen,
     State,
     View,
 )
 from referee.games import registry
-from referee.games.guessing import mixed
-from referee.match import by_side, find, list_moves, settled
+from referee.games.sampling import mixed
 from referee.options import Value, rule_value
 from referee.ruleset import Ruleset, usual_seats
 
@@ -186,7 +186,7 @@ def _seats_for(usual: Ruleset, hands: Sequence[Sequence[str]]) -> int:
     return len(hands) - stocks * bool(hands and len(hands[-1]) != len(hands[0]))
 
 
-def _completed(ruleset: Ruleset, given: Sequence[Sequence[str]], luck: Luck) -> Hands:
+def _completed(ruleset: Ruleset, given: Sequence[Sequence[str]], luck: RandomSource) -> Hands:
     deck, seats = Tally(ruleset.features.deck), ruleset.seats
     words = [hand.split() if isinstance(hand, str) else hand for hand in given]
     hands = [tuple(word if word in deck else parse_card(word) for word in hand) for hand in words]
@@ -258,7 +258,7 @@ class Beliefs:
             )
         return self._seen
 
-    def sample(self, rng: Luck) -> Simulation:
+    def sample(self, rng: RandomSource) -> Simulation:
         """A whole game at the latest turn, with the hidden cards dealt as they could be."""
         for _ in range(_TRIES):
             state, moves = self.history(rng)
@@ -270,7 +270,7 @@ class Beliefs:
                 return Simulation(self._ruleset, state, repr(rng.random()).encode())
         raise ValueError(_MISSED)
 
-    def history(self, rng: Luck) -> tuple[State, Sequence[Move]]:
+    def history(self, rng: RandomSource) -> tuple[State, Sequence[Move]]:
         """As `sample`, but the game's own state as it began, and the moves since."""
         if not self._ruleset or not self._turn:
             raise ValueError(_NOTHING_YET)

@@ -16,11 +16,11 @@ import psutil
 import pytest
 
 from tournaments import api
+from tournaments.bots.sandbox import bubblewrap
+from tournaments.bots.toolchains import missing_for
 from tournaments.model.errors import Failure
-from tournaments.processes.sandbox import bubblewrap
-from tournaments.processes.toolchains import missing_for
-from tournaments.results.publishing import open_evidence
-from tournaments.results.verifying import verify
+from tournaments.records.publishing import open_evidence
+from tournaments.records.verifying import verify
 from tournaments.store.reader import open_store
 
 ROOT = Path(__file__).parent.parent

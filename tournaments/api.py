@@ -10,23 +10,19 @@ from typing import TypeAlias
 
 from referee.errors import GameError
 from referee.service.server import LOOPBACK
-from tournaments.authoring import casual
-from tournaments.authoring.verdict import Comparison
-from tournaments.files.tournament import MAX_GAMES, read_tournament
+from tournaments.config.tournament import MAX_GAMES, read_tournament
+from tournaments.execution import runner
+from tournaments.execution.choosing import Options
+from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.errors import Failure, InputError, check_range
 from tournaments.model.people import tidied
-from tournaments.processes.process import processors
-from tournaments.results.exporting import ExportedFault, ExportedGame, ExportedMove, exported
-from tournaments.results.ratings.rows import (
-    CorrectedStanding,
-    MatchStanding,
-    ScoredStanding,
-    Standing,
-)
-from tournaments.running import runner
-from tournaments.running.progress import Progress, Tracker
-from tournaments.store.casting import open_shown
+from tournaments.platform.resources import processors
+from tournaments.ratings.rows import CorrectedStanding, MatchStanding, ScoredStanding, Standing
+from tournaments.records.exporting import ExportedFault, ExportedGame, ExportedMove, exported
 from tournaments.store.database import locate
+from tournaments.store.naming import open_shown
+from tournaments.tools import quick_tournament
+from tournaments.tools.verdict import Comparison
 
 __all__ = [
     "Comparison",
@@ -62,15 +58,17 @@ def run(
     progress: Callable[[Progress], None] | None = None,
 ) -> list[Standing]:
     """Play a tournament file into the folder `out`, or resume it, and give the standings."""
-    options = runner.Options(processors() if jobs is None else jobs, referees, listen, cluster)
-    runner.host(read_tournament(Path(file), max_games), Path(out), options, Tracker(progress))
+    options = Options(processors() if jobs is None else jobs, referees, listen, cluster)
+    runner.host(
+        read_tournament(Path(file), max_games), Path(out), options, ProgressTracker(progress)
+    )
     return standings(out)
 
 
 def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list[Standing]:
     """Best first. `anchor` pins one bot's rating, as in `("random", 1000)`."""
-    from tournaments.results.ratings.standings import anchored, ratings_of
-    from tournaments.results.ratings.stored import standings_of, tally_store
+    from tournaments.ratings.standings import anchored, ratings_of
+    from tournaments.records.tallying import standings_of, tally_store
 
     with open_shown(Path(folder)) as store:
         names = list(store.names().values())
@@ -126,17 +124,18 @@ def compare(
     Each is a bot's folder, a zip of one, a .py file or a house bot's name. There is no verdict
     if a bot forfeits more than `max_faults` games.
     """
-    from tournaments.authoring import comparing
+    from tournaments.ratings.duels import Hypotheses
+    from tournaments.tools.compare import compare as run_comparison
 
     check_range("the most games", max_games, 1, MAX_GAMES)
     check_range("the most faults", max_faults, 0, MAX_GAMES)
-    options = runner.Options(processors() if jobs is None else jobs)
+    options = Options(processors() if jobs is None else jobs)
     if (elo0, elo1) != (None, None):
         rank_by = rank_by or "places"
-    table = casual.Casual(
+    table = quick_tournament.TableOptions(
         game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox, time_bank, packages
     )
     tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
-    duel = comparing.Question((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
-    folder = casual.folder_for(None if out is None else Path(out))
-    return comparing.compare(tournament, duel, max_games, max_faults, folder, options, progress)
+    duel = Hypotheses((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
+    folder = quick_tournament.folder_for(None if out is None else Path(out))
+    return run_comparison(tournament, duel, max_games, max_faults, folder, options, progress)

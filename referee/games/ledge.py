@@ -13,15 +13,15 @@ from referee.game import (
     Encoding,
     Event,
     Game,
-    Luck,
     Move,
     Pile,
+    RandomSource,
     Rules,
     Seen,
     State,
     View,
 )
-from referee.games.guessing import mixed
+from referee.games.sampling import mixed
 
 TRIES = {"J": 1, "Q": 2, "K": 3, "A": 4}
 FLIP = (Move("flip", (), "flip"),)
@@ -54,10 +54,10 @@ class Ledge(Game):
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         return LedgeState(hands)
 
-    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+    def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
         """A seat's first flips are its stack as it was dealt."""
         flips = [event for event in seen.events if event.kind == "flip"]
-        unseen = iter(mixed(sorted(set(DECK) - {flip.cards[0] for flip in flips}), luck))
+        unseen = iter(mixed(sorted(set(DECK) - {flip.cards[0] for flip in flips}), rng))
         hands = []
         for deal in seen.events[: seen.seats]:
             known = [flip.cards[0] for flip in flips if flip.seat == deal.seat][: len(deal.cards)]

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from referee.cards import DECK, RANKS, SUITS, Card, Cards, Hands
-from referee.game import NOBODY, Event, Luck, Move, Pile, Rules, Seen, State, View
-from referee.games.guessing import deal_out
+from referee.game import NOBODY, Event, Move, Pile, RandomSource, Rules, Seen, State, View
+from referee.games.sampling import deal_out
 from referee.teaching import Look, Teacher, cards_in
 
 SEATS = range(4)
@@ -43,7 +43,7 @@ def best_of(trick: Sequence[Card], trump: str = "") -> Card:
 
 def imagine_hands(
     seen: Seen,
-    luck: Luck,
+    rng: RandomSource,
     lacking: Callable[[Sequence[Card], Cards, Card], Iterable[Card]],
     known: Mapping[Card, int],
 ) -> list[list[Card]]:
@@ -63,7 +63,7 @@ def imagine_hands(
         void = OF_SUIT[trick[0][1]] if trick and trick[0][1] != card[1] else ()
         for lacked in holders.keys() & {*void, *lacking(order[:start], trick, card)}:
             holders[lacked] &= ~(1 << seat)
-    hands = deal_out(holders, [held[s].size * (s != seen.seat) for s in SEATS], luck)
+    hands = deal_out(holders, [held[s].size * (s != seen.seat) for s in SEATS], rng)
     hands[seen.seat] += held[seen.seat].cards
     for seat, card in played:
         hands[seat].append(card)

@@ -1,60 +1,28 @@
 """One two-way call on grpcio's server, with operations that never block.
 
 The public interface blocks, so it needs two threads for each stream, and passing a message through
-them costs more than a move does. `Direct` starts operations on the call beneath it. That is not
-public, though it is the same from grpcio 1.49 to 1.86, so `Threaded` stands by for a grpcio without
-it. Callbacks come on one of grpcio's threads, and only one operation of each kind may be under way.
+them costs more than a move does. This starts operations on the call beneath it instead. That is
+private to grpcio, so `pyproject.toml` has an upper pin for it.
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any, TypeAlias
-
-import grpc
 
 Respond: TypeAlias = Callable[[bytes | None], None]
 """What grpcio gives a handler that does not block. `None` ends the call."""
 
-_NOTHING_MORE = None, ()  # Tells grpcio's loop that the call goes on.
+_cygrpc = import_module("grpc._cython.cygrpc")
+_NOTHING_MORE = None, ()  # This tells grpcio's loop that the call goes on.
 
 
-class Threaded:
-    def __init__(self, requests: Iterator[bytes], context: Any, respond: Respond) -> None:
-        self._requests, self._respond = requests, respond
-        self._threads = ThreadPoolExecutor(2, "stream")
-        self.cancel: Callable[[], object] = context.cancel
+class Call:
+    """Callbacks come on one of grpcio's threads. Only one send and one receive may be under way."""
 
-    def send(self, message: bytes, then: Callable[[], None]) -> None:
-        def work() -> None:
-            self._respond(message)
-            then()
-
-        self._threads.submit(work)
-
-    def receive(self, then: Callable[[bytes | None], None]) -> None:
-        """`then` gets `None` if no more will come."""
-
-        def work() -> None:
-            try:
-                message = next(self._requests, None)
-            except grpc.RpcError:
-                message = None
-            then(message)
-
-        self._threads.submit(work)
-
-    def finish(self) -> None:
-        self._respond(None)
-
-
-class Direct(Threaded):
-    def __init__(self, requests: Iterator[bytes], context: Any, respond: Respond) -> None:
-        cygrpc = import_module("grpc._cython.cygrpc")
-
-        super().__init__(requests, context, respond)
+    def __init__(self, context: Any, respond: Respond) -> None:
+        self._respond = respond
         self._start = context._rpc_event.call.start_server_batch
-        self._sending, self._receiving = cygrpc.SendMessageOperation, cygrpc.ReceiveMessageOperation
+        self.cancel: Callable[[], object] = context.cancel
         context.send_initial_metadata(())
 
     def send(self, message: bytes, then: Callable[[], None]) -> None:
@@ -62,18 +30,16 @@ class Direct(Threaded):
             then()
             return _NOTHING_MORE
 
-        self._start((self._sending(message, 0),), done)
+        self._start((_cygrpc.SendMessageOperation(message, 0),), done)
 
     def receive(self, then: Callable[[bytes | None], None]) -> None:
+        """`then` is given the next message, or `None` if no more will come."""
+
         def done(event: Any) -> object:
             then(event.batch_operations[0].message())
             return _NOTHING_MORE
 
-        self._start((self._receiving(0),), done)
+        self._start((_cygrpc.ReceiveMessageOperation(0),), done)
 
-
-def open_call(requests: Iterator[bytes], context: Any, respond: Respond) -> Threaded:
-    try:
-        return Direct(requests, context, respond)
-    except (AttributeError, ImportError):
-        return Threaded(requests, context, respond)
+    def finish(self) -> None:
+        self._respond(None)

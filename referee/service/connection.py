@@ -10,7 +10,7 @@ from functools import partial
 
 import trio
 
-from referee.service.calls import Threaded
+from referee.service.calls import Call
 from referee.service.inbox import Inbox
 
 UNREAD_MESSAGES = 16
@@ -18,13 +18,13 @@ UNREAD_MESSAGES = 16
 
 
 class Connection:
-    def __init__(self, call: Threaded, inbox: Inbox) -> None:
+    def __init__(self, call: Call, inbox: Inbox) -> None:
         self._inbox = inbox
         self._keep, self._kept = trio.open_memory_channel[tuple[bytes, float]](math.inf)
         self._hear: Callable[[bytes, float], None] | None = None
         self._open = True
         self._lock = threading.Lock()  # It guards the rest.
-        self._call: Threaded | None = call
+        self._call: Call | None = call
         self._outbox: deque[bytes | None] = deque()  # The first is on its way.
         self._unread = 0
 
@@ -89,7 +89,7 @@ class Connection:
         with self._lock:
             self._read_next()
 
-    def let_go(self) -> Threaded | None:
+    def let_go(self) -> Call | None:
         """Start nothing more on the call: its server may be about to stop."""
         with self._lock:
             call, self._call = self._call, None

@@ -10,14 +10,15 @@ import trio
 
 LINGER = 0.001
 """Seconds. Waking through trio's loop costs more than a move, so a quick reply is waited for."""
-STINT = 0.01
+LONGEST_LINGER = 0.01
 """The most seconds of that, before other tasks get a turn."""
 
 
 class Inbox:
     def __init__(self) -> None:
         self._queue: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._bell, self._bell_push = socket.socketpair()
+        self._wake_reader, self._wake_writer = socket.socketpair()
+        self._wake_writer.setblocking(False)
         self._asleep = False
 
     def put(self, work: Callable[[], None]) -> None:
@@ -26,11 +27,11 @@ class Inbox:
         if self._asleep:
             self._asleep = False
             with suppress(OSError):
-                self._bell_push.send(b"!", socket.MSG_DONTWAIT)
+                self._wake_writer.send(b"!")
 
     def close(self) -> None:
-        self._bell_push.close()
-        self._bell.close()
+        self._wake_writer.close()
+        self._wake_reader.close()
 
     def catch_up(self) -> None:
         """Do all that has been put so far."""
@@ -42,15 +43,15 @@ class Inbox:
             rested = time.monotonic()
             self._asleep = True  # Before the look, so that what is put after it wakes this.
             if self._queue.empty():
-                await trio.lowlevel.wait_readable(self._bell)
-                self._bell.recv(4096)
+                await trio.lowlevel.wait_readable(self._wake_reader)
+                self._wake_reader.recv(4096)
             else:
                 await trio.lowlevel.checkpoint()
             self._asleep = False
             woken = time.monotonic()
             self.catch_up()
             if woken - rested < LINGER:
-                self._linger(woken + STINT)
+                self._linger(woken + LONGEST_LINGER)
 
     def _linger(self, until: float) -> None:
         while time.monotonic() < until:

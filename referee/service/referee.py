@@ -6,32 +6,40 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import nullcontext
 from itertools import count
+from typing import NamedTuple
 
 import trio
 
-from referee import wire
+from referee.dispatch import events, orders
+from referee.dispatch.bot_status import BotStatus
+from referee.dispatch.clock import MARGIN, Usage
+from referee.dispatch.dispatcher import Dispatcher
+from referee.dispatch.settings import Capacity, TableSettings
+from referee.engine.records import Fixture, Notice, Record
 from referee.errors import RefereeError
-from referee.floor import events, orders
-from referee.floor.clock import MARGIN, Usage
-from referee.floor.conduct import Conduct, Trouble
-from referee.floor.floor import Floor
-from referee.floor.terms import Capacity, Terms
-from referee.records import Fixture, Notice, Record
+from referee.protocol import wire
 from referee.service.connection import Connection
-from referee.service.links import Launch, Link
+from referee.service.link import Launch, Link
 from referee.service.server import Server
 
-_BREATH = 0.01
+_SEATING_SECONDS = 0.01
 """Seconds of seating tables, after which other tasks get a turn."""
 
 
-def welcome(terms: Terms) -> bytes:
-    times = (terms.move_time, MARGIN, terms.start_time, terms.time_bank)
-    return wire.welcome(terms.ruleset, terms.games, times)
+def welcome(settings: TableSettings) -> bytes:
+    times = (settings.move_time, MARGIN, settings.start_time, settings.time_bank)
+    return wire.welcome(settings.ruleset, settings.games, times)
 
 
-def _raise(error: RefereeError) -> None:
+def raise_error(error: RefereeError) -> None:
     raise error
+
+
+class _Callbacks(NamedTuple):
+    """What to call for one open fixture."""
+
+    on_record: Callable[[Record], None]
+    on_closed: Callable[[orders.Closed], None]
 
 
 class Referee:
@@ -39,41 +47,48 @@ class Referee:
 
     def __init__(
         self,
-        terms: Terms,
+        settings: TableSettings,
         capacity: Capacity,
         server: Server,
         nursery: trio.Nursery,
         launch: Launch,
-        report: Callable[[Record | Notice], None],
+        report: Callable[[Notice], None],
     ) -> None:
         self.server = server
-        self._floor, self._terms, self._welcome = Floor(terms, capacity), terms, welcome(terms)
+        self._dispatcher, self._settings, self._welcome = (
+            Dispatcher(settings, capacity),
+            settings,
+            welcome(settings),
+        )
         self._nursery, self._launch, self._report = nursery, launch, report
         self._links: dict[int, Link] = {}
         self._guest_numbers = count(-1, -1)
-        self._awaited: dict[int, Callable[[orders.Closed], None]] = {}  # By the fixture's id.
+        self._awaited: dict[int, _Callbacks] = {}  # By the fixture's id.
         self._leaving: dict[str, trio.Lock] = defaultdict(trio.Lock)
         """Where a bot's processes run one at a time, they are also woken to end one at a time."""
         self._changed = trio.lowlevel.ParkingLot()
         nursery.start_soon(self._keep_time)
 
     @property
-    def conduct(self) -> Mapping[str, Conduct]:
-        return self._floor.conduct
+    def status(self) -> Mapping[str, BotStatus]:
+        return self._dispatcher.status
 
     def resize(self, capacity: Capacity) -> None:
-        self._tell(events.Resize(capacity))
+        self._handle(events.Resize(capacity))
 
     def enter(self, bot: str, guest: bool = False, single: bool = False) -> None:
         """Let a bot be seated, with a clean record."""
-        self._tell(events.Enter(bot, guest, single))
+        self._handle(events.Enter(bot, guest, single))
 
     async def play(
-        self, fixtures: Iterable[Fixture], on_error: Callable[[RefereeError], None] = _raise
+        self,
+        fixtures: Iterable[Fixture],
+        on_record: Callable[[Record], None],
+        on_error: Callable[[RefereeError], None] = raise_error,
     ) -> None:
         """Seat each as soon as there is room, and return when they are all over."""
         closed: deque[orders.Closed] = deque()
-        unfinished, breathed = 0, time.monotonic()
+        unfinished, yielded_at = 0, time.monotonic()
 
         async def until(condition: Callable[[], bool]) -> None:
             nonlocal unfinished
@@ -87,27 +102,20 @@ class Referee:
                 await self._changed.park()
 
         for fixture in fixtures:
-            if time.monotonic() - breathed > _BREATH:
+            if time.monotonic() - yielded_at > _SEATING_SECONDS:
                 await trio.lowlevel.checkpoint()
-                breathed = time.monotonic()
-            await until(self._floor.has_room)
+                yielded_at = time.monotonic()
+            await until(self._dispatcher.has_room)
             unfinished += 1
-            self._awaited[id(fixture)] = closed.append
-            self._tell(events.Open(fixture))
+            self._awaited[id(fixture)] = _Callbacks(on_record, closed.append)
+            self._handle(events.Open(fixture))
         await until(lambda: not unfinished)
 
-    async def rehearse(self, fixture: Fixture, move: int = 0) -> str | Trouble:
-        """What the fixture's one bot answers to a turn of its last stored game, or its first."""
-        return (await self._rehearse(fixture, move)).outcome or ""
-
-    async def quiz(self, fixture: Fixture, move: int) -> list[str]:
-        """What it answers to each of that seat's turns, as far as that one or a fault."""
-        return list((await self._rehearse(fixture, move)).answers)
-
-    async def _rehearse(self, fixture: Fixture, move: int) -> orders.Closed:
+    async def rehearse(self, fixture: Fixture, move: int) -> orders.Closed:
+        """Ask one seat its turns, up to a move of the fixture's last stored game."""
         closed: list[orders.Closed] = []
-        self._awaited[id(fixture)] = closed.append
-        self._tell(events.Open(fixture, move))
+        self._awaited[id(fixture)] = _Callbacks(lambda _: None, closed.append)
+        self._handle(events.Open(fixture, move))
         while not closed:
             await self._changed.park()
         if closed[0].error:
@@ -116,7 +124,7 @@ class Referee:
 
     async def dismiss(self, bots: Collection[str]) -> None:
         """End these bots' idle processes politely, and wait until they are gone."""
-        self._tell(events.Dismiss(bots))
+        self._handle(events.Dismiss(bots))
         leaving = {n for n, e in self._links.items() if e.bot in bots and e.scope.cancel_called}
         while not leaving.isdisjoint(self._links):
             await self._changed.park()
@@ -127,17 +135,17 @@ class Referee:
         return {"CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token, "CROUPIER_KEEPALIVE": "0"}
 
     def note_output(self, bot: str) -> None:
-        self._tell(events.Printed(bot))
+        self._handle(events.Printed(bot))
 
     def has_process(self, bot: str) -> bool:
         return any(link.bot == bot for link in self._links.values())
 
     # Guests: bots that someone else starts.
 
-    def open_door(self, bot: str, token_hash: str) -> None:
+    def allow_token(self, bot: str, token_hash: str) -> None:
         self.server.standing[token_hash] = lambda connection: self.admit(bot, connection)
 
-    def close_door(self, bot: str, token_hash: str) -> None:
+    def revoke_token(self, bot: str, token_hash: str) -> None:
         self.server.standing.pop(token_hash, None)
         for link in self._links.values():
             if link.bot == bot and link.connection:
@@ -151,11 +159,11 @@ class Referee:
         link = Link(next(self._guest_numbers), bot)
         link.connect(connection)
         self._links[link.number] = link
-        link.scope.deadline = trio.current_time() + (self._terms.start_time or math.inf)
+        link.scope.deadline = trio.current_time() + (self._settings.start_time or math.inf)
         self._nursery.start_soon(self._run, link)
 
     def is_present(self, guest: str) -> bool:
-        return self._floor.is_present(guest)
+        return self._dispatcher.is_present(guest)
 
     async def wait_for(self, guest: str) -> None:
         while not self.is_present(guest):
@@ -163,19 +171,19 @@ class Referee:
 
     # The driver.
 
-    def _tell(self, event: events.FloorEvent) -> None:
+    def _handle(self, event: events.DispatcherEvent) -> None:
         if isinstance(event, events.Joined):
             self._links[event.process].scope.deadline = math.inf
             self._changed.unpark_all()
         measured = []
-        for order in self._floor.handle(event, time.monotonic()):
+        for order in self._dispatcher.handle(event, time.monotonic()):
             if isinstance(order, orders.Measure):
                 process = self._links[order.process].process
                 measured.append((order.process, process.usage() if process else Usage()))
             else:
                 self._carry_out(order)
         for each in measured:
-            self._tell(events.Measured(*each))
+            self._handle(events.Measured(*each))
 
     def _carry_out(self, order: orders.Order) -> None:
         match order:
@@ -184,11 +192,13 @@ class Referee:
             case orders.Rest(number):
                 if process := self._links[number].process:
                     process.rest()
-            case Record() | Notice():
+            case Notice():
                 self._report(order)
+            case orders.GameEnded(fixture, record):
+                self._awaited[id(fixture)].on_record(record)
                 self._changed.unpark_all()
             case orders.Closed(fixture):
-                self._awaited.pop(id(fixture))(order)
+                self._awaited.pop(id(fixture)).on_closed(order)
                 self._changed.unpark_all()
             case orders.Start(number, bot):
                 self._links[number] = Link(number, bot)
@@ -205,18 +215,18 @@ class Referee:
         if not link.connection:
             token = self.server.expect(link.connect)
             link.process = await self._launch(link.bot, self.variables(token))
-        await link.listen(self._welcome, self._tell)
+        await link.listen(self._welcome, self._handle)
         self.server.forget(token)
-        takes_turns = self._terms.one_at_a_time and not link.trouble
+        takes_turns = self._settings.one_at_a_time and not link.trouble
         async with self._leaving[link.bot] if takes_turns else nullcontext():
             trouble = await link.end()
         del self._links[link.number]
         if trouble:
-            self._tell(events.Ended(link.number, trouble))
+            self._handle(events.Ended(link.number, trouble))
         self._changed.unpark_all()
 
     async def _keep_time(self) -> None:
         while True:
-            await trio.sleep(self._floor.next_tick())
+            await trio.sleep(self._dispatcher.next_tick())
             self.server.inbox.catch_up()  # An answer that has arrived is never late.
-            self._tell(events.Tick())
+            self._handle(events.Tick())

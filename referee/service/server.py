@@ -16,7 +16,7 @@ from grpc_reflection.v1alpha import reflection
 from croupier.v1 import SERVICE
 from croupier.v1 import referee_pb2 as _registered_for_reflection  # noqa: F401
 from referee.errors import ListenError
-from referee.service.calls import Respond, open_call
+from referee.service.calls import Call, Respond
 from referee.service.connection import Connection
 from referee.service.inbox import Inbox
 
@@ -76,7 +76,7 @@ class Server:
         self._once.pop(token_hash(token), None)
 
     def _play(
-        self, requests: Iterator[bytes], context: grpc.ServicerContext, respond: Respond
+        self, _requests: Iterator[bytes], context: grpc.ServicerContext, respond: Respond
     ) -> None:
         given = dict(context.invocation_metadata()).get("authorization", "")
         key = token_hash(str(given).removeprefix("Bearer "))
@@ -85,7 +85,7 @@ class Server:
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong or has been used")
         if len(self._connections) >= MAX_STREAMS:
             context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, f"over {MAX_STREAMS} bots at once")
-        connection = Connection(open_call(requests, context, respond), self.inbox)
+        connection = Connection(Call(context, respond), self.inbox)
 
         def ended() -> None:
             self._connections.discard(connection)

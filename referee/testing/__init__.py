@@ -14,14 +14,14 @@ from itertools import islice
 from statistics import fmean, pstdev
 
 from croupier.v1 import referee_pb2 as pb
+from referee.engine.match import Match, find
 from referee.errors import BadRules
 from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State
-from referee.match import find
+from referee.protocol.feed import ReceivedTurn
 from referee.ruleset import Ruleset
 from referee.simulation import Beliefs, Simulation, can_be_sampled
-from referee.table import HeardTurn, Table, heard_turn
-from referee.testing.hiding import HidingChecks, Knowledge
-from referee.testing.playing import Played, as_failure, positions, with_amount
+from referee.testing.leak_checks import HidingChecks, Knowledge
+from referee.testing.random_play import Played, as_failure, positions, with_amount
 
 __all__ = ["GameChecks", "Knowledge"]
 
@@ -29,12 +29,12 @@ LONG_MATCH = 1000
 
 
 class GameChecks(HidingChecks):
-    def _tables(self, over: bool) -> Iterator[Table]:
+    def _positions(self, over: bool) -> Iterator[Match]:
         """At each game's end, or else before each move."""
         for ruleset, played, _ in self._matches():
-            for table in positions(ruleset, played):
-                if (table.to_move == NOBODY) == over:
-                    yield table
+            for match in (feed.match for feed in positions(ruleset, played)):
+                if (match.to_move == NOBODY) == over:
+                    yield match
 
     @as_failure()
     def test_the_referee_can_finish_any_game(self) -> None:
@@ -42,29 +42,30 @@ class GameChecks(HidingChecks):
         for ruleset, played, rng in self._matches():
             for start in (0, rng.randint(0, len(played[-1].moves))):
                 cut = Played(played[-1].hands, played[-1].moves[:start])
-                *_, table = positions(ruleset, [*played[:-1], cut])
-                while table.to_move != NOBODY:
-                    table.stand_in()
-                table.end_game()
+                *_, feed = positions(ruleset, [*played[:-1], cut])
+                match = feed.match
+                while match.to_move != NOBODY:
+                    match.play_passively()
+                feed.finish_game()
 
     @as_failure()
     def test_random_play_ends_with_places_for_all(self) -> None:
         """Partners share a place. It may count the seats or the sides that did better."""
-        for table in self._tables(over=True):
-            places, by_side = list(table.state.places()), list(table.places())
+        for match in self._positions(over=True):
+            places, by_side = list(match.state.places()), list(match.places())
             by_seat = [1 + sum(other < place for other in places) for place in places]
-            sound = places == by_seat or (table.ruleset.features.sides and places == by_side)
+            sound = places == by_seat or (match.ruleset.features.sides and places == by_side)
             assert sound, f"{places} are not places: 1 + the seats ahead"
 
     @as_failure()
     def test_scores_agree_with_places_and_none_is_worse_than_a_forfeit(self) -> None:
-        for table in self._tables(over=True):
-            if scores := table.scores():
+        for match in self._positions(over=True):
+            if scores := match.scores():
                 ranked = sorted(
-                    zip(table.places(), scores, strict=True), key=lambda e: (e[0], -e[1])
+                    zip(match.places(), scores, strict=True), key=lambda e: (e[0], -e[1])
                 )
                 in_order = [score for _, score in ranked] == sorted(scores, reverse=True)
-                assert in_order, f"the places {table.places()} go against the scores {scores}"
+                assert in_order, f"the places {match.places()} go against the scores {scores}"
 
     @as_failure()
     def test_luck_is_zero_on_average(self) -> None:
@@ -73,15 +74,15 @@ class GameChecks(HidingChecks):
             if ruleset.features.scoring and ruleset.features.scoring.luck:
                 rng, lucks = random.Random(0), []
                 for _ in range(10 * self.matches):
-                    *_, table = positions(ruleset, self._play(ruleset, 1, rng))
-                    lucks.append(table.luck() or ())
+                    *_, feed = positions(ruleset, self._play(ruleset, 1, rng))
+                    lucks.append(feed.match.luck() or ())
                 for seat, luck in enumerate(zip(*lucks, strict=True)):
                     fair = abs(fmean(luck)) <= 4.5 * pstdev(luck) / len(luck) ** 0.5
                     assert fair, f"seat {seat}'s luck is {fmean(luck):g} on average, and not 0"
 
     def test_move_texts_are_unique_single_lines(self) -> None:
-        for table in self._tables(over=False):
-            texts = [move.text for move in table.state.moves()]
+        for match in self._positions(over=False):
+            texts = [move.text for move in match.state.moves()]
             assert len(set(texts)) == len(texts), f"two moves share a text: {texts}"
             plain = all(t.isprintable() and t.strip() and not t.isdigit() for t in texts)
             assert plain, f"a move's text must be one line, and not a number: {texts}"
@@ -89,16 +90,16 @@ class GameChecks(HidingChecks):
     def test_a_move_that_is_found_by_its_text_is_legal(self) -> None:
         """`State.legal` is asked for the moves of this turn, and of the turns before it."""
         texts: dict[str, None] = {}
-        for table in self._tables(over=False):
-            moves = table.state.moves()
+        for match in self._positions(over=False):
+            moves = match.state.moves()
             texts |= dict.fromkeys(move.text for move in moves)
             for text in list(texts)[-300:]:
-                found = table.state.legal(text)
+                found = match.state.legal(text)
                 assert found is None or found == find(moves, text), f"{text!r} is found as {found}"
 
     def test_a_move_with_an_amount_reads_as_no_other(self) -> None:
-        for table in self._tables(over=False):
-            moves = table.state.moves()
+        for match in self._positions(over=False):
+            moves = match.state.moves()
             for ranged in (move for move in moves if isinstance(move, RangedMove)):
                 like = [m.text for m in moves if m.text.rstrip("0123456789") == f"{ranged.text} "]
                 assert not like, f"{like} could be taken for {ranged!r} with an amount"
@@ -106,9 +107,9 @@ class GameChecks(HidingChecks):
     def test_cards_are_conserved(self) -> None:
         for ruleset, played, _ in self._matches():
             deck = Counter(ruleset.features.deck)
-            for table in positions(ruleset, played):
-                for seat in (NOBODY, max(table.to_move, 0)):
-                    piles = table.state.view(seat).piles
+            for match in (feed.match for feed in positions(ruleset, played)):
+                for seat in (NOBODY, max(match.to_move, 0)):
+                    piles = match.state.view(seat).piles
                     counted = sum(pile.size for pile in piles)
                     assert counted == deck.total(), f"the piles hold {counted} cards: {piles}"
                     extra = Counter(card for pile in piles for card in pile.cards) - deck
@@ -137,10 +138,12 @@ class GameChecks(HidingChecks):
         """A copy must give the same game as its source does, and leave its source alone."""
         for ruleset, played, rng in self._matches():
             stop = rng.randrange(len(played[0].moves) + 1)
-            table, other = (next(islice(positions(ruleset, played), stop, None)) for _ in range(2))
-            twin = Simulation(ruleset, copy(table.state), b"")
+            match, other = (
+                next(islice(positions(ruleset, played), stop, None)).match for _ in range(2)
+            )
+            twin = Simulation(ruleset, copy(match.state), b"")
             original = Simulation(ruleset, other.state, b"")
-            before = _describe(table.state, ruleset)
+            before = _describe(match.state, ruleset)
             assert _describe(twin.state, ruleset) == before, f"{name} looks different"
             while not original.over:
                 assert list(twin.moves()) == list(original.moves()), f"{name} has other moves"
@@ -149,18 +152,19 @@ class GameChecks(HidingChecks):
                 assert captions[0] == captions[1], f"{name} gives other events"
             same = _describe(twin.state, ruleset) == _describe(original.state, ruleset)
             assert same, f"{name} comes to another end"
-            assert _describe(table.state, ruleset) == before, f"playing {name} changed its source"
+            assert _describe(match.state, ruleset) == before, f"playing {name} changed its source"
 
     def test_a_sample_agrees_with_what_its_seat_has_seen(self) -> None:
         """Its history must be legal, and give the seat the same events, view and moves."""
         for ruleset, played, rng in self._matches() if can_be_sampled(self.game) else ():
             beliefs = [Beliefs(ruleset) for _ in range(ruleset.seats)]
             share = 40 / sum(len(game.moves) for game in played)
-            for table in positions(ruleset, played):
-                if (seat := table.to_move) != NOBODY:
-                    beliefs[seat].see(HeardTurn(heard_turn(table), pb.Welcome()))
-                    if rng.random() < share or len(table.moves) < 3:
-                        _check_sample(table, *beliefs[seat].history(rng))
+            for feed in positions(ruleset, played):
+                match = feed.match
+                if (seat := match.to_move) != NOBODY:
+                    beliefs[seat].see(ReceivedTurn(feed.decoded_turn(), pb.Welcome()))
+                    if rng.random() < share or len(match.moves) < 3:
+                        _check_sample(match, *beliefs[seat].history(rng))
 
     def test_a_match_that_the_rules_end_does_end(self) -> None:
         for ruleset in self._rulesets():
@@ -196,8 +200,8 @@ def _describe(state: State, ruleset: Ruleset) -> list[str]:
     return [*views, *map(ruleset.game.describe, state.opening)]
 
 
-def _check_sample(table: Table, state: State, moves: Sequence[Move]) -> None:
-    seat, sample, events = table.to_move, Simulation(table.ruleset, state, b""), list(state.opening)
+def _check_sample(match: Match, state: State, moves: Sequence[Move]) -> None:
+    seat, sample, events = match.to_move, Simulation(match.ruleset, state, b""), list(state.opening)
     for move in moves:
         try:
             events += sample.play(move.text)
@@ -207,8 +211,10 @@ def _check_sample(table: Table, state: State, moves: Sequence[Move]) -> None:
     def heard(told: Sequence[Event]) -> list[object]:
         return [(e.kind, e.seat, e.target, e.value, len(e.cards), e.cards_for(seat)) for e in told]
 
-    assert heard(events) == heard(table.events), f"a sample tells seat {seat} other events"
+    assert heard(events) == heard(match.events), f"a sample tells seat {seat} other events"
     assert sample.to_move == seat, f"in a sample it is not seat {seat}'s turn"
-    views = [list(map(list, each.view(seat))) for each in (sample, table)]
+    views = [list(map(list, each.view(seat))) for each in (sample, match)]
     assert views[0] == views[1], f"a sample gives seat {seat} another view"
-    assert list(sample.moves()) == list(table.legal), f"a sample gives seat {seat} other moves"
+    assert list(sample.moves()) == list(match.legal_moves()), (
+        f"a sample gives seat {seat} other moves"
+    )

@@ -24,8 +24,8 @@ from tests.support import (
     play,
     standings,
 )
-from tournaments.files.bots import read_folder
-from tournaments.processes.toolchains import LANGUAGES, environment
+from tournaments.bots.toolchains import LANGUAGES, environment
+from tournaments.config.bots import read_folder
 
 MAIN_FILES = {
     "python": ("bot.py", "bot.py"),

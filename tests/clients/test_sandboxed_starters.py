@@ -10,9 +10,9 @@ from tests.support import (
     need_sandbox,
     play,
 )
+from tournaments.bots.sandbox import dependencies
+from tournaments.bots.toolchains import LANGUAGES
 from tournaments.model.errors import Failure
-from tournaments.processes.sandbox import dependencies
-from tournaments.processes.toolchains import LANGUAGES
 
 
 @pytest.mark.timeout(900)

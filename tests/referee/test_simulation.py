@@ -6,22 +6,24 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 from croupier.v1 import referee_pb2 as pb
-from referee import wire
+from referee.engine.match import Match
+from referee.engine.records import Fixture
 from referee.game import NOBODY
 from referee.games import registry
 from referee.learning import choice_of, observe
 from referee.learning.environment import env
-from referee.records import Fixture
+from referee.protocol import wire
+from referee.protocol.feed import Feed, ReceivedTurn
 from referee.simulation import Beliefs, new_game
-from referee.table import HeardTurn, Table, heard_turn
 from tests.support import ROOT
 
 GAMES = ["thirteen", "ledge", "hearts", "spades", "holdem"]
 
 
-def live(table):
+def live(feed):
+    table = feed.match
     welcome = pb.PlayResponse.FromString(wire.welcome(table.ruleset, 1, [0] * 4)).welcome
-    return HeardTurn(heard_turn(table), welcome)
+    return ReceivedTurn(feed.decoded_turn(), welcome)
 
 
 def test_the_pages_examples_run():
@@ -57,16 +59,16 @@ def test_a_mistake_is_a_value_error_that_says_why(mistake, words):
 
 
 def test_samples_vary_in_what_is_hidden_and_never_give_a_seat_a_suit_that_it_lacks():
-    table = Table(new_game("spades").ruleset, Fixture.friendly("abab", b"lacking"))
+    feed = Feed(table := Match(new_game("spades").ruleset, Fixture.friendly("abab", b"lacking")))
     beliefs, rng, void = Beliefs(), random.Random(0), set()
     while table.to_move or not any(seat for seat, _ in void):
         if table.to_move == 0:
-            beliefs.see(live(table))
+            beliefs.see(live(feed))
         move, trick = rng.choice(table.legal_moves()), table.state.trick
         if trick and move.cards[0][1] != trick[0][1]:
             void.add((table.to_move, trick[0][1]))
         table.play(move)
-    beliefs.see(live(table))
+    beliefs.see(live(feed))
     hands = {tuple(beliefs.sample(rng).state.hands) for _ in range(50)}
     assert len(hands) > 5
     assert not any(card[1] == suit for h in hands for seat, suit in void for card in h[seat])
@@ -83,17 +85,18 @@ def test_each_environment_passes_pettingzoos_own_tests(game):
 def test_a_live_turn_gives_the_environments_observation_and_its_actions_moves(game, monkeypatch):
     training, rng = env(game), random.Random(1)
     for number in range(2 if game == "ledge" else 30):
-        table = Table(
+        table = Match(
             training.game.ruleset,
             Fixture.friendly("x" * len(training.possible_agents), b"%d" % number),
         )
+        feed = Feed(table)
         same = new_game(game, table.seats, hands=table.hands)
         monkeypatch.setattr(
             "referee.learning.environment.new_game", lambda *_, same=same, **__: same
         )
         training.reset()
         while table.to_move != NOBODY:
-            turn, seen = live(table), training.last()[0]
+            turn, seen = live(feed), training.last()[0]
             assert all(np.array_equal(seen[key], each) for key, each in observe(turn).items())
             action = rng.choice(np.flatnonzero(seen["action_mask"]))
             table.play(table.find(choice_of(turn, action)))

@@ -1,6 +1,5 @@
 """The `croupier` command."""
 
-import signal
 import sys
 from collections.abc import Sequence
 
@@ -8,17 +7,16 @@ from tournaments.cli import streams
 from tournaments.cli.menu import make_command
 from tournaments.cli.outcome import exit_code
 from tournaments.model.errors import Interrupted
+from tournaments.platform.signals import on_request_to_stop
 
 
-def _interrupt(number: int, _frame: object) -> None:
+def _interrupt(number: int) -> None:
     raise Interrupted(number)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     streams.make_safe()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(number, _interrupt)
+    on_request_to_stop(_interrupt)
     return dispatch(sys.argv[1:] if argv is None else argv)
 
 

@@ -11,10 +11,11 @@ from typer import Argument, Option
 from croupier_bot.stdio.lines import turn_line
 from referee.games import CHECKED, DEFAULT
 from referee.simulation import can_be_sampled
-from tournaments.authoring import asking, keeping
-from tournaments.authoring.casual import Casual
-from tournaments.authoring.checking import Checker, Incident, Outcome
-from tournaments.authoring.footprints import Footprints
+from tournaments.bots import toolchains
+from tournaments.bots.build import build
+from tournaments.bots.build_jobs import BuildError
+from tournaments.bots.preparing import confine
+from tournaments.bots.starters import write_starter
 from tournaments.cli.options import (
     Folder,
     Force,
@@ -32,22 +33,21 @@ from tournaments.cli.options import (
     pairs,
 )
 from tournaments.cli.streams import say, tell
-from tournaments.files.bots import read_argument
-from tournaments.files.rules import game_named
+from tournaments.config.bots import read_argument
+from tournaments.config.rules import game_named
+from tournaments.execution.checks import Checker, Incident, Outcome
+from tournaments.execution.event_loop import run_to_end
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Limits, Setup
-from tournaments.processes import toolchains
-from tournaments.processes.build import build
-from tournaments.processes.jobs import BuildError
-from tournaments.processes.process import processors
-from tournaments.processes.starters import write_starter
-from tournaments.results import replaying
-from tournaments.results.game_file import read_game_file
-from tournaments.results.verifying import verify_game
-from tournaments.running import runner
-from tournaments.running.blocking import run_to_end
-from tournaments.store.casting import open_shown
+from tournaments.model.setup import Clocks, Limits
+from tournaments.platform.resources import processors
+from tournaments.records import replaying
+from tournaments.records.game_file import read_game_file
+from tournaments.records.verifying import verify_game
+from tournaments.store.naming import open_shown
+from tournaments.tools import recorded_turns, saved_runs
+from tournaments.tools.folder_watcher import FolderWatcher
+from tournaments.tools.quick_tournament import TableOptions
 
 
 def new(
@@ -102,8 +102,8 @@ def check(
 
     Example: mybot
     """
-    (bot,) = runner.confine([read_argument(typed, sandbox)], [], sandbox=False)
-    table = Casual(
+    (bot,) = confine([read_argument(typed, sandbox)], [], sandbox=False)
+    table = TableOptions(
         None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox, time_bank
     )
     names = games or ([bot.game or DEFAULT] if bot.game or bot.rules or bot.seats else CHECKED)
@@ -123,7 +123,7 @@ def check(
     if bot.caution != known:
         tell(f"warn  {bot.caution}.")
     checker = Checker(bot, processors(), tell)
-    footprints = Footprints(bot.folder) if bot.folder and not bot.confined else None
+    footprints = FolderWatcher(bot.folder) if bot.folder and not bot.confined else None
     run_to_end(lambda: checker.check(list(setups.values())))
     if written := footprints and footprints.written():
         tell(
@@ -137,7 +137,7 @@ def check(
         return 1
     tell(
         f"\n{bot.name} is sound. Start-up took {checker.start_up:.2f} s of the "
-        f"{Setup.start_time:g} s allowed, and its slowest answer {checker.slowest:.3f} s of "
+        f"{Clocks.start_time:g} s allowed, and its slowest answer {checker.slowest:.3f} s of "
         f"{move_time:g} s."
     )
     return 0
@@ -145,10 +145,10 @@ def check(
 
 def _show_incident(bot: str, incident: Incident) -> None:
     last = incident.excerpt.last
-    turn = asking.turn_at(incident.excerpt, incident.move)
-    folder = keeping.keep_match(incident.excerpt)
+    turn = recorded_turns.turn_at(incident.excerpt, incident.move)
+    folder = saved_runs.keep_match(incident.excerpt)
     command = shlex.join(map(str, ["ask", bot, folder, last.match, last.number, incident.move]))
-    tell(f"\nThe turn, for seat {turn.seat}:\n{text.indent(asking.turn_text(turn), '  ')}")
+    tell(f"\nThe turn, for seat {turn.seat}:\n{text.indent(recorded_turns.turn_text(turn), '  ')}")
     tell(f"To ask it again: croupier {command}")
 
 
@@ -192,17 +192,16 @@ def ask(
     bot = read_argument(typed, sandbox)
     excerpt, move = _excerpt(folder, numbers[:-1]), numbers[-1]
     setup = excerpt.setup
-    turn = asking.turn_at(excerpt, move)
+    turn = recorded_turns.turn_at(excerpt, move)
     if as_json:
         print(turn_line(turn))
         return
     if wait:
-        setup = replace(setup, move_time=0, start_time=0, time_bank=0, sandbox=False)
+        setup = replace(setup, sandbox=False).with_clocks(move_time=0, start_time=0, time_bank=0)
     elif sandbox is not None:
         setup = replace(setup, sandbox=sandbox)
-    (bot,) = runner.confine([replace(bot, confined=setup.confines(bot))], [folder], sandbox=False)
+    (bot,) = confine([replace(bot, confined=setup.confines(bot))], [folder], sandbox=False)
     tell(f"Seat {turn.seat} in {excerpt.last.name}, move {move}")
-    tell(text.indent(asking.turn_text(turn), "  "))
-    fixture = asking.rehearsal(bot.name, excerpt)
-    answer = run_to_end(lambda: asking.ask(bot, setup, fixture, move - 1, wait, say))
+    tell(text.indent(recorded_turns.turn_text(turn), "  "))
+    answer = run_to_end(lambda: recorded_turns.ask(bot, excerpt, setup, move - 1, wait, say))
     tell(f"Recorded: {excerpt.last.moves[move - 1]}\n{bot.name} answers: {answer}")

@@ -11,27 +11,30 @@ from typing import Annotated
 from typer import Argument, Option, confirm
 
 from tournaments import api
+from tournaments.bots.sandbox import bubblewrap
 from tournaments.cli import printing
 from tournaments.cli.options import FamilyFirst, Force, IdColumn, Jobs, NameColumn, name_argument
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
-from tournaments.contest import enrolling, recess, seasons
-from tournaments.contest.desk import Desk, link
-from tournaments.contest.entrants import find
-from tournaments.contest.final import final_tournament, note_place, obstacle
-from tournaments.contest.keeping import back_up
-from tournaments.contest.results import Result
-from tournaments.contest.window import Window
-from tournaments.files.roster import Layout, read_roster
+from tournaments.config.roster import Layout, read_roster
+from tournaments.contest import seasons
+from tournaments.contest.finals.results import Result
+from tournaments.contest.finals.tournament import final_tournament, note_place, obstacle
+from tournaments.contest.folder import back_up
+from tournaments.contest.host_actions import HostActions, link
+from tournaments.contest.ladder import pausing
+from tournaments.contest.people import roster_import
+from tournaments.contest.people.entrants import find
+from tournaments.contest.submissions.deadlines import Deadlines
+from tournaments.execution import runner
+from tournaments.execution.choosing import Options
+from tournaments.execution.progress import ProgressTracker
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
+from tournaments.platform.resources import processors
 from tournaments.platform.writing import writing_file
-from tournaments.processes.process import processors
-from tournaments.processes.sandbox import bubblewrap
-from tournaments.running import runner
-from tournaments.running.progress import Tracker
-from tournaments.store.casting import cast_of_season
 from tournaments.store.contest import SEASONS, changing, reading
+from tournaments.store.naming import display_names_of_season
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's --out folder.")]
 Entrant = Annotated[str, name_argument("NAME", "The entrant.")]
@@ -49,19 +52,19 @@ def _who() -> str:
 
 
 @contextmanager
-def _desk(folder: Path) -> Iterator[Desk]:
+def _actions(folder: Path) -> Iterator[HostActions]:
     with changing(folder) as store:
-        yield Desk(store, _who())
+        yield HostActions(store, _who())
 
 
-def _do(folder: Path, act: Callable[[Desk], str]) -> None:
-    with _desk(folder) as desk:
-        said = act(desk)
+def _do(folder: Path, act: Callable[[HostActions], str]) -> None:
+    with _actions(folder) as actions:
+        said = act(actions)
     tell(said)
 
 
-def _url(desk: Desk, given: str | None) -> str:
-    return (given or desk.store.fact("url") or "http://THIS-SITE").rstrip("/")
+def _url(actions: HostActions, given: str | None) -> str:
+    return (given or actions.store.facts.url or "http://THIS-SITE").rstrip("/")
 
 
 def invite(
@@ -95,20 +98,20 @@ def invite(
     if (name is None) == (roster is None) or (dry_run and not roster):
         raise InputError("give either a NAME, or a roster with --from FILE")
     if roster is None:
-        with _desk(folder) as desk:
-            token = desk.renew(name or "") if renew else desk.invite(name or "", team)
+        with _actions(folder) as actions:
+            token = actions.renew(name or "") if renew else actions.invite(name or "", team)
         replaces = ", and replaces the last" if renew else ""
         say(f"The token for {name}. It is shown only now{replaces}:")
         return print(token)
     people = read_roster(roster, Layout(name_column, id_column, teams or "", family_first))
     with reading(folder) as store:
-        found = enrolling.preview(store, people)
+        found = roster_import.preview(store, people)
     (tell if dry_run else say)("\n".join([*found.changes, *found.twins, found.summary]))
     at_a_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     if dry_run or (at_a_terminal and found.changes and not confirm("Go ahead?", err=True)):
         return say("Nothing has been changed.")
-    with _desk(folder) as desk:  # If they cannot be written, nobody is added.
-        links = desk.invite_all(people, _url(desk, url), renew).encode()
+    with _actions(folder) as actions:  # If they cannot be written, nobody is added.
+        links = actions.invite_all(people, _url(actions, url), renew).encode()
         if out:  # An earlier file of links is not replaced, since its tokens are nowhere else.
             with writing_file(out, force=force, private=True) as draft:
                 draft.write_bytes(links)
@@ -126,12 +129,12 @@ def rename(
     display: Annotated[bool, Option("--display", help="Only what the public sees.")] = False,
 ) -> None:
     """Example: club 'Sam Le' 'Sam Lee'"""
-    _do(folder, lambda desk: desk.rename(name, new, display))
+    _do(folder, lambda actions: actions.rename(name, new, display))
 
 
 def remove(folder: Folder, name: Entrant) -> None:
     """Example: club Ana"""
-    _do(folder, lambda desk: desk.remove(name))
+    _do(folder, lambda actions: actions.remove(name))
 
 
 def disqualify(
@@ -143,7 +146,10 @@ def disqualify(
     undo: Annotated[bool, Option("--undo", help="Take it back.")] = False,
 ) -> None:
     """Example: club Ana --reason 'It is a copy of another bot.'"""
-    _do(folder, lambda desk: desk.reinstate(name) if undo else desk.disqualify(name, reason))
+    _do(
+        folder,
+        lambda actions: actions.reinstate(name) if undo else actions.disqualify(name, reason),
+    )
 
 
 def season(
@@ -164,12 +170,12 @@ def season(
 
 def host(folder: Folder, url: Url = None) -> None:
     """Example: club"""
-    _do(folder, lambda desk: link(_url(desk, url), desk.renew_own_token()))
+    _do(folder, lambda actions: link(_url(actions, url), actions.renew_own_token()))
 
 
 def revoke(folder: Folder, name: Entrant) -> None:
     """Example: club Ana"""
-    _do(folder, lambda desk: desk.revoke(name))
+    _do(folder, lambda actions: actions.revoke(name))
 
 
 def team(
@@ -178,14 +184,14 @@ def team(
     which: Annotated[str, name_argument("[TEAM]", "With none, they leave theirs.")] = "",
 ) -> None:
     """Example: club Ana Aces"""
-    _do(folder, lambda desk: desk.team(name, which))
+    _do(folder, lambda actions: actions.team(name, which))
 
 
 def code(
     folder: Folder, off: Annotated[bool, Option("--off", help="Drop the code.")] = False
 ) -> None:
     """Example: club"""
-    _do(folder, Desk.drop_code if off else Desk.new_code)
+    _do(folder, HostActions.drop_code if off else HostActions.new_code)
 
 
 def extend(
@@ -194,34 +200,37 @@ def extend(
     until: Annotated[str, Argument(metavar="TIME", help="With a zone, or none.")],
 ) -> None:
     """Example: club Ana '2027-03-03 17:00 Europe/London'"""
-    _do(folder, lambda desk: desk.extend(name, until))
+    _do(folder, lambda actions: actions.extend(name, until))
 
 
 def times(folder: Folder, opens: Time = None, closes: Time = None) -> None:
     """Example: club --closes '2027-03-01 17:00 Europe/London'"""
-    _do(folder, lambda desk: desk.times(opens, closes))
+    _do(folder, lambda actions: actions.times(opens, closes))
 
 
 def announce(folder: Folder, words: Annotated[str, Argument(metavar="TEXT")]) -> None:
     """Example: club 'The final is on Friday.'"""
-    _do(folder, lambda desk: desk.announce(words))
+    _do(folder, lambda actions: actions.announce(words))
 
 
 def disable(folder: Folder, name: Family) -> None:
     """Example: club Ana"""
-    _do(folder, lambda desk: desk.disable(name))
+    _do(folder, lambda actions: actions.disable(name))
 
 
 def enable(folder: Folder, name: Family) -> None:
     """Example: club Ana"""
-    _do(folder, lambda desk: desk.enable(name))
+    _do(folder, lambda actions: actions.enable(name))
 
 
 def entrants(folder: Folder) -> None:
     """Example: club"""
     with reading(folder) as store:
-        own, off = {each.entrant: each.version for each in store.chosen()}, store.disabled()
-        people, labels, struck = store.people(), store.labels(), store.struck()
+        own, off = (
+            {each.entrant: each.version for each in store.submissions.chosen()},
+            store.ladder.disabled(),
+        )
+        people, labels, struck = store.people.all(), store.people.labels(), store.people.struck()
         rows = [
             (
                 labels[person.id] + (f" (in {labels[person.team]})" if person.team else ""),
@@ -242,17 +251,17 @@ def entrants(folder: Folder) -> None:
         ]
         heading = ("Entrant", "Token", "Bot", "Shown as", "Id", "")
         print(text.columns([heading, *rows], left=range(6)))
-        print(Window.of(store).refusal or "Submissions are open.")
+        print(Deadlines.of(store).refusal or "Submissions are open.")
 
 
 def close(folder: Folder) -> None:
     """Example: club"""
-    _do(folder, Desk.close)
+    _do(folder, HostActions.close)
 
 
 def reopen(folder: Folder) -> None:
     """Example: club"""
-    _do(folder, Desk.reopen)
+    _do(folder, HostActions.reopen)
 
 
 def source(
@@ -266,12 +275,12 @@ def source(
         who, _, version = name.rpartition(" v")
         if not (who and version.isdecimal()):
             raise InputError(f"name an entrant and a version, such as 'Ana v2', and not {name!r}")
-        own = store.submissions(find(store, who).entrant)
+        own = store.submissions.all(find(store, who).entrant)
         known = {f"{who} v{each.version}": each for each in own}
         if name not in known:
             raise InputError(f"there is no version {name!r}. {suggest(name, known)}")
         with writing_file(out, force=force, private=True) as draft:
-            draft.write_bytes(store.archive_of(known[name]))
+            draft.write_bytes(store.submissions.archive_of(known[name]))
 
 
 def backup(
@@ -305,14 +314,14 @@ def final(
         if found := obstacle(store):
             raise InputError(f"{found.reason} {found.advice}".rstrip())
     bubblewrap.require()
-    with recess.call(folder, say):
+    with pausing.paused(folder, say):
         tournament = final_tournament(
             folder, rounds, None if to_suit else balanced, with_house, say
         )
         note_place(folder, out, who or _who())
         with shown() as progress:
-            runner.host(tournament, out, runner.Options(jobs or processors()), Tracker(progress))
+            runner.host(tournament, out, Options(jobs or processors()), ProgressTracker(progress))
     printing.print_standings(api.standings(out), out)
     printing.print_notes(out)
-    result = Result.of_final(out, cast_of_season(folder, public=False))
+    result = Result.of_final(out, display_names_of_season(folder, public=False))
     tell(f"\n{result.headline} {result.remark}".rstrip())

@@ -6,22 +6,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tournaments.bots.archive import as_zip, pack
+from tournaments.bots.build import build
+from tournaments.bots.ignore_rules import Ignored
+from tournaments.bots.preparing import confine
+from tournaments.bots.source import MAX_BYTES
+from tournaments.bots.windows_files import find_manifest
 from tournaments.cli.options import Sandbox, TrustedNetwork
 from tournaments.cli.streams import say, tell
-from tournaments.contest.client import ContestClient, play_remotely
-from tournaments.files.bots import read_argument, read_folder
-from tournaments.files.reading import read_bytes
+from tournaments.config.bots import read_argument, read_folder
+from tournaments.config.reading import read_bytes
+from tournaments.contest.client import ContestClient
+from tournaments.contest.remote_play import play_remotely
+from tournaments.execution.event_loop import run_to_end
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
-from tournaments.processes.archive import as_zip, pack
-from tournaments.processes.build import build
-from tournaments.processes.ignoring import Ignored
-from tournaments.processes.source import MAX_BYTES
-from tournaments.processes.windows import find_manifest
-from tournaments.running import runner
-from tournaments.running.blocking import run_to_end
 
 BotFolder = Annotated[str, Argument(metavar="DIR", help="The bot's folder.")]
 To = Annotated[str, Option(metavar="URL", help="The contest's address.")]
@@ -100,7 +101,7 @@ def connect(
     Example: mybot --to https://club.example
     """
     contest = ContestClient(to, ca, trusted_network)
-    (bot,) = runner.confine([read_argument(typed, sandbox)], [], sandbox=False)
+    (bot,) = confine([read_argument(typed, sandbox)], [], sandbox=False)
 
     async def play() -> None:
         await play_remotely(contest, await build(bot, bot.confined, Limits()), say)

@@ -13,11 +13,11 @@ from referee.options import rule_text
 from referee.ruleset import Ruleset, seats_text, usual_seats
 from tournaments.cli.options import completing
 from tournaments.cli.streams import tell
-from tournaments.files.rules import game_named
+from tournaments.config.rules import game_named
 from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
 from tournaments.model.setup import Setup
-from tournaments.results.wording import lesson
+from tournaments.records.rules_text import lesson
 
 
 def games(
@@ -53,7 +53,7 @@ def _outline(game: Game) -> tuple[str, str]:
     """Its seats, and what ranks it."""
     setup = Setup.of(Ruleset.of(game, usual_seats(game, {})))
     sides = ", all on one side" if setup.group_size == 1 else f", in {setup.group_size} sides"
-    ranking = f"scores ({setup.unit})" if setup.rank_by == "scores" else "places"
+    ranking = f"scores ({setup.ranking.unit})" if setup.ranking.rank_by == "scores" else "places"
     return seats_text(game.seats) + sides * bool(setup.sides), f"ranked by {ranking}"
 
 

@@ -11,11 +11,11 @@ from tournaments.cli import printing
 from tournaments.cli.options import Jobs
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
-from tournaments.files.tournament import MAX_GAMES, read_tournament
+from tournaments.config.tournament import MAX_GAMES, read_tournament
+from tournaments.execution.progress import warning_if_long
 from tournaments.model.errors import InputError
-from tournaments.model.schedule.groups import summary
-from tournaments.processes.process import processors
-from tournaments.running.progress import forewarning
+from tournaments.model.sizes import summary
+from tournaments.platform.resources import processors
 
 
 def run(
@@ -43,7 +43,7 @@ def run(
         tournament = read_tournament(file, max_games)
         for student in (each for each in tournament.students if each.problem):
             say(f"Set aside: {student.name}: {student.problem}")
-        if warning := forewarning(tournament, jobs or processors()):
+        if warning := warning_if_long(tournament, jobs or processors()):
             say(warning)
         return tell(summary(tournament.setup, tournament.duration))
     if out is None:

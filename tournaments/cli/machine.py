@@ -1,23 +1,24 @@
 """`doctor` and `prepare`."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
+from tournaments.bots import toolchains
+from tournaments.bots.sandbox import bubblewrap, dependencies
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.processes import toolchains
-from tournaments.processes.process import processors
-from tournaments.processes.sandbox import bubblewrap, cgroups, dependencies
+from tournaments.platform.linux import cgroups
+from tournaments.platform.process_trees import keeps_scheduler_times
+from tournaments.platform.resources import is_root, processors
 
 
 def doctor() -> None:
     cgroup, problem = cgroups.delegated(), bubblewrap.problem()
     watched = "watched ten times a second (no cgroup is delegated to this process)"
-    fair = os.path.exists("/proc/self/schedstat")
+    fair = keeps_scheduler_times()
     rows = [
         ("Python", sys.version.split()[0]),
         ("Cores", str(processors())),
@@ -34,7 +35,7 @@ def doctor() -> None:
             ("Memory, processes", f"enforced by the kernel, under {cgroup}" if cgroup else watched),
             ("Scratch, output", "enforced"),
         ]
-        if os.geteuid() == 0:
+        if is_root():
             rows.append(("User", "root: an ordinary account is safer for strangers' bots"))
     print(text.columns(rows, left=(0, 1)))
     print("\nToolchains:")

@@ -20,15 +20,15 @@ from tournaments.cli.options import (
     NameColumn,
 )
 from tournaments.cli.streams import say, tell
+from tournaments.config.roster import Layout, read_roster
 from tournaments.contest import audit as auditing
-from tournaments.contest.gradebooks import GRADES, gradebooks
-from tournaments.contest.marks import LAST_COLUMNS, NO_VERDICT, marks_of
-from tournaments.files.roster import Layout, read_roster
+from tournaments.contest.marks.gradebooks import GRADES, gradebooks
+from tournaments.contest.marks.sheet import LAST_COLUMNS, NO_VERDICT, marks_of
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
+from tournaments.platform.resources import processors
 from tournaments.platform.writing import check_file, first_bytes, writing_file, writing_folder
-from tournaments.processes.process import processors
-from tournaments.web.feedback import pages
+from tournaments.web.static_pages.feedback import pages
 
 
 def marks(

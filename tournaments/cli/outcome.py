@@ -1,6 +1,5 @@
 """Turns whatever ends a command into one message and an exit code."""
 
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +7,7 @@ from contextlib import suppress
 import typer
 
 from referee.errors import RefereeError
-from tournaments.model.errors import Failure, Interrupted, first_cause
+from tournaments.model.errors import CTRL_C, Failure, Interrupted, first_cause
 from tournaments.model.text import harmless
 
 
@@ -39,7 +38,7 @@ def _explain(error: BaseException) -> tuple[str, int]:
         case Interrupted():
             return str(error), 128 + error.number
         case KeyboardInterrupt():
-            return "Stopped.", 128 + signal.SIGINT
+            return "Stopped.", 128 + CTRL_C
         case Failure():
             return str(error), error.exit_code
         case RefereeError():

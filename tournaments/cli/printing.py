@@ -6,16 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tournaments.model import text
-from tournaments.results.ratings.rows import (
-    HeadToHead,
-    MatchStanding,
-    ScoredSeat,
-    SeatResult,
-    Standing,
-)
-from tournaments.results.ratings.wording import Measure, PairWording, Wording, chance, elo
-from tournaments.store.casting import open_shown
+from tournaments.ratings.rows import HeadToHead, MatchStanding, ScoredSeat, SeatResult, Standing
+from tournaments.ratings.wording import Measure, PairWording, Wording, chance, elo
 from tournaments.store.contest import is_contest
+from tournaments.store.naming import open_shown
 from tournaments.store.reader import Store
 
 GRID_BOTS = 8
@@ -112,7 +106,7 @@ def print_notes(folder: Path) -> None:
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
         if aside := [student.name for student in store.students() if student.problem]:
             print(text.harmless(f"\nSet aside: {', '.join(aside)}. `croupier marks` says why."))
-        for name, reason in store.cast.disqualified if store.cast else ():
+        for name, reason in store.naming.disqualified if store.naming else ():
             print(text.harmless(f"\n{name} is disqualified, and its games do not count: {reason}"))
         if is_contest(store):
             print("\nThis ranks every version. The site's leaderboard ranks those in play.")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tournaments.cli.streams import say
+from tournaments.execution.progress import Progress
 from tournaments.model.text import harmless
-from tournaments.running.progress import Progress
 
 
 @contextmanager

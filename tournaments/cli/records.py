@@ -14,13 +14,13 @@ from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import text
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.stretches import SECRET_ONLY
-from tournaments.processes.process import processors
-from tournaments.results import exporting, publishing, replaying, verifying
-from tournaments.results.game_file import GameFile, read_game_file
-from tournaments.results.narrating import EVERYONE
-from tournaments.results.transcript import transcript
-from tournaments.results.wording import sandbox_note
-from tournaments.store.casting import cast_of, open_shown
+from tournaments.platform.resources import processors
+from tournaments.records import exporting, publishing, replaying, verifying
+from tournaments.records.game_file import GameFile, read_game_file
+from tournaments.records.narrating import EVERYONE
+from tournaments.records.rules_text import sandbox_note
+from tournaments.records.transcript import transcript
+from tournaments.store.naming import display_names_of, open_shown
 from tournaments.store.reader import open_store
 from tournaments.store.unplayed import how_far, will_go_on
 
@@ -126,7 +126,7 @@ def publish(
     """Example: out --out cup.jsonl.gz"""
     with open_store(folder) as store:
         games = text.plural(publishing.publish(store, out, force), "game")
-        if store.has_real_names(cast_of(store, public=True)):
+        if store.has_real_names(display_names_of(store, public=True)):
             say(
                 "Warning: an earlier release played these games under students' real names, which "
                 "its hashes cover, so the file holds them. `croupier report` leaves them out."
@@ -141,7 +141,7 @@ def report(
     force: Force = False,
 ) -> None:
     """Example: out --out site"""
-    from tournaments.web.report import write_report  # It loads numpy and Jinja.
+    from tournaments.web.static_pages.report import write_report
 
     write_report(folder, out, replays, force)
     print(f"Open {(out / 'index.html').resolve().as_uri()}")
@@ -179,7 +179,7 @@ def verify(
             raise verifying.Unsound(f"its fingerprint is not the one given: {verdict.fingerprint}")
     except (verifying.Unsound, InputError) as error:
         raise verifying.Unsound(f"{place} does not verify: {error}") from None
-    if evidence.setup.schedule == "ladder":
+    if evidence.setup.format.schedule == "ladder":
         print(
             f"Verified {text.plural(verdict.games, 'game')} in the ladder's finished blocks: every "
             "deal follows from its block's secret, and every move and place from the rules. A "
@@ -187,7 +187,7 @@ def verify(
             f"Fingerprint: {verdict.fingerprint}"
         )
         return None
-    source = "the fixed deals" if evidence.setup.deals else "the secret"
+    source = "the fixed deals" if evidence.setup.format.deals else "the secret"
     weak = any(stretch.form == SECRET_ONLY for stretch in evidence.stretches)
     print(
         f"Verified {text.plural(verdict.games, 'game')}: every deal follows from {source}, every "
@@ -204,7 +204,7 @@ def verify(
             "not prove the number of rounds, the rules, or which bot played under which name. "
             "An announced fingerprint shows that they have not been changed since it was announced."
         )
-    if evidence.setup.timed:
+    if evidence.setup.format.timed:
         print(
             "Note: the clock decided how many rounds it had, so its commitment does not cover "
             "that. An announced fingerprint does."

@@ -14,20 +14,20 @@ from typer import Argument, Option
 from tournaments.cli import printing
 from tournaments.cli.options import Folder, Force, Json, name_option, not_both
 from tournaments.cli.streams import say
-from tournaments.files.dealer_logs import is_dealer_log, read_dealer_logs
-from tournaments.files.reading import read_text
-from tournaments.files.results import MAX_BYTES, read_results
+from tournaments.config.dealer_logs import is_dealer_log, read_dealer_logs
+from tournaments.config.reading import read_text
+from tournaments.config.results import MAX_BYTES, read_results
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.results.ratings import breakdowns
-from tournaments.results.ratings.cross_table import CrossTable
-from tournaments.results.ratings.plot import plot_standings
-from tournaments.results.ratings.rows import Standing
-from tournaments.results.ratings.standings import anchored, ratings_of
-from tournaments.results.ratings.stored import tally_store
-from tournaments.results.ratings.tally import Tally
-from tournaments.results.ratings.wording import Measure
-from tournaments.store.casting import open_shown
+from tournaments.ratings import breakdowns
+from tournaments.ratings.cross_table import CrossTable
+from tournaments.ratings.plot import plot_standings
+from tournaments.ratings.rows import Standing
+from tournaments.ratings.standings import anchored, ratings_of
+from tournaments.ratings.tally import Tally
+from tournaments.ratings.wording import Measure
+from tournaments.records.tallying import tally_store
+from tournaments.store.naming import open_shown
 from tournaments.store.unplayed import how_far, will_go_on
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]

@@ -11,11 +11,11 @@ from typer import Argument, Option
 from tournaments.cli.options import Jobs, TrustedNetwork
 from tournaments.cli.streams import tell
 from tournaments.contest.client import is_loopback
-from tournaments.contest.containing import in_a_line
-from tournaments.contest.keeping import read_this_season
+from tournaments.contest.folder import read_this_season
+from tournaments.contest.supervision import describe_error
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.processes.process import processors
+from tournaments.platform.resources import processors
 
 
 class _HarmlessLog(logging.Formatter):
@@ -23,7 +23,7 @@ class _HarmlessLog(logging.Formatter):
         return text.harmless(super().formatMessage(record)).replace("\n", "\n    ")
 
     def formatException(self, ei: Any) -> str:
-        return text.harmless(f"    {in_a_line(ei[1])}")
+        return text.harmless(f"    {describe_error(ei[1])}")
 
 
 def serve(
@@ -62,7 +62,7 @@ def serve(
             "behind a proxy, or add --trusted-network if you trust everyone on it."
         )
     try:
-        from tournaments.web import serving
+        from tournaments.web.server import serving
     except ImportError:
         raise InputError(
             "`serve` needs the web extra. In Croupier's folder: pip install '.[web]'"

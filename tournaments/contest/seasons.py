@@ -9,53 +9,45 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tournaments.contest import recess
-from tournaments.contest.keeping import take_up
-from tournaments.contest.results import places_of_finals
-from tournaments.files.contest import read_contest
+from tournaments.bots.preparing import confine
+from tournaments.config.contest import read_contest
+from tournaments.contest.finals.results import places_of_finals
+from tournaments.contest.folder import apply_file
+from tournaments.contest.ladder import pausing
 from tournaments.model.errors import Failure, InputError
 from tournaments.model.setup import Tournament
+from tournaments.platform.locks import locked
 from tournaments.platform.writing import writing_folder
-from tournaments.running import runner
 from tournaments.store import database
 from tournaments.store.contest import SEASONS, ContestStore, changing, reading
 from tournaments.store.database import FILE_NAME
 
 _PATIENCE = 300
 """Seconds for which the command waits for a server."""
-_OF_THE_LAST_SEASON = (
-    "closed",
-    "opens",
-    "closes",
-    "final",
-    "finals",
-    "final_problem",
-    "season_wanted",
-)
 
 
 def check_file(folder: Path, file: Path, changes: Mapping[str, Any]) -> Tournament:
     """Raise `InputError` unless a season could be served from this file."""
     tournament, _ = read_contest(file, changes)
-    runner.confine(tournament.bots, [*tournament.private, folder], sandbox=True, here=False)
+    confine(tournament.bots, [*tournament.private, folder], sandbox=True, here=False)
     return tournament
 
 
 def ask_for_season(store: ContestStore, who: str, file: Path, changes: Mapping[str, Any]) -> None:
     """`changes` override the file's game, seats, rules and title. Call `check_file` first."""
-    if store.fact("final_wanted") or recess.is_called(store.path.parent):
+    if store.facts.final_wanted or pausing.is_requested(store.path.parent):
         raise InputError("a final is being played. Start the new season when it is over.")
     for bot in read_contest(file, changes)[0].bots:
-        if bot.name in store.people(removed_too=True):
+        if bot.name in store.people.all(removed_too=True):
             raise InputError(f"{bot.name!r} is an entrant. Give the file's bot another name.")
-    store.set_fact("season_wanted", {"who": who, "file": str(file.resolve()), "changes": changes})
+    store.facts.season_wanted = {"who": who, "file": str(file.resolve()), "changes": changes}
 
 
 def is_wanted(folder: Path) -> bool:
     if not (folder / FILE_NAME).exists():
         return False
     with reading(folder) as store:
-        return bool(store.fact("season_wanted"))
+        return bool(store.facts.season_wanted)
 
 
 def begin_season(folder: Path) -> Path:
@@ -65,27 +57,27 @@ def begin_season(folder: Path) -> Path:
     """
     with changing(folder) as store:
         store.reveal()  # What the ladder's last blocks still lacked will never be played.
-        wanted, finals = store.fact("season_wanted"), places_of_finals(store)
-        archive = folder / SEASONS / str(store.season)
+        wanted, finals = store.facts.season_wanted, places_of_finals(store)
+        assert wanted
+        archive = folder / SEASONS / str(store.facts.season)
     try:
         tournament, settings = read_contest(Path(wanted["file"]), wanted["changes"])
         with writing_folder(archive, force=True, private=True) as draft:
             database.copy(folder / FILE_NAME, draft / FILE_NAME)
     except Failure:  # The old season goes on.
         with changing(folder) as store:
-            store.set_fact("season_wanted", None)
+            store.facts.season_wanted = None
         raise
     for place in (place for place in finals if place.parent == folder):
         place.rename(archive / place.name)
     with changing(folder) as store:
-        for name in _OF_THE_LAST_SEASON:
-            store.set_fact(name, None)
+        store.facts.forget_season()
         if not wanted["changes"]:  # A new file's times count, even if they are the old ones.
-            store.set_fact("given", {"join_code": (store.fact("given") or {}).get("join_code")})
-        store.set_fact("changes", wanted["changes"])
+            store.facts.given = {"join_code": (store.facts.given).get("join_code")}
+        store.facts.changes = wanted["changes"]
         store.begin_season(tournament.setup)
-        take_up(store, tournament, settings)
-        store.note_action(wanted["who"], f"started season {store.season}")
+        apply_file(store, tournament, settings)
+        store.actions.add(wanted["who"], f"started season {store.facts.season}")
     return Path(wanted["file"])
 
 
@@ -94,14 +86,14 @@ def change_season(folder: Path, who: str, file: Path) -> int:
     check_file(folder, file, {})
     with changing(folder) as store:
         ask_for_season(store, who, file, {})
-        folder, number = store.path.parent, store.season + 1
+        folder, number = store.path.parent, store.facts.season + 1
     deadline = time.monotonic() + _PATIENCE
     while is_wanted(folder) and time.monotonic() < deadline:
-        with database.locked(folder) as nobody_serves:
+        with locked(folder) as nobody_serves:
             if nobody_serves and is_wanted(folder):
                 begin_season(folder)
         time.sleep(0.2)
     with reading(folder) as store:
-        if store.season != number:
+        if store.facts.season != number:
             raise Failure("the server has not started the new season. Its log says why.")
     return number

@@ -4,7 +4,7 @@ import sys
 
 from croupier_bot import run
 from tournaments.house import HOUSE_BOTS
-from tournaments.house.roster import house_bot
+from tournaments.house.registry import house_bot
 
 if not sys.argv[1:] or sys.argv[1] not in HOUSE_BOTS:
     sys.exit(f"usage: python -m tournaments.house {'|'.join(HOUSE_BOTS)} [SAMPLES]")

@@ -3,10 +3,9 @@
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import Bot, Turn
 from croupier_bot.answers import find_answer
-from referee import wire
 from referee.game import Move, RangedMove
-from referee.table import Table
-from tournaments.house.roster import Strategy, house_bot
+from referee.protocol.feed import Feed
+from tournaments.house.registry import Strategy, house_bot
 
 
 class InProcessBot:
@@ -22,13 +21,12 @@ class InProcessBot:
             self._choose = bot
         self._welcome = pb.PlayResponse.FromString(welcome).welcome
 
-    def choose(self, table: Table) -> Move:
-        parts = [*table.ends(table.to_move), table.turn(1)]
-        batch = pb.PlayResponse.FromString(wire.batch(parts)).batch
+    def choose(self, feed: Feed) -> Move:
+        batch = feed.decoded_batch()
         turn = Turn(batch.turns[0], self._welcome)
         if self._memory:
             for end in batch.ends:
                 self._memory.game_over(end)
         index, amount = find_answer(self._choose(turn), turn.moves) or (0, None)
-        move = table.legal[index]
+        move = feed.encoder.offered[index]
         return move.at(amount) if isinstance(move, RangedMove) and amount is not None else move

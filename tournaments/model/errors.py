@@ -1,12 +1,13 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
-import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any, Self, TypeVar, cast
 
+CTRL_C = 2
+"""The number of its signal, on every system."""
 T = TypeVar("T")
 
 SAFE_TO_RESUME = "The games stored so far are safe: run the same command to resume."
@@ -37,7 +38,7 @@ class Interrupted(KeyboardInterrupt):
 
     @classmethod
     def saying(cls, message: str, stop: KeyboardInterrupt) -> Self:
-        return cls(stop.number if isinstance(stop, Interrupted) else signal.SIGINT, message)
+        return cls(stop.number if isinstance(stop, Interrupted) else CTRL_C, message)
 
 
 class Problems:

@@ -1,6 +1,6 @@
 """Keeps the start and the end of what a bot prints."""
 
-from referee.records import Moment, Output
+from referee.engine.records import LogTag, Output
 from tournaments.model.text import harmless
 
 HEAD = 64 * 1024
@@ -21,16 +21,16 @@ class Printed:
     """What one bot has printed lately."""
 
     def __init__(self) -> None:
-        self._data, self._remarks, self._room = bytearray(), dict[Moment, bytes](), REMARKS
+        self._data, self._remarks, self._room = bytearray(), dict[LogTag, bytes](), REMARKS
 
-    def add(self, data: bytes, moment: Moment | None = None) -> None:
+    def add(self, data: bytes, moment: LogTag | None = None) -> None:
         self._data += data
         if len(self._data) > 2 * (HEAD + TAIL):
             self._data[:] = capped(bytes(self._data))
         if moment:
             self._remark(moment, data)
 
-    def _remark(self, moment: Moment, data: bytes) -> None:
+    def _remark(self, moment: LogTag, data: bytes) -> None:
         before = self._remarks.get(moment, b"")
         if self._room > 0 and len(before) < REMARK:
             said = before + data

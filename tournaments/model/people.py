@@ -34,7 +34,7 @@ class Student:
 
 
 @dataclass(frozen=True)
-class Cast:
+class DisplayNames:
     """How a store's bots are shown to one audience. The store's own names never change."""
 
     bots: Mapping[str, str] = field(default_factory=dict)

@@ -6,20 +6,40 @@ People keep these, so what goes into them can never change. docs/fairness.md spe
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import MISSING, asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from referee.deals import commitment as hash_of_secret
-from tournaments.model.schedule.groups import groups_in_a_round
-from tournaments.model.setup import Limits, Setup
+from tournaments.model.setup import Setup
+from tournaments.model.sizes import groups_in_a_round
 from tournaments.model.stretches import SECRET_ONLY, Stretch
 
-_FIRST_SETTINGS = {
+_ALWAYS_HASHED = (
     *("game", "seats", "games", "rules", "bots", "rounds", "move_time", "start_time"),
-    *("schedule", "challengers", "duplicate", "deals", "sandbox", "limits"),
+    *("schedule", "challengers", "duplicate", "deals", "sandbox"),
+)
+_LIMITS_ALWAYS_HASHED = (
     *("memory", "processes", "scratch", "output"),
     *("build_time", "build_size", "build_memory", "build_network"),
+)
+_HASHED_UNLESS: dict[str, object] = {
+    "time_bank": 0,
+    "luck": False,
+    "common_deals": False,
+    "timed": False,
+    "pool": 0,
+    "sides": (),
+    "unit": "",
+    "rate": None,
+    "rank_by": "places",
+    "ends_early": False,
 }
+"""Each setting that came after the first format, and the value that means what that format did.
+
+Such a setting is hashed only when it has another value, so it changes no hash that was announced.
+A new setting must be added here, and no line that is here may change.
+"""
+_LIMITS_HASHED_UNLESS: dict[str, object] = {"packages": False}
 
 
 @dataclass(frozen=True)
@@ -55,18 +75,18 @@ class Amendment:
         return f"`{self.what}` was changed to {self.value} {when}."
 
 
-def fixed_form(settings: Setup | Limits) -> dict[str, Any]:
-    """A setting newer than the first format counts only when it is not at its default.
+def fixed_form(setup: Setup) -> dict[str, Any]:
+    """Return the setup as it is hashed and published, however the classes in memory are arranged."""
 
-    So a new setting changes no hash that has been announced, and its default must never change.
-    """
-    form = {}
-    for field in fields(settings):
-        value = getattr(settings, field.name)
-        default = field.default if field.default_factory is MISSING else field.default_factory()
-        if field.name in _FIRST_SETTINGS or value != default:
-            form[field.name] = fixed_form(value) if isinstance(value, Limits) else value
-    return form
+    keys, limits = setup.keys(), vars(setup.limits)
+    form = {name: keys[name] for name in _ALWAYS_HASHED}
+    form["limits"] = {name: limits[name] for name in _LIMITS_ALWAYS_HASHED}
+    form["limits"] |= _changed(limits, _LIMITS_HASHED_UNLESS)
+    return form | _changed(keys, _HASHED_UNLESS)
+
+
+def _changed(keys: dict[str, Any], unset: dict[str, object]) -> dict[str, Any]:
+    return {name: keys[name] for name, value in unset.items() if keys[name] != value}
 
 
 def _canonical(value: object) -> bytes:
@@ -77,9 +97,9 @@ def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
     """What the stretch's commitment must be. `bots` are in their public form."""
     if stretch.form == SECRET_ONLY:
         return hash_of_secret(stretch.secret)
-    last = 0 if setup.timed else stretch.last_block  # The clock's choice cannot be foretold.
+    last = 0 if setup.format.timed else stretch.last_block  # The clock's choice cannot be foretold.
     rounds = last // groups_in_a_round(setup)
-    as_it_was = replace(setup, rounds=rounds, deals=setup.deals[: rounds * setup.games])
+    as_it_was = setup.with_format(rounds=rounds, deals=setup.format.deals[: rounds * setup.games])
     terms = {
         "blocks": [stretch.first_block, last],
         "bots": [asdict(bot) for bot in bots],

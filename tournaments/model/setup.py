@@ -1,17 +1,17 @@
 """What a tournament is, once its file has been checked."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
 from sys import intern
 from typing import Any, Self
 
 from referee.cards import Hands
+from referee.dispatch.settings import TableSettings
+from referee.engine.records import Record
 from referee.errors import BadRules
-from referee.floor.terms import Terms
 from referee.game import Rules
 from referee.games import registry
-from referee.records import Record
 from referee.ruleset import Ruleset
 from tournaments.model.bots import BotSpec
 from tournaments.model.people import Student
@@ -42,42 +42,89 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Clocks:
+    """The seconds that a bot is allowed. A time of 0 is no clock."""
+
+    move_time: float = 1.0
+    start_time: float = 20.0
+    time_bank: float = 0
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """What the standings go by. It is copied from the game, so that results can be read without it."""
+
+    rank_by: str = "places"
+    unit: str = ""
+    """The unit of the scores. It is empty if none are kept."""
+    rate: tuple[str, float] | None = None
+    """How people speak of a mean score, as in `Scoring`."""
+    luck: bool = False
+    """Whether the game's measure of luck is kept, and taken out of the scores."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """Who meets whom, how often, and on which deals."""
+
+    schedule: str = "round-robin"
+    rounds: int = 1
+    challengers: tuple[str, ...] = ()
+    duplicate: bool = True
+    deals: tuple[Hands, ...] = ()
+    common_deals: bool = False
+    """Whether a gauntlet's challengers get the same deals as each other."""
+    timed: bool = False
+    """Whether the clock decides how many rounds there are. `rounds` is then those dealt so far."""
+    pool: int = 0
+    """In a balanced schedule, the most bots that meet each other for some rounds on end."""
+
+
+_GROUPS = {"format": Format, "clocks": Clocks, "ranking": Ranking}
+
+
+@dataclass(frozen=True)
 class Setup:
-    """Everything that decides the schedule and the rules. It is stored, and published."""
+    """Everything that decides the schedule and the rules.
+
+    It is stored and published as one flat table, with the keys that a tournament file has.
+    """
 
     game: str
     seats: int
     games: int
     rules: Rules
     bots: tuple[str, ...]
-    rounds: int = 1
-    move_time: float = 1.0
-    start_time: float = 20.0
-    schedule: str = "round-robin"
-    challengers: tuple[str, ...] = ()
-    duplicate: bool = True
-    deals: tuple[Hands, ...] = ()
-    sandbox: bool = False
-    limits: Limits = field(default_factory=Limits)
-    time_bank: float = 0
-    luck: bool = False
-    """Whether the game's measure of luck is kept, and taken out of the scores."""
-    common_deals: bool = False
-    """Whether a gauntlet's challengers get the same deals as each other."""
-    timed: bool = False
-    """Whether the clock decides how many rounds there are. `rounds` is then those dealt so far."""
-    pool: int = 0
-    """In a balanced schedule: the most bots that meet each other for some rounds on end."""
-    # These are kept from the game, so that results can be read where it is not installed.
     sides: tuple[int, ...] = ()
-    """By seat, if there are partners."""
-    unit: str = ""
-    """Of the scores, if they are kept."""
-    rate: tuple[str, float] | None = None
-    """As in `Scoring`."""
-    rank_by: str = "places"
+    """Each seat's side, if there are partners."""
     ends_early: bool = False
     """Whether the rules can end a match before `games`."""
+    format: Format = Format()
+    clocks: Clocks = Clocks()
+    ranking: Ranking = Ranking()
+    sandbox: bool = False
+    limits: Limits = Limits()
+
+    @classmethod
+    def from_keys(cls, **keys: Any) -> Self:
+        """Make one from a flat table of settings."""
+        for name, group in _GROUPS.items():
+            own = (field.name for field in fields(group) if field.name in keys)
+            keys[name] = group(**{key: keys.pop(key) for key in own})
+        return cls(**keys)
+
+    def keys(self) -> dict[str, Any]:
+        """Return its settings as one flat table."""
+        flat: dict[str, Any] = {}
+        for name, value in vars(self).items():
+            flat |= vars(value) if name in _GROUPS else {name: value}
+        return flat
+
+    def with_format(self, **changes: Any) -> Self:
+        return replace(self, format=replace(self.format, **changes))
+
+    def with_clocks(self, **changes: float) -> Self:
+        return replace(self, clocks=replace(self.clocks, **changes))
 
     @classmethod
     def of(cls, ruleset: Ruleset, bots: tuple[str, ...] = (), **settings: Any) -> Self:
@@ -92,22 +139,26 @@ class Setup:
             "rank_by": "scores" if scoring and scoring.ranks else "places",
             "ends_early": features.ends_matches,
         }
-        setup = cls(game.name, ruleset.seats, rules=ruleset.rules, bots=bots, **usual | settings)
-        if setup.rank_by not in RANKINGS:
-            raise BadRules(f"rank by places, scores or matches, not by {setup.rank_by!r:.40}")
-        if setup.rank_by == "scores" and not scoring:
+        setup = cls.from_keys(
+            game=game.name, seats=ruleset.seats, rules=ruleset.rules, bots=bots, **usual | settings
+        )
+        if setup.ranking.rank_by not in RANKINGS:
+            raise BadRules(
+                f"rank by places, scores or matches, not by {setup.ranking.rank_by!r:.40}"
+            )
+        if setup.ranking.rank_by == "scores" and not scoring:
             raise BadRules(f"{game.name} has no scores to rank by")
-        if setup.rank_by == "matches" and not setup.ends_early:
+        if setup.ranking.rank_by == "matches" and not setup.ends_early:
             raise BadRules(
                 f"these rules of {game.name} do not end a match, so matches cannot rank it. "
                 "That needs a rule such as a `target`."
             )
-        if setup.luck and not usual["luck"]:
+        if setup.ranking.luck and not usual["luck"]:
             raise BadRules(f"{game.name} has no measure of luck")
         if setup.group_size == 1:
             if settings.get("rank_by", "scores") != "scores":
                 raise BadRules(f"in {game.name} all seats are one side, so only scores can rank")
-            return replace(setup, rank_by="scores")
+            return replace(setup, ranking=replace(setup.ranking, rank_by="scores"))
         return setup
 
     @property
@@ -129,27 +180,28 @@ class Setup:
 
     def ruleset(self) -> Ruleset:
         ruleset = Ruleset.of(registry.load(self.game), self.seats, self.rules)
-        return ruleset.keeping(bool(self.unit), self.luck)
+        return ruleset.keeping(bool(self.ranking.unit), self.ranking.luck)
 
     def confines(self, bot: BotSpec) -> bool:
         """Whether the bot is built and played in the sandbox."""
         return self.sandbox or bot.confined
 
-    def terms(self) -> Terms:
-        times = self.move_time, self.start_time, self.time_bank
-        return Terms(self.ruleset(), self.games, *times, self.sandbox and bool(self.sides))
+    def table_settings(self) -> TableSettings:
+        move_time, start_time, time_bank = astuple(self.clocks)
+        one_at_a_time = self.sandbox and bool(self.sides)
+        return TableSettings(
+            self.ruleset(), self.games, move_time, start_time, time_bank, one_at_a_time
+        )
 
     def as_begun(self, stored: "Setup") -> "Setup":
         """A game may have gained options or scores since. A tournament goes on without them."""
         defaults = registry.load(self.game).rules()
         rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
-        kept = replace(self, rules=rules, common_deals=stored.common_deals)
-        return (
-            kept if stored.unit else replace(kept, unit="", rate=None, luck=False, rank_by="places")
-        )
+        kept = replace(self, rules=rules).with_format(common_deals=stored.format.common_deals)
+        return kept if stored.ranking.unit else replace(kept, ranking=Ranking())
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"rules": dict(self.rules), "limits": asdict(self.limits)}
+        return self.keys() | {"rules": dict(self.rules), "limits": asdict(self.limits)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -166,7 +218,7 @@ class Setup:
             "rate": data.get("rate") and tuple(data["rate"]),
             "sides": tuple(data.get("sides", ())),
         }
-        return cls(**{**data, **converted})
+        return cls.from_keys(**{**data, **converted})
 
 
 @dataclass(frozen=True)

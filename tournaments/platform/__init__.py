@@ -1,1 +1,1 @@
-"""Calls to the operating system that the rest of Croupier shares."""
+"""Every call that differs between operating systems, and writing a file safely."""

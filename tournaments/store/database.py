@@ -1,14 +1,13 @@
 """Creates, opens and copies the SQLite file, and explains its errors."""
 
-import fcntl
-import os
-import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tournaments.model.errors import Failure, InputError
+from tournaments.platform.disks import is_on_network
+from tournaments.platform.locks import locked
 from tournaments.platform.writing import writing_file
 from tournaments.store import schema
 
@@ -17,9 +16,6 @@ PATIENCE = 30
 """Seconds to wait for another program's lock."""
 
 _APPLICATION = int.from_bytes(b"Crpr")
-_NETWORK_FILESYSTEMS = re.compile(
-    r"nfs4?|cifs|smb3|afs|ceph|lustre|gpfs|beegfs|9p|fuse\.(ssh|gluster)fs"
-)
 
 
 class Busy(Failure):
@@ -135,18 +131,6 @@ def held_open(path: Path) -> Iterator[sqlite3.Connection]:
                 db.execute("PRAGMA journal_mode = DELETE")
 
 
-def is_on_network(path: Path, mounts: Path = Path("/proc/self/mounts")) -> bool:
-    """False where there is no /proc to ask."""
-    kind, deepest, real = "", 0, path.resolve()
-    with suppress(OSError):
-        for line in mounts.read_text(errors="surrogateescape").splitlines():
-            _, escaped, its_kind, *_ = line.split(" ")
-            point = Path(re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), escaped))
-            if real.is_relative_to(point) and len(point.parts) >= deepest:
-                kind, deepest = its_kind, len(point.parts)
-    return bool(_NETWORK_FILESYSTEMS.fullmatch(kind))
-
-
 @contextmanager
 def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
     """The file appears whole or not at all. Only its owner can read it, as it holds the secret."""
@@ -178,30 +162,6 @@ def copy(source: Path, destination: Path) -> None:
     with transaction(source) as db, _drafted(destination) as target:
         db.backup(target)
         target.execute("PRAGMA journal_mode = DELETE")
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        yield handle
-    finally:
-        os.close(handle)
-
-
-@contextmanager
-def locked(folder: Path, shared: bool = False) -> Iterator[bool]:
-    """Whether the folder's lock was had. A shared one is waited for.
-
-    The kernel drops it however this process ends.
-    """
-    with _opened(folder) as handle:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_SH if shared else fcntl.LOCK_EX | fcntl.LOCK_NB)
-            held = True
-        except BlockingIOError:
-            held = False
-        yield held
 
 
 @contextmanager

@@ -1,59 +1,41 @@
 """The changes that can be made to a store, inside a transaction that someone else has opened."""
 
-import json
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from pathlib import Path
 from typing import Self
 
-from referee.records import Moment, Output
+from referee.engine.records import LogTag, Output
 from tournaments.model.output import OVERHEAD, REMARKS, capped
 from tournaments.model.proof import Amendment, Entry
-from tournaments.model.schedule.groups import total_blocks
 from tournaments.model.setup import Setup
+from tournaments.model.sizes import total_blocks
 from tournaments.model.stretches import Stretch
 from tournaments.store import database
+from tournaments.store.facts import TournamentFacts
 from tournaments.store.reader import Store
 from tournaments.store.rows import COLUMNS, Row
-
-_VALUES_AT_ONCE = 30_000
-
-
-def _set_fact(db: sqlite3.Connection, name: str, value: object) -> None:
-    db.execute("INSERT OR REPLACE INTO facts (name, json) VALUES (?, ?)", (name, json.dumps(value)))
 
 
 class Editor(Store):
     @classmethod
     def create(cls, path: Path, setup: Setup, fill: Callable[[Self], None]) -> None:
         def begin(db: sqlite3.Connection) -> None:
-            _set_fact(db, "setup", setup.to_json())
+            TournamentFacts(db).setup = setup.to_json()
             fill(cls(path, db))
 
         database.create(path, begin)
 
-    def set_fact(self, name: str, value: object) -> None:
-        _set_fact(self._db, name, value)
-
     def set_setup(self, setup: Setup) -> None:
-        self.set_fact("setup", setup.to_json())
+        self.facts.setup = setup.to_json()
         self.setup = setup
 
     def set_rounds_so_far(self, rounds: int, seconds: float) -> None:
-        self.set_setup(replace(self.setup, rounds=rounds))
-        self.set_fact("seconds", seconds)
+        self.set_setup(self.setup.with_format(rounds=rounds))
+        self.facts.seconds = seconds
         query = "UPDATE stretches SET last_block = ? WHERE NOT revealed"
         self._db.execute(query, (total_blocks(self.setup),))
-
-    def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
-        """Many rows to a statement: each one gives up Python's lock, and waits to get it back."""
-        width = columns.count(",") + 1
-        blank, step = f"({', '.join('?' * width)})", _VALUES_AT_ONCE // width
-        for start in range(0, len(rows), step):
-            some = rows[start : start + step]
-            query = f"INSERT INTO {table} ({columns}) VALUES {', '.join([blank] * len(some))}"
-            self._db.execute(query, [value for row in some for value in row])
 
     def add_bot(self, entry: Entry) -> int:
         query = "INSERT INTO bots (id, name, entry, source) SELECT count(*), ?, ?, ? FROM bots"
@@ -85,7 +67,7 @@ class Editor(Store):
             self._db.execute("INSERT OR REPLACE INTO logs (bot, output) VALUES (?, ?)", row)
             self._add_remarks(ids[output.bot], output.remarks)
 
-    def _add_remarks(self, bot: int, remarks: Sequence[tuple[Moment, bytes]]) -> None:
+    def _add_remarks(self, bot: int, remarks: Sequence[tuple[LogTag, bytes]]) -> None:
         upto, rows = self._value("SELECT max(upto) FROM remarks WHERE bot = ?", bot) or 0, []
         for (match, number, move, seat), said in remarks:
             upto += len(said) + OVERHEAD

@@ -9,17 +9,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
-from referee.match import Fault
-from referee.records import Moment, Record
+from referee.engine.records import Fault, LogTag, Record
 from tournaments.model.errors import InputError, suggest
-from tournaments.model.people import Cast, Student
+from tournaments.model.people import DisplayNames, Student
 from tournaments.model.proof import Amendment, Entry
-from tournaments.model.schedule.groups import deals_in_a_round, groups_in_a_round, parts_of_a_block
 from tournaments.model.setup import MAX_MATCH, Setup
+from tournaments.model.sizes import deals_in_a_round, groups_in_a_round, parts_of_a_block
 from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
+from tournaments.store.facts import TournamentFacts
+from tournaments.store.repository import Repository
 
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, zlib.error)
 _ROWS_AT_ONCE = 20_000
@@ -30,14 +30,17 @@ class DamagedGame(InputError):
     """One game's row cannot be read."""
 
 
-class Store:
+class Store(Repository):
+    """A tournament's setup, bots and games."""
+
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
-        self._db = connection
-        self.cast: Cast | None = None
+        super().__init__(connection)
+        self.facts = TournamentFacts(connection)
+        self.naming: DisplayNames | None = None
         """With one, everything that is read has the names that its audience may see."""
         try:
-            self.setup = Setup.from_json(self.fact("setup"))
+            self.setup = Setup.from_json(self.facts.setup)
         except _UNREADABLE as error:
             raise database.damaged(path, f"its setup cannot be read: {error}") from None
 
@@ -48,29 +51,25 @@ class Store:
     def game_id(self, match: int, number: int) -> int:
         return match * self.per_match + number
 
-    def _value(self, query: str, *values: object) -> Any:
-        """The one column of the first row, or None."""
-        row = self._db.execute(query, values).fetchone()
-        return row[0] if row else None
-
-    def fact(self, name: str) -> Any:
-        return json.loads(self._value("SELECT json FROM facts WHERE name = ?", name) or "null")
-
     def names(self) -> dict[int, str]:
         stored = self.stored_names()
-        return {bot: self.cast.shown(name) for bot, name in stored.items()} if self.cast else stored
+        return (
+            {bot: self.naming.shown(name) for bot, name in stored.items()}
+            if self.naming
+            else stored
+        )
 
     def stored_names(self) -> dict[int, str]:
         return dict(self._db.execute("SELECT id, name FROM bots ORDER BY id"))
 
-    def has_real_names(self, cast: Cast) -> bool:
+    def has_real_names(self, naming: DisplayNames) -> bool:
         """Whether its hashes cover a name that the public may not see."""
-        return any(map(cast.is_exposed, self.stored_names().values()))
+        return any(map(naming.is_exposed, self.stored_names().values()))
 
     def struck_bots(self) -> list[int]:
         """Those of disqualified entrants. No game that they played in counts."""
-        names = self.stored_names() if self.cast and self.cast.struck else {}
-        return [bot for bot, name in names.items() if self.cast and self.cast.is_struck(name)]
+        names = self.stored_names() if self.naming and self.naming.struck else {}
+        return [bot for bot, name in names.items() if self.naming and self.naming.is_struck(name)]
 
     def ids(self) -> dict[str, int]:
         return {name: bot for bot, name in self.names().items()}
@@ -90,14 +89,14 @@ class Store:
         """Those behind a folder of submissions."""
         return [
             # In an older store a bot has its student's name.
-            Student(**{"bot": each["name"] if each["name"] in self.setup.bots else ""} | each)
-            for each in self.fact("students") or ()
+            Student(**{"bot": each["name"] if each["name"] in self.setup.bots else "", **each})
+            for each in self.facts.students
         ]
 
     def amendments(self) -> list[Amendment]:
         query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
         found = [Amendment(**row) for row in self._db.execute(query)]
-        return [replace(e, bot=self.cast.shown(e.bot)) for e in found] if self.cast else found
+        return [replace(e, bot=self.naming.shown(e.bot)) for e in found] if self.naming else found
 
     def stretches(self) -> list[Stretch]:
         return [Stretch(**row) for row in self._db.execute(f"{_STRETCHES} ORDER BY first_block")]
@@ -141,16 +140,16 @@ class Store:
     def games_between(self, one: int, other: int, most: int) -> list[Record]:
         both = " AND ".join(["instr(' ' || bots || ' ', ?)"] * 2)
         chosen = f"id IN (SELECT id FROM games WHERE {both} ORDER BY id LIMIT ?)"
-        return list(self._records(chosen, (f" {one} ", f" {other} ", most)))
+        return list(self.records_where(chosen, (f" {one} ", f" {other} ", most)))
 
     def records(self, checked: bool = False) -> Iterator[Record]:
         """Games by match and number, read as they are needed.
 
         If `checked`, what ratings read of each must agree with the rest of it.
         """
-        return self._records("1", (), checked)
+        return self.records_where("1", (), checked)
 
-    def _records(
+    def records_where(
         self, where: str, values: Sequence[object], checked: bool = False
     ) -> Iterator[Record]:
         names, ids = self.names(), self.ids()
@@ -181,7 +180,7 @@ class Store:
         if not 0 < match < 10**13:
             return []
         last = max(min(most, self.per_match - 1), 0)
-        stored = self._records(
+        stored = self.records_where(
             "id > ? AND id <= ?", (self.game_id(match, 0), self.game_id(match, last))
         )
         return [each for _, each in takewhile(lambda e: e[0] == e[1].number, enumerate(stored, 1))]
@@ -193,17 +192,17 @@ class Store:
         scores and luck where they are kept. A ladder's block counts only once it is over.
         """
         setup, unit = self.setup, "block"
-        if setup.common_deals:  # Blocks with the same deals are one unit.
+        if setup.format.common_deals:  # Blocks with the same deals are one unit.
             groups, deals = groups_in_a_round(setup), deals_in_a_round(setup)
             unit = f"(block - (block - 1) % {groups} + (block - 1) % {deals})"
         if parts := parts_of_a_block(setup):
             unit = f"{unit} * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
-        more = ["scores"] * bool(setup.unit) + ["luck"] * setup.luck
+        more = ["scores"] * bool(setup.ranking.unit) + ["luck"] * setup.ranking.luck
         number = f"(games.id % {self.per_match})"
         first = f"({unit})", number, f"(ends_match OR {number} = {setup.games})"
         line = " || ' ' || ".join((*first, *rows.RESULT_COLUMNS, *more))
         query, values = f"SELECT {line} FROM games", []
-        if setup.schedule == "ladder":
+        if setup.format.schedule == "ladder":
             query += " CROSS JOIN stretches ON first_block = block WHERE revealed"
         if blocks is not None:
             span = self.setup.group_size * self.per_match
@@ -228,7 +227,7 @@ class Store:
 
     def mended(self) -> Counter[str]:
         """How many illegal actions a bridge has mended, for each bot that has made any."""
-        games = self._records("mended IS NOT NULL", ()) if self.setup.unit else ()
+        games = self.records_where("mended IS NOT NULL", ()) if self.setup.ranking.unit else ()
         with self._reading_game(0):
             return Counter(game.bots[game.movers[move]] for game in games for move in game.mended)
 
@@ -237,7 +236,7 @@ class Store:
 
     def remarks(
         self, bot: int, match: int | None = None, number: int | None = None, move: int | None = None
-    ) -> Iterator[tuple[Moment, bytes]]:
+    ) -> Iterator[tuple[LogTag, bytes]]:
         """In the order of play. A game's end comes after its moves."""
         first, last = (match or 0) * self.per_match, ((match or 10**13) + 1) * self.per_match - 1
         query = f"""SELECT game, move, seat, output FROM remarks
@@ -246,7 +245,7 @@ class Store:
             AND move = coalesce(?, move) ORDER BY game, move = 0, move, upto"""
         for row in self._db.execute(query, (bot, first, last, number, move)):
             its_match, its_number = divmod(row["game"], self.per_match)
-            yield Moment(its_match, its_number, row["move"], row["seat"]), row["output"]
+            yield LogTag(its_match, its_number, row["move"], row["seat"]), row["output"]
 
     def check_soundness(self, indexes: bool = False) -> None:
         verdict = self._value(f"PRAGMA {'integrity' if indexes else 'quick'}_check(1)")

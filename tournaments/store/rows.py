@@ -6,8 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from referee.match import Fault
-from referee.records import Record
+from referee.engine.records import Fault, Record
 
 
 class Row(NamedTuple):

@@ -2,11 +2,10 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from referee.records import Fixture, Record
-from tournaments.model.schedule.groups import groups_in_a_round, total_blocks, total_games
-from tournaments.model.schedule.matches import blocks
+from referee.engine.records import Fixture, Record
+from tournaments.model.sizes import groups_in_a_round, total_blocks, total_games
+from tournaments.schedules.fixed import FixedSchedule, StoredMatches, fixed_schedule
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
 
@@ -34,31 +33,24 @@ def games_to_replay(store: Store) -> int:
     return sum(games for games in _games_by_match(store) if games < store.setup.games)
 
 
-def unplayed(store: Store) -> Iterator[Sequence[Fixture]]:
-    """What is left of each block. It reads the store now, and not as it is iterated."""
-    setup, stored = store.setup, _games_by_match(store)
-    begun = {m: tuple(store.match(m)) for m, games in enumerate(stored) if 0 < games < setup.games}
-
-    def left(block: Sequence[Fixture]) -> list[Fixture]:
-        return [
-            replace(fixture, done=begun[fixture.match]) if fixture.match in begun else fixture
-            for fixture in block
-            if stored[fixture.match] < setup.games
-        ]
-
-    return filter(None, map(left, blocks(setup, store.stretches())))
+def remaining_schedule(store: Store) -> FixedSchedule:
+    """Return the store's schedule, less what it holds now."""
+    setup, games = store.setup, _games_by_match(store)
+    cut_off = (match for match, count in enumerate(games) if 0 < count < setup.games)
+    stored = StoredMatches(games, {match: tuple(store.match(match)) for match in cut_off})
+    return fixed_schedule(setup, store.stretches(), stored)
 
 
 def will_go_on(store: Store) -> bool:
     """Whether this is a tournament that has begun, and that running its file again would finish."""
-    scheduled = store.setup.schedule != "ladder"
-    return scheduled and not store.is_finished() and not store.fact("one_off")
+    scheduled = store.setup.format.schedule != "ladder"
+    return scheduled and not store.is_finished() and not store.facts.one_off
 
 
 def how_far(store: Store) -> str:
     """Such as "64 of 7,200 games"."""
     stored, setup = store.count(), store.setup
-    if setup.timed:
+    if setup.format.timed:
         return f"{stored:,} games so far"
     return (
         f"{stored:,} of {'up to ' if setup.ends_early else ''}{stored + games_left(store):,} games"
@@ -72,7 +64,7 @@ class DealsToCome:
         self._setup = store.setup
         self._played_by_all: dict[str, int] = {}
         """For each deal that a match has still to play, the games that every such match has had."""
-        for block in unplayed(store) if will_go_on(store) else ():
+        for block in remaining_schedule(store).unplayed_blocks() if will_go_on(store) else ():
             for fixture in block:
                 deal, played = self._deal(fixture), len(fixture.done)
                 self._played_by_all[deal] = min(self._played_by_all.get(deal, played), played)
@@ -82,7 +74,7 @@ class DealsToCome:
 
     def _deal(self, game: Fixture | Record) -> str:
         """Deals from a file are the same for every group in a round."""
-        if self._setup.deals:
+        if self._setup.format.deals:
             return f"round {(game.block - 1) // groups_in_a_round(self._setup)}"
         return game.deal
 

@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import trio
 
-from referee.records import Output, Record
+from referee.engine.records import Output, Record
 from tournaments.model.stretches import Stretch
 from tournaments.store import database
 from tournaments.store.editor import Editor

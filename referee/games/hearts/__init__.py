@@ -12,10 +12,10 @@ from referee.game import (
     Event,
     Features,
     Game,
-    Luck,
     Move,
     NumberOption,
     Option,
+    RandomSource,
     Rules,
     Scoring,
     Seen,
@@ -23,8 +23,8 @@ from referee.game import (
     View,
 )
 from referee.games import tricks
-from referee.games.guessing import deal_out, mixed
 from referee.games.hearts.lessons import Lessons
+from referee.games.sampling import deal_out, mixed
 from referee.games.tricks import SEATS
 
 PASSED = 3
@@ -59,9 +59,9 @@ class Hearts(Game, Lessons):
             return HeartsState(hands, rules, 0, (0,) * 4)
         return HeartsState(hands, rules, previous.number + 1, previous.totals())
 
-    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+    def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
         dealt, passed = (_while_passing if seen.counter("direction", NOBODY) else _in_play)(
-            seen, luck
+            seen, rng
         )
         totals = [seen.counter("total", seat) for seat in SEATS]
         state = HeartsState(tuple(map(tricks.in_order, dealt)), rules, seen.number - 1, totals)
@@ -95,21 +95,21 @@ class Hearts(Game, Lessons):
         return super().describe_counter(counter)
 
 
-def _while_passing(seen: Seen, luck: Luck) -> tuple[list[list[Card]], list[Sequence[Card]]]:
+def _while_passing(seen: Seen, rng: RandomSource) -> tuple[list[list[Card]], list[Sequence[Card]]]:
     """Each seat's hand as dealt, and the cards that it has chosen to pass."""
     mine, chosen = seen.events[seen.seat].cards, [e for e in seen.events if e.kind == "choose"]
     holders = {card: 1 << seen.seat if card in mine else 15 & ~(1 << seen.seat) for card in DECK}
-    dealt = deal_out(holders, [13] * 4, luck)
+    dealt = deal_out(holders, [13] * 4, rng)
     passed: list[Sequence[Card]] = [hand[:PASSED] for hand in dealt[: seen.seat]]
     return dealt, [*passed, [event.cards[0] for event in chosen if event.seat == seen.seat]]
 
 
-def _in_play(seen: Seen, luck: Luck) -> tuple[list[list[Card]], list[Sequence[Card]]]:
+def _in_play(seen: Seen, rng: RandomSource) -> tuple[list[list[Card]], list[Sequence[Card]]]:
     gifts = [event for event in seen.events if event.kind == "give"]
     known = {card: gift.target for gift in gifts for card in gift.cards if card != HIDDEN}
-    hands = tricks.imagine_hands(seen, luck, _lacking, known)
+    hands = tricks.imagine_hands(seen, rng, _lacking, known)
     passed: list[Sequence[Card]] = [
-        mixed(hands[gift.target], luck)[:PASSED] if HIDDEN in gift.cards else gift.cards
+        mixed(hands[gift.target], rng)[:PASSED] if HIDDEN in gift.cards else gift.cards
         for gift in gifts
     ]
     for gift, cards in zip(gifts, passed, strict=True):

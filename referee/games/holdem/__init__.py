@@ -11,10 +11,10 @@ from referee.game import (
     Features,
     Finished,
     Game,
-    Luck,
     Move,
     NumberOption,
     Option,
+    RandomSource,
     RangedMove,
     Rules,
     Scoring,
@@ -23,11 +23,11 @@ from referee.game import (
     TextOption,
     View,
 )
-from referee.games.guessing import mixed
 from referee.games.holdem import histories
 from referee.games.holdem.lessons import Lessons, raise_by_share
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
 from referee.games.holdem.state import HoldemState, move_of
+from referee.games.sampling import mixed
 
 _RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in": MOST_CHIPS}
 
@@ -94,10 +94,10 @@ class Holdem(Game, Lessons):
     def start_numbered(self, hands: Hands, rules: Rules, number: int) -> State:
         return HoldemState(hands, stakes_of(rules, len(hands) - 1), number)
 
-    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
+    def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
         mine = seen.events[seen.seat].cards
         board = [card for event in seen.events if event.kind == "board" for card in event.cards]
-        left = mixed([card for card in DECK if card not in mine and card not in board], luck)
+        left = mixed([card for card in DECK if card not in mine and card not in board], rng)
         holes = [mine if s == seen.seat else (left.pop(), left.pop()) for s in range(seen.seats)]
         state = HoldemState(
             (*holes, (*board, *left)[:5]), stakes_of(rules, seen.seats), seen.number

@@ -12,9 +12,9 @@ from referee.game import (
     Event,
     Features,
     Game,
-    Luck,
     Move,
     NumberOption,
+    RandomSource,
     Rules,
     Scoring,
     Seen,
@@ -56,8 +56,8 @@ class Spades(Game, Lessons):
             return SpadesState(hands, rules, 0, (Sheet(), Sheet()))
         return SpadesState(hands, rules, (previous.first + 1) % 4, previous.sheets())
 
-    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]]:
-        hands = tricks.imagine_hands(seen, luck, partial(tricks.led_unbroken, "s"), {})
+    def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
+        hands = tricks.imagine_hands(seen, rng, partial(tricks.led_unbroken, "s"), {})
         sheets = tuple(Sheet(seen.counter("total", s), seen.counter("bags", s)) for s in (0, 1))
         state = SpadesState(
             tuple(map(tricks.in_order, hands)), rules, (seen.number - 1) % 4, sheets

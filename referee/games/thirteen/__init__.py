@@ -9,9 +9,9 @@ from referee.game import (
     Encoding,
     Event,
     Game,
-    Luck,
     Move,
     Option,
+    RandomSource,
     Rules,
     Seen,
     Situation,
@@ -19,9 +19,9 @@ from referee.game import (
     View,
 )
 from referee.games.thirteen.combinations import COMBINATION, ORDER, SHAPES, cards_of, mask_of
-from referee.games.thirteen.imagining import imagine
 from referee.games.thirteen.lessons import Lessons
-from referee.games.thirteen.state import Legacy, ThirteenState
+from referee.games.thirteen.sampling import imagine
+from referee.games.thirteen.state import CarryOver, ThirteenState
 
 # Seat 0 chops a 2 and wins the first game. In the second it is paid, and leads from a hand of runs.
 _TRIBUTE_DEALS = (
@@ -59,10 +59,12 @@ class Thirteen(Game, Lessons):
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         if not isinstance(previous, ThirteenState):
             return ThirteenState(hands, rules, None)
-        return ThirteenState(hands, rules, Legacy(previous.out[0], previous.debts))
+        return ThirteenState(hands, rules, CarryOver(previous.out[0], previous.debts))
 
-    def imagine(self, rules: Rules, seen: Seen, luck: Luck) -> tuple[State, Sequence[Move]] | None:
-        return imagine(rules, seen, luck)
+    def imagine(
+        self, rules: Rules, seen: Seen, rng: RandomSource
+    ) -> tuple[State, Sequence[Move]] | None:
+        return imagine(rules, seen, rng)
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         actions = [

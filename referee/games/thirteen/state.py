@@ -12,7 +12,7 @@ from referee.games.thirteen.tribute import Debt, Settlement
 PASS = Move("pass", (), "pass")
 
 
-class Legacy(NamedTuple):
+class CarryOver(NamedTuple):
     """What one game of a match leaves to the next."""
 
     leader: int
@@ -20,7 +20,7 @@ class Legacy(NamedTuple):
 
 
 class ThirteenState(State):
-    def __init__(self, hands: Hands, rules: Rules, previous: Legacy | None) -> None:
+    def __init__(self, hands: Hands, rules: Rules, previous: CarryOver | None) -> None:
         self._lockout = bool(rules["lockout"])
         self.twos_only = rules["chops"] == "twos"
         self._tribute = bool(rules["tribute"])

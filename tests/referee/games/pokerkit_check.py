@@ -6,10 +6,10 @@ from collections import Counter
 from pokerkit import Automation, FixedLimitTexasHoldem, NoLimitTexasHoldem
 
 from referee.cards import DECK
+from referee.engine.match import Match
 from referee.game import NOBODY, RangedMove
 from referee.games import registry
 from referee.games.holdem.pots import pots_of
-from referee.match import Match
 from referee.ruleset import Ruleset
 
 BY_HAND = (Automation.HOLE_DEALING, Automation.BOARD_DEALING, Automation.CARD_BURNING)
@@ -45,9 +45,9 @@ def check_hand(rng, seats):
     """Returns the corners that the hand reached."""
     rules, deck = random_rules(rng, seats), rng.choice(DECKS)
     ruleset = Ruleset.of(registry.load("holdem"), seats, rules)
-    match = Match(ruleset, ruleset.deal(tuple(rng.sample(deck, len(deck)))))
+    match = Match.dealt(ruleset, ruleset.deal(tuple(rng.sample(deck, len(deck)))))
     for _ in range(rng.randrange(seats)):
-        match.deal(match.hands)  # Only the button moves.
+        match.next_game(match.hands)  # Only the button moves.
     ours, order, seen = match.state, match.state.order, set()
     theirs = their_state(rules, [ours.stakes.stacks[seat] for seat in order])
     for seat in order:

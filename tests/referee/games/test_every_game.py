@@ -4,7 +4,7 @@ from referee.cards import DECK
 from referee.game import NOBODY, Counter, Event, Game, Move, Pile, State, View
 from referee.games.ledge import Ledge, LedgeState
 from referee.games.thirteen import Thirteen
-from referee.games.thirteen.state import PASS, Legacy, ThirteenState
+from referee.games.thirteen.state import PASS, CarryOver, ThirteenState
 from referee.testing import GameChecks, Knowledge
 
 
@@ -42,7 +42,7 @@ def variant(checks, state):
         def start(self, hands, rules, previous):
             if issubclass(state, LedgeState):
                 return state(hands)
-            return state(hands, rules, previous and Legacy(previous.out[0], previous.debts))
+            return state(hands, rules, previous and CarryOver(previous.out[0], previous.debts))
 
     changed = checks()
     changed.game = Variant()

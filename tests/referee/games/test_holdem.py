@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.luck import exploited
 from referee.cards import DECK
+from referee.engine.match import Match
 from referee.errors import BadRules
 from referee.game import NOBODY
 from referee.games.holdem import Holdem
 from referee.games.holdem.strength import numbers, rank_of
-from referee.match import Match
 from referee.ruleset import Ruleset
 from referee.testing import GameChecks, Knowledge
 from tests.referee.games.pokerkit_check import check_hands
@@ -26,7 +26,7 @@ class TestHoldem(GameChecks):
 
 def played(written, moves, secret=b"", **rules):
     hands = tuple(tuple(hand.split()) for hand in written.split("/"))
-    match = Match(Ruleset.of(GAME, len(hands) - 1, rules), hands, secret)
+    match = Match.dealt(Ruleset.of(GAME, len(hands) - 1, rules), hands, secret)
     for text in filter(None, moves.split(", ")):
         match.play(match.find(text))
     return match
@@ -51,7 +51,7 @@ def test_the_last_seat_has_the_button_first_and_heads_up_it_is_the_small_blind()
     assert (match.to_move, offered(match)) == (1, ["fold", "call", "raise 200-20000"])
     assert (played(TWO, "call, check").to_move, played(THREE, "").to_move) == (0, 2)
     assert offered(played(TWO, "raise 250, call, raise 300")) == ["fold", "call", "raise 600-19750"]
-    match.deal(match.hands)
+    match.next_game(match.hands)
     assert match.to_move == 0
 
 

@@ -1,18 +1,20 @@
 import pytest
 
 from referee.cards import DECK
+from referee.engine.match import Match
 from referee.game import NOBODY
 from referee.games.ledge import Ledge
-from referee.match import Match
 from referee.ruleset import Ruleset
 
 GAME = Ledge()
 
 
 def flips(count, *stacks):
-    match = Match(Ruleset.of(GAME, len(stacks)), tuple(tuple(stack.split()) for stack in stacks))
+    match = Match.dealt(
+        Ruleset.of(GAME, len(stacks)), tuple(tuple(stack.split()) for stack in stacks)
+    )
     for _ in range(count):
-        match.stand_in()
+        match.play_passively()
     return match
 
 
@@ -47,7 +49,7 @@ def test_a_picture_in_reply_passes_the_demand_on_at_once():
 def test_ruling_the_claimed_pile_keeps_its_order():
     match = flips(4, "2s Js", "3s 4s 5s 6s 7s")
     for _ in range(3):
-        match.stand_in()
+        match.play_passively()
     assert [e.cards[0] for e in match.events if e.kind == "flip"][4:] == ["2s", "5s", "3s"]
 
 
@@ -71,7 +73,7 @@ def test_ruling_places_are_the_reverse_of_the_order_of_going_out():
 
 def test_ruling_each_game_of_a_match_stands_alone():
     match = flips(2, "2s 3s", "4s")
-    match.deal((("5s",), ("6s", "7s")))
+    match.next_game((("5s",), ("6s", "7s")))
     assert match.state.view(0) == flips(0, "5s", "6s 7s").state.view(0)
     assert match.state.to_move == 0
 

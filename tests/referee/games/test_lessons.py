@@ -6,7 +6,7 @@ import pytest
 from referee.cards import DECK
 from referee.simulation import new_game
 from referee.teaching import Example, teacher_of
-from tournaments.results.wording import flags, lesson
+from tournaments.records.rules_text import lesson, rules_lines
 
 
 def facing(rules, pile, play):
@@ -34,10 +34,10 @@ def test_the_rules_are_those_in_force_and_so_is_the_command():
     southern = new_game("thirteen", rules={"preset": "southern"}).ruleset
     words = " ".join(each for each in lesson(southern) if isinstance(each, str))
     assert "beats only 2s" in words and "No tribute" in words and "sits out" in words
-    assert flags(southern) == "--game thirteen --seats 4 --preset southern"
+    assert rules_lines(southern) == 'preset = "southern"\n'
     limit = new_game("holdem", rules={"preset": "acpc-limit", "ante": 2}).ruleset
     assert (
-        flags(limit).endswith("--preset acpc-limit --rule ante=2") and "antes 2" in lesson(limit)[0]
+        rules_lines(limit) == 'preset = "acpc-limit"\nante = 2\n' and "antes 2" in lesson(limit)[0]
     )
 
 

@@ -5,9 +5,9 @@ from itertools import combinations
 import pytest
 
 from referee.cards import DECK, parse_card
+from referee.engine.match import Match
 from referee.game import NOBODY
 from referee.games.thirteen import Thirteen
-from referee.match import Match
 from referee.ruleset import Ruleset
 
 GAME = Thirteen()
@@ -21,7 +21,9 @@ def hands(*written):
 
 
 def start(*written, preset="house", **options):
-    return Match(Ruleset.of(GAME, len(written), GAME.rules(preset) | options), hands(*written))
+    return Match.dealt(
+        Ruleset.of(GAME, len(written), GAME.rules(preset) | options), hands(*written)
+    )
 
 
 def play(match, *moves):
@@ -43,8 +45,8 @@ def later_game(*written, **options):
     """A match's second game, which seat 0 leads with no debts."""
     match = play(start("3s", *["4s", "5s", "6s"][: len(written) - 1], **options), "3s")
     while match.state.to_move != NOBODY:
-        match.stand_in()
-    match.deal(hands(*written))
+        match.play_passively()
+    match.next_game(hands(*written))
     return match
 
 
@@ -62,7 +64,12 @@ def test_cards_are_read_as_people_type_them():
 def test_spare_hands_are_set_aside_unseen():
     dealt = GAME.deal(DECK, 2)
     assert [set(hand) for hand in dealt] == [set(DECK[:13]), set(DECK[13:26])]
-    assert Match(Ruleset.of(GAME, 2), dealt).state.view(0).piles[-1] == ("aside", NOBODY, 26, ())
+    assert Match.dealt(Ruleset.of(GAME, 2), dealt).state.view(0).piles[-1] == (
+        "aside",
+        NOBODY,
+        26,
+        (),
+    )
 
 
 def test_the_holder_of_3s_leads_with_a_combination_that_contains_it():
@@ -78,7 +85,7 @@ def test_ruling_the_lowest_card_dealt_stands_in_for_a_set_aside_3s():
 
 def test_the_first_player_out_leads_the_next_game_with_anything():
     match = play(start("3s 4s", "5s"), "3s", "5s")
-    match.deal(hands("3s 4s", "5s 6s"))
+    match.next_game(hands("3s 4s", "5s 6s"))
     assert (match.state.to_move, legal(match)) == (1, ["5s", "6s"])
 
 
@@ -167,7 +174,7 @@ def test_presets_set_all_three_options():
 
 def test_the_debtors_highest_card_goes_to_the_chopper_who_gives_back_any_card():
     match = play(later_game("2s Ks", FOUR), "2s", FOUR)
-    match.deal(hands("3s Ah", "5s 9s"))
+    match.next_game(hands("3s Ah", "5s 9s"))
     assert (match.state.to_move, legal(match)) == (1, ["give 5s", "give 9s", "give Ah"])
     play(match, "give 5s")
     assert (held(match, 0), held(match, 1), legal(match)) == ("3s 5s", "9s Ah", ["9s", "Ah"])
@@ -209,7 +216,7 @@ def test_ruling_a_3s_finish_counts_in_any_place():
 def test_ruling_debts_are_settled_in_the_order_incurred():
     match = later_game(f"2s {THREE_PAIRS} Ks", f"{FOUR} 2h Kc")
     play(match, "2s", FOUR, "pass", "2h", THREE_PAIRS, "pass", "Ks")
-    match.deal(hands("3s Ah", "5s 9s"))
+    match.next_game(hands("3s Ah", "5s 9s"))
     play(match, "give 5s")
     assert [e[:4] for e in match.events[2:]] == [
         ("tribute", 0, ("Ah",), 1),
@@ -220,7 +227,7 @@ def test_ruling_debts_are_settled_in_the_order_incurred():
 
 def test_ruling_for_a_3s_finish_all_pay_first_and_are_repaid_clockwise():
     match = play(later_game("4s 5s", "3s 9s", "6s"), "4s", "9s", "pass", "pass", "3s", "6s")
-    match.deal(hands("7s As", "3s 4s", "8s Ks"))
+    match.next_game(hands("7s As", "3s 4s", "8s Ks"))
     assert held(match, 1) == "3s 4s Ks As"
     play(match, "give 3s", "give 4s")
     assert (held(match, 2), held(match, 0)) == ("3s 8s", "4s 7s")
@@ -228,7 +235,7 @@ def test_ruling_for_a_3s_finish_all_pay_first_and_are_repaid_clockwise():
 
 def test_everyone_knows_who_paid_whom_but_only_the_two_see_the_cards():
     match = play(later_game("2s", FOUR, "9s"), "2s", FOUR)
-    match.deal(hands("3s Ah", "5s 9s", "6s Ts"))
+    match.next_game(hands("3s Ah", "5s 9s", "6s Ts"))
     for event in play(match, "give 5s").events[3:]:
         assert {event.seat, event.target} == {0, 1}
         assert [bool(event.cards_for(s)) for s in (0, 1, 2, NOBODY)] == [True, True, False, False]

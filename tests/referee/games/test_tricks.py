@@ -6,10 +6,10 @@ import pyspiel
 import pytest
 
 from referee.cards import DECK
+from referee.engine.match import Match
 from referee.game import NOBODY, Move
 from referee.games.hearts import Hearts
 from referee.games.spades import Sheet, Spades
-from referee.match import Match
 from referee.ruleset import Ruleset
 from referee.testing import GameChecks, Knowledge
 
@@ -42,7 +42,7 @@ def spades_action(move):
 
 
 def dealt(match, rng):
-    match.deal(match.ruleset.deal(tuple(rng.sample(DECK, 52))))
+    match.next_game(match.ruleset.deal(tuple(rng.sample(DECK, 52))))
     return match.hands
 
 
@@ -70,7 +70,7 @@ def play_alike(match, theirs, number, rng, prefer):
 
 def test_hearts_agrees_with_openspiel_on_every_legal_move_and_score():
     ruleset, rng, moons = Ruleset.of(Hearts(), 4), random.Random(1), 0
-    match = Match(ruleset, ruleset.deal(DECK))
+    match = Match.dealt(ruleset, ruleset.deal(DECK))
     reference = pyspiel.load_game("hearts", {"qs_breaks_hearts": False})
     for _ in range(GAMES):
         dealt(match, rng)
@@ -84,14 +84,14 @@ def test_hearts_agrees_with_openspiel_on_every_legal_move_and_score():
 
 def test_spades_agrees_with_openspiel_on_every_legal_move_and_score():
     ruleset, rng, seen = Ruleset.of(Spades(), 4), random.Random(2), set()
-    match = Match(ruleset, ruleset.deal(DECK))
+    match = Match.dealt(ruleset, ruleset.deal(DECK))
     reference = pyspiel.load_game("spades", {"win_or_loss_bonus": 0})
 
     def modest(moves):
         return not moves[0].cards and rng.random() < 0.9 and rng.choice([*moves[:3], moves[-1]])
 
     while match.to_move != NOBODY:
-        match.stand_in()
+        match.play_passively()
     for _ in range(GAMES):
         dealt(match, rng)
         bags, theirs = [rng.randrange(10), rng.randrange(10)], reference.new_initial_state()
@@ -108,7 +108,7 @@ def test_spades_agrees_with_openspiel_on_every_legal_move_and_score():
 
 def played_out(game, rules, choose):
     ruleset, rng = Ruleset.of(game, 4, rules), random.Random(3)
-    match, totals = Match(ruleset, ruleset.deal(DECK)), []
+    match, totals = Match.dealt(ruleset, ruleset.deal(DECK)), []
     while True:
         while match.to_move != NOBODY:
             match.play(choose(match.legal_moves(), rng))
@@ -139,11 +139,11 @@ def test_a_match_of_spades_ends_at_the_target_or_at_minus_it(bid, sign):
 
 def test_a_forfeit_in_spades_is_the_sides_and_scores_less_than_any_play():
     ruleset = Ruleset.of(Spades(), 4)
-    match = Match(ruleset, ruleset.deal(DECK))
-    match.stand_in()
+    match = Match.dealt(ruleset, ruleset.deal(DECK))
+    match.play_passively()
     match.forfeit("crash")
     while match.to_move != NOBODY:
-        match.stand_in()
+        match.play_passively()
     played = match.state.scores()
     assert (match.forfeited, match.places()) == ({1, 3}, (1, 2, 1, 2))
     assert match.scores() == (played[0], -400, played[0], -400)

@@ -3,7 +3,7 @@ import re
 from referee.game import HIDDEN, Event, Game
 from referee.games import registry
 from tests.support import ROOT
-from tournaments.results.replaying import caption
+from tournaments.records.narrating import with_names
 
 
 class Plain(Game):
@@ -19,7 +19,7 @@ def test_a_plug_in_gets_plain_captions_that_keep_a_value_of_zero():
         Event("play", 0, ("3s", "3c")): "Ana plays 3s 3c",
         Event("give", 0, (HIDDEN, HIDDEN), 1): "Ana: give 2 cards to seat 0",
     }
-    assert {e: caption(Plain(), e, ["Ana", "seat 0"]) for e in captions} == captions
+    assert {e: with_names(Plain().describe(e), ["Ana", "seat 0"]) for e in captions} == captions
 
 
 def test_no_game_is_named_outside_its_own_code():

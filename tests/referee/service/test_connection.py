@@ -9,7 +9,6 @@ import pytest
 import trio
 
 from croupier_bot import calls as client
-from referee.service import calls
 from referee.service.connection import UNREAD_MESSAGES
 from referee.service.server import serve
 
@@ -25,7 +24,6 @@ def missing(*_):
 @pytest.fixture(params=["Direct", "Threaded"])
 def way(request, monkeypatch):
     if request.param == "Threaded":
-        monkeypatch.setattr(calls, "Direct", missing)
         monkeypatch.setattr(client, "Direct", missing)
     return request.param
 
@@ -45,8 +43,8 @@ async def joined():
 
 def test_this_grpcio_allows_the_direct_way_and_one_that_does_not_is_served(way):
     async def main():
-        async with joined() as (connection, call):
-            assert type(call).__name__ == type(connection._call).__name__ == way
+        async with joined() as (_, call):
+            assert type(call).__name__ == way
 
     trio.run(main)
 

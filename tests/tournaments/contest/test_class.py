@@ -24,11 +24,11 @@ from tests.support import (
     write_tournament,
     zipped,
 )
-from tournaments.files.field import read_field
-from tournaments.files.roster import Layout, labelled, parse_roster
-from tournaments.files.times import moment_in, seconds_in
+from tournaments.config.field import read_field
+from tournaments.config.roster import Layout, labelled, parse_roster
+from tournaments.config.times import moment_in, seconds_in
 from tournaments.model.errors import InputError
-from tournaments.running.timing import next_spell
+from tournaments.schedules.timed import rounds_to_deal
 
 BOT = "from croupier_bot import run\nrun(lambda turn: {})\n"
 GOOD, STRONG = BOT.format(0), BOT.format("max(turn.moves, key=lambda m: len(m.cards))")
@@ -243,7 +243,7 @@ def test_spells_fill_the_duration_and_hardly_overrun_it(start_up, each, duration
     rounds, used, first = 1, 0, start_up + each
     while rounds:
         used += (seconds := start_up + each * rounds)
-        rounds = next_spell(first, rounds, seconds, duration - used)
+        rounds = rounds_to_deal(first, rounds, seconds, duration - used)
     assert duration - 1.5 * first <= used <= 1.05 * duration
 
 

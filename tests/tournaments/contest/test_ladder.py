@@ -1,61 +1,64 @@
 """The ladder's own bookkeeping, apart from the site."""
 
+from dataclasses import replace
+
 import pytest
 import trio
 import trio.testing
 
-from referee.floor.terms import Capacity
-from referee.match import Fault
-from referee.records import Output, Record
+from referee.dispatch.settings import Capacity
+from referee.engine.records import Fault, Output, Record
 from tests.support import write_tournament
-from tournaments.contest import recess
-from tournaments.contest.board import Board
-from tournaments.contest.client import Tunnel
-from tournaments.contest.embargo import Embargo
-from tournaments.contest.intake import Intake
-from tournaments.contest.keeping import open_to_serve
-from tournaments.contest.ladder import Contest, Ladder
-from tournaments.contest.submissions import workspace
-from tournaments.files.contest import read_contest
+from tournaments.config.contest import read_contest
+from tournaments.contest.folder import open_to_serve
+from tournaments.contest.ladder import pausing
+from tournaments.contest.ladder.delayed_output import DelayedOutput
+from tournaments.contest.ladder.live_ratings import LiveRatings
+from tournaments.contest.ladder.runner import Ladder, LadderPlay
+from tournaments.contest.remote_play import Tunnel
+from tournaments.contest.submissions.build_queue import BuildQueue
+from tournaments.contest.submissions.uploads import workspace
+from tournaments.execution.executors.local import local_executor
 from tournaments.model.bots import house
 from tournaments.model.stretches import Stretch
-from tournaments.running.venue import open_venue
-from tournaments.store.contest import Submission
+from tournaments.store.contest.submissions import Submission
 from tournaments.store.writer import Reveal
 
 
-def begin(embargo, block, *bots):
-    embargo.begin(Stretch(block, block, "", b""), bots)
+def begin(delayed_output, block, *bots):
+    delayed_output.begin(Stretch(block, block, "", b""), bots)
 
 
 def test_output_waits_for_every_block_that_its_bot_had_open_and_keeps_its_order():
     written = []
-    embargo = Embargo(written.append)
+    delayed_output = DelayedOutput(written.append)
     for block in (1, 2, 3):
-        begin(embargo, block, "a", "b")
-        embargo.add(Output("a", b"%d" % block))
-    embargo.add(Output("idle", b"at once"))
+        begin(delayed_output, block, "a", "b")
+        delayed_output.add(Output("a", b"%d" % block))
+    delayed_output.add(Output("idle", b"at once"))
 
     def released():
         return b" ".join(each.data for each in written if isinstance(each, Output))
 
-    embargo.end(2)
+    delayed_output.end(2)
     assert released() == b"at once"
-    embargo.end(1)
+    delayed_output.end(1)
     assert released() == b"at once 1"
-    embargo.lift()
+    delayed_output.end_all()
     assert released() == b"at once 1 23"
 
 
 def test_a_block_with_a_fault_is_shown_only_after_the_blocks_that_its_detail_could_quote():
     written = []
-    embargo = Embargo(written.append)
-    begin(embargo, 1, "a", "b")
-    begin(embargo, 2, "a", "c")
-    embargo.add(Record(1, 1, 1, "", ("a", "b"), (), [], [], (2, 1), (Fault(0, "crash", 0, "3s"),)))
-    embargo.end(1)
+    delayed_output = DelayedOutput(written.append)
+    begin(delayed_output, 1, "a", "b")
+    begin(delayed_output, 2, "a", "c")
+    delayed_output.add(
+        Record(1, 1, 1, "", ("a", "b"), (), [], [], (2, 1), (Fault(0, "crash", 0, "3s"),))
+    )
+    delayed_output.end(1)
     assert Reveal(1) not in written
-    embargo.end(2)
+    delayed_output.end(2)
     assert written[-2:] == [Reveal(1), Reveal(2)]
 
 
@@ -65,20 +68,23 @@ def with_ladder(tmp_path):
 
     def run(test):
         async def main():
-            embargo, intake = Embargo(writer.add), Intake(tmp_path, tournament.setup, writer)
-            board = Board(tmp_path, writer)
-            parts = (tournament.bots, writer, embargo, board, intake, 0)
-            contest = Contest(tmp_path, settings, *parts)
-            setup = type(tournament.setup)(**vars(tournament.setup) | {"sandbox": False})
-            async with open_venue(setup, [], Capacity(2, 20), embargo.add) as venue:
+            setup, delayed_output = (
+                replace(tournament.setup, sandbox=False),
+                DelayedOutput(writer.add),
+            )
+            parts = writer, BuildQueue(tmp_path, setup, writer), LiveRatings(tmp_path, writer)
+            contest = Ladder(tmp_path, setup, settings, tournament.bots, *parts, delayed_output)
+            async with local_executor(setup, [], Capacity(2, 20), delayed_output.add) as executor:
                 with trio.fail_after(120):
-                    await test(contest, venue, Ladder(contest, venue))
+                    await test(contest, executor, LadderPlay(contest, executor))
 
         bots = {"lowest": {"house": "lowest"}}
         tournament, settings = read_contest(write_tournament(tmp_path, bots, games=1))
         with open_to_serve(tournament, settings, tmp_path) as writer:
             for version in (1, 2):
-                writer.change_now(lambda store, v=version: store.enrol(f"Ana v{v}", "Ana", ""))
+                writer.change_now(
+                    lambda store, v=version: store.ladder.enrol(f"Ana v{v}", "Ana", "")
+                )
             trio.run(main)
 
     return run
@@ -86,46 +92,50 @@ def with_ladder(tmp_path):
 
 def make_ready(contest, version):
     submission = Submission(version, "Ana", version, 0, "ready", "")
-    contest.intake.ready["Ana"] = submission, house(submission.name, "random")
+    contest.builds.ready["Ana"] = submission, house(submission.name, "random")
     (place := workspace(contest.folder, submission)).mkdir(parents=True)
     return place
 
 
 def test_a_build_is_removed_only_once_its_version_cannot_play(with_ladder):
-    async def test(contest, venue, ladder):
-        first, dismiss = make_ready(contest, 1), venue.referee.dismiss
+    async def test(contest, executor, ladder):
+        first, dismiss = make_ready(contest, 1), executor.referee.dismiss
 
         async def with_a_new_version_meanwhile(bots):
-            venue.referee.dismiss = dismiss
+            executor.referee.dismiss = dismiss
             make_ready(contest, 2)
 
-        venue.referee.dismiss = with_a_new_version_meanwhile
-        await ladder.call_roll()
-        assert "Ana v1" in contest.board.snapshot.roll.playing and first.exists()
-        begin(contest.embargo, 1, "Ana v1", "lowest")
-        await ladder.call_roll()
-        assert "Ana v1" not in contest.board.snapshot.roll.playing and first.exists()
-        contest.embargo.end(1)
-        await ladder.call_roll()
+        executor.referee.dismiss = with_a_new_version_meanwhile
+        await ladder._refresh()
+        assert "Ana v1" in contest.ratings.snapshot.status.playing and first.exists()
+        begin(contest.delayed_output, 1, "Ana v1", "lowest")
+        await ladder._refresh()
+        assert "Ana v1" not in contest.ratings.snapshot.status.playing and first.exists()
+        contest.delayed_output.end(1)
+        await ladder._refresh()
         assert not first.exists()
 
     with_ladder(test)
 
 
 def test_the_ladder_has_no_process_during_a_final_and_goes_on_after_it(with_ladder):
-    async def test(contest, venue, ladder):
+    async def test(contest, executor, ladder):
         def final():
-            with recess.call(contest.folder, print):
-                return venue.referee.has_process("Ana v1"), len(contest.embargo), contest.last_block
+            with pausing.paused(contest.folder, print):
+                return (
+                    executor.referee.has_process("Ana v1"),
+                    len(contest.delayed_output),
+                    contest.delayed_output.last_block,
+                )
 
         make_ready(contest, 1)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(ladder.run)
-            while not venue.referee.has_process("Ana v1"):
+            while not executor.referee.has_process("Ana v1"):
                 await trio.sleep(0.02)
             alive, open_blocks, last = await trio.to_thread.run_sync(final)
             assert (alive, open_blocks) == (False, 0)
-            while contest.last_block == last:
+            while contest.delayed_output.last_block == last:
                 await trio.sleep(0.02)
             nursery.cancel_scope.cancel()
 

@@ -10,16 +10,16 @@ from openpyxl import Workbook
 
 from tests.support import croupier, house, play, write_bot, write_tournament, zipped
 from tests.tournaments.contest.test_class import GOOD, STRONG, downloads
-from tournaments.contest import enrolling
+from tournaments.config.bots import read_folder
+from tournaments.config.contest import read_contest
+from tournaments.config.field import read_field
+from tournaments.config.roster import Layout, parse_roster
 from tournaments.contest.audit import likeness
-from tournaments.contest.desk import Desk
-from tournaments.contest.keeping import open_to_serve
-from tournaments.contest.marks import marks_of
-from tournaments.contest.window import Window
-from tournaments.files.bots import read_folder
-from tournaments.files.contest import read_contest
-from tournaments.files.field import read_field
-from tournaments.files.roster import Layout, parse_roster
+from tournaments.contest.folder import open_to_serve
+from tournaments.contest.host_actions import HostActions
+from tournaments.contest.marks.sheet import marks_of
+from tournaments.contest.people import roster_import
+from tournaments.contest.submissions.deadlines import Deadlines
 from tournaments.model.errors import InputError
 from tournaments.store.contest import changing
 
@@ -39,71 +39,71 @@ def club(tmp_path):
 
 
 @pytest.fixture
-def desk(club):
+def actions(club):
     with changing(club) as store:
-        yield Desk(store, "the host")
+        yield HostActions(store, "the host")
 
 
-def enrol(desk, text):
+def enrol(actions, text):
     """Each row's token, which is empty for someone who had one."""
-    sheet = desk.invite_all(roster(text), "", renew=False).lstrip("\ufeff")
+    sheet = actions.invite_all(roster(text), "", renew=False).lstrip("\ufeff")
     return [row["token"] for row in csv.DictReader(io.StringIO(sheet))]
 
 
-def listed(desk):
-    people = desk.store.people().values()
+def listed(actions):
+    people = actions.store.people.all().values()
     return sorted((p.name, *list(p.columns.values())[1:]) for p in people if not p.is_team)
 
 
-def test_a_later_namesake_is_another_person_and_the_same_roster_again_is_nobody_new(desk):
-    enrol(desk, "Name,ID,Email\nSam Lee,1,a@x")
-    assert all(enrol(desk, "Name,ID,Email\nSam Lee,2,b@x"))
-    assert enrol(desk, "Name,ID,Email\nSam Lee,2,b@x\nSam Lee,1,a@x\nTotal,2,") == ["", ""]
-    assert listed(desk) == [("Sam Lee", "1", "a@x"), ("Sam Lee", "2", "b@x")]
+def test_a_later_namesake_is_another_person_and_the_same_roster_again_is_nobody_new(actions):
+    enrol(actions, "Name,ID,Email\nSam Lee,1,a@x")
+    assert all(enrol(actions, "Name,ID,Email\nSam Lee,2,b@x"))
+    assert enrol(actions, "Name,ID,Email\nSam Lee,2,b@x\nSam Lee,1,a@x\nTotal,2,") == ["", ""]
+    assert listed(actions) == [("Sam Lee", "1", "a@x"), ("Sam Lee", "2", "b@x")]
     with pytest.raises(InputError, match="could be 2 people"):
-        desk.revoke("Sam Lee")
-    assert "Sam Lee (b@x) can no longer" in desk.revoke("2")
+        actions.revoke("Sam Lee")
+    assert "Sam Lee (b@x) can no longer" in actions.revoke("2")
     with pytest.raises(InputError, match="could be any of 2"):
-        enrol(desk, "Name\nSam Lee")
+        enrol(actions, "Name\nSam Lee")
 
 
-def test_the_same_id_with_a_corrected_name_is_shown_first_and_then_renamed(desk):
-    enrol(desk, "Name,ID\nLê Hoà,1\nBo,2")
-    found = enrolling.preview(desk.store, roster(later := "Name,ID\nBob,2\nLê Hòa,3"))
+def test_the_same_id_with_a_corrected_name_is_shown_first_and_then_renamed(actions):
+    enrol(actions, "Name,ID\nLê Hoà,1\nBo,2")
+    found = roster_import.preview(actions.store, roster(later := "Name,ID\nBob,2\nLê Hòa,3"))
     assert found.changes == ["Renamed: Bo becomes Bob", "New: Lê Hòa"]
-    assert "Lê Hòa and Lê Hoà look alike" in found.twins[0] and len(listed(desk)) == 2
-    assert list(map(bool, enrol(desk, later))) == [False, True]
-    assert [name for name, _ in listed(desk)] == ["Bob", "Lê Hoà", "Lê Hòa"]
+    assert "Lê Hòa and Lê Hoà look alike" in found.twins[0] and len(listed(actions)) == 2
+    assert list(map(bool, enrol(actions, later))) == [False, True]
+    assert [name for name, _ in listed(actions)] == ["Bob", "Lê Hoà", "Lê Hòa"]
 
 
-def test_no_invitation_or_join_takes_over_an_account(desk):
-    enrol(desk, "Name,ID\nSam Lee,1")
+def test_no_invitation_or_join_takes_over_an_account(actions):
+    enrol(actions, "Name,ID\nSam Lee,1")
     with pytest.raises(InputError, match="in the contest already"):
-        desk.invite("sam lee")
-    desk.invite("Cy Oh", joined=True)
-    assert all(enrol(desk, "Name,ID\nCy Oh,7")) and len(listed(desk)) == 3
+        actions.invite("sam lee")
+    actions.invite("Cy Oh", joined=True)
+    assert all(enrol(actions, "Name,ID\nCy Oh,7")) and len(listed(actions)) == 3
 
 
 def test_an_emptied_team_and_a_removed_person_get_no_marks(club):
     with changing(club) as store:
-        enrol(desk := Desk(store, "the host"), "Name,Team\nAn,Aces\nBo,")
-        desk.team("An", "")
-        desk.remove("Bo")
+        enrol(actions := HostActions(store, "the host"), "Name,Team\nAn,Aces\nBo,")
+        actions.team("An", "")
+        actions.remove("Bo")
         with pytest.raises(InputError, match="is a team"):
-            desk.renew("Aces")
+            actions.renew("Aces")
     assert [mark.student.name for mark in marks_of(club).marks] == ["An"]
 
 
-def test_a_confirmation_says_what_is_so(desk):
-    desk.invite("Ana")
-    desk.close()
-    assert "closed until you reopen" in desk.times(None, "2100-01-01 00:00 UTC")
-    assert Window.of(desk.store).state == "closed"
+def test_a_confirmation_says_what_is_so(actions):
+    actions.invite("Ana")
+    actions.close()
+    assert "closed until you reopen" in actions.times(None, "2100-01-01 00:00 UTC")
+    assert Deadlines.of(actions.store).state == "closed"
     with pytest.raises(InputError, match="has passed"):
-        desk.extend("Ana", "2020-01-01 00:00 UTC")
-    desk.reopen()
+        actions.extend("Ana", "2020-01-01 00:00 UTC")
+    actions.reopen()
     with pytest.raises(InputError, match="no extension"):
-        desk.extend("Ana", "2099-01-01 00:00 UTC")
+        actions.extend("Ana", "2099-01-01 00:00 UTC")
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,12 @@ import pytest
 
 from tests.support import croupier, sql, wait_for, write_bot, write_tournament, zipped
 from tests.tournaments.web.serving import served
+from tournaments.bots.archive import pack
+from tournaments.bots.ignore_rules import Ignored
+from tournaments.config.bots import read_folder
 from tournaments.contest.client import ContestClient
-from tournaments.files.bots import read_folder
 from tournaments.model.errors import InputError
 from tournaments.model.stretches import new_secret
-from tournaments.processes.archive import pack
-from tournaments.processes.ignoring import Ignored
 
 PLAIN = "from croupier_bot import run\nrun(lambda turn: 0)\n"
 

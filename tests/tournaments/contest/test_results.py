@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tournaments.contest import results
-from tournaments.results.ratings.standings import ratings_of
-from tournaments.results.ratings.tally import Tally
+from tournaments.contest.finals import results
+from tournaments.ratings.standings import ratings_of
+from tournaments.ratings.tally import Tally
 
 NAMES = ["Ana v1", "Bo v1", "planner"]
 

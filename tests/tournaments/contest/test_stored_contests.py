@@ -27,8 +27,8 @@ REAL_NAMES = ("Sam Lee", "Trần", "Tr\\u1ea7n", "Bo Ek")
 
 def contents(out):
     with reading(out) as store:
-        assert store.person_with_token(token_hash("sample-token")).name == "Ana"
-        return store.people(), store.submissions(), export(out), verified(out).fingerprint
+        assert store.people.with_token(token_hash("sample-token")).name == "Ana"
+        return store.people.all(), store.submissions.all(), export(out), verified(out).fingerprint
 
 
 @pytest.mark.parametrize("sample", SAMPLES)

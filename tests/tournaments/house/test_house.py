@@ -4,14 +4,15 @@ import pytest
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import Turn
-from referee import wire
 from referee.deals import shuffled
+from referee.engine.match import Match
+from referee.engine.records import Fixture
 from referee.game import NOBODY
 from referee.games import registry
 from referee.games.thirteen.combinations import mask_of
-from referee.records import Fixture
+from referee.protocol import wire
+from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
-from referee.table import Table
 from tournaments.house.thirteen import tactics
 
 GAME = registry.load("thirteen")
@@ -21,17 +22,18 @@ def turns(seats, preset, seed):
     """Every turn of a match of random play."""
     rng, secret = random.Random(seed), str(seed).encode()
     deals = [GAME.deal(shuffled(secret, str(number)), seats) for number in range(2)]
-    table = Table(
+    table = Match(
         Ruleset.of(GAME, seats, GAME.rules(preset)), Fixture.friendly("x" * seats, secret, *deals)
     )
+    feed = Feed(table)
     for number, hands in enumerate(deals):
         if number:
-            table.end_game()
-            table.deal(hands)
+            feed.finish_game()
+            table.next_game(hands)
         while table.state.to_move != NOBODY:
-            parts = [*table.ends(table.state.to_move), table.turn(1)]
+            parts = [*feed.game_ends(table.state.to_move), feed.turn(1)]
             yield Turn(pb.PlayResponse.FromString(wire.batch(parts)).batch.turns[0], pb.Welcome())
-            table.play(rng.choice(table.legal))
+            table.play(rng.choice(feed.encoder.offered))
 
 
 @pytest.mark.parametrize("preset", ["house", "southern"])

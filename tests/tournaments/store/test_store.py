@@ -6,15 +6,18 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
+import psutil
 import pytest
 import trio
 
-from referee.records import Output
+from referee.engine.records import Output
 from tests.support import ROOT, croupier, export, need_sandbox, sql, standings
 from tournaments.model.errors import Failure
-from tournaments.results.publishing import open_evidence
-from tournaments.results.verifying import verify
+from tournaments.platform.disks import is_on_network
+from tournaments.records.publishing import open_evidence
+from tournaments.records.verifying import verify
 from tournaments.store import database, schema
 from tournaments.store.editor import Editor
 from tournaments.store.reader import open_store
@@ -51,6 +54,7 @@ def test_data_in_each_format_opens_whole_untouched_and_with_its_fingerprint(tmp_
 
 KILLED_AT = """
 import os, sqlite3, sys
+from tournaments.platform.disks import is_on_network
 from tournaments.store import schema
 db, left = sqlite3.connect(sys.argv[1], isolation_level=None), iter(range(int(sys.argv[2])))
 db.execute("PRAGMA journal_mode = " + sys.argv[3])
@@ -141,11 +145,10 @@ def test_a_store_left_in_wal_mode_is_read_from_read_only_media(out):
 
 
 def test_wal_is_not_used_on_a_network_filesystem(tmp_path, out, monkeypatch):
-    mounts = tmp_path / "mounts"
-    mounts.write_text("a / ext4 rw\nb /my\\040home nfs4 rw\nc /my\\040home/fast tmpfs rw\n")
-    found = [
-        database.is_on_network(ROOT / p, mounts) for p in ("/x", "/my home/x", "/my home/fast/x")
-    ]
+    kinds = {"/": "ext4", "/my home": "nfs4", "/my home/fast": "tmpfs"}
+    mounts = [SimpleNamespace(mountpoint=point, fstype=kind) for point, kind in kinds.items()]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    found = [is_on_network(ROOT / path) for path in ("/x", "/my home/x", "/my home/fast/x")]
     assert found == [False, True, False]
     monkeypatch.setattr(database, "is_on_network", lambda _: True)
     with open_writer(out / "tournament.db", Editor):

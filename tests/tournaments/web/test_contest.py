@@ -35,7 +35,7 @@ from tests.tournaments.web.serving import (
     signed_in,
     source,
 )
-from tournaments.contest.matchmaking import Candidate, choose_group, choose_pool
+from tournaments.contest.ladder.matchmaking import Candidate, choose_group, choose_pool
 from tournaments.store.contest import reading
 
 
@@ -255,7 +255,7 @@ def test_no_game_and_no_log_is_shown_while_its_block_is_still_being_played(tmp_p
 
         def with_log():
             with reading(contest.out) as store:
-                return store.count(), store.last_block(public=True), store.log(0)
+                return store.count(), store.ladder.last_block(public=True), store.log(0)
 
         _, over, log = wait_for(lambda: (found := with_log())[0] >= 4 and found)
         early = export(contest.out)[0]

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from tests.support import croupier, sql, wait_for
 from tests.tournaments.web.browsing import look, sign_in
 from tests.tournaments.web.serving import bot_zip, csrf, proxied, served, signed_in
-from tournaments.web import host as host_pages
+from tournaments.web.host import host_pages as host_pages
 
 ROSTER = (
     "First name;Last name;Email address;Team\r\n"

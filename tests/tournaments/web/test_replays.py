@@ -14,7 +14,7 @@ from tests.tournaments.web.browsing import (
     is_on_screen,
     look,
 )
-from tournaments.results.wording import as_drawn
+from tournaments.records.rules_text import as_drawn
 
 
 def first_replay(page, out, name):

@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from tournaments.bots.archive import unpack
+from tournaments.bots.build import build
+from tournaments.bots.preparing import confine
+from tournaments.config.bots import read_folder
 from tournaments.contest.audit import choices, collusion, likeness
 from tournaments.contest.audit.leads import Lead
-from tournaments.files.bots import read_folder
+from tournaments.execution.event_loop import run_to_end
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
-from tournaments.model.people import Cast
-from tournaments.processes.archive import unpack
-from tournaments.processes.build import build
-from tournaments.running import runner
-from tournaments.running.blocking import run_to_end
-from tournaments.store.casting import cast_of
+from tournaments.model.people import DisplayNames
 from tournaments.store.contest import is_contest, reading
+from tournaments.store.naming import display_names_of
 from tournaments.store.reader import Store, open_store
 
 
@@ -46,16 +46,16 @@ def audit(folder: Path, jobs: int, say: Callable[[str], None]) -> Audit:
             found, note = test()
             leads += found
             notes.append(f"{name}: {note}")
-        cast = cast_of(store, public=False)
-    return Audit([_as_shown(lead, cast) for lead in leads], notes)
+        naming = display_names_of(store, public=False)
+    return Audit([_as_shown(lead, naming) for lead in leads], notes)
 
 
-def _as_shown(lead: Lead, cast: Cast) -> Lead:
+def _as_shown(lead: Lead, naming: DisplayNames) -> Lead:
     """With the names that the host knows, in its evidence too."""
     either = "|".join(map(re.escape, sorted(lead.bots, key=len, reverse=True)))
-    evidence = re.sub(either, lambda name: cast.shown(name[0]), lead.evidence)
+    evidence = re.sub(either, lambda name: naming.shown(name[0]), lead.evidence)
     return replace(
-        lead, bots=(cast.shown(lead.bots[0]), cast.shown(lead.bots[1])), evidence=evidence
+        lead, bots=(naming.shown(lead.bots[0]), naming.shown(lead.bots[1])), evidence=evidence
     )
 
 
@@ -66,21 +66,21 @@ async def _gather(
     setup, sources, built, notes = store.setup, list[BotSpec](), list[BotSpec](), []
     if is_contest(store):
         with reading(folder) as contest:
-            chosen = contest.chosen()
+            chosen = contest.submissions.chosen()
             for each in chosen:
-                unpack(contest.archive_of(each), scratch / str(each.id), submitted=True)
+                unpack(contest.submissions.archive_of(each), scratch / str(each.id), submitted=True)
         for each in chosen:
             sources.append(replace(read_folder(scratch / str(each.id), True), name=each.name))
     else:
-        if store.fact("sources") is None:
+        if store.facts.sources is None:
             notes.append("It does not say where its bots are. Run it again, and it will.")
-        for bot in map(BotSpec.from_json, store.fact("sources") or ()):
+        for bot in map(BotSpec.from_json, store.facts.sources or ()):
             if bot.folder and bot.folder.is_dir():
                 sources.append(bot)
             elif bot.folder:
                 notes.append(f"The folder of {bot.name} is gone. Run the tournament to find it.")
-    private = [folder, *map(Path, store.fact("private") or ())]
-    sources = list(runner.confine(sources, private, setup.sandbox))
+    private = [folder, *map(Path, store.facts.private or ())]
+    sources = list(confine(sources, private, setup.sandbox))
     for bot in sources:
         try:
             built.append(await build(bot, setup.confines(bot), setup.limits))

@@ -8,14 +8,13 @@ from itertools import islice
 import numpy as np
 import trio
 
-from referee.floor.terms import Capacity
-from referee.records import Fixture
-from tournaments.authoring.asking import rehearsal
+from referee.dispatch.settings import Capacity
+from referee.engine.records import Fixture
 from tournaments.contest.audit.leads import Lead
+from tournaments.execution.capacity import process_budget
+from tournaments.execution.sessions import BotSession, bot_session
 from tournaments.model.bots import BotSpec, house
-from tournaments.results.replaying import Decision, Excerpt, decisions
-from tournaments.running.room import process_budget
-from tournaments.running.venue import Venue, open_venue
+from tournaments.records.replaying import Decision, Excerpt, decisions
 from tournaments.store.reader import Store
 
 POSITIONS = 300
@@ -27,9 +26,9 @@ _PLAIN = ("lowest", "shedder", "planner")
 _AT_ONCE = 8
 
 
-def _papers(store: Store) -> tuple[list[tuple[Excerpt, int]], list[Decision]]:
+def _questions(store: Store) -> tuple[list[tuple[Excerpt, int]], list[Decision]]:
     """Games, each with the last move of one seat; and all of that seat's turns."""
-    papers, places, choices = [], list[Decision](), 0
+    questions, places, choices = [], list[Decision](), 0
     for index, match in enumerate(islice(Excerpt.every_match(store), 400)):
         game = replace(match, records=match.records[:1])
         if (
@@ -39,53 +38,54 @@ def _papers(store: Store) -> tuple[list[tuple[Excerpt, int]], list[Decision]]:
         ):
             turns = list(decisions(game, [index % store.setup.seats]))
             if open_ones := sum(len(each.turn.moves) > 1 for each in turns):
-                papers.append((game, turns[-1].number - 1))
+                questions.append((game, turns[-1].number - 1))
                 places += turns
                 choices += open_ones
-    return papers, places
+    return questions, places
 
 
 async def _answers(
-    venue: Venue, bot: str, papers: Sequence[tuple[Fixture, int]]
+    session: BotSession, bot: str, questions: Sequence[tuple[Fixture, int]]
 ) -> list[list[str]]:
-    found: list[list[str]] = [[] for _ in papers]
+    found: list[list[str]] = [[] for _ in questions]
 
-    async def sit(number: int) -> None:
-        fixture, move = papers[number]
-        found[number] = await venue.referee.quiz(
-            replace(fixture, bots=(bot,) * len(fixture.bots)), move
-        )
+    async def ask_one(number: int) -> None:
+        fixture, move = questions[number]
+        found[number] = list((await session.ask(bot, fixture, move)).moves)
 
     with trio.move_on_after(SECONDS):
         async with trio.open_nursery() as nursery:
-            for number in range(len(papers)):
-                nursery.start_soon(sit, number)
+            for number in range(len(questions)):
+                nursery.start_soon(ask_one, number)
     return found
 
 
 async def compare(store: Store, bots: Sequence[BotSpec], jobs: int) -> tuple[list[Lead], str]:
-    games, places = _papers(store)
+    games, places = _questions(store)
     if len(bots) < 2 or not games:
         return [], "there are no positions with a choice, or no two bots, to compare."
-    papers = [(rehearsal("", game), move) for game, move in games]
+    questions = [(game.as_fixture(), move) for game, move in games]
     sizes = [game.last.movers[: move + 1].count(game.last.movers[move]) for game, move in games]
     everyone = [*bots, *(house(f"\t{name}", name) for name in _PLAIN)]
     sheets, limiter = dict[str, list[str]](), trio.CapacityLimiter(_AT_ONCE)
 
-    async def examine(venue: Venue, name: str) -> None:
+    async def examine(session: BotSession, name: str) -> None:
         async with limiter:
-            answers = zip(await _answers(venue, name, papers), sizes, strict=True)
+            answers = zip(await _answers(session, name, questions), sizes, strict=True)
             sheets[name] = [a for its, size in answers for a in (*its, *[""] * size)[:size]]
-            await venue.referee.dismiss([name])
+            await session.stop(name)
 
-    setup, capacity = replace(store.setup, games=1, time_bank=0), Capacity(jobs, process_budget())
-    setup = replace(setup, move_time=setup.move_time or 5)
+    setup, capacity = (
+        replace(store.setup, games=1).with_clocks(time_bank=0),
+        Capacity(jobs, process_budget()),
+    )
+    setup = setup.with_clocks(move_time=setup.clocks.move_time or 5)
     async with (
-        open_venue(setup, everyone, capacity, lambda _: None) as venue,
+        bot_session(setup, everyone, capacity) as session,
         trio.open_nursery() as nursery,
     ):
         for bot in everyone:
-            nursery.start_soon(examine, venue, bot.name)
+            nursery.start_soon(examine, session, bot.name)
     names = [bot.name for bot in bots]
     ends = [[each.turn.moves[end].text for each in places] for end in (0, -1)]
     where = [f"{each.record.match} 1 {each.number}" for each in places]

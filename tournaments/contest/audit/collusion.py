@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tournaments.contest.audit.leads import Lead
-from tournaments.results.ratings import student
-from tournaments.results.ratings.arrays import Floats, Ints, total
-from tournaments.results.ratings.scores import lead_surplus
-from tournaments.results.ratings.sittings import Sittings
-from tournaments.results.ratings.stored import sittings_in
+from tournaments.ratings import t_distribution
+from tournaments.ratings.arrays import Floats, Ints, total
+from tournaments.ratings.score_totals import ScoreTotals
+from tournaments.ratings.scores import lead_surplus
+from tournaments.records.tallying import score_totals_in
 from tournaments.store.reader import Store
 
 RATE = 0.05
@@ -26,15 +26,17 @@ def in_store(store: Store) -> tuple[list[Lead], str]:
     setup, names = store.setup, list(store.names().values())
     if setup.group_size < 3:
         return [], "with fewer than three sides at a table, two bots have nobody to gang up on."
-    if not (sittings := sittings_in(store)):
+    if not (totals := score_totals_in(store)):
         return [], "there are no games yet."
-    return colluding(sittings, names, setup.unit if setup.rank_by == "scores" else "places")
+    return colluding(
+        totals, names, setup.ranking.unit if setup.ranking.rank_by == "scores" else "places"
+    )
 
 
-def colluding(sittings: Sittings, names: Sequence[str], unit: str) -> tuple[list[Lead], str]:
+def colluding(totals: ScoreTotals, names: Sequence[str], unit: str) -> tuple[list[Lead], str]:
     """Each pair is tested for its joint gain, and for either's own, which the other may pay for."""
-    bots, members = len(names), sittings.members
-    surplus = lead_surplus(sittings, bots) / sittings.games[:, None]
+    bots, members = len(names), totals.members
+    surplus = lead_surplus(totals, bots) / totals.games[:, None]
     left, right = np.triu_indices(members.shape[1], 1)
     pairs, pair = np.unique(members[:, left] * bots + members[:, right], return_inverse=True)
     blocks = total(pair, None, len(pairs))
@@ -49,7 +51,7 @@ def colluding(sittings: Sittings, names: Sequence[str], unit: str) -> tuple[list
     for values, share, who in tests:
         gains, errors = _gains(values, pair, blocks, tested)
         for index in (each for each in np.argsort(-gains / errors) if tested[each]):
-            tail = 1 - student.cdf(float(gains[index] / errors[index]), 4 * blocks[index])
+            tail = 1 - t_distribution.cdf(float(gains[index] / errors[index]), 4 * blocks[index])
             if (chance := tail * tested.sum() / share) >= RATE:
                 break
             both = names[pairs[index] // bots], names[pairs[index] % bots]

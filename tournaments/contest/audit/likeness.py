@@ -11,11 +11,11 @@ from pathlib import Path
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
 
+from tournaments.bots.detection import is_source
+from tournaments.bots.source import program_files, source_files
+from tournaments.bots.starters import clients_folder
 from tournaments.contest.audit.leads import Lead
 from tournaments.model.bots import BotSpec
-from tournaments.processes.detecting import is_source
-from tournaments.processes.source import program_files, source_files
-from tournaments.processes.starters import clients_folder
 
 RUN = 20
 """Characters of code, once its names have been taken out."""

@@ -5,7 +5,7 @@ from referee.games.thirteen.combinations import COMBINATION, mask_of
 from referee.games.thirteen.state import PASS, ThirteenState
 from tournaments.house.search import Style
 from tournaments.house.thirteen import tactics
-from tournaments.house.thirteen.guessing import likely_samples
+from tournaments.house.thirteen.inference import likely_samples
 from tournaments.house.thirteen.plans import COST, counts_of
 
 CANDIDATES = 10

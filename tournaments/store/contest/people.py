@@ -1,18 +1,12 @@
-"""People and teams. Each has an id that never changes. Tokens and sessions are kept as hashes."""
+"""People and teams. Each has an id that never changes. Tokens are kept as hashes."""
 
 import json
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tournaments.model.people import Cast, first_id, told_apart
-from tournaments.store.editor import Editor
-
-SESSION_SECONDS = 30 * 86_400
-_SESSIONS_EACH = 20
-_HOST = " the host"
-"""In place of a person in a session. No id starts with a space."""
+from tournaments.model.people import DisplayNames, first_id, told_apart
+from tournaments.store.repository import Repository
 
 _FIELDS = """name AS id, full_name AS name, display, token_hash, team, columns, extension, struck,
     iif(name IN (SELECT team FROM entrants), 'team', kind) AS kind"""
@@ -46,17 +40,17 @@ class Person:
         return self.kind == "team"
 
 
-class PeopleStore(Editor):
+class People(Repository):
     def _people(self, where: str, *values: object) -> list[Person]:
         query = f"SELECT {_FIELDS} FROM entrants WHERE {where} ORDER BY full_name, entrants.name"
         found = self._db.execute(query, values)
         return [Person(**{**row, "columns": json.loads(row["columns"])}) for row in found]
 
-    def people(self, removed_too: bool = False) -> dict[str, Person]:
+    def all(self, removed_too: bool = False) -> dict[str, Person]:
         """By id, with the teams."""
         return {person.id: person for person in self._people("1" if removed_too else "NOT removed")}
 
-    def person(self, key: str) -> Person | None:
+    def get(self, key: str) -> Person | None:
         return next(iter(self._people("entrants.name = ? AND NOT removed", key)), None)
 
     def members(self, team: str) -> list[Person]:
@@ -68,7 +62,7 @@ class PeopleStore(Editor):
 
     def labels(self) -> dict[str, str]:
         """What the host calls each id: the name, and for a namesake an ID too."""
-        people = self.people(removed_too=True).values()
+        people = self.all(removed_too=True).values()
         ids = [first_id(person.columns) or person.id for person in people]
         labels = told_apart([person.name for person in people], ids)
         return {person.id: label for person, label in zip(people, labels, strict=True)}
@@ -77,13 +71,13 @@ class PeopleStore(Editor):
         query = "SELECT name, struck FROM entrants WHERE struck IS NOT NULL"
         return dict(self._db.execute(query))
 
-    def cast_for(self, public: bool) -> Cast:
+    def display_names(self, public: bool) -> DisplayNames:
         rows = self._db.execute("SELECT name, display, exposed FROM entrants").fetchall()
         names = {row["name"]: row["display"] for row in rows} if public else self.labels()
         exposed = (row["name"] for row in rows if row["exposed"] and row["display"] != row["name"])
-        return Cast({}, names, self.struck(), frozenset(exposed))
+        return DisplayNames({}, names, self.struck(), frozenset(exposed))
 
-    def add_person(self, person: Person) -> None:
+    def add(self, person: Person) -> None:
         row = person.id, person.name, person.display, person.kind, json.dumps(dict(person.columns))
         self._insert("entrants", "name, full_name, display, kind, columns", [row])
 
@@ -114,7 +108,7 @@ class PeopleStore(Editor):
     def set_struck(self, entrant: str, reason: str | None) -> None:
         self._set(entrant, "struck", reason)
 
-    def remove_person(self, person: Person) -> None:
+    def remove(self, person: Person) -> None:
         """Their id and display name stay, since games that were played may name them."""
         self.set_token(person.id, None)
         self.set_team(person, None)
@@ -122,30 +116,5 @@ class PeopleStore(Editor):
             extension = NULL WHERE name = ?"""
         self._db.execute(query, (person.id,))
 
-    def set_host_token(self, hashed: str) -> None:
-        self.set_fact("host_token", hashed)
-        self._db.execute("DELETE FROM sessions WHERE entrant = ?", (_HOST,))
-
-    def person_with_token(self, hashed: str) -> Person | None:
+    def with_token(self, hashed: str) -> Person | None:
         return next(iter(self._people("token_hash = ?", hashed)), None)
-
-    def open_session(self, person: Person | None, hashed: str) -> None:
-        """With no person, it is the host's."""
-        key = person.id if person else _HOST
-        self._insert("sessions", "hash, entrant, created", [(hashed, key, time.time())])
-        query = """DELETE FROM sessions WHERE hash IN (
-            SELECT hash FROM sessions WHERE entrant = ? ORDER BY created DESC LIMIT -1 OFFSET ?)"""
-        self._db.execute(query, (key, _SESSIONS_EACH))
-
-    def close_session(self, hashed: str) -> None:
-        self._db.execute("DELETE FROM sessions WHERE hash = ?", (hashed,))
-
-    def _session(self, hashed: str) -> str:
-        query = "SELECT entrant FROM sessions WHERE hash = ? AND created > ?"
-        return str(self._value(query, hashed, time.time() - SESSION_SECONDS) or "")
-
-    def person_with_session(self, hashed: str) -> Person | None:
-        return self.person(self._session(hashed))
-
-    def is_hosts_session(self, hashed: str) -> bool:
-        return self._session(hashed) == _HOST

@@ -1,0 +1,83 @@
+"""A bot's faults, and when they put it on probation or on the bench."""
+
+from dataclasses import dataclass
+
+FAULTS_TO_BENCH = 5
+FAILED_STARTS_TO_BENCH = 2
+WARM_UP_TRIES = 2
+"""After so many faults in a row at its warm-up, a bot's processes go straight into play."""
+EXCUSES = 3
+"""How often a bot is let off for the machine's doing, before it next finishes a game."""
+MARKED_TURNS = 10_000
+"""Marks cost a little. A bot that is silent for this many turns gets none, until it prints."""
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A fault that has not been charged to a game yet."""
+
+    kind: str
+    detail: str
+    excused: bool = False
+    """Whether it was the machine that ended the process."""
+
+
+@dataclass
+class BotStatus:
+    """One bot's record, shared by all of its processes.
+
+    A bot with many tables open meets its rare bugs early, before any game can finish. So after a
+    fault it is on probation: it plays one table at a time, and only faults there add to its
+    streak. Finishing a game clears the streak.
+    """
+
+    bot: str
+    guest: bool
+    """Whether someone else starts it, so that the referee can only wait for it."""
+    single: bool = False
+    """Whether a process of it can play only one match."""
+    streak: int = 0
+    failed_starts: int = 0
+    failed_warm_ups: int = 0
+    excuses: int = 0
+    benched: str = ""
+    """The kind of fault for which it was benched. Its remaining games are forfeited as that."""
+    last_trouble: Trouble | None = None
+    slow: bool = False
+    """Whether its latest turns each took longer than a batch should."""
+    start_up: float = 0.0
+    slowest: float = 0.0
+    """Its longest start-up and its longest silence, in seconds."""
+    turns: int = 0
+    prints: bool = False
+    ends_heard: int = 0
+    seconds_for_ends: float = 0.0
+    """The ends of games that it has heard, and the silences that followed them."""
+
+    @property
+    def needs_warm_up(self) -> bool:
+        return not (self.guest or self.single) and self.failed_warm_ups < WARM_UP_TRIES
+
+    @property
+    def pace_of_ends(self) -> float:
+        """Seconds that are ample for it to hear one end, by what it has needed so far."""
+        return 2 * self.seconds_for_ends / max(self.ends_heard, 1) + 0.005
+
+    @property
+    def is_marked(self) -> bool:
+        return not self.guest and (self.prints or self.turns < MARKED_TURNS)
+
+    @property
+    def on_probation(self) -> bool:
+        return self.streak > 0 and not self.benched
+
+    def should_be_benched(self) -> bool:
+        return self.streak >= FAULTS_TO_BENCH or self.failed_starts >= FAILED_STARTS_TO_BENCH
+
+    def is_excused(self, trouble: Trouble) -> bool:
+        self.excuses += trouble.excused
+        return trouble.excused and self.excuses <= EXCUSES
+
+    def clear(self) -> None:
+        self.streak = self.failed_starts = self.failed_warm_ups = self.excuses = 0
+        self.benched = ""

@@ -1,0 +1,32 @@
+"""What a floor is set up with."""
+
+from dataclasses import dataclass
+
+from referee.ruleset import Ruleset
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    """What holds at every table. A time of 0 is no clock."""
+
+    ruleset: Ruleset
+    games: int
+    move_time: float
+    start_time: float
+    time_bank: float = 0
+    one_at_a_time: bool = False
+    """Whether no two processes of one bot may run at the same moment, as partners could signal."""
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """How much of its machine one referee uses."""
+
+    jobs: int
+    """Processes that may be starting or thinking at once. Guests do not count."""
+    processes: int
+    tables: int = 1024
+    first_tables: int = 16
+    """Tables open at the start. More open as games end, so the first results come quickly."""
+    reserved: int = 0
+    """Jobs that slow bots may not take, so that they cannot hold up the quick ones' games."""

@@ -1,0 +1,84 @@
+"""Every lane, and which of them is next to work.
+
+Nothing here waits to be woken. The lanes are looked at afresh each time, so no order of events can
+leave a turn unasked. The look ends at the first with work, so a large field costs no more.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Container, Iterable
+from itertools import chain
+from typing import TypeAlias
+
+from referee.dispatch.bot_status import BotStatus
+from referee.dispatch.settings import Capacity, TableSettings
+from referee.dispatch.slot import Slot
+from referee.dispatch.table import Table
+
+Key: TypeAlias = tuple[str, int, int]
+"""It begins with the bot's name."""
+
+
+class SlotPool:
+    def __init__(self, settings: TableSettings) -> None:
+        self._settings = settings
+        self.slots: dict[Key, Slot] = {}  # Least recently seated first.
+        self.busy: dict[Slot, None] = {}
+        """Those that are starting, thinking or ending. Each lane enters itself."""
+        self._unserved: dict[Slot, None] = {}
+        self._served: OrderedDict[Slot, None] = OrderedDict()  # Least recently first.
+        self._guests: dict[Slot, None] = {}
+        self._benched: dict[Slot, None] = {}  # And any whose record has been cleared since.
+
+    def seat(self, key: Key, status: BotStatus) -> Slot:
+        if not (slot := self.slots.pop(key, None)):
+            slot = Slot(status, self.busy, self._settings)
+            self._unserved[slot] = None
+            if status.guest:
+                self._guests[slot] = None
+            if status.benched:
+                self._benched[slot] = None
+        self.slots[key] = slot
+        return slot
+
+    def remove(self, key: Key) -> Slot:
+        slot = self.slots.pop(key)
+        for each in (self._unserved, self._served, self._guests, self._benched):
+            each.pop(slot, None)
+        return slot
+
+    def spare(self, but: Container[Key]) -> Key | None:
+        """The lane with no table that was seated longest ago."""
+        return next((k for k, slot in self.slots.items() if not slot.seats and k not in but), None)
+
+    def note_served(self, slot: Slot) -> None:
+        self._unserved.pop(slot, None)
+        self._served[slot] = None
+        self._served.move_to_end(slot)
+
+    def note_benching(self) -> None:
+        self._benched = {slot: None for slot in self.slots.values() if slot.status.benched}
+
+    def next_to_work(self, capacity: Capacity, focus: Callable[[], Table | None]) -> Slot | None:
+        """Of those that have work and may have a job, the one that has waited longest."""
+        jobs, slow_jobs = capacity.jobs, max(1, capacity.jobs - capacity.reserved)
+        for slot in self.busy:
+            if not slot.status.guest:
+                jobs, slow_jobs = jobs - 1, slow_jobs - slot.status.slow
+        queue: Iterable[Slot] = chain(self._unserved, self._served) if jobs > 0 else self._guests
+        running = {slot.status.bot for slot in self.busy} if self._settings.one_at_a_time else ()
+        for slot in queue:
+            status = slot.status
+            if not (slot.waiting or slot.locator) or slot in self.busy or status.bot in running:
+                continue
+            if status.benched or (status.slow and slow_jobs <= 0 and not status.guest):
+                continue
+            if slot.locator or not status.on_probation or focus() in slot.waiting:
+                return slot
+        return None
+
+    def next_benched(self) -> Slot | None:
+        for slot in self._benched:
+            owing = slot.status.benched and (slot.waiting or slot.locator or slot.process)
+            if owing and slot not in self.busy:
+                return slot
+        return None

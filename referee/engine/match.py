@@ -1,0 +1,267 @@
+"""The engine. It says whose turn it is, applies a move or a fault, and gives events and a record.
+
+Every call into a state goes through here, so that whatever it does wrong becomes a `GameError`.
+"""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import Self
+
+from referee.cards import Hands
+from referee.chance import Chance
+from referee.deals import shuffled
+from referee.engine.records import Fault, Fixture, Record
+from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
+from referee.game import CHANCE, NOBODY, Event, Move, RangedMove, State, View, check_cards
+from referee.ruleset import Ruleset
+
+MAX_SCORE = 1e15
+
+
+@cache
+def _movers(seats: int) -> dict[int, int]:
+    """It turns whatever equals a seat, or `NOBODY`, into that plain number."""
+    return {seat: seat for seat in range(NOBODY, seats)}
+
+
+class Match:
+    """The game in progress, and what it has recorded so far."""
+
+    state: State
+    to_move: int
+
+    def __init__(self, ruleset: Ruleset, fixture: Fixture) -> None:
+        """Deal the first game. The deals and all later chance follow from the fixture's secret."""
+        self.ruleset, self.game, self.seats = ruleset, ruleset.game, ruleset.seats
+        self.fixture = fixture
+        self._movers = _movers(self.seats)
+        self.number = 0
+        self.next_game()
+
+    @classmethod
+    def dealt(cls, ruleset: Ruleset, hands: Hands, secret: bytes = b"") -> Self:
+        """Start a match outside any schedule, with these hands for its first game."""
+        return cls(ruleset, Fixture.friendly(("",) * ruleset.seats, secret, hands))
+
+    def _hands_for(self, number: int) -> Hands:
+        fixture, ruleset = self.fixture, self.ruleset
+        if fixture.fixed:
+            return fixture.fixed[number - 1]
+        label = f"deal/{fixture.deal}/{number}"
+        return ruleset.deal(shuffled(fixture.secret, label, tuple(ruleset.features.deck)))
+
+    def next_game(self, hands: Hands | None = None) -> None:
+        """Start the next game, with these hands or else with the fixture's."""
+        hands = self._hands_for(self.number + 1) if hands is None else hands
+        previous = self.state if self.number else None
+        with blaming(self.game.name):
+            state = self.game.start(hands, self.ruleset.rules, previous)
+        self._begin(self.number + 1, hands, state)
+
+    def skip_to(self, number: int) -> bool:
+        """Start a later game if the rules can do that without those before it, and say if so."""
+        hands = self._hands_for(number)
+        with blaming(self.game.name):
+            state = self.game.start_numbered(hands, self.ruleset.rules, number)
+        if state:
+            self._begin(number, hands, state)
+        return state is not None
+
+    def _begin(self, number: int, hands: Hands, state: State) -> None:
+        self.number, self.hands, self.state = number, hands, state
+        self.chance = Chance(self.fixture.secret, f"chance/{self.fixture.deal}/{number}")
+        self.movers: list[int] = []
+        self.moves: list[str] = []
+        self.faults: list[Fault] = []
+        self.thinking = [0.0] * self.seats
+        self.mended: list[int] = []
+        """Whoever asks the bots fills in this and `thinking`, for the record."""
+        self.forfeited: set[int] = set()
+        """The seats for which the referee plays."""
+        try:
+            self.events: list[Event] = list(state.opening)
+            self.to_move = self._mover()
+        except ANYTHING as error:
+            raise self.blame(error) from None
+
+    def blame(self, error: BaseException) -> GameError:
+        return blame(self.game.name, error)
+
+    def _mover(self) -> int:
+        """Once chance has had its turns."""
+        for _ in range(self.game.max_moves):
+            if (seat := self.state.to_move) in self._movers:
+                return self._movers[seat]
+            if seat != CHANCE:
+                raise Misdeal(f"`to_move` is {seat!r}, which is no seat")
+            self.events += self.state.let_chance(self.chance)
+        raise Misdeal(f"it was still chance's turn after {self.game.max_moves:,} events, its cap")
+
+    def legal_moves(self) -> Sequence[Move]:
+        try:
+            if not (moves := self.state.moves()):
+                raise Misdeal(f"seat {self.to_move} is to move, but has no legal move")
+        except ANYTHING as error:
+            raise self.blame(error) from None
+        return moves
+
+    def play(self, move: Move) -> None:
+        try:
+            if type(move) is RangedMove:
+                move = settled(move)
+            self.movers.append(self.to_move)
+            self.moves.append(move.text)
+            self.events += self.state.play(move)
+            seat = self._movers.get(self.state.to_move)
+            self.to_move = self._mover() if seat is None else seat
+            if len(self.moves) >= self.game.max_moves and self.to_move != NOBODY:
+                raise Misdeal(f"a game was not over after {len(self.moves):,} moves, its cap")
+        except ANYTHING as error:
+            raise self.blame(error) from None
+
+    def view(self, seat: int) -> View:
+        try:
+            view = self.state.view(seat)
+            for pile in view.piles:
+                check_cards(pile.cards)
+        except ANYTHING as error:
+            raise self.blame(error) from None
+        return view
+
+    def text(self, seat: int) -> str:
+        with blaming(self.game.name):
+            return str(self.state.text(seat)) if self.ruleset.features.text else ""
+
+    def find(self, text: str) -> Move | None:
+        """The legal move that is recorded as this text."""
+        try:
+            return self.state.legal(text) or find(self.legal_moves(), text)
+        except ANYTHING as error:
+            raise self.blame(error) from None
+
+    def forfeit(self, kind: str, detail: str = "") -> None:
+        """Charge a fault to the seat that is to move."""
+        self.faults.append(Fault(self.to_move, kind, len(self.moves), detail))
+        self.forfeited.update(self.ruleset.partners[self.to_move])
+
+    def passive_move(self) -> Move:
+        return settled(self.legal_moves()[0])
+
+    def play_passively(self) -> None:
+        """Play the most passive move, as the referee does for a seat that has forfeited."""
+        self.play(self.passive_move())
+
+    def record(self) -> Record:
+        """Return the record of the game that has just finished."""
+        fixture = self.fixture
+        return Record(
+            fixture.match,
+            self.number,
+            fixture.block,
+            fixture.deal,
+            fixture.bots,
+            self.hands,
+            self.movers,
+            self.moves,
+            self.places(),
+            tuple(self.faults),
+            self.thinking,
+            scores=self.scores(),
+            chance=tuple(self.chance.outcomes),
+            ends_match=self.ends_match(),
+            luck=self.luck(),
+            mended=tuple(self.mended),
+        )
+
+    def places(self) -> tuple[int, ...]:
+        try:
+            given = list(self.state.places())
+            if len(given) != self.seats or not set(given) <= set(range(1, self.seats + 1)):
+                wanted = f"one for each of {self.seats} seats, from 1 to {self.seats}"
+                raise Misdeal(f"its places are {given!r:.100}, and there must be {wanted}")
+            self._check_partners("places", given)
+        except ANYTHING as error:
+            raise self.blame(error) from None
+        if not (self.forfeited or self.ruleset.features.sides):
+            return tuple(map(int, given))
+        return by_side(given, self.ruleset.sides, self.forfeited)
+
+    def scores(self) -> tuple[float, ...] | None:
+        """A forfeit scores the worst that the game allows, and nobody else gains by it."""
+        if not self.ruleset.features.scoring:
+            return None
+        worst = self.ruleset.worst
+        with blaming(self.game.name):
+            found = self.state.scores()
+            given = [] if found is None else list(map(float, found))
+            if len(given) != self.seats or not all(abs(score) < MAX_SCORE for score in given):
+                wanted = f"a number below {MAX_SCORE:.0e} for each of {self.seats} seats"
+                raise Misdeal(f"its scores are {found!r:.100}, and there must be {wanted}")
+            if any(score < least for score, least in zip(given, worst, strict=True)):
+                raise Misdeal(f"its scores are {found!r:.100}, so a forfeit is not the worst")
+            self._check_partners("scores", given)
+        charged = [worst[s] if s in self.forfeited else given[s] for s in range(self.seats)]
+        return tuple(int(score) if score == math.floor(score) else score for score in charged)
+
+    def luck(self) -> tuple[float, ...] | None:
+        """A forfeit leaves it as it is: nothing that a bot does afterwards may change it."""
+        scoring = self.ruleset.features.scoring
+        if not (scoring and scoring.luck):
+            return None
+        with blaming(self.game.name):
+            given = tuple(map(float, self.state.luck(self.chance)))
+            if len(given) != self.seats or not all(abs(luck) < MAX_SCORE for luck in given):
+                raise Misdeal(f"its luck is {given!r:.100}, and not a number for each seat")
+            self._check_partners("luck", given)
+        return given
+
+    def _check_partners(self, what: str, given: Sequence[float]) -> None:
+        if self.ruleset.features.sides and any(
+            given[seat] != given[side[0]] for seat, side in enumerate(self.ruleset.partners)
+        ):
+            raise Misdeal(f"its {what} are {given!r:.100}, but partners must have the same")
+
+    def ends_match(self) -> bool:
+        """Of the finished game. It follows the play, and not a forfeit."""
+        if not self.ruleset.features.ends_matches:
+            return False
+        with blaming(self.game.name):
+            return bool(self.state.ends_match())
+
+
+def settled(move: Move) -> Move:
+    """Where an amount is needed and none was chosen, it is the least."""
+    return move.at(move.least) if type(move) is RangedMove else move
+
+
+def find(moves: Sequence[Move], text: str) -> Move | None:
+    for move in moves:
+        if not isinstance(move, RangedMove):
+            if move.text == text:
+                return move
+        elif found := re.fullmatch(rf"{re.escape(move.text)} (0|[1-9][0-9]{{0,9}})", text):
+            return move.at(int(found[1])) if move.least <= int(found[1]) <= move.most else None
+    return None
+
+
+def list_moves(moves: Sequence[Move], most: int = 12) -> str:
+    """The first few moves on one line, for a message."""
+    texts = [
+        f"{move.text} {move.least} to {move.most}" if isinstance(move, RangedMove) else move.text
+        for move in moves[:most]
+    ]
+    more = f" and {len(moves) - most:,} more" if len(moves) > most else ""
+    return ", ".join(texts) + more
+
+
+def by_side(
+    places: Sequence[int], sides: Sequence[int], forfeited: Collection[int]
+) -> tuple[int, ...]:
+    """1 plus the sides that did better. Those that forfeited all take the last place."""
+    kept = {sides[seat]: place for seat, place in enumerate(places) if seat not in forfeited}
+    return tuple(
+        max(sides) + 1 if seat in forfeited else 1 + sum(other < place for other in kept.values())
+        for seat, place in enumerate(places)
+    )

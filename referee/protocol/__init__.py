@@ -1,0 +1,1 @@
+"""The engine's values as the protobuf messages that bots are sent."""

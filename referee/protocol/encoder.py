@@ -1,0 +1,86 @@
+"""Encodes one match as the turns and game ends that its seats are sent.
+
+Every byte that a bot learns about play comes from here.
+"""
+
+from collections.abc import Sequence
+from operator import itemgetter
+
+from referee.deals import derive
+from referee.engine.match import Match
+from referee.engine.records import Record
+from referee.errors import ANYTHING, blaming
+from referee.game import Move
+from referee.protocol import wire
+
+
+class TurnEncoder:
+    """It encodes each event once, and keeps the bytes for every seat that will be sent it."""
+
+    def __init__(self, match: Match) -> None:
+        self._match, seats = match, range(match.seats)
+        self._encode_event = wire.event_encoder(match.seats)
+        self._has_text = match.ruleset.features.text
+        # No card goes into a table's id or a seed.
+        self._table_ids = [self._derive(f"table/{match.fixture.match}/{s}").hex() for s in seats]
+        self.finished_games: list[tuple[Sequence[wire.EncodedEvent], wire.Outcome]] = []
+        self.offered: Sequence[Move] = ()
+        """The legal moves of the latest turn, which an answer's index refers to."""
+        self._begin_game()
+
+    def _derive(self, label: str) -> bytes:
+        return derive(self._match.fixture.secret, label)[:8]
+
+    def _begin_game(self) -> None:
+        match, seats = self._match, range(self._match.seats)
+        self._number = match.number
+        # Rotations that share deals share seeds, which lowers the noise between them.
+        label = f"seed/{match.fixture.deal}/{match.number}"
+        self._seeds = [int.from_bytes(self._derive(f"{label}/{seat}")) for seat in seats]
+        self._headings = [
+            wire.heading(self._table_ids[seat], seat, match.number, match.ruleset) for seat in seats
+        ]
+        self._events: list[wire.EncodedEvent] = []
+
+    def turn(self, turn_id: int, first_event: int, time_left: float | None) -> bytes:
+        """Encode the question for the seat to move, with the game's events from `first_event` on.
+
+        A turn that is asked again has the same seed.
+        """
+        match = self._match
+        if match.number != self._number:
+            self._begin_game()
+        seat, state, events = match.to_move, match.state, self._events
+        # Squaring mixes the count of moves into the middle bits.
+        mixed = self._seeds[seat] + len(match.moves) * 0x9E3779B97F4A7C15
+        seed = mixed * mixed >> 48 & 0xFFFFFFFF
+        try:
+            events += map(self._encode_event, match.events[len(events) :])
+            self.offered = state.moves() or match.legal_moves()
+            fields = self._headings[seat]
+            if self._has_text:
+                fields += wire.text(state.text(seat))
+            if time_left is not None:
+                fields += wire.time_left(time_left)
+            own_events = map(itemgetter(seat), events[first_event:])
+            return wire.turn(turn_id, seed, fields, own_events, state.view(seat), self.offered)
+        except ANYTHING as error:
+            raise match.blame(error) from None
+
+    def finish_game(self, record: Record) -> None:
+        """Keep the finished game's events, since a seat may be sent them much later."""
+        match = self._match
+        if match.number != self._number:
+            self._begin_game()
+        with blaming(match.game.name):
+            self._events += map(self._encode_event, match.events[len(self._events) :])
+        self.finished_games.append((self._events, (record.number, record.places, record.scores)))
+
+    def game_end(self, seat: int, index: int, first_event: int, closes_table: bool) -> bytes:
+        """Encode the end of one of the finished games, with its events from `first_event` on."""
+        events, outcome = self.finished_games[index]
+        own_events = map(itemgetter(seat), events[first_event:])
+        try:
+            return wire.game_end(self._table_ids[seat], seat, own_events, outcome, closes_table)
+        except ANYTHING as error:
+            raise self._match.blame(error) from None

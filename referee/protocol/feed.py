@@ -1,0 +1,68 @@
+"""Tracks how much of a match each seat has been sent, so that it is sent each event once."""
+
+from typing import NamedTuple
+
+from croupier.v1 import referee_pb2 as pb
+from referee.engine.match import Match
+from referee.engine.records import Record
+from referee.protocol import wire
+from referee.protocol.encoder import TurnEncoder
+
+
+class ReceivedTurn(NamedTuple):
+    """A turn as a client has it."""
+
+    message: pb.Turn
+    welcome: pb.Welcome
+
+
+class Feed:
+    """The messages for one match's seats. Call `finish_game` before the match goes on."""
+
+    def __init__(self, match: Match) -> None:
+        self.match, self.encoder = match, TurnEncoder(match)
+        # A seat has been sent some whole games, and then some events of the game after those.
+        self._games_sent = [0] * match.seats
+        self._events_sent = [0] * match.seats
+
+    def finish_game(self, record: Record | None = None) -> Record:
+        """Queue the finished game's end for every seat, and return its record."""
+        record = record or self.match.record()
+        self.encoder.finish_game(record)
+        return record
+
+    def rewind(self, seat: int) -> None:
+        """Start a seat's messages again from the first game, as a new process needs."""
+        self._games_sent[seat] = self._events_sent[seat] = 0
+
+    def unsent_games(self, seat: int) -> range:
+        """Return the numbers of the finished games whose ends this seat has not been sent."""
+        return range(self._games_sent[seat] + 1, len(self.encoder.finished_games) + 1)
+
+    def has_unsent_ends(self, seat: int) -> bool:
+        return self._games_sent[seat] < len(self.encoder.finished_games)
+
+    def game_ends(self, seat: int, closing: bool = False) -> list[bytes]:
+        """Take the game ends that must go before this seat's next turn."""
+        numbers, parts = self.unsent_games(seat), []
+        for number in numbers:
+            is_last = closing and number == numbers[-1]
+            parts.append(self.encoder.game_end(seat, number - 1, self._events_sent[seat], is_last))
+            self._games_sent[seat], self._events_sent[seat] = number, 0
+        return parts
+
+    def turn(self, turn_id: int, time_left: float | None = None) -> bytes:
+        """Take the turn for the seat that is to move."""
+        match, sent = self.match, self._events_sent
+        encoded = self.encoder.turn(turn_id, sent[match.to_move], time_left)
+        sent[match.to_move] = len(match.events)
+        return encoded
+
+    def decoded_batch(self, turn_id: int = 1, time_left: float | None = None) -> pb.Batch:
+        """Take all that is due to the seat to move, as its client would read it."""
+        parts = [*self.game_ends(self.match.to_move), self.turn(turn_id, time_left)]
+        return pb.PlayResponse.FromString(wire.batch(parts)).batch
+
+    def decoded_turn(self, turn_id: int = 1, time_left: float | None = None) -> pb.Turn:
+        """Like `decoded_batch`, but pass over any game ends."""
+        return self.decoded_batch(turn_id, time_left).turns[0]

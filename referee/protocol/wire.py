@@ -1,0 +1,212 @@
+"""Encodes what bots are sent.
+
+Protobuf messages merge when their bytes are joined. So each move, event and counter is encoded
+once, as a field of `Turn`, and a turn is a join of cached pieces.
+"""
+
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from croupier.v1 import referee_pb2 as pb
+from referee.cards import DECK, Cards
+from referee.errors import Misdeal
+from referee.game import (
+    MAX_AMOUNT,
+    NOBODY,
+    Counter,
+    Event,
+    Move,
+    RangedMove,
+    View,
+    check_cards,
+)
+from referee.memo import Memo
+from referee.options import rule_text
+from referee.ruleset import Ruleset
+
+MAX_TURN = 4 * 1024 * 1024
+MARK = b"\x1e\x1f"
+_MARKED = pb.Batch(mark=MARK.decode()).SerializeToString()
+
+Outcome: TypeAlias = tuple[int, Sequence[int], Sequence[float] | None]
+"""A game's number, places and scores."""
+EncodedEvent: TypeAlias = tuple[bytes, ...]
+"""An event as each seat hears it, and last as a spectator does."""
+
+
+def _varint(number: int) -> bytes:
+    encoded = bytearray()
+    while number > 127:
+        encoded.append(number & 127 | 128)
+        number >>= 7
+    encoded.append(number)
+    return bytes(encoded)
+
+
+_LENGTH = Memo(_varint)
+
+
+def _tag(field: int) -> bytes:
+    """The first byte of a field that holds a message."""
+    return bytes([field << 3 | 2])
+
+
+_TABLE_TAG = _tag(pb.Turn.TABLE_FIELD_NUMBER)
+_PILES_TAG = _tag(pb.Turn.PILES_FIELD_NUMBER)
+_MOVES_TAG = _tag(pb.Turn.MOVES_FIELD_NUMBER)
+_TURNS_TAG = _tag(pb.Batch.TURNS_FIELD_NUMBER)
+_ENDS_TAG = _tag(pb.Batch.ENDS_FIELD_NUMBER)
+_BATCH_TAG = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER)
+
+_EVENTS_TAG = _tag(pb.Turn.EVENTS_FIELD_NUMBER)
+
+# Each is a one-byte tag and four bytes.
+_ID_AND_SEED = struct.Struct("<BIBI").pack
+_ID_TAG, _SEED_TAG = (n << 3 | 5 for n in (pb.Turn.ID_FIELD_NUMBER, pb.Turn.SEED_FIELD_NUMBER))
+
+# A card is two ASCII characters, after a tag and a length that are the same for every card.
+_CARD_BYTES = 4
+_BEFORE_EVENT_CARD = pb.Event(cards=["3s"]).SerializeToString()[:2].decode()
+
+
+def _pile_head(key: tuple[str, int, int, int]) -> bytes:
+    """All that comes before the cards."""
+    name, owner, size, shown = key
+    body = pb.Pile(name=name, owner=owner, size=size).SerializeToString()
+    return _PILES_TAG + _LENGTH[len(body) + _CARD_BYTES * shown] + body
+
+
+def _pile_card(card: str) -> bytes:
+    check_cards([card])
+    return pb.Pile(cards=[card]).SerializeToString()
+
+
+def _event_head(key: tuple[str, int, int, int, int]) -> bytes:
+    kind, seat, target, size, value = key
+    return pb.Event(kind=kind, seat=seat, target=target, size=size, value=value).SerializeToString()
+
+
+def _move(move: Move) -> bytes:
+    check_cards(move.cards)
+    if not move.text or "\n" in move.text:
+        raise Misdeal(f"a move's text is {move.text!r:.60}, which is not one line")
+    message = pb.Move(text=move.text, cards=move.cards, kind=move.kind)
+    if isinstance(move, RangedMove):
+        if not 0 <= move.least <= move.most <= MAX_AMOUNT:
+            raise Misdeal(f"{move!r} needs a range within 0 to {MAX_AMOUNT:,}")
+        message.range.CopyFrom(pb.Range(least=move.least, most=move.most))
+    body = message.SerializeToString()
+    return _MOVES_TAG + _LENGTH[len(body)] + body
+
+
+def _counter(counter: Counter) -> bytes:
+    return pb.Turn(counters=[pb.Counter(**counter._asdict())]).SerializeToString()
+
+
+def _event(event: Event, cards: Cards) -> bytes:
+    head = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards), event.value]
+    body = head + _BEFORE_EVENT_CARD.join(("", *cards)).encode()
+    return _EVENTS_TAG + _LENGTH[len(body)] + body
+
+
+@cache
+def event_encoder(seats: int) -> Callable[[Event], EncodedEvent]:
+    """The one place where an event's hidden cards are left out."""
+    hearers = (*range(seats), NOBODY)
+
+    def tell(event: Event) -> EncodedEvent:
+        check_cards(event.cards)
+        shown = _event(event, event.cards)
+        if event.public or not event.cards:
+            return (shown,) * len(hearers)
+        hidden = _event(event, ())
+        return tuple([shown if event.cards_for(seat) else hidden for seat in hearers])
+
+    return Memo(tell, 5_000).__getitem__
+
+
+def _heading(key: tuple[int, int, str, int, tuple[int, ...]]) -> bytes:
+    seat, number, game, seats, sides = key
+    return pb.Turn(
+        seat=seat, number=number, game=game, seats=seats, sides=sides
+    ).SerializeToString()
+
+
+_HEADING = Memo(_heading)
+_PILE_HEAD = Memo(_pile_head)
+_encode_pile_card = Memo(_pile_card).__getitem__
+_EVENT_HEAD = Memo(_event_head)
+_encode_move = Memo(_move, 30_000).__getitem__
+_encode_counter = Memo(_counter).__getitem__
+
+
+def heading(table: str, seat: int, number: int, ruleset: Ruleset) -> bytes:
+    """The fields that all of a seat's turns in one game share."""
+    rest = _HEADING[seat, number, ruleset.game.name, ruleset.seats, tuple(ruleset.features.sides)]
+    return _TABLE_TAG + _LENGTH[len(name := table.encode())] + name + rest
+
+
+def text(words: str) -> bytes:
+    """One more field of a turn."""
+    return pb.Turn(text=words).SerializeToString()
+
+
+def time_left(seconds: float) -> bytes:
+    """One more field of a turn."""
+    return pb.Turn(time_left=max(seconds, 0)).SerializeToString()
+
+
+def turn(
+    turn_id: int,
+    seed: int,
+    shared: bytes,
+    events: Iterable[bytes],
+    view: View,
+    moves: Iterable[Move],
+) -> bytes:
+    """One turn, as a field of `Batch`."""
+    parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared, *events]
+    for name, owner, size, cards in view.piles:
+        parts.append(_PILE_HEAD[name, owner, size, shown := len(cards)])
+        if shown:
+            parts += map(_encode_pile_card, cards)
+    parts += map(_encode_counter, view.counters)
+    parts += map(_encode_move, moves)
+    body = b"".join(parts)
+    if len(body) > MAX_TURN:
+        raise Misdeal(f"a turn takes {len(body):,} bytes; the limit is {MAX_TURN:,}")
+    return _TURNS_TAG + _LENGTH[len(body)] + body
+
+
+def game_end(table: str, seat: int, events: Iterable[bytes], game: Outcome, last: bool) -> bytes:
+    """One game's end, as a field of `Batch`. It shares `Turn`'s field number for events."""
+    number, places, scores = game
+    end = pb.GameEnd(table=table, seat=seat, number=number, places=places, scores=scores, last=last)
+    body = b"".join([end.SerializeToString(), *events])
+    return _ENDS_TAG + _LENGTH[len(body)] + body
+
+
+def batch(parts: Sequence[bytes], marked: bool = False) -> bytes:
+    """A whole `PlayResponse`, from turns and ends."""
+    mark = _MARKED * marked
+    return b"".join([_BATCH_TAG, _varint(sum(map(len, parts), len(mark))), *parts, mark])
+
+
+def welcome(ruleset: Ruleset, games: int, times: Sequence[float]) -> bytes:
+    """A whole `PlayResponse`. `times` are the move time, margin, start time and time bank."""
+    features = ruleset.features
+    message = pb.Welcome(
+        game=ruleset.game.name,
+        seats=ruleset.seats,
+        games=games,
+        rules={name: rule_text(value) for name, value in ruleset.rules.items()},
+        move_time=times[0],
+        margin=times[1],
+        start_time=times[2],
+        time_bank=times[3],
+        unit=features.scoring.unit if features.scoring else "",
+        deck=None if features.deck == DECK else pb.Deck(cards=features.deck),
+    )
+    return pb.PlayResponse(welcome=message).SerializeToString(deterministic=True)

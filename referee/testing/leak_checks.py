@@ -1,0 +1,168 @@
+"""The check that hidden cards stay hidden."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from referee.cards import Card, Hands
+from referee.chance import Chance
+from referee.engine.match import Match, find
+from referee.game import NOBODY, Event, Move
+from referee.protocol import wire
+from referee.ruleset import Ruleset
+from referee.testing.random_play import SECRET, Played, RandomPlay, new_feed, positions
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Which cards the rules let a seat know. It is stated apart from the game, to test the game."""
+
+    own_hand: bool = True
+    public: Sequence[str] = ("play",)
+    """Kinds of event whose cards everyone may know."""
+    private: Sequence[str] = ()
+    """Kinds of event whose cards only the event's seat and target may know."""
+    telling: Sequence[str] = ()
+    """Kinds of event after which the rules let hidden cards decide who moves next."""
+
+    def cards(self, seat: int, hands: Hands, events: Sequence[Event]) -> set[Card]:
+        own = hands[seat] if self.own_hand and seat != NOBODY else ()
+        return {*own, *(card for cards in self.shown(seat, events) for card in cards)}
+
+    def shown(self, seat: int, events: Sequence[Event]) -> list[set[Card]]:
+        return [
+            set(event.cards)
+            for event in events
+            if event.kind in self.public
+            or (event.kind in self.private and NOBODY != seat in (event.seat, event.target))
+        ]
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """A position, as one viewer meets it."""
+
+    known: object
+    """What the rules let the viewer learn since the moment before."""
+    to_move: int
+    may_tell: bool
+    """Whether the rules let hidden cards decide whose turn it is."""
+    heard: Sequence[bytes]
+
+
+class HidingChecks(RandomPlay):
+    knowledge = Knowledge()
+
+    def test_hidden_cards_stay_hidden(self) -> None:
+        """Exchange cards that a viewer may not know, and it must be sent the very same bytes.
+
+        Whose turn it is tells the table something too, so that must not change either.
+        """
+        compared = 0
+        for ruleset, played, rng in self._matches():
+            for viewer in (NOBODY, rng.randrange(ruleset.seats)):
+                for _ in range(4):
+                    *earlier, last = played[: rng.randint(1, len(played))]
+                    length = int(rng.random() ** 3 * (len(last.moves) + 1))  # Mostly early.
+                    cut = Played(last.hands, last.moves[: rng.choice([length] * 3 + [None])])
+                    compared += self._compare_exchanges(ruleset, earlier, cut, viewer, rng)
+        assert compared, "no hidden cards could be exchanged, so nothing was checked"
+
+    def _compare_exchanges(
+        self, ruleset: Ruleset, earlier: list[Played], last: Played, viewer: int, rng: random.Random
+    ) -> int:
+        *_, feed = positions(ruleset, [*earlier, last])
+        match = feed.match
+        others = {
+            f"hidden cards were exchanged: {exchange}": (_exchanged(last, exchange), SECRET)
+            for exchange in self._exchanges(match, viewer, rng)
+        }
+        if match.chance.outcomes:
+            others["chance fell another way, out of its sight"] = last, rng.randbytes(8)
+        expected, compared = list(self._moments(ruleset, [*earlier, last], viewer)), 0
+        before = sum(len(game.moves) + 1 for game in earlier)
+        who = "a spectator" if viewer == NOBODY else f"seat {viewer}"
+        for change, (changed, secret) in others.items():
+            found = self._moments(ruleset, [*earlier, changed], viewer, secret)
+            for index, (one, other) in enumerate(zip(expected, found, strict=False)):
+                excused = one.to_move != other.to_move and one.may_tell and other.may_tell
+                if one.known != other.known or excused:
+                    break
+                assert one.to_move == other.to_move, (
+                    f"{who} can tell that {change}, since seat {other.to_move} is then to move, "
+                    f"and not seat {one.to_move}. Ask every seat, even one with a single move"
+                )
+                assert one.heard == other.heard, f"{who} can tell that {change}"
+                compared += index >= before
+        return compared
+
+    def _exchanges(self, match: Match, viewer: int, rng: random.Random) -> list[dict[Card, Card]]:
+        """All of the hidden cards at once, and then pairs: first those that changed hands.
+
+        A card is exchanged only for one of which the deck has as many.
+        """
+        copies = Counter(match.ruleset.features.deck)
+        hidden = sorted(copies.keys() - self.knowledge.cards(viewer, match.hands, match.events))
+        if len(hidden) < 2:
+            return []
+        alike = {n: [c for c in hidden if copies[c] == n] for n in sorted(set(copies.values()))}
+        moved = [c for event in match.events[match.seats :] for c in event.cards if c in hidden]
+        pairs = [(c, rng.choice(alike[copies[c]])) for c in [*moved[:4], *rng.sample(hidden, 2)]]
+        mixed = [zip(cards, rng.sample(cards, len(cards)), strict=True) for cards in alike.values()]
+        swaps = [{one: other, other: one} for one, other in pairs if one != other]
+        return [dict(pair for each in mixed for pair in each), *swaps]
+
+    def _moments(
+        self, ruleset: Ruleset, played: Sequence[Played], viewer: int, secret: bytes = SECRET
+    ) -> Iterator[_Moment]:
+        """Before each move, and at each game's end. They stop at a move that is not legal."""
+        feed = new_feed(ruleset, played[0].hands)
+        match = feed.match
+        for number, game in enumerate(played):
+            if number:
+                match.next_game(game.hands)
+            if secret != SECRET and number == len(played) - 1:
+                match.chance = Chance(secret, "")
+            told = 0
+            for step in (*game.moves, None):
+                news, told, seat = match.events[told:], len(match.events), match.to_move
+                words = wire.text(match.text(viewer))
+                said = (wire.event_encoder(match.seats)(event)[viewer] for event in news)
+                heard = [wire.turn(1, 0, words, said, match.view(viewer), ())]
+                end = feed.finish_game() if seat == NOBODY else None
+                if viewer != NOBODY and seat in (viewer, NOBODY):
+                    heard += [*feed.game_ends(viewer), *([feed.turn(1)] if seat == viewer else [])]
+                cards = self.knowledge.cards(viewer, match.hands, news)
+                drawn = list(filter(None, self.knowledge.shown(viewer, news)))
+                known = cards, drawn, end and (end.places, end.scores)
+                yield _Moment(known, seat, self._may_tell(match, news), heard)
+                if step:
+                    if step[0] != seat or not (move := _like(step[1], match.legal_moves())):
+                        return
+                    match.play(move)
+
+    def _may_tell(self, match: Match, news: Sequence[Event]) -> bool:
+        """The deal can decide who begins, and a seat can be called on for a card that it holds."""
+        if not match.moves or any(event.kind in self.knowledge.telling for event in news):
+            return True
+        if match.to_move == NOBODY:
+            return False
+        return bool(set.intersection(*(set(move.cards) for move in match.legal_moves())))
+
+
+def _exchanged(played: Played, exchange: dict[Card, Card]) -> Played:
+    def swap(cards: Sequence[Card]) -> tuple[Card, ...]:
+        return tuple(exchange.get(card, card) for card in cards)
+
+    moves = [(seat, Move(move.text, swap(move.cards), move.kind)) for seat, move in played.moves]
+    return Played(tuple(map(swap, played.hands)), moves)
+
+
+def _like(wanted: Move, legal: Sequence[Move]) -> Move | None:
+    if (same := find(legal, wanted.text)) and same.cards == wanted.cards:
+        return same
+    cards = set(wanted.cards)
+    return next(
+        (m for m in legal if cards and m.kind == wanted.kind and set(m.cards) == cards), None
+    )

@@ -1,0 +1,64 @@
+"""Starts bots' processes for a referee, and keeps what they print."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import partial
+
+import trio
+
+from referee.dispatch.bot_status import Trouble
+from referee.engine.records import LogTag, Output
+from tournaments.bots import toolchains
+from tournaments.bots.change_guard import ChangeGuard
+from tournaments.bots.process import Process
+from tournaments.bots.sandbox.launching import Sandbox
+from tournaments.model.bots import BotSpec
+from tournaments.model.output import Printed
+from tournaments.model.setup import Setup
+from tournaments.platform.process_trees import Command
+
+
+class Launcher:
+    def __init__(self, nursery: trio.Nursery, setup: Setup, sandbox: Sandbox | None) -> None:
+        self._nursery, self._setup, self._sandbox = nursery, setup, sandbox
+        self._guards: dict[str, ChangeGuard] = {}
+        self._output: dict[str, Printed] = defaultdict(Printed)
+        self.bots: dict[str, BotSpec] = {}
+
+    async def __call__(self, name: str, variables: Mapping[str, str], /) -> Process:
+        bot, on_output = self.bots[name], partial(self._keep_output, name)
+        own = {**bot.variables(), **variables}
+        confined = self._setup.confines(bot)
+        if (
+            self._setup.format.schedule != "ladder"
+        ):  # A ladder's host may change its bots as it runs.
+            if name not in self._guards:
+                self._guards[name] = ChangeGuard(bot, confined)
+            self._guards[name].check()
+        if self._sandbox and confined:
+            process = await self._nursery.start(self._sandbox.run_bot, bot, own, on_output)
+        else:
+            command = Command(bot.argv(), bot.folder, toolchains.environment(bot.packages) | own)
+            process = await self._nursery.start(Process.run, command, on_output)
+        assert isinstance(process, Process)
+        process.advise = partial(self._advise, bot)
+        return process
+
+    def _advise(self, bot: BotSpec, trouble: Trouble) -> Trouble:
+        kind, detail = trouble.kind, trouble.detail
+        if kind == "connect" and bot.protocol == "stdio":
+            limit = f"within {self._setup.clocks.start_time:g} s of starting"
+            kind, detail = "timeout", f"it did not read its input {limit}"
+        elif kind == "connect" and bot.protocol == "acpc":
+            detail += " of starting, to the HOST and PORT that end its command, with its VERSION"
+        elif kind == "connect":
+            detail += ' of starting. If it reads turns from stdin, give it protocol = "stdio"'
+        return Trouble(kind, f"{detail}. {bot.caution}" if bot.caution else detail)
+
+    def take_output(self) -> list[Output]:
+        """What each bot has printed since the last call."""
+        taken, self._output = self._output, defaultdict(Printed)
+        return [printed.as_output(name) for name, printed in taken.items()]
+
+    def _keep_output(self, name: str, data: bytes, moment: LogTag | None) -> None:
+        self._output[name].add(data, moment)

@@ -1,0 +1,85 @@
+"""Writes bubblewrap's command line."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from tournaments.bots.sandbox import runtime
+from tournaments.model.errors import InputError
+from tournaments.platform.linux import seccomp
+from tournaments.platform.linux.cgroups import MAX_THREADS
+from tournaments.platform.pipes import run_with_descriptor
+from tournaments.platform.resources import allowed_threads
+
+BOT_FOLDER = "/bot"
+SCRATCH = ("/tmp", "/dev/shm")
+_SLACK = 1024 * 1024  # Scratch holds a little more than its limit, so that going over shows.
+
+
+def wrap(
+    argv: Sequence[str], mounts: Sequence[str], scratch: int, calls: int, network: bool = False
+) -> list[str]:
+    """`argv` in a sandbox. `mounts` are further options, and must provide `BOT_FOLDER`.
+
+    `calls` is from `seccomp.opened`, and the command must inherit it.
+    """
+    words = [
+        shutil.which("bwrap") or "bwrap",
+        "--unshare-all",
+        "--unshare-user",
+        "--disable-userns",
+    ]
+    words += ["--uid", "65534", "--gid", "65534", "--cap-drop", "ALL", "--hostname", "table"]
+    words += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
+    words += ["--seccomp", str(calls)]
+    for name in ("passwd", "group"):  # Runtimes look their user up, and fail if there is none.
+        words += ["--ro-bind", str(Path(__file__).parent / "etc" / name), f"/etc/{name}"]
+    for folder in SCRATCH:
+        words += ["--size", str(scratch + _SLACK), "--tmpfs", folder]
+    for path in map(str, runtime.shared_paths()):
+        is_link = os.path.islink(path) and os.path.dirname(path) == "/"
+        words += ["--symlink", os.readlink(path), path] if is_link else ["--ro-bind", path, path]
+    if network:
+        words.append("--share-net")
+        for name in ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf"):
+            words += ["--ro-bind-try", name, name]
+    words += [*mounts, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", BOT_FOLDER, "--"]
+    if os.path.exists("/usr/bin/prlimit"):
+        # A ceiling that holds between two looks by the monitor. The kernel exempts root from it.
+        most = allowed_threads(2 * MAX_THREADS)
+        words += ["/usr/bin/prlimit", f"--nproc={most}", "--core=0", "--"]
+    return [*words, *argv]
+
+
+@cache
+def problem() -> str | None:
+    """Why there can be no sandbox on this machine, and how to get one."""
+    if sys.platform != "linux":
+        return "the sandbox needs Linux. Run the tournament in a Linux virtual machine."
+    if not shutil.which("bwrap"):
+        return "bubblewrap is not installed. On Debian or Ubuntu: apt install bubblewrap"
+    try:
+        with seccomp.opened() as calls:
+            python = [sys.executable, "-P", "-c", "import croupier"]
+            trial = wrap(python, ["--dir", BOT_FOLDER], 4096, calls)
+            done = run_with_descriptor(trial, runtime.environment(), calls)
+    except OSError as error:
+        return f"it cannot filter system calls ({error}). On Debian: apt install libseccomp2"
+    said = done.stderr.strip()[-300:]
+    if done.returncode and said.startswith("bwrap:"):
+        return (
+            f"bubblewrap cannot make a sandbox here: {said}\n"
+            "It needs version 0.8 or later, and user namespaces. Ubuntu 24.04 and later need an "
+            "AppArmor profile for bwrap; a container needs to be allowed to create namespaces."
+        )
+    return f"bubblewrap works, but Python failed inside it: {said}" if done.returncode else None
+
+
+def require(way_out: str = "") -> None:
+    """`way_out` says how to do without it, where that is allowed."""
+    if found := problem():
+        other = f"\nOr, if you trust every bot with all that you can do yourself, {way_out}."
+        raise InputError(f"a sandbox is needed, but {found}{other if way_out else ''}")

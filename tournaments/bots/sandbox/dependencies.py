@@ -1,0 +1,102 @@
+"""Each language's standard dependencies: fetched once, then shared read-only with builds."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from tournaments.bots import toolchains
+from tournaments.bots.starters import write_starter
+from tournaments.model.errors import Failure
+from tournaments.model.output import last_lines
+from tournaments.model.text import indent
+from tournaments.platform.cache import cache_folder
+
+INSIDE = "/dependencies"
+
+_FETCH = {
+    "go": ["go", "mod", "download", "-modcacherw"],
+    "rust": ["cargo", "fetch", "--locked"],
+    "java": ["mvn", "--batch-mode", "--quiet", "package"],
+    "typescript": ["npm", "ci", "--ignore-scripts"],
+}
+FETCHED = tuple(_FETCH)
+"""The languages whose starters need more than the system has."""
+
+
+def folder() -> Path:
+    return cache_folder() / "dependencies"
+
+
+def is_prepared(language: str) -> bool:
+    return (folder() / f"{language}.ready").exists()
+
+
+def _locations(root: str) -> dict[str, str]:
+    return {
+        "GOMODCACHE": f"{root}/go",
+        "GOTOOLCHAIN": "local",  # Go would fetch a newer one for itself, which no sandbox can use.
+        "CARGO_HOME": f"{root}/cargo",
+        "MAVEN_OPTS": f"-Dmaven.repo.local={root}/maven",
+        "npm_config_cache": f"{root}/npm",
+    }
+
+
+def fetching_environment() -> dict[str, str]:
+    """Points each tool at `INSIDE`, to fill the caches from a sandbox."""
+    variables = _locations(INSIDE)
+    return variables | {"MAVEN_OPTS": f"{variables['MAVEN_OPTS']} -Duser.home=/tmp"}
+
+
+def offline_environment() -> dict[str, str]:
+    """Points each build tool at `INSIDE`, and keeps it from trying the network."""
+    variables = _locations(INSIDE)
+    return variables | {
+        "GOPROXY": "off",
+        "CARGO_NET_OFFLINE": "true",
+        "MAVEN_OPTS": f"{variables['MAVEN_OPTS']} -Duser.home={INSIDE}",
+        "npm_config_offline": "true",
+        "npm_config_cache": "/tmp/npm",
+        "npm_config_update_notifier": "false",
+    }
+
+
+def offline_command(argv: Sequence[str]) -> list[str]:
+    """npm rewrites its cache's index even to read it, so each build gets its own copy of that."""
+    shared, own = f"{INSIDE}/npm/_cacache", "/tmp/npm/_cacache"
+    copy = f"mkdir -p {own} && cp -r {shared}/index-* {own} && ln -s {shared}/content-* {own}"
+    return ["sh", "-c", f'if [ -d {shared} ]; then {copy}; fi; exec "$@"', "sh", *argv]
+
+
+def prepare(language: str) -> None:
+    """Fetch what the language's starter needs. This runs our own starter, with the network."""
+    root = folder()
+    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    (root / ".m2").mkdir(parents=True, exist_ok=True)
+    (root / ".m2" / "settings.xml").write_text("<settings><offline>true</offline></settings>\n")
+    with tempfile.TemporaryDirectory(prefix="croupier-") as scratch:
+        starter = Path(scratch, "starter")
+        write_starter(language, starter)
+        done = subprocess.run(
+            _FETCH[language],
+            cwd=starter,
+            env=toolchains.environment() | _locations(str(root)),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+    if done.returncode:
+        words = indent(last_lines(done.stdout, 20))
+        if b"GOTOOLCHAIN=local" in done.stdout:
+            words += "\nSandboxed builds use the Go that is installed, so install a newer one."
+        raise Failure(f"could not fetch the dependencies for {language}:\n{words}")
+    tidy()
+    (root / f"{language}.ready").touch()
+
+
+def tidy() -> None:
+    # Maven notes which mirror each file came from, and offline it distrusts any other.
+    for note in (folder() / "maven").rglob("_remote.repositories"):
+        note.unlink()
+    shutil.rmtree(folder() / "npm" / "_logs", ignore_errors=True)

@@ -1,0 +1,208 @@
+"""`play` and `compare`."""
+
+import json
+import shlex
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from referee.games import DEFAULT
+from referee.simulation import can_be_sampled
+from tournaments import api
+from tournaments.bots.preparing import build_all
+from tournaments.cli import printing
+from tournaments.cli.menu import SEVERAL
+from tournaments.cli.options import (
+    Jobs,
+    Json,
+    MaxFaults,
+    MoveTime,
+    Packages,
+    Preset,
+    Rule,
+    Sandbox,
+    Seats,
+    TimeBank,
+    Wait,
+    bot_argument,
+    game_option,
+    pairs,
+)
+from tournaments.cli.progress import shown
+from tournaments.cli.streams import tell
+from tournaments.execution.choosing import Options
+from tournaments.execution.event_loop import run_to_end
+from tournaments.execution.progress import ProgressTracker
+from tournaments.execution.sessions import Debugged
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.sizes import summary
+from tournaments.platform.resources import processors
+from tournaments.records.replaying import remarks_of
+from tournaments.records.transcript import transcript
+from tournaments.store.reader import open_store
+from tournaments.tools import quick_tournament
+
+RIVALS = ("planner", "shedder", "random")
+
+Game = Annotated[
+    str | None, game_option(help="See `croupier games`.", show_default=f"the bot's, or {DEFAULT}")
+]
+RankBy = Annotated[
+    str | None, Option(metavar="WHAT", help="places, scores or matches.", show_default="the game's")
+]
+Seed = Annotated[str | None, Option(metavar="TEXT", help="Makes the run repeatable.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Keep the games here.", show_default="a cache folder")
+]
+
+
+def play(
+    bot: Annotated[str, bot_argument("BOT")],
+    against: Annotated[
+        list[str] | None, Option(metavar=SEVERAL, help="Its rivals.", show_default=" ".join(RIVALS))
+    ] = None,
+    rounds: Annotated[int, Option(metavar="N", min=1, max=100_000)] = 24,
+    wait: Wait = False,
+    game: Game = None,
+    seats: Seats = None,
+    preset: Preset = None,
+    rule: Rule = None,
+    rank_by: RankBy = None,
+    seed: Seed = None,
+    out: Out = None,
+    move_time: MoveTime = 1.0,
+    time_bank: TimeBank = 0,
+    sandbox: Sandbox = None,
+    packages: Packages = False,
+    jobs: Jobs = None,
+) -> None:
+    """There are four seats, if the game allows.
+
+    Example: mybot
+    """
+    rivals, rules = against or RIVALS, pairs(rule, "--rule")
+    table = quick_tournament.TableOptions(
+        game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
+    )
+    tournament = table.tournament([bot, *rivals], rivals, 4)
+    mine, options = tournament.bots[0], Options(jobs or processors())
+    setup = tournament.setup.with_format(rounds=rounds)
+    if setup.group_size > 1:  # Otherwise the rivals are only there to be compared with.
+        setup = setup.with_format(schedule="gauntlet", challengers=(mine.name,))
+    with shown() as progress:
+        tracker = ProgressTracker(progress)
+        if wait:
+            # One process plays every seat, so it gets fresh deals. One table is easier to follow.
+            setup = (
+                replace(setup, sandbox=False)
+                .with_format(duplicate=False)
+                .with_clocks(move_time=0, start_time=0, time_bank=0)
+            )
+            (mine,) = run_to_end(partial(build_all, setup, [mine], tracker.say))
+            tournament = replace(tournament, bots=(BotSpec(mine.name), *tournament.bots[1:]))
+            options = replace(
+                options, tables=1, largest_chunk=1, debugged=Debugged(mine, tracker.say)
+            )
+        folder = quick_tournament.folder_for(out)
+        tracker.say(summary(setup))
+        quick_tournament.run(replace(tournament, setup=setup), folder, options, tracker)
+    printing.print_standings(api.standings(folder), folder)
+    with open_store(folder) as store:
+        excerpt = quick_tournament.worst_game(store, mine.name)
+        worst, seat = excerpt.last, excerpt.seats_of(mine.name)[0]
+        tell(f"\nIts worst game:\n{transcript(excerpt, seat, remarks_of(store, worst, seat))}")
+    printing.print_notes(folder)
+    place = f"{shlex.quote(str(folder))} {worst.match} {worst.number}"
+    steps = [
+        ("Every hand in that game:", f"croupier replay {place} --all"),
+        ("One of its turns again:", f"croupier ask {shlex.quote(bot)} {place} MOVE"),
+        ("Its costliest moves:", shlex.join(["croupier", "review", str(folder), mine.name])),
+    ]
+    usable = steps if can_be_sampled(setup.ruleset().game) else steps[:2]
+    tell(f"\n{text.columns(usable, left=(0, 1))}")
+
+
+def compare(
+    bot: Annotated[str, bot_argument("A")],
+    rival: Annotated[str, bot_argument("B")],
+    elo0: Annotated[
+        float | None, Option(metavar="ELO", help="A lead that is not better.", show_default="0")
+    ] = None,
+    elo1: Annotated[
+        float | None, Option(metavar="ELO", help="A lead that is better.", show_default="20")
+    ] = None,
+    lead0: Annotated[
+        float | None,
+        Option(metavar="SCORE", help="As --elo0, where scores rank.", show_default="0"),
+    ] = None,
+    lead1: Annotated[
+        float | None,
+        Option(
+            metavar="SCORE", help="As --elo1, in points or chips a game.", show_default="the game's"
+        ),
+    ] = None,
+    alpha: Annotated[float, Option(metavar="P", help="The chance of a false better.")] = 0.05,
+    beta: Annotated[float, Option(metavar="P", help="The chance of a false not better.")] = 0.05,
+    max_games: Annotated[int, Option(metavar="N", help="The budget.")] = 40_000,
+    max_faults: MaxFaults = 0,
+    others: Annotated[str, Option(metavar="BOT", help="Who takes any other seats.")] = "planner",
+    game: Game = None,
+    seats: Seats = None,
+    preset: Preset = None,
+    rule: Rule = None,
+    rank_by: RankBy = None,
+    seed: Seed = None,
+    out: Out = None,
+    move_time: MoveTime = 1.0,
+    time_bank: TimeBank = 0,
+    sandbox: Sandbox = None,
+    packages: Packages = False,
+    as_json: Json = False,
+    jobs: Jobs = None,
+) -> int:
+    """There are two seats, if the game allows.
+
+    Exit 0 for better, 1 for not better, and 3 if the budget runs out. After a forfeit there is no
+    verdict: it exits 1 if A forfeited, and otherwise 2.
+
+    Example: new old
+    """
+    with shown(bar=False) as progress:
+        found = api.compare(
+            bot,
+            rival,
+            game=game,
+            seats=seats,
+            preset=preset,
+            rules=pairs(rule, "--rule"),
+            rank_by=rank_by,
+            others=others,
+            seed=seed,
+            elo0=elo0,
+            elo1=elo1,
+            lead0=lead0,
+            lead1=lead1,
+            alpha=alpha,
+            beta=beta,
+            max_games=max_games,
+            max_faults=max_faults,
+            move_time=move_time,
+            time_bank=time_bank,
+            sandbox=sandbox,
+            packages=packages,
+            out=out,
+            jobs=jobs,
+            progress=progress,
+        )
+    if as_json:
+        print(json.dumps(asdict(found), indent=2, default=str))
+    else:
+        printing.print_notes(found.folder)
+        tell(found)
+    if found.at_fault:
+        return 1 if found.at_fault == found.bot else 2
+    return {True: 0, False: 1, None: 3}[found.better]

@@ -1,0 +1,279 @@
+"""Reads a bot's entry in a tournament file, a bot folder's `bot.toml`, and a zip of a folder."""
+
+import hashlib
+import re
+import shlex
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import Path
+
+from croupier_bot import acpc
+from referee.options import Value, rule_text
+from tournaments.bots import windows_files
+from tournaments.bots.archive import as_zip, is_archive, unpack
+from tournaments.bots.source import MAX_BYTES
+from tournaments.bots.toolchains import find_program, missing_program
+from tournaments.bots.windows_files import MANIFEST, find_manifest
+from tournaments.config.params import as_argument, read_params, split_argument, with_params
+from tournaments.config.reading import read_bytes
+from tournaments.config.section import Section
+from tournaments.house import HOUSE_BOTS
+from tournaments.model import text
+from tournaments.model.bots import BotSpec, house
+from tournaments.model.errors import InputError, Problems
+from tournaments.model.setup import Setup
+from tournaments.platform.cache import cache_folder
+from tournaments.platform.writing import rename_unless_beaten
+
+MAX_NAME = 100
+PROTOCOLS = ("grpc", "stdio", "acpc")
+
+_KEYS = {
+    "house": ("house", "samples"),
+    "command": ("command", "protocol", "folder"),
+    "path": ("path",),
+}
+_SCRIPTS = (".py", ".js", ".mjs", ".sh", ".rb", ".pl", ".jar", ".lua", ".php")
+
+
+def name_problem(name: str) -> str | None:
+    if not text.as_seen(name) or len(name) > MAX_NAME:
+        return f"a name must have 1 to {MAX_NAME} characters, and some must be visible"
+    return None if text.is_plain(name) else "a name cannot hold control characters"
+
+
+def protocol_problem(bot: BotSpec, setup: Setup) -> str | None:
+    rules = {name: rule_text(value) for name, value in setup.rules.items()}
+    return acpc.objection(setup.game, rules) if bot.protocol == "acpc" else None
+
+
+def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
+    """One `[bots.NAME]` section."""
+    if problem := name_problem(name):
+        raise entry.error("", problem)
+    entry.allow(["params", *(key for keys in _KEYS.values() for key in keys)], top_keys)
+    kinds = [kind for kind in _KEYS if kind in entry]
+    if len(kinds) != 1:
+        raise entry.error("", "give exactly one of `house`, `command` and `path`")
+    with Problems() as problems:
+        for kind, keys in _KEYS.items():
+            for key in keys:
+                if key in entry and kind != kinds[0]:
+                    problems.add(
+                        entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
+                    )
+        bot = {"house": _house, "path": _packaged, "command": _loose}[kinds[0]](name, entry)
+        given = read_params(entry.section("params"))[0]
+        try:
+            return _given(bot, given)
+        except InputError as error:
+            raise entry.error("params", str(error)) from None
+
+
+def _given(bot: BotSpec, params: Mapping[str, Value], typed: bool = False) -> BotSpec:
+    if not (bot.house and params):
+        return with_params(bot, params, typed)
+    samples = str(params.get("samples"))
+    if (bot.house[0], list(params)) != ("searcher", ["samples"]) or not samples.isdecimal():
+        raise InputError("a house bot's one parameter is `samples` of `searcher`, a whole number")
+    return house(bot.name, "searcher", min(int(samples[:9]), 100_000))
+
+
+def _house(name: str, entry: Section) -> BotSpec:
+    which = entry.choice("house", HOUSE_BOTS)
+    if "samples" in entry and which != "searcher":
+        raise entry.error("samples", "only the house bot `searcher` takes samples")
+    return house(name, which, entry.whole("samples", 0, 0, 100_000))
+
+
+def _packaged(name: str, entry: Section) -> BotSpec:
+    if entry.file("path").is_file():
+        bot = read_zip(entry.file("path"))
+    elif find_manifest(folder := _folder(entry, "path", "folder or zip file")):
+        bot = read_folder(folder)
+    else:
+        raise entry.error("path", f"{folder} {_no_manifest(folder)}")
+    return replace(bot, name=name, entry=f"path {Path(entry.text('path') or '')}")
+
+
+def _loose(name: str, entry: Section) -> BotSpec:
+    with Problems() as problems:
+        protocol = problems.read(entry.choice, "protocol", PROTOCOLS, "grpc") or ""
+        folder = _folder(entry, "folder", "folder") if "folder" in entry else entry.path.parent
+        command = windows_files.with_slashes(entry.command("command"), folder)
+        _check_command(entry, command, folder)
+    where = f" in {entry.text('folder')}" if "folder" in entry else ""
+    return BotSpec(
+        name,
+        command,
+        folder.resolve(),
+        protocol,
+        entry=f"{shlex.join(command)}{where}",
+        caution=windows_files.caution(folder, [command], own_folder=False),
+        is_loose=True,
+    )
+
+
+def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
+    """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
+    manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
+    manifest.allow(
+        ("name", "command", "build", "protocol", "game", "seats", "rules", "params", "display_name")
+    )
+    with Problems() as problems:
+        name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
+        if problem := name_problem(name):
+            problems.add(manifest.error("name", problem))
+        display = problems.read(manifest.text, "display_name") or ""
+        if display and (problem := name_problem(display)):
+            problems.add(manifest.error("display_name", problem))
+        seats = problems.read(manifest.whole, "seats", 0, 1, 100) if "seats" in manifest else None
+        rules = problems.read(_rules, manifest) or ()
+        protocol = problems.read(manifest.choice, "protocol", PROTOCOLS, "grpc") or ""
+        params, spans = problems.read(lambda: read_params(manifest.section("params"))) or ({}, ())
+        if "command" not in manifest:
+            example = 'such as command = ["python3", "bot.py"]'
+            raise manifest.error("", f"`command` is missing, {example}")
+        command, build = (
+            windows_files.with_slashes(words, folder)
+            for words in (manifest.command("command"), _build(manifest))
+        )
+        for key, words in (("command", command), ("build", build)) if uploaded else ():
+            if words and (".." in words[0] or re.match("/(?!usr/|bin/)", words[0])):
+                problem = "the program must be a system one, or in the bot's folder"
+                problems.add(manifest.error(key, problem))
+        if not (uploaded or build):
+            _check_command(manifest, command, folder)
+    return BotSpec(
+        name,
+        command,
+        folder.resolve(),
+        protocol,
+        build,
+        f"path {folder}",
+        packaged=True,
+        game=manifest.text("game") or acpc.GAME * (protocol == "acpc"),
+        caution=windows_files.caution(folder, [command, build], own_folder=True),
+        seats=seats,
+        rules=rules,
+        display=display,
+        params=tuple(params.items()),
+        spans=spans,
+    )
+
+
+def _rules(manifest: Section) -> tuple[tuple[str, Value], ...]:
+    """They are checked against the game only when they are used, which a contest never does."""
+    section = manifest.section("rules")
+    for name, value in section.raw.items():
+        if not isinstance(value, bool | int | float | str):
+            raise section.error(name, "this must be a number, text in quotes, true or false")
+    return tuple(section.raw.items())
+
+
+def read_zip(path: Path) -> BotSpec:
+    data = read_bytes(path, MAX_BYTES)
+    try:
+        bot = read_archive(data, path.stem, shown_as=str(path))
+    except InputError as error:
+        raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+    return replace(bot, entry=f"path {path}")
+
+
+def read_archive(data: bytes, name: str, shown_as: str, uploaded: bool = False) -> BotSpec:
+    """It is unpacked into the cache, once for each content."""
+    source = hashlib.sha256(data).hexdigest()
+    folder = cache_folder() / "unpacked" / source[:32]
+    if not folder.is_dir():
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
+            unpack(as_zip(data), Path(scratch, "bot"), submitted=True)
+            rename_unless_beaten(Path(scratch, "bot"), folder)
+    try:
+        return replace(read_folder(folder, uploaded, name), source=source)
+    except InputError as error:
+        raise InputError(str(error).replace(str(folder), shown_as)) from None
+
+
+def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
+    """A bot named on the command line, and any parameters, as in `mybot:depth=3`.
+
+    Unless `sandbox` says otherwise, an archive is taken for a stranger's bot, and is confined.
+    """
+    named, params = split_argument(argument)
+    bot = _given(_read_named(named), params, typed=True)
+    bot = replace(bot, confined=bool(bot.source) if sandbox is None else sandbox)
+    return replace(bot, name=f"{bot.name}:{as_argument(params)}"[:MAX_NAME]) if params else bot
+
+
+def _read_named(argument: str) -> BotSpec:
+    """A folder, a zip file, a Python file or a house bot."""
+    path = Path(argument)
+    if find_manifest(path):
+        return read_folder(path)
+    if argument.lower() in HOUSE_BOTS:
+        return house(argument.lower(), argument.lower())
+    if windows_files.is_manifest(path.name) and path.is_file():
+        return read_folder(path.parent)
+    if is_archive(path.name) and path.is_file():
+        return read_zip(path)
+    if path.suffix == ".py" and path.is_file():
+        command, folder = ("python3", f"./{path.name}"), path.resolve().parent
+        caution = windows_files.caution(folder, [command], own_folder=False)
+        return BotSpec(
+            path.stem, command, folder, entry=f"python3 {path}", caution=caution, is_loose=True
+        )
+    problem = _no_manifest(path) if path.is_dir() else "is not a bot."
+    raise InputError(
+        f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "
+        f"or a house bot: {', '.join(HOUSE_BOTS)}."
+    )
+
+
+def _no_manifest(folder: Path) -> str:
+    """Unpacking a zip file often gives a folder within a folder."""
+    inner = [each for each in islice(folder.glob("*/"), 100) if find_manifest(each)]
+    advice = f"Did you mean {inner[0]}?" if len(inner) == 1 else "`croupier new` writes one."
+    return f"has no {MANIFEST}. {advice}"
+
+
+def _build(manifest: Section) -> tuple[str, ...]:
+    value = manifest.value("build")
+    if not value:
+        return ()
+    words = manifest.command("build")
+    if isinstance(value, str) and {"&&", "||", ";", "|", ">"} & set(words):
+        return ("sh", "-c", value)
+    return words
+
+
+def _folder(entry: Section, key: str, wanted: str) -> Path:
+    folder = entry.file(key)
+    if folder.is_file():
+        raise entry.error(key, f"{folder} is a file. A zip file goes under `path`.")
+    if not folder.is_dir():
+        raise entry.error(key, f"there is no {wanted} {folder}.{nearest_file(folder)}")
+    return folder
+
+
+def nearest_file(missing: Path) -> str:
+    try:
+        names = [path.name for path in missing.parent.iterdir()]
+    except OSError:
+        return ""
+    found = get_close_matches(missing.name, names, n=1)
+    return f" Did you mean {found[0]!r}?" if found else ""
+
+
+def _check_command(section: Section, command: tuple[str, ...], folder: Path) -> None:
+    if not find_program(command[0], folder):
+        raise section.error("command", missing_program(command[0], folder))
+    script = command[1] if len(command) > 1 else ""
+    named = script.endswith(_SCRIPTS) and not script.startswith("-") and len(script) < 200
+    if named and not (folder / script).exists():
+        problem = f"there is no file {folder / script}.{nearest_file(folder / script)}"
+        raise section.error("command", problem)

@@ -1,0 +1,99 @@
+"""Reads a contest's file: a tournament file, with an optional `[contest]` section."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tournaments.config.section import Section, fold, read_keys
+from tournaments.config.times import moment_in
+from tournaments.config.tournament import KEYS, read_top
+from tournaments.model.errors import Problems
+from tournaments.model.setup import MB, Tournament
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str
+    upload: int = 20 * MB
+    submissions_per_hour: int = 20
+    settle_games: int = 400
+    """A bot with fewer games than this is new, and the ladder plays flat out for it."""
+    games_per_minute: int = 120
+    """The pace when no bot is new, which bounds how fast the store grows."""
+    opens: float | None = None
+    closes: float | None = None
+    join_code: str = ""
+    final: bool = False
+    """Whether the final starts by itself at the close."""
+    reads_per_minute: int = 3_000
+
+
+MIN_CODE = 6
+
+
+def _moment(section: Section, key: str) -> float | None:
+    try:
+        return moment_in(section.value(key)) if key in section else None
+    except ValueError as error:
+        raise section.error(key, str(error)) from None
+
+
+def _join_code(section: Section) -> str:
+    code = (section.text("join_code") or "").strip()
+    if code and not MIN_CODE <= len(code) <= 60:
+        raise section.error("join_code", f"this must have {MIN_CODE} to 60 characters")
+    return code
+
+
+def _changed(top: Section, changes: Mapping[str, Any]) -> Section:
+    """Another game leaves behind the keys that were for the file's own."""
+    same_game = fold(str(top.value("game"))) == fold(changes["game"])
+    dropped = ("game", "seats", "rules", *(() if same_game else ("games", "rank_by", "luck")))
+    raw = {key: value for key, value in top.raw.items() if fold(key) not in dropped}
+    raw |= {key: changes[key] for key in ("game", "seats", "rules") if changes[key]}
+    return Section(top.path, "", (), raw)
+
+
+def read_contest(
+    path: Path, changes: Mapping[str, Any] | None = None
+) -> tuple[Tournament, Settings]:
+    """`changes` are the game, seats, rules and title of a season that was started on the site."""
+    top = Section.read(path)
+    if changes:
+        top = _changed(top, changes)
+    with Problems() as problems:
+        tournament = read_top(top, problems, growing=True)
+        for key in ("deals", "schedule", "challengers", "duplicate", "field", "pool"):
+            if key in top:
+                reason = "a contest has no use for this: its ladder makes its own schedule"
+                problems.add(top.error(key, reason))
+        section = top.section("contest")
+        readers: dict[str, Callable[[str], object]] = {
+            "title": lambda key: (section.text(key) or "")[:100],
+            "upload": lambda key: min(section.size(key, Settings.upload), 256 * MB),
+            "submissions_per_hour": lambda k: section.whole(k, getattr(Settings, k), 1, 10_000),
+            "settle_games": lambda key: section.whole(key, Settings.settle_games, 0, 10**6),
+            "games_per_minute": lambda key: section.whole(key, Settings.games_per_minute, 0, 10**6),
+            "opens": lambda key: _moment(section, key),
+            "closes": lambda key: _moment(section, key),
+            "join_code": lambda key: _join_code(section),
+            "final": lambda key: section.flag(key, False),
+            "reads_per_minute": lambda key: section.whole(
+                key, Settings.reads_per_minute, 60, 10**9
+            ),
+        }
+        problems.read(section.allow, readers, KEYS)
+        given = read_keys(problems, readers)
+        if (given.get("opens") or 0) >= (given.get("closes") or math.inf):
+            problems.add(section.error("closes", "this must be after `opens`"))
+    assert tournament
+    given["title"] = (
+        (changes or {}).get("title")
+        or given["title"]
+        or f"{tournament.setup.game.capitalize()} contest"
+    )
+    settings = Settings(**given)
+    setup = replace(tournament.setup, sandbox=True).with_format(schedule="ladder")
+    return replace(tournament, setup=setup), settings

@@ -1,0 +1,329 @@
+"""Reads a tournament file. Every problem in it is reported at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from referee.cards import Hands
+from referee.errors import BadRules
+from referee.game import Game
+from referee.games import registry
+from referee.options import Value
+from referee.ruleset import Ruleset
+from tournaments.config.bots import nearest_file, protocol_problem, read_entry
+from tournaments.config.deals import read_deals
+from tournaments.config.field import read_field
+from tournaments.config.params import read_params, with_params
+from tournaments.config.roster import Layout, read_roster
+from tournaments.config.rules import game_named, preset_seats, read_rules, settle
+from tournaments.config.section import Section, fold, read_keys
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
+from tournaments.model.people import Student
+from tournaments.model.setup import (
+    MAX_BANK,
+    MAX_BOTS,
+    MAX_MATCH,
+    RANKINGS,
+    Clocks,
+    Format,
+    Limits,
+    Setup,
+    Tournament,
+)
+from tournaments.model.sizes import total_games
+from tournaments.model.text import plural
+from tournaments.platform.cache import cache_folder
+from tournaments.schedules.fixed import SCHEDULES
+from tournaments.store.naming import display_names_for_host
+
+MAX_GAMES = 10_000_000
+"""The default limit on a schedule. `--max-games` raises it."""
+MAX_ROUNDS = 10_000_000
+POOL = 64
+"""For a large field that plays for a `duration`: few enough bots to keep their processes alive."""
+
+KEYS = (
+    *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
+    *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest"),
+    *("rank_by", "time_bank", "luck", "params", "field", "duration", "pool"),
+)
+
+_SCHEDULING = {"rounds", "schedule", "challengers"}
+
+
+def read_tournament(path: Path, max_games: int = MAX_GAMES) -> Tournament:
+    check_range("the most games", max_games, 1, 10**12)
+    top = Section.read(path)
+    with Problems() as problems:
+        if tournament := read_top(top, problems):
+            _check_schedule(top, tournament, max_games)
+    assert tournament
+    if (setup := tournament.setup).format.timed and "rounds" not in top:
+        tournament = replace(tournament, setup=with_most_rounds(setup, max_games))
+    return tournament
+
+
+def with_most_rounds(setup: Setup, max_games: int = MAX_GAMES) -> Setup:
+    return setup.with_format(rounds=max(1, max_games // total_games(setup.with_format(rounds=1))))
+
+
+def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> None:
+    setup, size = tournament.setup, tournament.setup.group_size
+    if setup.format.pool and (setup.format.schedule != "balanced" or setup.format.pool < 2 * size):
+        raise top.error("pool", f'this goes with schedule = "balanced", and is {2 * size} or more')
+    if len(setup.bots) < size:
+        needed, remedy = (
+            (f"{size} sides", "Add") if setup.sides else (f"{size} seats", "Lower `seats`, or add")
+        )
+        raise top.error(
+            "seats",
+            f"{needed}, but only {plural(len(setup.bots), 'bot')}. {remedy} a section such as "
+            '[bots.sam] with house = "planner".'
+            + "".join(
+                f"\n{s.name} is set aside: {s.problem}"
+                for s in tournament.students[:20]
+                if s.problem
+            ),
+        )
+    if (
+        setup.format.schedule == "gauntlet"
+        and len(setup.bots) - len(setup.format.challengers) < size - 1
+    ):
+        raise top.error("challengers", f"the field needs {plural(size - 1, 'other bot')}")
+    if (games := total_games(setup)) > max_games:
+        advice = "Lower `rounds`"
+        if setup.format.schedule != "balanced" and len(setup.bots) > size:
+            advice += (
+                ', set duration = "1h", use schedule = "balanced", where every pair meets about '
+                "equally often"
+            )
+        raise top.error(
+            "",
+            f"this means {games:,} games, over the limit of {max_games:,}. "
+            f"{advice}, or raise --max-games.",
+        )
+
+
+def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournament | None:
+    """The parts that a tournament and a contest share.
+
+    If there are problems, what it gives is good only for finding more. It gives nothing if they
+    leave the schedule unknown. If the field is `growing`, the file's bots do not limit the seats.
+    """
+    problems.read(top.allow, KEYS)
+    game, entries = problems.read(_game, top), problems.read(_entries, top)
+    names = tuple(entries.raw) if entries else ()
+    handed_in = problems.read(_field, top, names) if "field" in top else None
+    students, field = handed_in or ((), ())
+    shown = display_names_for_host(students)
+    typed = {shown.shown(name): name for name in (*names, *(bot.name for bot in field))}
+    names += tuple(bot.name for bot in field)
+    schedule = "balanced" if "duration" in top or "pool" in top else Format.schedule
+    schedule = "gauntlet" if "challengers" in top else schedule
+    readers: dict[str, Callable[[str], Any]] = {
+        "rounds": lambda key: top.whole(key, Format.rounds, 1, MAX_ROUNDS),
+        "move_time": lambda key: _move_time(top),
+        "start_time": lambda key: top.number(key, Clocks.start_time, 0.1, 3600),
+        "schedule": lambda key: top.choice(key, SCHEDULES, schedule),
+        "challengers": lambda _: tuple(
+            map(
+                typed.get,
+                _challengers(top, top.choice("schedule", SCHEDULES, schedule), tuple(typed)),
+            )
+        ),
+        "duplicate": lambda key: top.flag(key, True),
+        "limits": lambda key: _limits(top.section(key)),
+    }
+    optional: dict[str, Callable[[str], Any]] = {
+        "games": lambda key: top.whole(key, 1, 1, MAX_MATCH),
+        "rank_by": lambda key: top.choice(key, RANKINGS),
+        "sandbox": lambda key: top.flag(key, True),
+        "luck": lambda key: top.flag(key, True),
+        "time_bank": lambda key: top.number(key, 0, 0.001, MAX_BANK),
+        "pool": lambda key: top.whole(key, 0, 2, MAX_BOTS),
+    }
+    readers |= {key: reader for key, reader in optional.items() if key in top}
+    ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names), problems)
+    settings, seed = read_keys(problems, readers), problems.read(_seed, top)
+    bots = (*_bots(entries, problems), *field) if entries else ()
+    duration = (problems.read(top.seconds, "duration") if "duration" in top else 0) or 0
+    if duration and not growing:
+        pooled = settings.get("schedule") == "balanced" and len(names) > 2 * POOL
+        settings = {"timed": True, "pool": POOL * pooled} | settings
+    shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
+    if entries and shared:
+        bots = tuple(_sharing(bot, shared, entries.section(bot.name)) for bot in bots)
+    settings.setdefault("sandbox", not all(bot.house for bot in bots))
+    if "field" in top and not handed_in:
+        return None
+    if not (ruleset and entries and settings.keys() >= _SCHEDULING):
+        return None
+    try:
+        setup = Setup.of(ruleset, names, **settings)
+    except BadRules as error:
+        raise top.error("rank_by" if "rank_by" in top else "luck", str(error)) from None
+    for bot in bots[: len(bots) - len(field)]:
+        if objection := protocol_problem(bot, setup):
+            problems.add(entries.error(bot.name, objection))
+    private = [top.path]
+    if "deals" in top and duration:
+        problems.add(top.error("duration", "fixed deals fix the rounds, so give `rounds` instead"))
+    elif "deals" in top and (deals := problems.read(_deals, top, ruleset, setup)):
+        setup = setup.with_format(deals=deals)
+        private.append(top.file("deals"))
+    private += [
+        entries.section(bot.name).file("path")
+        for bot in bots
+        if bot.source and bot.name in entries.raw
+    ]
+    private += [
+        top.section("field").file(key)
+        for key in ("folder", "roster")
+        if students and key in top.section("field")
+    ]
+    setup = setup.with_format(
+        common_deals=len(setup.format.challengers) > 1 and not setup.format.deals
+    )
+    return Tournament(
+        setup,
+        bots,
+        seed,
+        tuple(path.resolve() for path in private),
+        duration,
+        tuple(students),
+        "sandbox" in top,
+    )
+
+
+def _move_time(top: Section) -> float:
+    """Beside a time bank there is no limit for a move, unless one is given."""
+    if "time_bank" in top and not top.value("move_time"):
+        return 0
+    return top.number("move_time", Clocks.move_time, 0.001, 3600)
+
+
+def _game(top: Section) -> Game:
+    if (name := top.text("game")) is None:
+        raise top.error("", f"`game` is missing. {suggest('', registry.installed())}")
+    try:
+        return game_named(name)
+    except InputError as error:
+        raise top.error("game", str(error)) from None
+
+
+def _ruleset(top: Section, game: Game, bots: int, problems: Problems) -> Ruleset:
+    """If the rules have problems, the defaults stand in, so that the rest can be checked."""
+    rules = problems.read(lambda: read_rules(top.section("rules"), game, KEYS))
+    if "seats" in top:
+        seats: int | None = top.whole("seats", 0, game.seats[0], game.seats[-1])
+    else:
+        seats = preset_seats(game, top.section("rules").value("preset")) if rules else None
+    try:
+        return settle(game, rules or game.rules(), seats, bots)
+    except BadRules as error:
+        raise top.error("rules" if "rules" in top else "seats", str(error)) from None
+
+
+def _entries(top: Section) -> Section:
+    entries = top.section("bots")
+    if len(entries.raw) > MAX_BOTS:
+        raise top.error("bots", f"{len(entries.raw):,} bots is over the limit of {MAX_BOTS:,}")
+    return entries
+
+
+def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
+    first: dict[str, str] = {}
+    for name in entries.raw:
+        if (other := first.setdefault(text.as_seen(name), name)) != name:
+            problems.add(entries.error(name, f"{name!a} looks just like {other!a}. Rename one."))
+    readers = dict.fromkeys(entries.raw, lambda name: read_entry(name, entries.section(name), KEYS))
+    return tuple(read_keys(problems, readers).values())
+
+
+def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Sequence[BotSpec]]:
+    section = top.section("field")
+    section.allow(("folder", "roster", "name_column", "id_column", "teams", "family_first"), KEYS)
+    if "folder" not in section:
+        raise section.error("", '`folder` is missing, such as folder = "downloads"')
+    if not (folder := section.file("folder")).is_dir():
+        problem = f"unpack {folder} first" if folder.exists() else f"there is no folder {folder}"
+        raise section.error(
+            "folder", f"{problem}.{'' if folder.exists() else nearest_file(folder)}"
+        )
+    name, own_id, teams = (section.text(key) or "" for key in ("name_column", "id_column", "teams"))
+    layout = Layout(name, own_id, teams, section.flag("family_first", False))
+    roster = read_roster(section.file("roster"), layout) if "roster" in section else []
+    try:
+        students, bots = read_field(folder, roster, taken)
+    except OSError as error:
+        raise Failure(
+            f"the submissions in {folder} could not be read, or unpacked into {cache_folder()}: "
+            f"{error}. Nobody has been set aside. Put that right, and run the same command."
+        ) from None
+    if not any(student.file for student in students):
+        raise section.error("folder", f"{folder} holds no submissions")
+    return students, bots
+
+
+def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:
+    """The file's `[params]` are for every bot that does not say otherwise in its own entry."""
+    own = entry.section("params")
+    given = {name: value for name, value in shared.items() if fold(name) not in own}
+    return bot if bot.house else with_params(bot, given, any_name=True)
+
+
+def _seed(top: Section) -> str | None:
+    seed = top.value("seed")
+    numeric = isinstance(seed, int) and not isinstance(seed, bool) and seed.bit_length() < 1000
+    return str(seed) if numeric else top.text("seed")
+
+
+def _limits(section: Section) -> Limits:
+    def size(key: str) -> int:
+        return section.size(key, getattr(Limits, key))
+
+    readers: dict[str, Callable[[str], Any]] = {field.name: size for field in fields(Limits)}
+    readers["processes"] = lambda key: section.whole(key, Limits.processes, 1, 10_000)
+    readers["build_time"] = lambda key: section.number(key, Limits.build_time, 0.1, 86_400)
+    readers["packages"] = lambda key: _packages(section)
+    readers["build_network"] = lambda key: section.flag(key, False)
+    with Problems() as problems:
+        problems.read(section.allow, readers, KEYS)
+        return Limits(**read_keys(problems, readers))
+
+
+def _packages(section: Section) -> bool | tuple[str, ...]:
+    if isinstance(section.value("packages"), list):
+        return tuple(name.strip() for name in section.texts("packages"))
+    return section.flag("packages", False)
+
+
+def _challengers(top: Section, schedule: str, bots: tuple[str, ...]) -> tuple[str, ...]:
+    names = top.texts("challengers")
+    if bool(names) != (schedule == "gauntlet"):
+        problem = 'schedule = "gauntlet" and challengers = ["NAME", …] go together'
+        raise top.error("challengers" if names else "schedule", problem)
+    with Problems() as problems:
+        for name in [name for name in names if name not in bots][: Problems.MOST]:
+            problems.add(
+                top.error("challengers", f"there is no bot {name!r}. {suggest(name, bots)}")
+            )
+    return tuple(dict.fromkeys(names))
+
+
+def _deals(top: Section, ruleset: Ruleset, setup: Setup) -> tuple[Hands, ...]:
+    path = top.file("deals")
+    if not path.exists():
+        raise top.error("deals", f"there is no file {path}.{nearest_file(path)}")
+    needed = setup.format.rounds * setup.games
+    deals = read_deals(path, ruleset, needed)
+    if len(deals) < needed:
+        raise top.error(
+            "deals",
+            f"{path} has {plural(len(deals), 'deal')}, but {plural(setup.format.rounds, 'round')} of "
+            f"{plural(setup.games, 'game')} need {needed:,}. Add deals, or lower `rounds`.",
+        )
+    return tuple(deals)

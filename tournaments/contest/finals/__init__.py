@@ -1,0 +1,1 @@
+"""A contest's finals: setting one up, starting it, and saying what it showed."""

@@ -1,0 +1,204 @@
+"""What a contest's finals and earlier seasons have shown, in the same words everywhere."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from tournaments.model.errors import Failure
+from tournaments.model.people import DisplayNames
+from tournaments.model.setup import Setup
+from tournaments.model.text import listed
+from tournaments.ratings.cross_table import CrossTable
+from tournaments.ratings.rows import Standing
+from tournaments.ratings.standings import Ratings, ratings_of
+from tournaments.records.tallying import standings_of, tally_store
+from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
+from tournaments.store.database import FILE_NAME
+from tournaments.store.naming import display_names_of_season
+from tournaments.store.reader import Store, open_store
+from tournaments.store.unplayed import games_left
+
+SURE = 0.95
+"""A leader has won if it is at least this sure to be better than each other entrant."""
+
+
+def place_of_final(store: ContestStore) -> Path | None:
+    """Of the latest that has begun."""
+    place = store.path.parent / (store.facts.final or "final")
+    return place if (place / FILE_NAME).is_file() else None
+
+
+def places_of_finals(store: ContestStore) -> list[Path]:
+    """Every final of its season that has begun, with the latest last."""
+    inside = sorted(store.path.parent.glob(f"*/{FILE_NAME}"), key=_in_natural_order)
+    places = [*(path.parent for path in inside), *map(Path, store.facts.finals)]
+    latest = place_of_final(store)
+    earlier = [place for place in places if place != latest and _is_a_final(place)]
+    return [*earlier, latest] if latest else earlier
+
+
+def _in_natural_order(path: Path) -> list[str]:
+    return [part.zfill(9) for part in re.split(r"(\d+)", path.parent.name)]
+
+
+def _is_a_final(place: Path) -> bool:
+    """A host may keep a backup or another tournament beside them."""
+    with suppress(Failure), open_store(place) as store:
+        return not is_contest(store) and bool(entrants_bots(store))
+    return False
+
+
+def entrants_bots(store: Store) -> set[str]:
+    """Those that people handed in, as the store shows them. The rest are the host's own."""
+    kinds = (entry.entry.partition(" ")[0] for entry in store.entries())
+    named = zip(store.names().values(), kinds, strict=True)
+    return {name for name, kind in named if kind in ("submission", "remote", "field")}
+
+
+@dataclass(frozen=True)
+class Result:
+    """A final as it stands, or a season's ladder."""
+
+    place: Path
+    naming: DisplayNames
+    setup: Setup
+    has_real_names: bool
+    """Whether an earlier release put students' names into its hashes."""
+    games: int
+    share: float
+    """How much of it has been played."""
+    names: Sequence[str]
+    commitments: Sequence[str]
+    rows: Sequence[Standing] = ()
+    """Once it is over."""
+    cross: CrossTable | None = field(default=None, compare=False)
+    headline: str = ""
+    """Who has won, or why nobody has."""
+    remark: str = ""
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.setup.format.schedule == "ladder"
+
+    @property
+    def file_name(self) -> str:
+        """Of the published file that verifies it."""
+        return "ladder.jsonl.gz" if self.is_ladder else "final.jsonl.gz"
+
+    @classmethod
+    def of_final(cls, place: Path, naming: DisplayNames, before: Self | None = None) -> Self:
+        """`before` itself, if nothing has changed."""
+        with open_store(place) as store:
+            store.naming, games, over = naming, store.count(), store.is_finished()
+            same = before and (before.place, before.naming, before.games) == (place, naming, games)
+            if before and same and bool(before.headline) == over:
+                return before
+            names, pledges = list(store.names().values()), [e.commitment for e in store.stretches()]
+            exposed = store.has_real_names(naming)
+            if not over:
+                share = games / max(games + games_left(store), 1)
+                if store.setup.format.timed:
+                    share = min((store.facts.seconds) / store.facts.duration, 0.99)
+                return cls(place, naming, store.setup, exposed, games, share, names, pledges)
+            ratings = ratings_of(tally := tally_store(store))
+            rows = standings_of(store, ratings)
+            said = verdict(store, ratings, rows, "the final")
+        return cls(
+            place,
+            naming,
+            store.setup,
+            exposed,
+            games,
+            1,
+            names,
+            pledges,
+            rows,
+            CrossTable.of(tally),
+            *said,
+        )
+
+    @classmethod
+    def of_ladder(cls, place: Path, naming: DisplayNames) -> Self:
+        """Among each entrant's own version and the host's bots."""
+        with reading(place) as store:
+            store.naming = naming
+            tally = tally_store(store)
+            own = {naming.shown(each.name) for each in store.submissions.chosen()}
+            ratings, retired = ratings_of(tally), entrants_bots(store) - own
+            rows = [row for row in standings_of(store, ratings) if row.bot not in retired]
+            names, games = list(store.names().values()), tally.games_played
+            rows = ratings.compared(rows, names)
+            said = verdict(store, ratings, rows, "the ladder")
+            games, exposed = games // store.setup.group_size, store.has_real_names(naming)
+        return cls(
+            place,
+            naming,
+            store.setup,
+            exposed,
+            games,
+            1,
+            names,
+            (),
+            rows,
+            CrossTable.of(tally),
+            *said,
+        )
+
+
+@dataclass(frozen=True)
+class Season:
+    number: int
+    title: str
+    finals: Sequence[Result]
+    ladder: Result | None
+
+    @classmethod
+    def read(cls, folder: Path, number: int) -> Self:
+        """One season of the contest in `folder`, as the public may see it."""
+        with reading(folder) as today:
+            place = folder if number == today.facts.season else folder / SEASONS / str(number)
+        naming = display_names_of_season(place, public=True)
+        with reading(place) as store:
+            title, places = store.facts.title, places_of_finals(store)
+        finals = [Result.of_final(each, naming) for each in places]
+        return cls(number, title, finals, Result.of_ladder(place, naming))
+
+    @property
+    def parts(self) -> list[tuple[str, Result]]:
+        """Each final and then the ladder, with a name for its pages."""
+        finals = [(f"final-{number}", each) for number, each in enumerate(self.finals, 1)]
+        return [*finals, ("ladder", self.ladder)] if self.ladder else finals
+
+    @property
+    def result(self) -> Result | None:
+        """The one that counts: its last final that was finished, or else its ladder."""
+        return next((each for each in reversed(self.finals) if each.headline), self.ladder)
+
+
+def verdict(store: Store, ratings: Ratings, rows: Sequence[Standing], what: str) -> tuple[str, str]:
+    """A headline and any remark. Only an entrant can win, and only by a lead that is sure."""
+    theirs, ids = entrants_bots(store), store.ids()
+    rated = [row for row in rows if row.games]
+    ranked = [row for row in rated if row.bot in theirs]
+    if not ranked:
+        return f"No entrant has a game that counts in {what}.", ""
+    first, *others = ranked
+    above = [row.bot for row in rated[: rated.index(first)] if row.figure[0] > first.figure[0]]
+    remark = (
+        f"Of the host's own bots, which cannot win, {listed(above)} finished higher."
+        if above
+        else ""
+    )
+    if not others:
+        return f"{first.bot} was the only entrant in {what}.", remark
+    if level := [row.bot for row in others if abs(row.figure[0] - first.figure[0]) < 1e-6]:
+        return f"{listed([first.bot, *level])} tied in {what}.", remark
+    chances = {row.bot: ratings.chance_better(ids[first.bot], ids[row.bot]) or 0 for row in others}
+    rival = min(chances, key=chances.__getitem__)
+    if chances[rival] >= SURE:
+        return f"{first.bot} won {what}.", remark
+    doubt = f"Its lead over {rival} is only {int(100 * chances[rival])}% sure, so it could be luck."
+    return f"{first.bot} leads {what}, with no clear winner.", f"{doubt} {remark}".strip()

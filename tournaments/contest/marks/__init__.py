@@ -1,0 +1,1 @@
+"""Each student's marks, as a sheet and as files for course sites."""

@@ -1,0 +1,202 @@
+"""A row for every student, from a tournament or a contest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tournaments.config.roster import Roster, labelled
+from tournaments.contest.finals.results import entrants_bots, place_of_final
+from tournaments.model import text
+from tournaments.model.errors import InputError
+from tournaments.model.people import DisplayNames, Student, ids_in
+from tournaments.ratings.rows import Standing
+from tournaments.ratings.standings import ratings_of
+from tournaments.records.tallying import standings_of, tally_store
+from tournaments.store.contest import ContestStore, is_contest, reading
+from tournaments.store.naming import open_shown
+from tournaments.store.reader import Store, open_store
+from tournaments.store.unplayed import how_far, will_go_on
+
+LAST_COLUMNS = ("team", "late", "submission", "reason")
+CLEARLY = 0.975
+NO_VERDICT = "no verdict"
+
+
+@dataclass(frozen=True)
+class Mark:
+    student: Student
+    bot: str = ""
+    row: Standing | None = None
+    rank: int | None = None
+    """Among the students' bots, as are the best and the worst that the intervals allow."""
+    best: int | None = None
+    worst: int | None = None
+    beats: Mapping[str, str] | None = None
+    """Whether it is clearly above each baseline: `yes`, `no`, or `NO_VERDICT` after forfeits."""
+    struck: bool = False
+
+    @property
+    def status(self) -> str:
+        if self.struck:
+            return "disqualified"
+        if self.row:
+            return "played"
+        if self.student.problem:
+            return "set aside"
+        return "no games" if self.student.file else "no submission"
+
+
+@dataclass(frozen=True)
+class Marks:
+    place: Path
+    """Of the games that they are from."""
+    naming: DisplayNames | None
+    marks: Sequence[Mark]
+    baselines: Sequence[Standing]
+    ranked: int
+    warning: str
+
+    def as_csv(self) -> str:
+        """For the host to read. `gradebooks` has the files for importing."""
+        kept = dict.fromkeys(heading for mark in self.marks for heading in mark.student.columns)
+        own = ["name", "status", "rank", "best_rank", "worst_rank", "rating", "low", "high"]
+        own += ["games", "faults", *(f"beat {row.bot}" for row in self.baselines)]
+        own += LAST_COLUMNS
+        headings = [heading for heading in kept if heading.lower() not in own]
+        rows: list[Sequence[object]] = [[*headings, *own]]
+        for mark in self.marks:
+            student, row = mark.student, mark.row
+            figures = [*row.figure, row.games, row.faults] if row else [None, None, None, 0, 0]
+            beats = [mark.beats[each.bot] if mark.beats else "no" for each in self.baselines]
+            known = [student.columns.get(heading, "") for heading in headings]
+            standing = [mark.status, mark.rank, mark.best, mark.worst, *figures, *beats]
+            reason = " ".join(student.problem.split())[:1000]
+            notes = [student.team, _yes(student.late), student.file, reason]
+            rows.append([*known, student.name, *standing, *notes])
+        return text.as_csv(rows)
+
+
+def _yes(truth: bool) -> str:
+    return "yes" if truth else "no"
+
+
+def marks_of(folder: Path, roster: Sequence[Student] = (), max_faults: int = 0) -> Marks:
+    """A contest's are from its latest final, or else from its ladder."""
+    with open_shown(folder) as store:
+        if will_go_on(store):
+            raise InputError(
+                f"the tournament in {store.path.parent} is not finished: it has {how_far(store)}, "
+                "too few to mark anyone by. Run the same `croupier run` command to finish it."
+            )
+        naming = store.naming or DisplayNames()
+        if not is_contest(store):
+            marks = _with_roster(_of_a_tournament(store, naming), roster)
+            return _rated(store, marks, max_faults)
+    with reading(folder) as contest:
+        contest.naming, final = naming, place_of_final(contest)
+        if not final:
+            marks = _with_roster(_of_a_contest(contest, naming, None), roster)
+            return _rated(contest, marks, max_faults)
+        with open_store(final) as store:
+            if not store.is_finished():
+                raise InputError("the final is not over yet")
+            store.naming, marks = naming, _of_a_contest(contest, naming, store.setup.bots)
+            return _rated(store, _with_roster(marks, roster), max_faults)
+
+
+def _of_a_tournament(store: Store, naming: DisplayNames) -> list[Mark]:
+    """Without a `[field]`, every bot but the house's stands for a student."""
+    others = (each.name for each in store.entries() if not each.entry.startswith("house "))
+    students = store.students() or [
+        Student(naming.shown(n), file=naming.shown(n), bot=n) for n in others
+    ]
+    return [
+        Mark(each, naming.shown(each.bot), struck=naming.is_struck(each.bot)) for each in students
+    ]
+
+
+def _of_a_contest(
+    store: ContestStore, naming: DisplayNames, finalists: Sequence[str] | None
+) -> list[Mark]:
+    """Each person, with their entrant's version: the one that played, if there was a final."""
+    people, labels, off, struck = (
+        store.people.all(),
+        store.people.labels(),
+        store.ladder.disabled(),
+        store.people.struck(),
+    )
+    submissions = store.submissions.all()
+    latest = {each.entrant: each for each in reversed(submissions)}
+    counted = (
+        store.submissions.chosen()
+        if finalists is None
+        else [e for e in submissions if e.name in finalists]
+    )
+    playing, marks = {each.entrant: each for each in counted}, []
+    for person in (person for person in people.values() if not person.is_team):
+        own, last = playing.get(person.entrant), latest.get(person.entrant)
+        problem = struck.get(person.entrant, "")
+        if not problem and person.entrant in off and not (own and finalists):
+            own, problem = None, "the host disabled it"
+        elif not (own or problem) and last:
+            problem = (
+                last.output
+                if last.status == "failed"
+                else "it was not in the final"
+                if finalists
+                else ""
+            )
+        bot, team = naming.shown(own.name) if own else "", labels.get(person.team or "", "")
+        student = Student(labels[person.id], person.columns, team, bot, problem=problem)
+        marks.append(Mark(student, bot, struck=person.entrant in struck))
+    return marks
+
+
+def _with_roster(marks: list[Mark], roster: Sequence[Student]) -> list[Mark]:
+    roster = labelled(roster)
+    known, left, found = Roster(roster), {person.name: person for person in roster}, []
+    for mark in marks:
+        student = mark.student
+        name, number = student.name.partition(" (")[0], student.columns.get("ID", "")
+        person = left.get(student.name) or known.find(name, number)
+        if person and not _is_a_namesake(student, person) and left.pop(person.name, None):
+            student = replace(student, name=person.name, columns=person.columns)
+        found.append(replace(mark, student=student))
+    return [*found, *map(Mark, left.values())]
+
+
+def _is_a_namesake(student: Student, person: Student) -> bool:
+    """Whether their IDs differ. The number in a Moodle download's name is in no roster."""
+    mine, theirs = ids_in(student.columns), ids_in(person.columns)
+    shared = set() if list(student.columns) == ["ID"] else mine.keys() & theirs.keys()
+    return bool(shared) and all(mine[kind] != theirs[kind] for kind in shared)
+
+
+def _rated(store: Store, marks: Sequence[Mark], max_faults: int) -> Marks:
+    ids, ratings = store.ids(), ratings_of(tally_store(store))
+    rows = {row.bot: row for row in standings_of(store, ratings) if row.games}
+    theirs, handed_in = {mark.bot for mark in marks}, entrants_bots(store)
+    ranked = [row for row in rows.values() if row.bot in theirs]
+    baselines = [rows[name] for name in ids if name in rows and name not in theirs | handed_in]
+
+    def beats(row: Standing, baseline: Standing) -> str:
+        if (ratings.chance_better(ids[row.bot], ids[baseline.bot]) or 0) <= CLEARLY:
+            return "no"
+        return NO_VERDICT if max(row.faults, baseline.faults) > max_faults else "yes"
+
+    def rated(mark: Mark) -> Mark:
+        if not (row := rows.get(mark.bot)):
+            return mark
+        value, low, high = row.figure
+        return replace(
+            mark,
+            row=row,
+            rank=1 + sum(other.figure[0] > value for other in ranked),
+            best=1 + sum(other.figure[1] > high for other in ranked),
+            worst=len(ranked) - sum(other.figure[2] < low for other in ranked),
+            beats={baseline.bot: beats(row, baseline) for baseline in baselines},
+        )
+
+    marks = sorted(map(rated, marks), key=lambda m: (not m.rank, m.rank, m.student.name))
+    warning = "There has been no final, so these are from the ladder." if is_contest(store) else ""
+    return Marks(store.path, store.naming, marks, baselines, len(ranked), warning)

@@ -1,0 +1,1 @@
+"""The people and teams in a contest, and adding them from a roster."""

@@ -1,0 +1,1 @@
+"""Taking entrants' uploads before the deadline, and building and checking them."""

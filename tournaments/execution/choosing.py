@@ -1,0 +1,135 @@
+"""Chooses the executor for a tournament, from the host's options and the size of the work."""
+
+from collections.abc import AsyncIterator, Container, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from referee.dispatch.settings import Capacity
+from referee.service.server import LOOPBACK
+from tournaments.execution.capacity import in_a_rotation, process_budget
+from tournaments.execution.distributed.multi_process import multi_process_executor
+from tournaments.execution.distributed.referee_process import RefereeConfig
+from tournaments.execution.executors.chunks import ChunkLimits
+from tournaments.execution.executors.executor import Executor, OnNews
+from tournaments.execution.executors.local import local_executor
+from tournaments.execution.sessions import Debugged, wait_for_author
+from tournaments.execution.trials import try_out_field
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError, check_range
+from tournaments.model.setup import Setup
+from tournaments.platform.resources import processors
+from tournaments.schedules.fixed import isolates_rotations
+
+JOBS_PER_REFEREE = 2
+GAMES_PER_REFEREE = 2000
+"""A referee starts its own bot processes, which is not worth doing for fewer games."""
+SHARED_CHUNK_SECONDS = 8.0
+"""That is long enough for full batches, and little to lose or to wait for."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a tournament uses this machine or a cluster. None of it changes any game."""
+
+    jobs: int = field(default_factory=processors)
+    referees: int | None = None
+    listen: str = LOOPBACK
+    cluster: str | None = None
+    tables: int = Capacity.tables
+    largest_chunk: int = ChunkLimits.most
+    """Whoever needs whole blocks soon lowers this, and keeps to one referee."""
+    debugged: Debugged | None = None
+    """A bot that its author starts by hand. It keeps the run to one referee."""
+
+    def __post_init__(self) -> None:
+        check_range("jobs", self.jobs, 1, 1024)
+        check_range("referees", 1 if self.referees is None else self.referees, 1, 256)
+
+
+@dataclass(frozen=True)
+class Workload:
+    setup: Setup
+    bots: Sequence[BotSpec]
+    games: int
+    """Roughly how many are to be played."""
+    checked_bots: Container[str] = ()
+    """Those that have played a trial game, and so need no practice turn."""
+
+
+@contextmanager
+def cluster_client(options: Options) -> Iterator[Any]:
+    """Connect to the Dask cluster that the options name. Yield None if they name none."""
+    if not options.cluster:
+        yield None
+        return
+    try:
+        from tournaments.execution.distributed.dask_cluster import connect
+    except ImportError:
+        raise InputError(
+            "--cluster needs Dask. In Croupier's folder: pip install '.[cluster]'"
+        ) from None
+    with connect(options.cluster) as client:
+        yield client
+
+
+@asynccontextmanager
+async def open_executor(
+    work: Workload, options: Options, client: Any, on_news: OnNews
+) -> AsyncIterator[Executor]:
+    """`client` is from `cluster_client`."""
+    referees = 1 if client else _count_referees(work, options)
+    processes = max(2 * work.setup.seats, process_budget() // referees)
+    limits = _chunk_limits(work, options, processes)
+    # A large field needs more tables to fill its batches.
+    seconds = min(max(SHARED_CHUNK_SECONDS, in_a_rotation(work.setup)), 15 * SHARED_CHUNK_SECONDS)
+    setup = work.setup.with_format(deals=work.setup.format.deals[:1])  # A fixture has its own.
+    if client:
+        from tournaments.execution.distributed.dask_cluster import dask_executor
+
+        async with dask_executor(client, setup, work.bots, limits, seconds, on_news) as on_cluster:
+            yield on_cluster
+    elif referees > 1:
+        shares = [(options.jobs + index) // referees for index in range(referees)]
+        bots = tuple(work.bots)
+        configs = [RefereeConfig(setup, bots, Capacity(jobs, processes), limits) for jobs in shares]
+        by_rotation = _can_share_by_rotation(setup, options.jobs, referees)
+        seconds = limits.seconds if by_rotation else seconds
+        async with multi_process_executor(configs, seconds, by_rotation, on_news) as several:
+            yield several
+    else:
+        capacity = Capacity(options.jobs, processes, options.tables)
+        async with local_executor(setup, work.bots, capacity, on_news, options.listen) as local:
+            local.chunk_limits = limits
+            if options.debugged:
+                await wait_for_author(local, options.debugged)
+            await try_out_field(local, work.checked_bots)
+            yield local
+
+
+def _count_referees(work: Workload, options: Options) -> int:
+    if options.debugged or options.listen != LOOPBACK:
+        return 1
+    if options.referees:
+        return min(options.referees, options.jobs)
+    most = min(options.jobs, work.games // GAMES_PER_REFEREE)
+    counts = range(2, most + 1)
+    by_rotation = [
+        each for each in counts if _can_share_by_rotation(work.setup, options.jobs, each)
+    ]
+    fit_in_memory = process_budget() // (len(work.bots) * work.setup.seats)
+    by_block = min(options.jobs // JOBS_PER_REFEREE, most, fit_in_memory)
+    return max(1, by_block, *by_rotation)
+
+
+def _can_share_by_rotation(setup: Setup, jobs: int, referees: int) -> bool:
+    """Say whether the referees can have equal work, and equal jobs to do it with."""
+    is_even = setup.group_size % referees == 0 and jobs % referees == 0
+    return is_even and not isolates_rotations(setup)
+
+
+def _chunk_limits(work: Workload, options: Options, processes: int) -> ChunkLimits:
+    """A field with more processes than fit always plays large chunks, to restart them seldom."""
+    if len(work.bots) * work.setup.seats > processes:
+        return ChunkLimits(least=32 * len(work.bots), most=32 * len(work.bots))
+    return ChunkLimits(min(ChunkLimits.least, options.largest_chunk), options.largest_chunk)

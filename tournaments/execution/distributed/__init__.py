@@ -1,0 +1,1 @@
+"""The executors that share blocks among several referees, on one machine or many."""

@@ -1,0 +1,84 @@
+"""Asks bots single turns, for the callers that want no whole games."""
+
+import secrets
+import shlex
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from referee.dispatch.bot_status import Trouble
+from referee.dispatch.settings import Capacity
+from referee.engine.records import Fixture
+from referee.service.server import token_hash
+from tournaments.bots import toolchains
+from tournaments.execution.executors.executor import OnNews, ignore
+from tournaments.execution.executors.local import LocalExecutor, local_executor
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.setup import Setup
+
+
+class Answers(NamedTuple):
+    """What a bot chose at each turn that it was asked, and any fault that came before the last."""
+
+    moves: Sequence[str]
+    fault: Trouble | None
+
+    @property
+    def last(self) -> str:
+        return self.moves[-1] if self.moves else ""
+
+
+class BotSession:
+    """It starts a bot when that is first asked, and keeps it alive. Nothing of it is recorded."""
+
+    def __init__(self, executor: LocalExecutor) -> None:
+        self.executor = executor
+
+    async def ask(self, bot: str, fixture: Fixture, move: int) -> Answers:
+        """Ask for one move, by its index, of the fixture's last stored game.
+
+        That seat's earlier turns of the match go first, so that a bot with memory remembers them.
+        """
+        seated = replace(fixture, bots=(bot,) * len(fixture.bots))
+        closed = await self.executor.referee.rehearse(seated, move)
+        return Answers(closed.answers, closed.fault)
+
+    async def stop(self, bot: str) -> None:
+        await self.executor.referee.dismiss([bot])
+
+
+@asynccontextmanager
+async def bot_session(
+    setup: Setup, bots: Sequence[BotSpec], capacity: Capacity, on_news: OnNews = ignore
+) -> AsyncIterator[BotSession]:
+    async with local_executor(setup, bots, capacity, on_news) as executor:
+        yield BotSession(executor)
+
+
+class Debugged(NamedTuple):
+    """A bot that its author starts by hand, and a way to tell them how."""
+
+    bot: BotSpec
+    say: Callable[[str], None]
+
+
+async def wait_for_author(executor: LocalExecutor, debugged: Debugged) -> None:
+    """Tell the author how to start the bot, and wait until it has connected."""
+    bot, say = debugged
+    token = secrets.token_hex(16)
+    executor.referee.allow_token(bot.name, token_hash(token))
+    folder = f"cd {shlex.quote(str(bot.folder))}\n" if bot.folder else ""
+    argv = bot.argv()
+    if argv[0] == "python3":
+        argv[0] = toolchains.find_program("python3") or argv[0]
+    given = {k: v for k, v in bot.variables().items() if k.startswith("CROUPIER_")}
+    given |= {"PYTHONPATH": str(bot.packages)} if bot.packages else {}
+    variables = " ".join(
+        f"{k}={shlex.quote(v)}" for k, v in (executor.referee.variables(token) | given).items()
+    )
+    say("Waiting, with no clock. Start the bot elsewhere, under a debugger if you like:")
+    say(text.indent(f"export {variables}\n{folder}{shlex.join(argv)}"))
+    await executor.referee.wait_for(bot.name)
+    say(f"{bot.name} has connected.")

@@ -1,0 +1,74 @@
+"""Tries a bot out before it plays for anything: with a practice turn, or with trial games."""
+
+from collections.abc import Container, Iterable, Sequence
+
+import trio
+
+from referee.dispatch.bot_status import Trouble
+from referee.engine.records import Fixture, Notice, Record
+from tournaments.execution.capacity import in_a_rotation, room_for_more, widened
+from tournaments.execution.executors.local import LocalExecutor
+from tournaments.execution.sessions import BotSession
+from tournaments.model.bots import BotSpec, house
+from tournaments.model.setup import Setup
+from tournaments.schedules.schedule import BlockSet
+
+
+def practice_fixture(bot: str, seats: int) -> Fixture:
+    return Fixture.friendly((bot,) * seats, b"practice")
+
+
+async def practice_turn(executor: LocalExecutor, bot: str) -> Trouble | None:
+    """Start the bot, ask it one turn, and return its fault if it has one."""
+    fixture = practice_fixture(bot, executor.setup.seats)
+    return (await BotSession(executor).ask(bot, fixture, 0)).fault
+
+
+def trial_rival(name: str) -> BotSpec:
+    """Return the house bot that fills the other seats in a trial game, under this name."""
+    return house(name, "lowest")
+
+
+def trial_seating(setup: Setup, bot: str, rival: str, seat: int = 0) -> tuple[str, ...]:
+    """Give the bot one seat's side, and the rival every other."""
+    own_side = setup.side_of[seat % setup.seats]
+    return tuple(bot if side == own_side else rival for side in setup.side_of)
+
+
+async def trial_games(executor: LocalExecutor, fixtures: Sequence[Fixture]) -> list[Record]:
+    records: list[Record] = []
+    await executor.play(BlockSet([fixtures], 1), records.append)
+    return records
+
+
+async def try_out_field(executor: LocalExecutor, checked_bots: Container[str] = ()) -> None:
+    """Give each bot a practice turn, and report those that fail it. They are not charged.
+
+    If the field needs more processes than the budget allows, its first bots show how many more fit.
+    """
+    setup, capacity = executor.setup, executor.capacity
+    wanted, more = in_a_rotation(setup), 0
+    names = [name for name, bot in executor.bots.items() if not bot.is_guest]
+    if wanted > capacity.processes:
+        first = capacity.processes * setup.group_size // setup.seats
+        await _practise_all(executor, names[:first])
+        names, more = names[first:], room_for_more(capacity.processes)
+    executor.resize(capacity := widened(capacity, setup, more))
+    if wanted > capacity.processes and setup.format.schedule == "balanced":
+        warning = (
+            f"only {capacity.processes} of the {wanted} processes that this field needs fit "
+            "here at once, so they will be started again and again. To avoid that, play it "
+            f"with `pool = {max(capacity.processes // 2, 2 * setup.group_size)}`."
+        )
+        executor.on_news(Notice("Warning:", "room", warning))
+    await _practise_all(executor, (name for name in names if name not in checked_bots))
+
+
+async def _practise_all(executor: LocalExecutor, names: Iterable[str]) -> None:
+    async def practise(name: str) -> None:
+        if fault := await practice_turn(executor, name):
+            executor.on_news(Notice(name, "trial", f"failed its trial: {fault.detail}"))
+
+    async with trio.open_nursery() as nursery:
+        for name in names:
+            nursery.start_soon(practise, name)

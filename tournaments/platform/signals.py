@@ -1,0 +1,13 @@
+"""The signals that ask a command to stop."""
+
+import signal
+from collections.abc import Callable
+
+
+def on_request_to_stop(handler: Callable[[int], None]) -> None:
+    """Call `handler` with the signal's number on Ctrl-C, on `kill`, and when the terminal closes."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is ignored under nohup.
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
+        signal.signal(number, lambda received, _frame: handler(received))

@@ -1,0 +1,134 @@
+"""Each bot's mean score a game, adjusted for whom it met, with errors by block.
+
+A score is the table's mean, its *level*, plus the seat's *lead* over that mean. Each bot has an
+effect on both, and each part is fitted by least squares. Where the scores sum to a constant, only
+the leads remain. In a whole round-robin, the result is the plain mean.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tournaments.ratings.arrays import Floats, Ints, outer_sums, total
+from tournaments.ratings.score_totals import ScoreTotals
+from tournaments.ratings.t_distribution import critical
+from tournaments.ratings.uncertainty import padded
+
+_RIDGE = 1e-10
+"""As a share of all the games. It settles only what they leave open."""
+
+
+def _level(values: Floats) -> Floats:
+    return np.broadcast_to(values.mean(axis=1, keepdims=True), values.shape)
+
+
+def _lead(values: Floats) -> Floats:
+    return values - _level(values)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The fit of the levels or of the leads."""
+
+    effects: Floats
+    inverse: Floats
+    surplus: Floats
+    """Over the fit, for each member of each sitting."""
+    pull: Floats
+    """Each sitting's leverage: the share of its own surplus that the fit has taken up."""
+
+
+def _fit(
+    sittings: Sequence[ScoreTotals], bots: int, centre: float, part: Callable[[Floats], Floats]
+) -> _Part:
+    ridge = _RIDGE * sum(each.games.sum() for each in sittings)
+    curvature, sums = np.eye(bots) * ridge, np.zeros(bots)
+    for each in sittings:
+        cells = each.members[:, :, None], each.members[:, None, :]
+        np.add.at(curvature, cells, each.games[:, None, None] * part(np.eye(each.members.shape[1])))
+        sums += total(each.members, part(each.sums - centre * each.games[:, None]), bots)
+    inverse = np.asarray(np.linalg.inv(curvature), float)
+    effects, surplus, pull = inverse @ sums, [], []
+    for each in sittings:
+        fitted = (centre + effects[each.members]) * each.games[:, None]
+        surplus.append(part(each.sums - fitted).ravel())
+        shape = part(np.eye(each.members.shape[1]))
+        among = inverse[each.members[:, :, None], each.members[:, None, :]]
+        pull.append(each.games * (among * shape).sum(axis=(1, 2)) / max(np.trace(shape), 1))
+    return _Part(effects, inverse, np.concatenate(surplus), np.concatenate(pull))
+
+
+def lead_surplus(sittings: ScoreTotals, bots: int) -> Floats:
+    """How far each member's lead over its table was above what the bots' effects explain."""
+    return _fit([sittings], bots, 0, _lead).surplus.reshape(sittings.sums.shape)
+
+
+class ScoreFit:
+    """Bots with one `label` have met, even through others. At least one game has been played."""
+
+    def __init__(self, sittings: Sequence[ScoreTotals], bots: int, label: Ints) -> None:
+        def flat(column: Callable[[ScoreTotals], Floats | Ints]) -> Floats:
+            """A value for each member of each sitting."""
+            values = [column(each).reshape(len(each.block), -1) for each in sittings]
+            pairs = zip(values, sittings, strict=True)
+            return np.concatenate([np.broadcast_to(v, e.members.shape).ravel() for v, e in pairs])
+
+        bot, games = flat(lambda e: e.members).astype(np.int64), flat(lambda e: e.games)
+        sums, widths = (
+            flat(lambda e: e.sums),
+            flat(lambda e: np.full(len(e.block), e.sums.shape[1])),
+        )
+        self._games, centre = total(bot, games, bots), sums.sum() / games.sum()
+        squares = flat(lambda e: e.squares).sum() - centre * sums.sum()
+        self._spread = max(float(squares) / max(games.sum() - 1, 1), 0)
+        block = np.unique(flat(lambda e: e.block), return_inverse=True)[1]
+        self._all_blocks = int(block.max()) + 1
+        entries, entry = np.unique(block * bots + bot, return_inverse=True)
+        entry_block, entry_bot = np.divmod(entries, bots)
+        members = total(entry_block, None, self._all_blocks)
+        self._blocks = total(entry_bot, None, bots)
+
+        # What a bot would score against rivals drawn evenly from all that it is linked to.
+        size = games.sum() / (games / widths).sum()
+        rivals = (label[:, None] == label) & (self._games > 0) & ~np.eye(bots, dtype=bool)
+        field = rivals / np.maximum(rivals.sum(axis=1, keepdims=True), 1) * (size - 1) / size
+        mixes = {
+            _lead: np.eye(bots) * (size - 1) / size - field,
+            _level: np.eye(bots) / size + field,
+        }
+
+        self.scores = np.full(bots, centre)
+        self._df, influences = self._blocks, []
+        rows = np.concatenate([np.full(len(e.block), e.members.shape[1]) for e in sittings])
+        for part, mix in mixes.items():
+            fitted = _fit(sittings, bots, centre, part)
+            self.scores += mix @ fitted.effects
+            if np.abs(fitted.surplus).max() > 1e-6 * self._spread**0.5:
+                pull = total(block, np.repeat(fitted.pull / rows, rows), self._all_blocks)
+                free = 1 - np.minimum(pull, 0.95)[entry_block]
+                surplus = total(entry, fitted.surplus, len(entries)) / np.sqrt(free)
+                influences.append((mix @ fitted.inverse, surplus))
+                self._df = np.minimum(self._df, total(entry_bot, free, bots))
+        self._observed = np.zeros((bots, bots))
+        for one, left in influences:
+            for other, right in influences:
+                self._observed += one @ outer_sums(entry_bot, left, right, members, bots) @ other.T
+
+    def figure(self, bot: int) -> tuple[float, float, float]:
+        """Its score and the 95% interval."""
+        error, df = self.error(bot)
+        score, margin = float(self.scores[bot]), error * critical(df)
+        return round(score, 6) + 0, round(score - margin, 6), round(score + margin, 6)
+
+    def error(self, one: int, other: int | None = None) -> tuple[float, float]:
+        """The standard error of a score or of a difference, and its df."""
+        both = [one] if other is None else [one, other]
+        signs = np.array([1, -1][: len(both)])
+        observed = float(signs @ self._observed[np.ix_(both, both)] @ signs)
+        independent = self._spread * float((1 / self._games[both]).sum())
+        worst = self._spread * float((1 / self._blocks[both]).sum())
+        # The tournament's blocks, but a newcomer with only a few of its own is still padded.
+        blocks = min(self._all_blocks, max(1.0, float(self._blocks[both].min()) ** 2 / 2))
+        variance = padded(observed, independent, worst, blocks)
+        return max(variance, 0) ** 0.5, float(self._df[both].min())

@@ -1,0 +1,128 @@
+"""A stored game, as a Python value or as lines of text."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from croupier_bot.stdio.lines import turn_line
+from referee.engine.records import Record
+from referee.game import Finished
+from tournaments.model.errors import InputError, suggest
+from tournaments.model.match_results import with_match_results
+from tournaments.records.replaying import Excerpt, decisions
+from tournaments.store.reader import Store
+from tournaments.store.unplayed import open_records
+
+
+class ExportedMove(dict[str, Any]):
+    """Its fields are both attributes and keys."""
+
+    @property
+    def seat(self) -> int:
+        return int(self["seat"])
+
+    @property
+    def move(self) -> str:
+        return str(self["move"])
+
+
+class ExportedFault(dict[str, Any]):
+    """Its fields are both attributes and keys."""
+
+    @property
+    def seat(self) -> int:
+        return int(self["seat"])
+
+    @property
+    def kind(self) -> str:
+        return str(self["kind"])
+
+    @property
+    def move(self) -> int:
+        """How many moves came before it."""
+        return int(self["move"])
+
+
+@dataclass(frozen=True)
+class ExportedGame:
+    match: int
+    number: int
+    block: int
+    game: str
+    deal: str
+    bots: list[str]
+    hands: list[list[str]]
+    moves: list[ExportedMove]
+    places: list[int]
+    scores: list[float] | None
+    faults: list[ExportedFault]
+    luck: list[float] | None
+    mended: list[int]
+    chance: list[str]
+    ends_match: bool
+    check: str
+    match_places: list[int] | None = None
+    """Only in the last game of a match, like `match_scores`."""
+    match_scores: list[float] | None = None
+
+    @classmethod
+    def of(cls, record: Record, game: str) -> Self:
+        data = record.to_json(game)
+        data |= {name: list(value) for name, value in data.items() if isinstance(value, tuple)}
+        data["hands"] = list(map(list, record.hands))
+        data["moves"] = list(map(ExportedMove, data["moves"]))
+        data["faults"] = list(map(ExportedFault, data["faults"]))
+        return cls(**data)
+
+
+def exported(store: Store) -> Iterator[Record]:
+    """Yield every game that may be shown. The last of each match has the match's result."""
+    return with_match_results(store.setup, open_records(store))
+
+
+def lines(store: Store, form: str) -> Iterator[str]:
+    """Every game: as JSON, or in one of its game's own formats."""
+    if form == "json":
+        yield from (record.to_line(store.setup.game) for record in exported(store))
+        return
+    ruleset = store.setup.ruleset()
+    if form not in (game := ruleset.game).formats:
+        raise InputError(
+            f"{game.name} has no format {form!r}. {suggest(form, ('json', *game.formats))}"
+        )
+    games = (
+        Finished(
+            r.match, r.number, r.bots, r.hands, r.moves, [f.seat for f in r.faults], r.scores or ()
+        )
+        for r in open_records(store)
+    )
+    try:
+        yield from game.write(form, ruleset.rules, games)
+    except ValueError as error:
+        raise InputError(f"these games cannot be written as {form}: {error}") from None
+
+
+def turn_lines(store: Store, bot: str | None) -> Iterator[str]:
+    """Every decision that a bot made itself, or every one of this bot's."""
+    if bot is not None:
+        store.bot_id(bot)
+    for excerpt in Excerpt.every_match(store):
+        seats = range(store.setup.seats) if bot is None else excerpt.seats_of(bot)
+        for record, number, turn, move in decisions(excerpt, seats) if seats else ():
+            texts, seat = [each.text for each in turn.moves], turn.seat
+            sized = move.text not in texts
+            fields = {
+                "match": record.match,
+                "number": record.number,
+                "move": number,
+                "seat": seat,
+                "bot": record.bots[seat],
+                "choice": texts.index(move.text.rpartition(" ")[0] if sized else move.text),
+                "text": move.text,
+                "amount": move.amount if sized else None,
+                "place": record.places[seat],
+                "score": record.scores[seat] if record.scores else None,
+                "forfeit": any(record.bots[f.seat] == record.bots[seat] for f in record.faults),
+            }
+            yield f'{json.dumps(fields)[:-1]}, "turn": {turn_line(turn)}}}'

@@ -1,1 +1,0 @@
-"""Plays a tournament: the runner, resuming, and referees here or on a cluster."""

@@ -1,0 +1,1 @@
+"""Schedules, which decide who plays whom next. To add one, extend `Schedule`."""

@@ -1,0 +1,73 @@
+"""Puts a recorded turn to a bot again."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from croupier.v1 import referee_pb2 as pb
+from referee.dispatch.settings import Capacity
+from referee.engine.records import Notice, Output
+from referee.protocol.feed import Feed
+from tournaments.bots.preparing import build_all
+from tournaments.execution.sessions import Debugged, bot_session, wait_for_author
+from tournaments.model import text
+from tournaments.model.bots import BotSpec
+from tournaments.model.errors import Failure, InputError
+from tournaments.model.output import last_lines
+from tournaments.model.setup import Setup
+from tournaments.records.replaying import Excerpt, steps
+
+Say: TypeAlias = Callable[[str], None]
+
+
+def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
+    """What the seat was sent for one move (from 1) of the excerpt's last game."""
+    records, last = excerpt.records, excerpt.last
+    if not 1 <= move <= len(last.moves):
+        raise InputError(f"{last.name} has moves 1 to {len(last.moves)}, and no move {move}")
+    match, seat, turn_id = excerpt.at_first_game(), last.movers[move - 1], 0
+    feed = Feed(match)
+    for record in records:
+        if record.number > 1:
+            feed.finish_game()
+            match.next_game()
+        for index, _ in enumerate(steps(match, record), 1):
+            is_wanted = record is last and index == move
+            if is_wanted or (match.to_move == seat and seat not in match.forfeited):
+                turn_id += 1
+                turn = feed.decoded_turn(turn_id)
+            if is_wanted:
+                break
+    return turn
+
+
+def turn_text(turn: pb.Turn) -> str:
+    piles = [f"{pile.name}: {' '.join(pile.cards)}" for pile in turn.piles if pile.cards]
+    moves = [
+        f"{m.text} {m.range.least} to {m.range.most}" if m.HasField("range") else m.text
+        for m in turn.moves
+    ]
+    sizes = [pile.size for pile in turn.piles if pile.name == "hand"]
+    table = [f"cards held: {' '.join(map(str, sizes))}"] * (len(set(sizes)) > 1)
+    if counters := [c for c in turn.counters if c.value or c.name == "bid"]:
+        table.append(
+            ", ".join(f"{c.name}{f'[{c.owner}]' * (c.owner >= 0)} {c.value}" for c in counters)
+        )
+    return "\n".join(
+        [*turn.text.strip("\n").splitlines(), *piles, *table, "moves: " + ", ".join(moves)]
+    )
+
+
+async def ask(bot: BotSpec, excerpt: Excerpt, setup: Setup, move: int, wait: bool, say: Say) -> str:
+    """Return the move that the bot chooses. With `wait`, its author starts it by hand."""
+    (bot,) = await build_all(setup, [bot], say)
+    news: list[Notice | Output] = []
+    entered = BotSpec(bot.name) if wait else bot
+    async with bot_session(setup, [entered], Capacity(jobs=1, processes=1), news.append) as session:
+        if wait:
+            await wait_for_author(session.executor, Debugged(bot, say))
+        answers = await session.ask(bot.name, excerpt.as_fixture(), move)
+    if answers.fault:
+        raise Failure(f"{bot.name} faults ({answers.fault.kind}): {answers.fault.detail}")
+    if output := b"".join(each.data for each in news if isinstance(each, Output)):
+        say(f"Its last output:\n{text.indent(last_lines(output, 20))}")
+    return answers.last

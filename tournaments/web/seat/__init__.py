@@ -1,0 +1,1 @@
+"""A seat at which a person plays against bots."""

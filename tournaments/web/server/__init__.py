@@ -1,0 +1,1 @@
+"""Puts the routes together, and serves them over HTTP."""

@@ -1,0 +1,1 @@
+"""Pages that are written to files, and need no server."""

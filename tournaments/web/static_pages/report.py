@@ -1,0 +1,131 @@
+"""Writes a finished tournament, or a contest's whole history, as static pages."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tournaments.contest.finals.results import Result, Season
+from tournaments.model.errors import InputError
+from tournaments.platform.writing import writing_folder
+from tournaments.ratings.breakdowns import by_seat
+from tournaments.ratings.cross_table import CrossTable
+from tournaments.ratings.standings import ratings_of
+from tournaments.records.chances import chances
+from tournaments.records.publishing import publish
+from tournaments.records.replaying import Excerpt
+from tournaments.records.rules_text import sandbox_note
+from tournaments.records.tallying import standings_of, tally_store
+from tournaments.store.contest import ContestStore, is_contest, reading
+from tournaments.store.naming import open_shown
+from tournaments.store.reader import Store, open_store
+from tournaments.store.unplayed import DealsToCome
+from tournaments.web.drawing.rendering import STATIC, HeatMap, leaderboard, render
+from tournaments.web.drawing.scenes import with_twins
+
+_MARK = ".croupier-report"
+
+
+def write_report(place: Path, folder: Path, replays: int, force: bool = False) -> None:
+    """Nothing is put in the folder until every page has been made."""
+    outdated = ("game-*.html", "cross-*.html", "season-*/*.html", "season-*/*.jsonl.gz")
+    with writing_folder(folder, _is_a_report, force, outdated=outdated) as draft:
+        _draft(place, draft, replays)
+        (draft / _MARK).touch()
+        (draft / "static").mkdir()
+        for file in STATIC.iterdir():
+            shutil.copyfile(file, draft / "static" / file.name)
+
+
+def _is_a_report(folder: Path) -> bool:
+    return (folder / _MARK).exists()
+
+
+def _draft(place: Path, folder: Path, replays: int) -> None:
+    with open_shown(place, public=True) as store:
+        if is_contest(store):
+            return _write_archive(store.path.parent, folder, replays)
+        if not store.is_finished():
+            raise InputError(
+                f"the tournament in {store.path.parent} is not finished, and a replay could "
+                "give away a deal that is still to be played. Run it to its end first."
+            )
+        title = f"{store.setup.game.capitalize()} tournament"
+        return _write_pages(store, folder, list(store.numbers()), replays, title)
+
+
+def _write_archive(contest: Path, folder: Path, replays: int) -> None:
+    """A page of every season's results, and a folder for each final and each ladder."""
+    with reading(contest) as store:
+        latest, setup = store.facts.season, store.setup
+    seasons = [Season.read(contest, number) for number in range(latest, 0, -1)]
+    seasons = [replace(s, finals=[each for each in s.finals if each.headline]) for s in seasons]
+    for season in seasons:
+        for name, result in season.parts:
+            (own := folder / f"season-{season.number}-{name}").mkdir()
+            _write_result(result, own, replays, season.title)
+    boards = {s.number: leaderboard(s.result.rows, s.result.setup) for s in seasons if s.result}
+    values = {"title": seasons[0].title, "setup": setup, "seasons": seasons, "boards": boards}
+    page = render("seasons", live=False, base="", **values)
+    (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def _write_result(result: Result, folder: Path, replays: int, title: str) -> None:
+    with reading(result.place) if result.is_ladder else open_store(result.place) as store:
+        if not result.has_real_names:
+            publish(store, folder / result.file_name)
+        store.naming = result.naming
+        if isinstance(store, ContestStore):
+            return _write_pages(store, folder, store.ladder.public_games(), replays, title, result)
+        return _write_pages(store, folder, list(store.numbers()), replays, title, result)
+
+
+def _write_pages(
+    store: Store,
+    folder: Path,
+    games: Sequence[tuple[int, int]],
+    replays: int,
+    title: str,
+    result: Result | None = None,
+) -> None:
+    """A ladder never ends, so its pages are of the blocks that are over.
+
+    With a `result`, they are one folder of a contest's archive.
+    """
+    setup, names = store.setup, list(store.names().values())
+    tally = tally_store(store)
+    cross = CrossTable.of(tally)
+    rows = result.rows if result else standings_of(store, ratings_of(tally))
+
+    def write(name: str, template: str, **values: object) -> None:
+        shared = {"title": title, "setup": setup, "root": "../" if result else ""}
+        page = render(template, live=False, base="", **shared, **values)
+        (folder / name).write_text(page, encoding="utf-8")
+
+    total = len(games)
+    count = min(replays, total)
+    shown, hidden = [], DealsToCome(store)
+    for index in range(count):  # They are spread over the tournament.
+        excerpt = Excerpt.of(store, *games[index * total // count], hidden)
+        shown.append(record := excerpt.last)
+        data = with_twins(excerpt, excerpt.twins(store), {}) | {"chances": chances(excerpt)}
+        name = f"game-{record.match}-{record.number}.html"
+        write(name, "replay", record=record, data=data, numbers=())
+    starts = HeatMap.starts(rows)
+    for start in starts:
+        heat = HeatMap.of(rows, cross, names, setup, start)
+        write(f"cross-{start}.html", "cross", heat=heat, starts=starts)
+    write(
+        "index.html",
+        "leaderboard",
+        board=leaderboard(rows, setup),
+        games=tally.games_played // setup.group_size,
+        result=result,
+        disqualified=store.naming.disqualified if store.naming else (),
+        heat=HeatMap.of(rows, cross, names, setup),
+        records=shown,
+        seats=by_seat(tally),
+        commitments=[] if is_contest(store) else [e.commitment for e in store.stretches()[:10]],
+        sandbox=sandbox_note(setup),
+        amendments=store.amendments(),
+    )
