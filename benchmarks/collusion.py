@@ -55,8 +55,8 @@ class _Field:
                     game.play_out(partial(self._choose, seated))
                     rows.append((5 * index + position, seated, game.places()))
         block, members, places = map(np.array, zip(*rows, strict=True))
-        sittings = ScoreTotals.of(block, members, -places.astype(float))
-        return [lead.bots for lead in colluding(sittings, list(map(str, range(BOTS))), "places")[0]]
+        totals = ScoreTotals.of(block, members, -places.astype(float))
+        return [lead.bots for lead in colluding(totals, list(map(str, range(BOTS))), "places")[0]]
 
 
 def flagged(seed: int, rounds: int, plot: bool) -> list[tuple[str, str]]:

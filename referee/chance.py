@@ -47,7 +47,9 @@ class Chance:
             yield [item for _, item in sorted(drawn)]
 
     def pick(self, weights: Mapping[T, float]) -> T:
-        """One of the keys, in proportion to its weight: the winner of a race of exponentials."""
+        """Pick one of the keys in proportion to its weight, as the winner of a race of
+        exponentials.
+        """
         key = self._key()
 
         def time(outcome: T) -> float:

@@ -17,7 +17,9 @@ def derive(secret: bytes, label: str) -> bytes:
 
 
 def commitment(secret: bytes) -> str:
-    """What is published before play, so that the secret cannot be changed afterwards."""
+    """Return the hash that is published before play, so that the secret cannot be changed
+    afterwards.
+    """
     return hashlib.sha256(secret).hexdigest()
 
 
@@ -27,14 +29,18 @@ def _bytes(secret: bytes, label: str) -> Iterator[int]:
 
 @lru_cache
 def _draws(cards: int) -> list[tuple[int, int, int]]:
-    """For each: the cards left, the bytes that it takes, and the first value that is unfair."""
+    """For each draw, return the cards left, the bytes that it takes, and the first value that is
+    unfair.
+    """
     widths = [(size, ((size - 1).bit_length() + 7) // 8) for size in range(cards, 1, -1)]
     return [(size, width, 256**width // size * size) for size, width in widths]
 
 
 @lru_cache(maxsize=2048)
 def shuffled(secret: bytes, label: str, cards: Cards = DECK) -> Cards:
-    """A Fisher-Yates shuffle. Draws that would favour some cards are thrown away.
+    """Return the cards after a Fisher-Yates shuffle.
+
+    Draws that would favour some cards are thrown away.
 
     A draw is as few bytes as can name every card that is left.
     """

@@ -34,7 +34,7 @@ class Misdeal(Exception):
 
 
 def blame(game: str, error: BaseException) -> GameError:
-    """For whatever came out of a game's own code, or of reading what that code gave."""
+    """Turn whatever a game's own code raised into an error that names the game."""
     if isinstance(error, GameError):
         return error
     cause = str(error)
@@ -47,7 +47,7 @@ def blame(game: str, error: BaseException) -> GameError:
 
 @contextmanager
 def blaming(game: str) -> Iterator[None]:
-    """Around a call into a game, where speed does not matter."""
+    """Blame the game for any error in this block. Use it only where speed does not matter."""
     try:
         yield
     except ANYTHING as error:

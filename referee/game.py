@@ -44,7 +44,7 @@ __all__ = [
 
 NOBODY = -1
 CHANCE = -3
-"""In place of a seat to move: the game waits for `State.let_chance`."""
+"""This stands in place of a seat to move when the game waits for `State.let_chance`."""
 MAX_AMOUNT = 2**31 - 1
 
 
@@ -81,7 +81,7 @@ class RangedMove(Move):
         return self.bounds[1]
 
     def at(self, amount: int) -> Move:
-        """The move with its amount chosen."""
+        """Return the move with its amount chosen."""
         return Move(f"{self.text} {amount}", self.cards, self.kind, amount)
 
     def __repr__(self) -> str:
@@ -98,7 +98,7 @@ class _Unset(int):
 
 NO_VALUE: int = _Unset()
 HIDDEN: Card = "?"
-"""In an event that is to be described: a card that the reader may not see."""
+"""This stands in an event for a card that the reader may not see."""
 
 
 class Event(NamedTuple):
@@ -113,12 +113,12 @@ class Event(NamedTuple):
     seen_by: tuple[int, ...] = ()
 
     def cards_for(self, seat: int) -> Cards:
-        """The cards that a seat may see. `NOBODY` is a spectator."""
+        """Return the cards that a seat may see. `NOBODY` is a spectator."""
         return self.cards if self.public or seat in self.seen_by else ()
 
     @property
     def cards_text(self) -> str:
-        """For a caption: the cards, or how many there are if they are hidden."""
+        """The cards as a caption gives them, or how many there are if they are hidden."""
         if HIDDEN not in self.cards:
             return " ".join(self.cards)
         return "a card" if len(self.cards) == 1 else f"{len(self.cards)} cards"
@@ -162,7 +162,7 @@ class Scoring:
     rate: tuple[str, float] | None = None
     """How people speak of a mean score, and what it is multiplied by for that."""
     luck: bool = False
-    """With this, `State.luck` is called."""
+    """Whether the game measures luck. If so, `State.luck` is called."""
 
 
 @dataclass(frozen=True)
@@ -174,11 +174,14 @@ class Features:
     sides: Sequence[int] = ()
     """Each seat's side, numbered from 0 in order of first appearance. One bot plays a side."""
     scoring: Scoring | None = None
-    """With this, `State.scores` is called."""
+    """How the game is scored, if it is. `State.scores` is then called."""
     ends_matches: bool = False
-    """With this, `State.ends_match` is called, and the number of games is only a cap."""
+    """Whether the rules end a match. If so, `State.ends_match` is called.
+
+    The number of games is then only a cap.
+    """
     text: bool = False
-    """With this, `State.text` is called."""
+    """Whether the game is told in words. If so, `State.text` is called."""
 
 
 @dataclass(frozen=True)
@@ -205,7 +208,7 @@ class Finished(NamedTuple):
     forfeits: Sequence[int]
     """The seats that faulted."""
     scores: Sequence[float] = ()
-    """As they count in the standings, with the penalty for any forfeit."""
+    """The scores as they count in the standings, with the penalty for any forfeit."""
 
 
 class Seen(NamedTuple):
@@ -214,7 +217,7 @@ class Seen(NamedTuple):
     seat: int
     seats: int
     number: int
-    """Of the game in its match, from 1."""
+    """The game's number in its match, from 1."""
     events: Sequence[Event]
     view: View
     previous: Sequence[Event]
@@ -237,7 +240,7 @@ class Encoding:
 
 
 class RandomSource(Protocol):
-    """Such as a `random.Random`."""
+    """A source of random choices, such as a `random.Random`."""
 
     def random(self) -> float: ...
 
@@ -253,7 +256,7 @@ class State(ABC):
 
     @abstractmethod
     def moves(self) -> Sequence[Move]:
-        """The legal moves, the most passive first."""
+        """Return the legal moves, the most passive first."""
 
     @abstractmethod
     def play(self, move: Move) -> Sequence[Event]:
@@ -264,33 +267,39 @@ class State(ABC):
         """Build up what a seat may know. `NOBODY` is a spectator."""
 
     def places(self) -> Sequence[int]:
-        """Each seat's place in the finished game. 1 is best; tied seats share a place."""
+        """Return each seat's place in the finished game. 1 is best; tied seats share a place."""
         if (scores := self.scores()) is None:
             raise Misdeal("its state has neither `places` nor `scores`")
         return [1 + sum(other > score for other in scores) for score in scores]
 
     def scores(self) -> Sequence[float] | None:
-        """Each seat's score in the finished game. Partners have the same."""
+        """Return each seat's score in the finished game. Partners have the same."""
         return None
 
     def luck(self, chance: Chance) -> Sequence[float]:
-        """How much of each seat's score in the finished game was luck. It is taken out.
+        """Return how much of each seat's score in the finished game was luck, which the standings
+        take out.
 
-        Whatever the bots do, its mean must be zero. So add up, over chance events, a fixed value
-        of what came less its mean over what could have come. `chance` can sample that mean.
+        It is taken out.
+
+        Whatever the bots do, its mean must be zero. So add up, over chance events, a fixed value of
+        what came less its mean over what could have come. `chance` can sample that mean.
         """
         raise Misdeal("its scoring has `luck`, but its state has none")
 
     def legal(self, text: str) -> Move | None:
-        """The move with this text, if that is quicker to tell than `moves`. None leaves it open."""
+        """Return the move with this text, if that is quicker to find than by listing `moves`.
+
+        Return None to have them listed after all.
+        """
         return None
 
     def clone(self) -> Self:
-        """A copy that can be played on. Searching bots make many, so a quick one pays."""
+        """Return a copy that can be played on. Searching bots make many, so a quick one pays."""
         return deepcopy(self)
 
     def copy_with(self, *lists: str) -> Self:
-        """For `clone`, where play changes nothing in place but these lists."""
+        """Return a copy for `clone`, where play changes nothing in place but the named lists."""
         twin = object.__new__(type(self))
         twin.__dict__ = values = self.__dict__.copy()
         for name in lists:
@@ -302,11 +311,11 @@ class State(ABC):
         raise Misdeal("`to_move` is CHANCE, but its state has no `let_chance`")
 
     def ends_match(self) -> bool:
-        """Whether the rules make this finished game the last of its match."""
+        """Say whether the rules make this finished game the last of its match."""
         return False
 
     def text(self, seat: int) -> str:
-        """What a seat may know, in words. `NOBODY` is a spectator."""
+        """Return what a seat may know, in words. `NOBODY` is a spectator."""
         return ""
 
 
@@ -320,7 +329,7 @@ class Game(ABC):
     summary: str
     seats: range
     usual_seats: int | None = None
-    """The default. Otherwise it is as near four as the game and the field allow."""
+    """The default number of seats. Without it, the default is as near four as can be."""
     games: int = 1
     """The default length of a match."""
     max_moves: int = 100_000
@@ -331,7 +340,7 @@ class Game(ABC):
     presets: Mapping[str, Rules] = MappingProxyType({})
     """Named sets of options. The first is the default."""
     preset_seats: Mapping[str, int] = MappingProxyType({})
-    """For a preset that brings its own default."""
+    """The default number of seats for each preset that has its own."""
     guide: str = ""
     """The rules in a few plain paragraphs, for a contest's site."""
     formats: Sequence[str] = ()
@@ -372,7 +381,7 @@ class Game(ABC):
         return tuple(tuple(parse_card(word) for word in hand.split()) for hand in hands)
 
     def describe(self, event: Event) -> str:
-        """An event's caption. Wherever it says `seat N`, the reader sees that bot's name."""
+        """Return an event's caption. Wherever it says `seat N`, the reader sees that bot's name."""
         verb = _VERBS.get(event.kind)
         words = (
             "" if event.seat == NOBODY else f"seat {event.seat}{'' if verb else ':'}",
@@ -384,7 +393,7 @@ class Game(ABC):
         return " ".join(filter(None, words))
 
     def describe_counter(self, counter: Counter) -> str:
-        """A counter's label on the drawn table."""
+        """Return a counter's label on the drawn table."""
         return f"{counter.name} {counter.value}"
 
     def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
@@ -393,26 +402,32 @@ class Game(ABC):
     def imagine(
         self, rules: Rules, seen: Seen, rng: RandomSource
     ) -> tuple[State, Sequence[Move]] | None:
-        """A random opening state, and the moves from it, that agree with all that a seat has seen.
+        """Return a random opening state, and the moves from it, that agree with all that a seat has
+        seen.
 
         It may give None now and then, to be asked again. This is what lets bots search.
         """
         raise NotImplementedError
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
-        """For `referee.learning`."""
+        """Describe the game as numbers, for `referee.learning`."""
         raise NotImplementedError
 
     def actions(self, view: View, moves: Sequence[Move]) -> Mapping[str, Move]:
-        """What a learning bot chooses among: the legal moves or some of them, by lasting names."""
+        """Return what a learning bot chooses among: the legal moves or some of them, by lasting
+        names.
+        """
         return {move.text: move for move in moves}
 
     def write(self, form: str, rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
-        """Lines. Raise `ValueError`, saying why, if the format cannot hold these rules."""
+        """Yield the lines of these games in one of `formats`.
+
+        Raise `ValueError`, saying why, if the format cannot hold these rules.
+        """
         raise Misdeal("it lists `formats`, but has no `write`")
 
     def rules(self, preset: str | None = None) -> dict[str, Value]:
-        """Every option's value under a preset."""
+        """Return every option's value under a preset."""
         chosen = self.presets[preset] if preset else next(iter(self.presets.values()), {})
         return {option.name: option.default for option in self.options} | dict(chosen)
 
@@ -422,7 +437,7 @@ SOUND_CARDS: set[Card] = set(DECK)
 
 
 def check_cards(cards: Iterable[Card]) -> None:
-    """The protocol and the store need a card to be two plain characters."""
+    """Raise `Misdeal` unless each card is two plain characters, as the protocol requires."""
     for card in cards:
         if card not in SOUND_CARDS:
             plain = isinstance(card, str) and all("!" <= c <= "~" and c != "/" for c in card)

@@ -15,7 +15,7 @@ def rule_text(value: Value) -> str:
 
 
 def rule_value(like: Value, given: Value) -> Value:
-    """The reverse of `rule_text`, for an option whose default is `like`."""
+    """Read what `rule_text` wrote, for an option whose default is `like`."""
     if not isinstance(given, str) or isinstance(like, str):
         return given
     return (
@@ -63,7 +63,7 @@ class NumberOption(Option):
 
 
 class TextOption(Option):
-    """Any text. `Game.features` can refuse it."""
+    """An option that takes any text. `Game.features` can still refuse it."""
 
     def __init__(self, name: str, default: str, help: str) -> None:
         super().__init__(name, (default,), help)

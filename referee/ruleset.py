@@ -21,7 +21,9 @@ def seats_text(seats: range) -> str:
 
 
 def usual_seats(game: Game, rules: Rules, wanted: int = 4) -> int:
-    """As near as the game allows to its own choice, or else to `wanted`, but not over four."""
+    """Return the allowed number of seats that is nearest to the game's own choice, or else to
+    `wanted` up to four.
+    """
     with blaming(game.name):
         allowed = game.seats_under(game.rules() | dict(rules))
     return min(allowed, key=lambda seats: abs(seats - (game.usual_seats or min(wanted, 4))))
@@ -36,7 +38,10 @@ class Ruleset:
 
     @classmethod
     def of(cls, game: Game, seats: int, rules: Rules | None = None) -> Self:
-        """An option that is not given, as in a store that is older than it, has its default."""
+        """Check the rules and the seats against the game.
+
+        An option that is not given, as in a store that is older than it, has its default.
+        """
         rules, refusal = game.rules() | dict(rules or {}), ""
         for option in game.options:
             if not option.allows(rules[option.name]):
@@ -56,25 +61,27 @@ class Ruleset:
         return cls(game, rules, seats, features)
 
     def keeping(self, scores: bool, luck: bool) -> Self:
-        """As far as the game has them."""
+        """Return a copy that keeps scores and luck only if they are asked for and the game has
+        them.
+        """
         scoring = self.features.scoring if scores else None
         scoring = scoring and replace(scoring, luck=scoring.luck and luck)
         return replace(self, features=replace(self.features, scoring=scoring))
 
     @cached_property
     def sides(self) -> tuple[int, ...]:
-        """By seat."""
+        """Each seat's side."""
         return tuple(self.features.sides or range(self.seats))
 
     @cached_property
     def partners(self) -> tuple[tuple[int, ...], ...]:
-        """By seat: all the seats of its side."""
+        """For each seat, all the seats of its side."""
         sides = self.sides
         return tuple(tuple(s for s in range(self.seats) if sides[s] == side) for side in sides)
 
     @cached_property
     def worst(self) -> Sequence[float]:
-        """By seat: the score for a forfeit."""
+        """Each seat's score for a forfeit."""
         worst = self.features.scoring.worst if self.features.scoring else 0
         return worst if isinstance(worst, Sequence) else [worst] * self.seats
 

@@ -38,7 +38,7 @@ _TRIES = 20_000
 
 
 class Simulation:
-    """One game. It holds every hidden card, so show a seat only its `view`."""
+    """One game in play. It holds every hidden card, so show a seat only its `view`."""
 
     __slots__ = ("_chance", "_moves", "ruleset", "state", "to_move")
 
@@ -67,7 +67,7 @@ class Simulation:
         return self.to_move == NOBODY
 
     def moves(self) -> Sequence[Move]:
-        """The legal moves, the most passive first. Do not change the list."""
+        """Return the legal moves, the most passive first. Do not change the list."""
         if (moves := self._moves) is None:
             moves = self._moves = () if self.to_move == NOBODY else self.state.moves()
         return moves
@@ -82,7 +82,10 @@ class Simulation:
         return [*events, *self._let_chance()] if self.to_move == CHANCE else events
 
     def play_out(self, choose: Callable[[State], Move]) -> None:
-        """To the end, quickly: `choose` gets the game's own state, and is trusted to be legal."""
+        """Play quickly to the end.
+
+        `choose` is given the game's own state, and is trusted to return a legal move.
+        """
         state, self._moves = self.state, None
         while self.to_move != NOBODY:
             while state.to_move >= 0:
@@ -97,11 +100,11 @@ class Simulation:
         raise ValueError(f"{text!r:.60} is not legal. {why}")
 
     def view(self, seat: int) -> View:
-        """What a seat can see. -1 is a spectator."""
+        """Return what a seat can see. -1 is a spectator."""
         return self.state.view(self._seat(seat))
 
     def text(self, seat: int) -> str:
-        """What a seat knows, in a game that is played in words."""
+        """Return what a seat knows, in a game that is played in words."""
         return self.state.text(self._seat(seat)) if self.ruleset.features.text else ""
 
     def _seat(self, seat: int) -> int:
@@ -110,19 +113,22 @@ class Simulation:
         return seat
 
     def clone(self) -> Self:
-        """Chance falls the same way in the copy, as far as its play allows."""
+        """Return a copy that can be played on.
+
+        Chance falls the same way in the copy, as far as its play allows.
+        """
         twin = object.__new__(type(self))
         twin.ruleset, twin.state, twin.to_move = self.ruleset, self.state.clone(), self.to_move
         twin._chance, twin._moves = self._chance, self._moves
         return twin
 
     def places(self) -> list[int]:
-        """By seat. 1 is best."""
+        """Return each seat's place. 1 is best."""
         places, sides = self._finished().places(), self.ruleset.features.sides
         return list(by_side(places, sides, ()) if sides else places)
 
     def scores(self) -> list[float] | None:
-        """By seat, or None if the game has no scores."""
+        """Return each seat's score, or None if the game has no scores."""
         state = self._finished()
         return list(state.scores() or ()) if self.ruleset.features.scoring else None
 
@@ -157,7 +163,7 @@ def new_game(
     seed: int | str | None = None,
     hands: Sequence[Sequence[str]] | None = None,
 ) -> Simulation:
-    """The first game of a match. `rules` may name a `preset`.
+    """Start the first game of a match. `rules` may name a `preset`.
 
     `hands` are by seat, with any stock after them. If the stock is left out, it is dealt at random.
     """
@@ -181,7 +187,10 @@ def new_game(
 
 
 def _seats_for(usual: Ruleset, hands: Sequence[Sequence[str]]) -> int:
-    """A last list that is not the size of a hand is taken for a stock."""
+    """Return how many seats these hands are for.
+
+    A last list that is not the size of a hand is taken for a stock.
+    """
     stocks = usual.game.stocks
     return len(hands) - stocks * bool(hands and len(hands[-1]) != len(hands[0]))
 
@@ -204,7 +213,7 @@ def _completed(ruleset: Ruleset, given: Sequence[Sequence[str]], luck: RandomSou
 
 
 class Turn(Protocol):
-    """As `croupier_bot` gives it."""
+    """What the simulator needs of a turn, as `croupier_bot` gives it."""
 
     @property
     def message(self) -> pb.Turn: ...
@@ -259,7 +268,7 @@ class Beliefs:
         return self._seen
 
     def sample(self, rng: RandomSource) -> Simulation:
-        """A whole game at the latest turn, with the hidden cards dealt as they could be."""
+        """Return a whole game at the latest turn, with the hidden cards dealt as they could be."""
         for _ in range(_TRIES):
             state, moves = self.history(rng)
             for move in moves:
@@ -271,7 +280,7 @@ class Beliefs:
         raise ValueError(_MISSED)
 
     def history(self, rng: RandomSource) -> tuple[State, Sequence[Move]]:
-        """As `sample`, but the game's own state as it began, and the moves since."""
+        """Like `sample`, but return the game's own state as it began, and the moves since."""
         if not self._ruleset or not self._turn:
             raise ValueError(_NOTHING_YET)
         game, rules = self._ruleset.game, self._ruleset.rules

@@ -48,52 +48,58 @@ class Teacher:
     look = Look()
 
     def explain(self, rules: Rules, seats: int) -> Sequence[str | Example]:
-        """The rules in force, as paragraphs and examples. With none, `Game.guide` is shown."""
+        """Return the rules in force, as paragraphs and examples.
+
+        With none, `Game.guide` is shown.
+        """
         return ()
 
     def goal(self, rules: Rules) -> str:
-        """Where the rules end a match: a short sentence that says when, and who wins it."""
+        """If the rules end a match, return a short sentence that says when, and who wins it."""
         return ""
 
     def unused_options(self, rules: Rules) -> Sequence[str]:
-        """The options that make no difference under these rules, and so are not listed."""
+        """Return the options that make no difference under these rules, and so are not listed."""
         return ()
 
     def comment(self, rules: Rules, seen: Seen) -> str:
-        """What a newcomer needs to be told of the last of these events, beyond its caption.
+        """Return what a newcomer needs to be told of the last of these events, beyond its caption.
 
         The view is the one after the whole move. Write `seat N` for a player's name.
         """
         return ""
 
     def equity(self, view: View) -> Sequence[float] | None:
-        """Each seat's expected share of the pot, from a view with every hand in it.
+        """Return each seat's expected share of the pot, from a view with every hand in it.
 
         A replay charts this, in place of the chances that it would find by searching.
         """
         return None
 
     def label(self, view: View, seat: int, move: Move) -> str:
-        """The words on a move's button. Those of a move with a range are followed by its amount."""
+        """Return the words on a move's button.
+
+        Those of a move with a range are followed by its amount.
+        """
         return move.text[:1].upper() + move.text[1:]
 
     def amounts(self, view: View, seat: int, move: RangedMove) -> Mapping[str, int]:
-        """The usual amounts for a move with a range, each with the words for its button."""
+        """Return the usual amounts for a move with a range, each with the words for its button."""
         return {}
 
     def sorted_hand(self, cards: Cards) -> Cards:
         return cards
 
     def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
-        """What the seat that is to move must do."""
+        """Return what the seat that is to move must do."""
         return "Your turn." if len(moves) > 1 else f"Your only move is {moves[0].text}."
 
     def objection(self, rules: Rules, view: View, seat: int, cards: Cards) -> str:
-        """Why these cards of the seat's are no legal move."""
+        """Return why these cards of the seat's are no legal move."""
         return "Those cards make no legal move."
 
     def at_once(self, view: View, seat: int) -> int:
-        """How many one-card moves the seat makes in a row. A person picks them together."""
+        """Return how many one-card moves the seat makes in a row. A person picks them together."""
         return 1
 
 

@@ -66,7 +66,10 @@ def run(
 
 
 def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list[Standing]:
-    """Best first. `anchor` pins one bot's rating, as in `("random", 1000)`."""
+    """Return the standings, best first.
+
+    `anchor` pins one bot's rating, as in `("random", 1000)`.
+    """
     from tournaments.ratings.standings import anchored, ratings_of
     from tournaments.records.tallying import standings_of, tally_store
 
@@ -80,7 +83,9 @@ def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list
 
 
 def games(folder: Place) -> Iterator[ExportedGame]:
-    """By match and number. They are read as they are needed, all from one moment of the run.
+    """Yield the games, by match and number.
+
+    They are read as they are needed, all from one moment of the run.
 
     A game is left out for as long as another match has still to play its deal.
     """

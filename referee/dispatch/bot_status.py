@@ -60,7 +60,9 @@ class BotStatus:
 
     @property
     def pace_of_ends(self) -> float:
-        """Seconds that are ample for it to hear one end, by what it has needed so far."""
+        """The seconds that are ample for the bot to hear one game end, by what it has needed so
+        far.
+        """
         return 2 * self.seconds_for_ends / max(self.ends_heard, 1) + 0.005
 
     @property

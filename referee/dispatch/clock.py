@@ -22,7 +22,7 @@ class Usage(NamedTuple):
 
 
 class Clock:
-    """One silence.
+    """Times one stretch in which a process owes an answer and sends nothing.
 
     It runs out only at the tick after the one that found the time used up. So a message that had
     arrived by then is always taken first, and a busy referee times nobody out.
@@ -35,7 +35,7 @@ class Clock:
         self.ran_out = False
 
     def tick(self, now: float) -> bool:
-        """True if it needs to be told the process's usage."""
+        """Count the time since the last tick, and say whether the process's usage is needed."""
         self.ran_out = self._is_used_up()
         self._counted += min(now - self._ticked, STEP)
         self._ticked = now

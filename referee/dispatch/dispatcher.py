@@ -81,7 +81,7 @@ class Dispatcher:
         return given
 
     def has_room(self) -> bool:
-        """Whether it is time for another `Open`."""
+        """Say whether it is time for another `Open`."""
         capacity = self._capacity
         each = max(_TABLES_FOR_A_GAME, capacity.tables // _GAMES_TO_FILL)
         most = min(
@@ -95,14 +95,17 @@ class Dispatcher:
         return guest in self._guests
 
     def next_tick(self) -> float:
-        """Seconds within which the next `Tick` is due."""
+        """Return the seconds within which the next `Tick` is due."""
         clocks = (slot.clock.next_tick() for slot in self._pool.busy if slot.clock)
         return 0 if self._pool.next_benched() else min(clocks, default=STEP)
 
     # Seating.
 
     def _is_absent(self, bot: str) -> bool:
-        """A guest is dealt in only while it is here. With no clock, it is waited for."""
+        """Say whether the bot is a guest that has left.
+
+        With no clock, a guest is waited for instead.
+        """
         return (
             self.status[bot].guest and bool(self._settings.start_time) and bot not in self._guests
         )
@@ -138,7 +141,10 @@ class Dispatcher:
         return sum(bool(slot.seats) for slot in singles.values())
 
     def _key(self, fixture: Fixture, seat: int) -> Key:
-        """Each rotation, and each seat of a side, has its own lane. A guest has only the one."""
+        """Return the key of the slot that plays this seat.
+
+        Each rotation, and each seat of a side, has a slot of its own. A guest has only one.
+        """
         bot = fixture.bots[seat]
         if self.status[bot].guest:
             return bot, 0, 0
@@ -147,7 +153,10 @@ class Dispatcher:
         return bot, fixture.rotation, self._settings.ruleset.partners[seat].index(seat)
 
     def _release(self, slot: Slot) -> None:
-        """A guest stays connected, and is only told how its games ended."""
+        """Let the slot's process go.
+
+        A guest stays connected, and is only told how its games ended.
+        """
         if slot.phase is Phase.IDLE:
             release = slot.release_order()
             if not slot.status.guest:
@@ -291,7 +300,10 @@ class Dispatcher:
             self._settle(slot, trouble)
 
     def _drop(self, process: int, trouble: Trouble) -> None:
-        """The charge waits for `Ended`, which can tell more."""
+        """End a process that has faulted.
+
+        The fault is charged when `Ended` comes, since that can tell more.
+        """
         slot = self._slot_of.get(process)
         guest = next((bot for bot, own in self._guests.items() if own == process), None)
         if guest is not None:
@@ -329,7 +341,10 @@ class Dispatcher:
         self._finish_locating(slot)
 
     def _blame(self, slot: Slot, tables: list[Table], trouble: Trouble) -> None:
-        """The first takes the forfeit. That explains the fault behind any search, too."""
+        """Charge the fault to the first of these tables, and queue the others again.
+
+        That also explains the fault that any `FaultLocator` was looking for.
+        """
         locator, slot.locator = slot.locator, None
         slot.waiting += [*tables[1:], *(locator.suspects if locator else ())]
         self.tables.charge(tables[0], trouble)

@@ -1,4 +1,4 @@
-"""What the floor is told. A process is known by a number: the floor's own are positive."""
+"""What the dispatcher is told. A process is known by a number, and its own are positive."""
 
 from collections.abc import Collection
 from typing import NamedTuple, TypeAlias

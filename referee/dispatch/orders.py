@@ -1,4 +1,4 @@
-"""What the floor asks for. A `Notice` is an order to report it."""
+"""What the dispatcher asks for. A `Notice` is an order to report it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -35,7 +35,7 @@ class Measure(NamedTuple):
 
 
 class Drop(NamedTuple):
-    """End a process that has faulted, and reply with `Ended`. The floor starts the next."""
+    """End a process that has faulted, and reply with `Ended`. The dispatcher starts the next."""
 
     process: int
     trouble: Trouble

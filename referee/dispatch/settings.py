@@ -1,4 +1,4 @@
-"""What a floor is set up with."""
+"""What a dispatcher is set up with."""
 
 from dataclasses import dataclass
 

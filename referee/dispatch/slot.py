@@ -73,12 +73,12 @@ def _chosen(answer: pb.Answer, legal: Sequence[Move]) -> Move:
 
 
 def _refusal(problem: str, legal: Sequence[Move]) -> Illegal:
-    """Two lines: what the answer was, and what it could have been."""
+    """Return an error that says what the answer was, and what it could have been."""
     return Illegal(f"{problem}\nThe legal moves were: {list_moves(legal)}")
 
 
 class FaultLocator:
-    """For the guilty turn, after a fault with several turns open. Each is asked again, alone.
+    """Finds which of several open turns caused a fault, by asking them again one at a time.
 
     The first answer is held back: if no turn fails again, that one takes the forfeit, so that a
     crash buys no second try.
@@ -91,7 +91,7 @@ class FaultLocator:
 
 
 class Slot:
-    """A lane has its own process, which never meets a deal twice, or sees a partner's hand."""
+    """A slot has its own process, which never meets a deal twice, or sees a partner's hand."""
 
     def __init__(
         self, status: BotStatus, busy: dict["Slot", None], settings: TableSettings
@@ -136,7 +136,7 @@ class Slot:
         self._busy.pop(self, None)
 
     def take(self, focus: Table | None, age: Callable[[Table], int], most: int = 0) -> list[Table]:
-        """The next tables to ask. Older ones go first, so that games finish steadily."""
+        """Take the next tables to ask. Older ones go first, so that games finish steadily."""
         if self.locator:
             return [self.locator.suspects.popleft()]
         if focus and focus in self.waiting:
@@ -194,7 +194,10 @@ class Slot:
         )
 
     def read(self, message: bytes, arrived: float) -> Iterator[tuple[Table, Move]]:
-        """Each answer's table and move. After `Illegal`, the turn at fault is first in `asked`."""
+        """Yield each answer's table and move.
+
+        After `Illegal`, the turn at fault is first in `asked`.
+        """
         answers, asked = parse(message).answers.answers, self.asked
         if not answers:
             raise Illegal("it sent a message with no answers in it")
@@ -224,7 +227,7 @@ class Slot:
             yield table, move
 
     def silence_allowed(self) -> float:
-        """Seconds within which its next answer is due, or 0 if there is no clock."""
+        """Return the seconds within which the next answer is due, or 0 if there is no clock."""
         for_a_move = (self._settings.move_time or inf) + self._time_for_ends(self._ends)
         in_the_bank = max(next(iter(self.asked.values())).time_left(), 0) + self._time_not_counted()
         limit = min(for_a_move, in_the_bank)
@@ -241,7 +244,7 @@ class Slot:
         return (ends - again) * each + again * min(self.status.pace_of_ends, each)
 
     def _time_not_counted(self) -> float:
-        """The part of this silence that is not the turn's own thinking.
+        """Return the part of this silence that is not the turn's own thinking.
 
         Nobody can tell when a bot has done with an end. So a time bank pays for its own match's
         latest end, and the thinking times take in the ends of an ordinary batch.
@@ -258,7 +261,10 @@ class Slot:
         return Send(self.process, pb.PlayResponse(batch=pb.Batch(turns=turns)).SerializeToString())
 
     def read_warm_up(self, message: bytes) -> None:
-        """Any move will do, but a bot that gives none may be out of step with its turns."""
+        """Check the answers to the warm-up turns.
+
+        Any move will do, but a bot that gives none may be out of step with its turns.
+        """
         answers = parse(message).answers.answers
         answered = {answer.turn for answer in answers if answer.HasField("move")}
         if not answers or len(answered & self.warming) < len(answers):
@@ -266,13 +272,13 @@ class Slot:
         self.warming -= answered
 
     def charge_silence(self, now: float) -> None:
-        """For a process that will not answer now."""
+        """Charge the time so far to every open turn, because the process will not answer now."""
         silence = max(now - self.began - self._time_not_counted(), 0)
         for table in self.asked.values():
             table.match.thinking[table.match.to_move] += silence
 
     def learn_pace(self) -> None:
-        """From a batch that has been answered in full."""
+        """Size the next batch by the time that the last one took."""
         affordable = int(BATCH_SECONDS * self._count / max(self._since - self.began, 1e-6))
         self.status.slow = not affordable
         self._batch_size = max(1, min(affordable, 4 * self._batch_size, MAX_TURNS))
@@ -285,7 +291,7 @@ class Slot:
             )
 
     def release_order(self) -> Release:
-        """The order to let its process go, with the ends that it has still to hear."""
+        """Return the order to let its process go, with the ends that it has still to hear."""
         log_tags, parts = self._take_game_ends(inf)
         last_words = self._message(parts, log_tags) if parts else None
         return Release(self.process, last_words, len(parts) * self.status.pace_of_ends)

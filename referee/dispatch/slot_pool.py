@@ -1,6 +1,6 @@
-"""Every lane, and which of them is next to work.
+"""Every slot, and which of them is next to work.
 
-Nothing here waits to be woken. The lanes are looked at afresh each time, so no order of events can
+Nothing here waits to be woken. The slots are looked at afresh each time, so no order of events can
 leave a turn unasked. The look ends at the first with work, so a large field costs no more.
 """
 
@@ -23,7 +23,7 @@ class SlotPool:
         self._settings = settings
         self.slots: dict[Key, Slot] = {}  # Least recently seated first.
         self.busy: dict[Slot, None] = {}
-        """Those that are starting, thinking or ending. Each lane enters itself."""
+        """Those that are starting, thinking or ending. Each slot enters itself."""
         self._unserved: dict[Slot, None] = {}
         self._served: OrderedDict[Slot, None] = OrderedDict()  # Least recently first.
         self._guests: dict[Slot, None] = {}
@@ -47,7 +47,7 @@ class SlotPool:
         return slot
 
     def spare(self, but: Container[Key]) -> Key | None:
-        """The lane with no table that was seated longest ago."""
+        """Return the key of the slot with no table that was seated longest ago."""
         return next((k for k, slot in self.slots.items() if not slot.seats and k not in but), None)
 
     def note_served(self, slot: Slot) -> None:
@@ -59,7 +59,7 @@ class SlotPool:
         self._benched = {slot: None for slot in self.slots.values() if slot.status.benched}
 
     def next_to_work(self, capacity: Capacity, focus: Callable[[], Table | None]) -> Slot | None:
-        """Of those that have work and may have a job, the one that has waited longest."""
+        """Return the slot that has waited longest, of those that have work and may have a job."""
         jobs, slow_jobs = capacity.jobs, max(1, capacity.jobs - capacity.reserved)
         for slot in self.busy:
             if not slot.status.guest:

@@ -15,7 +15,7 @@ from referee.game import NOBODY, Move
 
 
 class Tables:
-    """Between two events, every open table is with exactly one lane, which is to move there."""
+    """Between two events, every open table is with exactly one slot, which is to move there."""
 
     def __init__(
         self,
@@ -112,7 +112,10 @@ class Tables:
         self._emit(Closed(table.fixture, error, answers, fault))
 
     def focus(self) -> Table | None:
-        """The one table at which bots on probation play. Sharing it keeps them from deadlock."""
+        """Return the one table at which bots on probation play.
+
+        Sharing it keeps them from deadlock.
+        """
         for table, slots in self._slots.items():
             if any(slot.status.on_probation for slot in slots):
                 return table

@@ -20,7 +20,7 @@ _MOVES_SEARCHED = 60
 
 
 def warm_up_turns(settings: TableSettings) -> list[pb.Turn]:
-    """The first choice in each phase of a game, such as bidding and playing."""
+    """Return a turn with a choice from each phase of a game, such as bidding and playing."""
     turns: list[pb.Turn] = []
     with suppress(RefereeError):  # The first real table will report a fault of the game's.
         for turn_id, moves_before in enumerate(_phase_starts(settings), 1):
@@ -38,7 +38,10 @@ def _new_match(settings: TableSettings) -> Match:
 
 
 def _phase_starts(settings: TableSettings) -> list[int]:
-    """How many moves come before each. A new phase offers only kinds of move that are new."""
+    """Return how many moves come before each phase.
+
+    A new phase offers only kinds of move that are new.
+    """
     match, starts, kinds_seen = _new_match(settings), list[int](), set[str]()
     while match.to_move != NOBODY and len(match.moves) < _MOVES_SEARCHED:
         moves = match.legal_moves()

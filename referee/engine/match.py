@@ -90,7 +90,7 @@ class Match:
         return blame(self.game.name, error)
 
     def _mover(self) -> int:
-        """Once chance has had its turns."""
+        """Let chance have its turns, and return the seat that is then to move."""
         for _ in range(self.game.max_moves):
             if (seat := self.state.to_move) in self._movers:
                 return self._movers[seat]
@@ -135,7 +135,7 @@ class Match:
             return str(self.state.text(seat)) if self.ruleset.features.text else ""
 
     def find(self, text: str) -> Move | None:
-        """The legal move that is recorded as this text."""
+        """Return the legal move that is recorded as this text."""
         try:
             return self.state.legal(text) or find(self.legal_moves(), text)
         except ANYTHING as error:
@@ -189,7 +189,10 @@ class Match:
         return by_side(given, self.ruleset.sides, self.forfeited)
 
     def scores(self) -> tuple[float, ...] | None:
-        """A forfeit scores the worst that the game allows, and nobody else gains by it."""
+        """Return each seat's score.
+
+        A forfeit scores the worst that the game allows, and nobody else gains by it.
+        """
         if not self.ruleset.features.scoring:
             return None
         worst = self.ruleset.worst
@@ -206,7 +209,10 @@ class Match:
         return tuple(int(score) if score == math.floor(score) else score for score in charged)
 
     def luck(self) -> tuple[float, ...] | None:
-        """A forfeit leaves it as it is: nothing that a bot does afterwards may change it."""
+        """Return each seat's luck.
+
+        A forfeit leaves it as it is, since nothing that a bot does afterwards may change it.
+        """
         scoring = self.ruleset.features.scoring
         if not (scoring and scoring.luck):
             return None
@@ -224,7 +230,7 @@ class Match:
             raise Misdeal(f"its {what} are {given!r:.100}, but partners must have the same")
 
     def ends_match(self) -> bool:
-        """Of the finished game. It follows the play, and not a forfeit."""
+        """Say whether the finished game ends the match. It follows the play, and not a forfeit."""
         if not self.ruleset.features.ends_matches:
             return False
         with blaming(self.game.name):
@@ -247,7 +253,7 @@ def find(moves: Sequence[Move], text: str) -> Move | None:
 
 
 def list_moves(moves: Sequence[Move], most: int = 12) -> str:
-    """The first few moves on one line, for a message."""
+    """Return the first few moves on one line, for a message."""
     texts = [
         f"{move.text} {move.least} to {move.most}" if isinstance(move, RangedMove) else move.text
         for move in moves[:most]
@@ -259,7 +265,10 @@ def list_moves(moves: Sequence[Move], most: int = 12) -> str:
 def by_side(
     places: Sequence[int], sides: Sequence[int], forfeited: Collection[int]
 ) -> tuple[int, ...]:
-    """1 plus the sides that did better. Those that forfeited all take the last place."""
+    """Return each seat's place, which is 1 plus the number of sides that did better.
+
+    Those that forfeited all take the last place.
+    """
     kept = {sides[seat]: place for seat, place in enumerate(places) if seat not in forfeited}
     return tuple(
         max(sides) + 1 if seat in forfeited else 1 + sum(other < place for other in kept.values())

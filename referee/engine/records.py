@@ -21,7 +21,7 @@ class Fault:
     move: int
     """How many moves had been played. From here on the referee played for the seat's side."""
     detail: str = field(default="", compare=False)
-    """For the bot's author alone: it can quote the bot's output."""
+    """This is shown only to the bot's author, because it can quote the bot's output."""
 
     @property
     def from_bench(self) -> bool:
@@ -79,7 +79,7 @@ class Record:
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 
     def to_json(self, game: str) -> dict[str, Any]:
-        """The public form. It leaves out timings and the bots' output."""
+        """Return the public form. It leaves out timings and the bots' output."""
         public = {
             "match": self.match,
             "number": self.number,
@@ -177,13 +177,13 @@ class Fixture:
 
     @classmethod
     def of(cls, records: Sequence[Record], secret: bytes) -> Self:
-        """For dealing a match's stored games again."""
+        """Return a fixture that deals a match's stored games again."""
         first, deals = records[0], tuple(record.hands for record in records)
         return cls(first.match, first.block, 0, first.bots, first.deal, secret, deals)
 
     @classmethod
     def friendly(cls, bots: Sequence[str], secret: bytes, *fixed: Hands) -> Self:
-        """A match outside any schedule."""
+        """Return a match outside any schedule."""
         return cls(1, 1, 0, tuple(bots), "friendly", secret, fixed)
 
 
@@ -201,12 +201,12 @@ REPLAYED = "replayed"
 
 
 class LogTag(NamedTuple):
-    """When a bot printed something."""
+    """The moment of a match at which a bot printed something."""
 
     match: int
     number: int
     move: int
-    """From 1. 0 is when it heard of the game's end."""
+    """The move's number, from 1. It is 0 if the bot printed when it heard of the game's end."""
     seat: int
 
 

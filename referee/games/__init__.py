@@ -1,7 +1,7 @@
 """The built-in games."""
 
 DEFAULT = "thirteen"
-"""For a command that is not told which."""
+"""The game for a command that is not told which to play."""
 CHECKED = ("thirteen", "ledge")
 """Those that `croupier check` tries when it is not told which."""
 MOVED_IN = ("croupier-hearts",)

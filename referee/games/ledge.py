@@ -55,7 +55,10 @@ class Ledge(Game):
         return LedgeState(hands)
 
     def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
-        """A seat's first flips are its stack as it was dealt."""
+        """Return a deal that agrees with the flips so far.
+
+        A seat's first flips are its stack as it was dealt.
+        """
         flips = [event for event in seen.events if event.kind == "flip"]
         unseen = iter(mixed(sorted(set(DECK) - {flip.cards[0] for flip in flips}), rng))
         hands = []
@@ -80,7 +83,9 @@ class Ledge(Game):
         return super().describe(event)
 
     def parse_deal(self, hands: Sequence[str]) -> Hands:
-        """Also read patterns such as `--J-Q`, filling in suits and plain cards in deck order."""
+        """Read a deal, or a pattern such as `--J-Q`, whose suits and plain cards are filled in in
+        deck order.
+        """
         # Word processors turn two hyphens into a dash.
         patterns = [re.sub("[–—]", "--", "".join(hand.split())).upper() for hand in hands]
         if not all(re.fullmatch("[-JQKA]+", pattern) for pattern in patterns):

@@ -16,10 +16,10 @@ class Family(Protocol):
     """Many games under one name, each called `FAMILY:NAME`."""
 
     def names(self) -> list[str]:
-        """With those that it refuses to load."""
+        """Return every game's name, with those that may not be played."""
 
     def listed(self) -> list[str]:
-        """Those that `croupier games` shows."""
+        """Return the names that `croupier games` shows."""
 
     def load(self, name: str) -> Game:
         """Any method may raise `GameError`, saying why."""
@@ -40,7 +40,10 @@ def family(name: str) -> Family:
 
 
 def _precedence(entry: EntryPoint) -> int:
-    """A plug-in keeps its name when a later release builds in a game that is called the same."""
+    """Rank the entry points that share a name.
+
+    A plug-in keeps its name when a later release builds in a game that is called the same.
+    """
     owner = entry.dist.name if entry.dist else ""
     return 2 if owner in MOVED_IN else 1 if owner == "croupier" else 0
 

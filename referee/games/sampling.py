@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def mixed(items: Iterable[T], rng: RandomSource) -> list[T]:
-    """Of `random.Random`'s methods, only `random` is promised to repeat across Python versions."""
+    """Return the items in a random order.
+
+    It uses only `random()`, which alone is promised to repeat across versions of Python.
+    """
     draw = rng.random
     return sorted(items, key=lambda _: draw())
 
@@ -48,7 +51,10 @@ def deal_out(
 
 
 def _fit(waiting: Counter[int], room: Sequence[int]) -> bool:
-    """Hall's condition: no set of holders is wanted by more cards than it has room for."""
+    """Say whether the cards can be dealt.
+
+    By Hall's condition, no set of holders may be wanted by more cards than it has room for.
+    """
     wanted = [(allowed, count) for allowed, count in waiting.items() if count]
     groups = {0}
     for allowed, _ in wanted:

@@ -13,7 +13,7 @@ SUIT_NAMES = {"s": "spade", "c": "club", "d": "diamond", "h": "heart"}
 RANK = {card: RANKS.index(card[0]) for card in DECK}
 OF_SUIT = {suit: tuple(card for card in DECK if card[1] == suit) for suit in SUITS}
 PILES = (("hand", 0), ("pile", None), *(("taken", seat) for seat in SEATS))
-"""For an `Encoding`."""
+"""The piles of a trick-taking game, for its `Encoding`."""
 
 _ORDER = {card: index for index, card in enumerate(DECK)}
 _MOVES = {card: Move(card, (card,), "play") for card in DECK}
@@ -33,7 +33,7 @@ def plays(cards: Iterable[Card]) -> list[Move]:
 
 
 def best_of(trick: Sequence[Card], trump: str = "") -> Card:
-    """The highest trump, or else the highest card of the suit that was led."""
+    """Return the highest trump, or else the highest card of the suit that was led."""
     best = trick[0]
     for card in trick:
         if RANK[card] > RANK[best] if card[1] == best[1] else card[1] == trump:
@@ -47,7 +47,7 @@ def imagine_hands(
     lacking: Callable[[Sequence[Card], Cards, Card], Iterable[Card]],
     known: Mapping[Card, int],
 ) -> list[list[Card]]:
-    """What each seat held when the first trick began.
+    """Return what each seat held when the first trick began.
 
     `lacking(earlier, trick, card)` gives the cards that a seat shows itself not to hold by a play,
     other than by not following suit. `known` says who has some hidden cards.
@@ -71,7 +71,7 @@ def imagine_hands(
 
 
 def led_unbroken(suit: str, earlier: Sequence[Card], trick: Cards, card: Card) -> list[Card]:
-    """Whoever leads a suit that has not been broken holds no other."""
+    """Return the cards that a seat cannot hold, if it has led a suit that was not yet broken."""
     forced = not trick and card[1] == suit and all(each[1] != suit for each in earlier)
     return [each for each in DECK if each[1] != suit] if forced else []
 
@@ -88,7 +88,7 @@ class TrickState(State):
         self.opening = [Event("deal", seat, hands[seat], seen_by=(seat,)) for seat in SEATS]
 
     def following(self) -> list[Card]:
-        """The cards in the hand to move that follow the suit that was led."""
+        """Return the cards in the hand to move that follow the suit that was led."""
         suit = self.trick[0][1]
         return [card for card in self.hands[self.to_move] if card[1] == suit]
 

@@ -97,7 +97,7 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
         return self._go_on()
 
     def render(self) -> str:
-        """As a spectator sees it."""
+        """Return the table as a spectator sees it."""
         piles = self.game.view(NOBODY).piles
         return "\n".join(f"{p.name} {p.owner}: {' '.join(p.cards) or p.size}" for p in piles)
 

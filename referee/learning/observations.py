@@ -43,7 +43,7 @@ class Encoder:
         self.size = self._owner + (1 + 2 * len(self._counter)) * owners
 
     def offered(self, view: View, moves: Sequence[Move]) -> Mapping[int, Move]:
-        """By action."""
+        """Return the legal moves, by their actions' numbers."""
         named = self._game.actions(view, moves) if moves else {}
         return {self._action[name]: move for name, move in named.items()}
 
@@ -87,13 +87,13 @@ def _read(turn: Turn) -> tuple[Encoder, View, Mapping[int, Move]]:
 
 
 def observe(turn: Turn) -> Observation:
-    """What the environment would give for a live turn: its `observation` and `action_mask`."""
+    """Return a live turn's `observation` and `action_mask`, as the environment gives them."""
     encoder, view, offered = _read(turn)
     return encoder.encode(turn.message.seat, view, offered)
 
 
 def choice_of(turn: Turn, action: int) -> str:
-    """The answer that an action means."""
+    """Return the answer that an action means."""
     if int(action) not in (offered := _read(turn)[2]):
         raise ValueError(f"action {action} is not legal: the mask allows {sorted(offered)}")
     return offered[int(action)].text

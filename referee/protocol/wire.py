@@ -49,7 +49,7 @@ _LENGTH = Memo(_varint)
 
 
 def _tag(field: int) -> bytes:
-    """The first byte of a field that holds a message."""
+    """Return the first byte of a field that holds a message."""
     return bytes([field << 3 | 2])
 
 
@@ -72,7 +72,7 @@ _BEFORE_EVENT_CARD = pb.Event(cards=["3s"]).SerializeToString()[:2].decode()
 
 
 def _pile_head(key: tuple[str, int, int, int]) -> bytes:
-    """All that comes before the cards."""
+    """Return all that comes before the cards."""
     name, owner, size, shown = key
     body = pb.Pile(name=name, owner=owner, size=size).SerializeToString()
     return _PILES_TAG + _LENGTH[len(body) + _CARD_BYTES * shown] + body
@@ -143,18 +143,18 @@ _encode_counter = Memo(_counter).__getitem__
 
 
 def heading(table: str, seat: int, number: int, ruleset: Ruleset) -> bytes:
-    """The fields that all of a seat's turns in one game share."""
+    """Return the fields that all of a seat's turns in one game share."""
     rest = _HEADING[seat, number, ruleset.game.name, ruleset.seats, tuple(ruleset.features.sides)]
     return _TABLE_TAG + _LENGTH[len(name := table.encode())] + name + rest
 
 
 def text(words: str) -> bytes:
-    """One more field of a turn."""
+    """Encode a turn's `text`, to be joined to its other fields."""
     return pb.Turn(text=words).SerializeToString()
 
 
 def time_left(seconds: float) -> bytes:
-    """One more field of a turn."""
+    """Encode a turn's `time_left`, to be joined to its other fields."""
     return pb.Turn(time_left=max(seconds, 0)).SerializeToString()
 
 
@@ -166,7 +166,7 @@ def turn(
     view: View,
     moves: Iterable[Move],
 ) -> bytes:
-    """One turn, as a field of `Batch`."""
+    """Return one turn, as a field of `Batch`."""
     parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared, *events]
     for name, owner, size, cards in view.piles:
         parts.append(_PILE_HEAD[name, owner, size, shown := len(cards)])
@@ -181,7 +181,7 @@ def turn(
 
 
 def game_end(table: str, seat: int, events: Iterable[bytes], game: Outcome, last: bool) -> bytes:
-    """One game's end, as a field of `Batch`. It shares `Turn`'s field number for events."""
+    """Return one game's end, as a field of `Batch`. It shares `Turn`'s field number for events."""
     number, places, scores = game
     end = pb.GameEnd(table=table, seat=seat, number=number, places=places, scores=scores, last=last)
     body = b"".join([end.SerializeToString(), *events])
@@ -189,13 +189,16 @@ def game_end(table: str, seat: int, events: Iterable[bytes], game: Outcome, last
 
 
 def batch(parts: Sequence[bytes], marked: bool = False) -> bytes:
-    """A whole `PlayResponse`, from turns and ends."""
+    """Return a whole `PlayResponse`, from turns and ends."""
     mark = _MARKED * marked
     return b"".join([_BATCH_TAG, _varint(sum(map(len, parts), len(mark))), *parts, mark])
 
 
 def welcome(ruleset: Ruleset, games: int, times: Sequence[float]) -> bytes:
-    """A whole `PlayResponse`. `times` are the move time, margin, start time and time bank."""
+    """Return a whole `PlayResponse`.
+
+    `times` are the move time, margin, start time and time bank.
+    """
     features = ruleset.features
     message = pb.Welcome(
         game=ruleset.game.name,

@@ -1,4 +1,4 @@
-"""gRPC and trio: the streams, and the driver that carries out the floor's orders."""
+"""gRPC and trio: the streams, and the driver that carries out the dispatcher's orders."""
 
 import os
 

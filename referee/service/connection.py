@@ -29,14 +29,16 @@ class Connection:
         self._unread = 0
 
     def send(self, message: bytes | None) -> None:
-        """Never blocks, even if the bot does not read."""
+        """Queue a message. This never blocks, even if the bot does not read."""
         with self._lock:
             self._outbox.append(message)
             if len(self._outbox) == 1:
                 self._send_next()
 
     async def receive(self) -> tuple[bytes, float]:
-        """The next message and the `time.monotonic` of its arrival, or `trio.EndOfChannel`."""
+        """Return the next message and the `time.monotonic` of its arrival, or raise
+        `trio.EndOfChannel`.
+        """
         message = await self._kept.receive()
         self._make_room()
         return message
@@ -63,7 +65,7 @@ class Connection:
         self._close()
 
     def hang_up(self) -> None:
-        """No more messages will come. Those that have arrived can still be received."""
+        """Note that no more messages will come. Those that have arrived can still be received."""
         self._inbox.put(self._close)
 
     def _close(self) -> None:

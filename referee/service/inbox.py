@@ -9,7 +9,7 @@ from contextlib import suppress
 import trio
 
 LINGER = 0.001
-"""Seconds. Waking through trio's loop costs more than a move, so a quick reply is waited for."""
+"""How many seconds a quick reply is waited for. Waking through trio costs more than a move."""
 LONGEST_LINGER = 0.01
 """The most seconds of that, before other tasks get a turn."""
 
@@ -22,7 +22,7 @@ class Inbox:
         self._asleep = False
 
     def put(self, work: Callable[[], None]) -> None:
-        """From any thread."""
+        """Queue some work for trio's thread. Any thread may call this."""
         self._queue.put(work)
         if self._asleep:
             self._asleep = False

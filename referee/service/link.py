@@ -35,7 +35,7 @@ class Running(Protocol):
     async def stop(self, grace: float = 0) -> None: ...
 
     def ending(self) -> str:
-        """How it ended, to finish the sentence "it ..."."""
+        """Return the words that finish the sentence "it ...", about how it ended."""
 
     def explain(self, trouble: Trouble) -> Trouble:
         """Add what can be told now that it has ended."""
@@ -55,7 +55,7 @@ class Link:
     """A guest has none."""
     joined: bool = False
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
-    """Cancelled when the floor is done with it."""
+    """Cancelled when the dispatcher is done with it."""
     trouble: Trouble | None = None
     release: Release | None = None
     _connected: trio.Event = field(default_factory=trio.Event)
@@ -73,7 +73,7 @@ class Link:
         self.connection.send(order.message)
 
     async def listen(self, welcome: bytes, tell: Callable[[events.DispatcherEvent], None]) -> None:
-        """Until `scope` is cancelled."""
+        """Pass the process's messages on, until `scope` is cancelled."""
         with self.scope:
             async with trio.open_nursery() as nursery:
                 if self.process:

@@ -1,4 +1,4 @@
-"""The referee: a floor, the gRPC server, and the driver that carries out the floor's orders."""
+"""The referee: a dispatcher, the gRPC server, and the driver that carries out its orders."""
 
 import math
 import time
@@ -130,7 +130,10 @@ class Referee:
             await self._changed.park()
 
     def variables(self, token: str) -> dict[str, str]:
-        """For a bot on this machine. It needs no pings, which a paused referee would not answer."""
+        """Return the environment that connects a bot on this machine.
+
+        It needs no pings, which a paused referee would not answer.
+        """
         address = self.server.address
         return {"CROUPIER_ADDRESS": address, "CROUPIER_TOKEN": token, "CROUPIER_KEEPALIVE": "0"}
 
@@ -152,7 +155,10 @@ class Referee:
                 link.connection.abort()
 
     def admit(self, bot: str, connection: Connection) -> None:
-        """The newest stream to say hello wins, and only the newest may be still to say it."""
+        """Take a guest's new stream.
+
+        The newest stream to say hello wins, and only the newest may be still to say it.
+        """
         for other in self._links.values():
             if other.bot == bot and not other.joined:
                 other.scope.cancel()

@@ -23,7 +23,7 @@ from referee.service.inbox import Inbox
 LOOPBACK = "127.0.0.1:0"
 MAX_STREAMS = 1024
 PING = 10
-"""Seconds. An idle stream is pinged this often, so a longer silence shows that it is broken."""
+"""The seconds between pings on an idle stream. A longer silence shows that it is broken."""
 
 _TRANSPORT_LIMIT = 4 * 1024 * 1024  # Past this grpcio drops the stream without saying why.
 _THREADS = 8
@@ -67,7 +67,7 @@ class Server:
         self._connections: set[Connection] = set()
 
     def expect(self, admit: Admit) -> str:
-        """A new token, good for one stream. `admit` is called in trio's thread."""
+        """Return a new token, good for one stream. `admit` is called in trio's thread."""
         token = secrets.token_hex(16)
         self._once[token_hash(token)] = admit
         return token

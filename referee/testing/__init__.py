@@ -30,7 +30,7 @@ LONG_MATCH = 1000
 
 class GameChecks(HidingChecks):
     def _positions(self, over: bool) -> Iterator[Match]:
-        """At each game's end, or else before each move."""
+        """Yield the match at each game's end if `over`, and otherwise before each move."""
         for ruleset, played, _ in self._matches():
             for match in (feed.match for feed in positions(ruleset, played)):
                 if (match.to_move == NOBODY) == over:
@@ -38,7 +38,10 @@ class GameChecks(HidingChecks):
 
     @as_failure()
     def test_the_referee_can_finish_any_game(self) -> None:
-        """For seats that have forfeited it plays the first move. That must end within the cap."""
+        """The referee plays the first move for a seat that has forfeited.
+
+        That must end within the cap.
+        """
         for ruleset, played, rng in self._matches():
             for start in (0, rng.randint(0, len(played[-1].moves))):
                 cut = Played(played[-1].hands, played[-1].moves[:start])
@@ -117,7 +120,7 @@ class GameChecks(HidingChecks):
                     assert all(len(pile.cards) <= pile.size for pile in piles), piles
 
     def test_replays_repeat(self) -> None:
-        """So all chance must come from the deck, or through `let_chance`."""
+        """All chance must come from the deck, or through `let_chance`."""
         for ruleset, played, _ in self._matches():
             first, second = (list(self._moments(ruleset, played, 0)) for _ in range(2))
             whole = len(first) == sum(len(game.moves) + 1 for game in played)
@@ -195,7 +198,7 @@ def _through_pickle(state: State) -> State:
 
 
 def _describe(state: State, ruleset: Ruleset) -> list[str]:
-    """What each viewer sees, and the captions of the events that opened the game."""
+    """Return what each viewer sees, and the captions of the events that opened the game."""
     views = [repr(state.view(seat)) for seat in range(NOBODY, ruleset.seats)]
     return [*views, *map(ruleset.game.describe, state.opening)]
 

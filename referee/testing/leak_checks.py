@@ -98,7 +98,7 @@ class HidingChecks(RandomPlay):
         return compared
 
     def _exchanges(self, match: Match, viewer: int, rng: random.Random) -> list[dict[Card, Card]]:
-        """All of the hidden cards at once, and then pairs: first those that changed hands.
+        """Return some ways to exchange hidden cards: all of them at once, and then in pairs.
 
         A card is exchanged only for one of which the deck has as many.
         """
@@ -116,7 +116,10 @@ class HidingChecks(RandomPlay):
     def _moments(
         self, ruleset: Ruleset, played: Sequence[Played], viewer: int, secret: bytes = SECRET
     ) -> Iterator[_Moment]:
-        """Before each move, and at each game's end. They stop at a move that is not legal."""
+        """Yield what the viewer is sent before each move, and at each game's end.
+
+        They stop at a move that is not legal.
+        """
         feed = new_feed(ruleset, played[0].hands)
         match = feed.match
         for number, game in enumerate(played):
@@ -143,7 +146,10 @@ class HidingChecks(RandomPlay):
                     match.play(move)
 
     def _may_tell(self, match: Match, news: Sequence[Event]) -> bool:
-        """The deal can decide who begins, and a seat can be called on for a card that it holds."""
+        """Say whether it is fair that the viewer learns whose turn it is.
+
+        The deal can decide who begins, and a seat can be called on for a card that it holds.
+        """
         if not match.moves or any(event.kind in self.knowledge.telling for event in news):
             return True
         if match.to_move == NOBODY:

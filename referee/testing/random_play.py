@@ -25,7 +25,7 @@ class Played:
 
 @contextmanager
 def as_failure() -> Iterator[None]:
-    """What would stop a run fails a check."""
+    """Turn an error that would stop a run into a failed check."""
     try:
         yield
     except (GameError, BadRules) as error:
@@ -96,7 +96,10 @@ class RandomPlay:
 
 
 def with_amount(move: Move, rng: random.Random) -> Move:
-    """Mostly a small amount, and often either end."""
+    """Choose an amount for a move that needs one.
+
+    It is mostly small, and is often at either end.
+    """
     if not isinstance(move, RangedMove):
         return move
     between = move.least + int((move.most - move.least) * rng.random() ** 4)

@@ -53,7 +53,10 @@ def is_archive(name: str) -> bool:
 
 
 def zip_of(files: Iterable[tuple[str, bytes, bool]]) -> bytes:
-    """From each one's path, content, and whether it is a program. The same files give one hash."""
+    """Return a zip file made from each file's path, its content, and whether it is a program.
+
+    The same files give one hash.
+    """
     out, total = io.BytesIO(), 0
     with zipfile.ZipFile(out, "w") as archive:
         for count, (name, content, program) in enumerate(files, 1):
@@ -68,7 +71,7 @@ def zip_of(files: Iterable[tuple[str, bytes, bool]]) -> bytes:
 
 
 def as_zip(data: bytes, name: str = "") -> bytes:
-    """A zip file, a tar file, or one source file with this name."""
+    """Turn a zip file, a tar file, or one source file with this name into a zip file."""
     if data.startswith((b"Rar!", b"7z\xbc\xaf")):
         raise InputError("this is a RAR or 7z archive, which cannot be opened. Make a zip file.")
     if data.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")) or data[257:262] == b"ustar":
@@ -160,7 +163,9 @@ def _members(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so, and some Windows tools write backslashes."""
+    """Return a member's path. macOS writes UTF-8 without saying so, and some Windows tools write
+    backslashes.
+    """
     name = member.filename
     if not (member.flag_bits & _NAME_IS_UTF_8 or name.isascii()):
         raw = name.encode("cp437")

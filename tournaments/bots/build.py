@@ -32,7 +32,10 @@ async def build(
     on_output: OnOutput = lambda *_: None,
     builds: Path | None = None,
 ) -> BotSpec:
-    """The bot, ready to start. A sandboxed one then runs from its built copy under `builds`."""
+    """Build the bot, and return it ready to start.
+
+    A sandboxed one then runs from its built copy under `builds`.
+    """
     bot = await supply(bot, sandbox, limits)
     if not bot.build:
         return bot

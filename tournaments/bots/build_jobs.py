@@ -44,7 +44,7 @@ async def run_in_sandbox(
 
 
 async def run_job(start: Callable[..., Awaitable[None]], limits: Limits, copy: Path | None) -> str:
-    """What went wrong, with its last output, or else nothing."""
+    """Run a job to its end, and return what went wrong with its last output, or else nothing."""
     problem = ""
     async with trio.open_nursery() as nursery:
         process = await nursery.start(start)

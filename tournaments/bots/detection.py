@@ -60,7 +60,7 @@ _KINDS = {
 
 
 def is_paperwork(name: str) -> bool:
-    """Such as a report that is handed in beside the bot."""
+    """Say whether the file is a document, such as a report that is handed in beside the bot."""
     return bool(_PAPERWORK.search(name))
 
 
@@ -93,7 +93,10 @@ def _ways(folder: Path) -> Iterator[_Way]:
 
 
 def write_manifest(folder: Path) -> None:
-    """The folder must be our own copy, with no links in it."""
+    """Write a `bot.toml` for a folder that has none.
+
+    The folder must be our own copy, with no links in it.
+    """
     ways = list(_ways(folder))
     ways = [way for way in ways if way.protocol != "stdio"] or ways
     usual = [way for way in ways if way.file.stem.lower() in ("bot", "main")]
@@ -116,7 +119,7 @@ def write_manifest(folder: Path) -> None:
 
 
 def _complete_starter(folder: Path, file: Path, language: str, main: str) -> None:
-    """Whatever it lacks of that starter is added."""
+    """Add whatever the folder lacks of the starter that its main file came from."""
     if not any((folder / name).exists() for name in _PROJECTS):
         with tempfile.TemporaryDirectory(prefix="croupier-") as scratch:
             write_starter(language, starter := Path(scratch, "bot"))

@@ -40,7 +40,10 @@ class Ignored:
         return ignored
 
     def _git_ignores(self, relative: Path) -> bool:
-        """The nearest `.gitignore` that speaks of the file decides."""
+        """Say whether git would leave the file out.
+
+        The nearest `.gitignore` that speaks of the file decides.
+        """
         path = self._folder / relative
         for folder in (*(self._folder / parent for parent in relative.parents), *self._above):
             verdict = self._rules_in(folder).check_file(path.relative_to(folder)).include
@@ -49,7 +52,9 @@ class Ignored:
         return False
 
     def _folders_above(self) -> Iterator[Path]:
-        """Those up to the top of its git repository, but for one that ignores the whole bot."""
+        """Yield the folders above the bot, up to the top of its git repository, but for one that
+        ignores the whole bot.
+        """
         chain = [self._folder, *self._folder.parents]
         top = next((index for index, each in enumerate(chain) if (each / ".git").exists()), 0)
         for folder in chain[1 : top + 1]:

@@ -56,7 +56,7 @@ class Launcher:
         return Trouble(kind, f"{detail}. {bot.caution}" if bot.caution else detail)
 
     def take_output(self) -> list[Output]:
-        """What each bot has printed since the last call."""
+        """Return what each bot has printed since the last call."""
         taken, self._output = self._output, defaultdict(Printed)
         return [printed.as_output(name) for name, printed in taken.items()]
 

@@ -18,7 +18,10 @@ _LOOKED_AT = 1024 * 1024
 
 
 def named_files(bot: BotSpec) -> dict[str, Path]:
-    """The files that its command names, by the words that name them. An interpreter is not one."""
+    """Return the files that its command names, by the words that name them.
+
+    An interpreter is not one.
+    """
     assert bot.folder
     words = bot.command[1:] if _is_interpreter(bot.command[0]) else bot.command
     parts = [part for word in words for part in (word, *word.split())]
@@ -32,12 +35,14 @@ def named_files(bot: BotSpec) -> dict[str, Path]:
 
 
 def main_file(bot: BotSpec) -> Path | None:
-    """The script or the program that its command starts."""
+    """Return the script or the program that its command starts."""
     return next(iter(named_files(bot).values()), None)
 
 
 def own_interpreter(bot: BotSpec) -> Path | None:
-    """An interpreter that its command gives by its path, such as a virtual environment's Python."""
+    """Return an interpreter that its command gives by its path, such as a virtual environment's
+    Python.
+    """
     assert bot.folder
     program = bot.command[0]
     if "/" not in program or program.startswith(_SYSTEM) or not _is_interpreter(program):
@@ -51,7 +56,7 @@ def _is_interpreter(program: str) -> bool:
 
 
 def files_used(bot: BotSpec, left_out: Container[Path]) -> list[Path]:
-    """The files that its command names, and then those that they import or mention by name."""
+    """Return the files that its command names, and then those that they import or mention."""
     assert bot.folder
     used = [path for path in dict.fromkeys(named_files(bot).values()) if path not in left_out]
     names, modules = set[str](), set[str]()

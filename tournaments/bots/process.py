@@ -17,7 +17,7 @@ from tournaments.platform.process_trees import Command
 
 _CHUNK = 64 * 1024
 _MARKS_IN_A_PIPE = 2000
-"""So many can wait unread, with room to spare for what the bot may print."""
+"""This many marks can wait unread, with room to spare for what the bot may print."""
 
 
 class Process:
@@ -47,7 +47,7 @@ class Process:
         on_output: OnOutput,
         task_status: trio.TaskStatus["Process"] = trio.TASK_STATUS_IGNORED,
     ) -> None:
-        """For `nursery.start`. Cancelling it ends the process."""
+        """Run a command, as a task for `nursery.start`. Cancelling it ends the process."""
         try:
             inner = await process_trees.start_supervised(command)
         except OSError as error:
@@ -145,11 +145,11 @@ class Process:
         return self._inner.returncode
 
     def ending(self) -> str:
-        """How it ended, to finish the sentence "it ..."."""
+        """Return the words that finish the sentence "it ...", about how it ended."""
         return process_trees.describe_exit(self.code or 0)
 
     def explain(self, trouble: Trouble) -> Trouble:
-        """With any limit that it broke, and its last output."""
+        """Add to a fault any limit that the process broke, and its last output."""
         trouble = self.breach or self.advise(trouble)
         detail = harmless(trouble.detail)
         if output := self.last_output():

@@ -25,7 +25,7 @@ _BUILT = {"build", "target", "node_modules"}
 
 
 def source_files(bot: BotSpec, is_ignored: Callable[[Path], bool] | None = None) -> list[Path]:
-    """Regular files and links, relative to the bot's folder."""
+    """Return the regular files and links, relative to the bot's folder."""
     assert bot.folder
     found, total = [], 0
     for path, size in _walk(bot):
@@ -64,7 +64,9 @@ def _walk(bot: BotSpec) -> Iterator[tuple[Path, int]]:
 
 
 def program_files(bot: BotSpec) -> list[Path]:
-    """The files that make a bot the program that it is: its folder, or what a loose bot uses."""
+    """Return the files that make a bot the program that it is: its folder, or what a loose bot
+    uses.
+    """
     if bot.is_loose:
         return loose_files.files_used(bot, bot.hidden)
     return sorted(path for path, _ in _walk(bot)) if bot.folder else []
@@ -87,7 +89,7 @@ def hash_of_files(bot: BotSpec, files: Iterable[Path] | None = None) -> str:
 
 
 def narrow_hash(bot: BotSpec) -> str:
-    """The hash in older stores, which leaves out helpers and takes in the host's own files."""
+    """Return the hash of older stores, which omits helpers and includes the host's files."""
     if not bot.is_loose:
         return hash_of_files(replace(bot, hidden=frozenset()))
     assert bot.folder
@@ -96,7 +98,10 @@ def narrow_hash(bot: BotSpec) -> str:
 
 
 def copy_source(bot: BotSpec, destination: Path) -> None:
-    """Links are copied as links, so one that leads outside brings nothing in."""
+    """Copy the bot's source files.
+
+    Links are copied as links, so one that leads outside brings nothing in.
+    """
     assert bot.folder
     destination.mkdir(parents=True, exist_ok=True)
     for relative in source_files(bot):

@@ -23,7 +23,9 @@ def package_folder(name: str) -> Path:
 
 
 def clients_folder() -> Path:
-    """Inside the package when installed from a wheel, and beside it in a checkout."""
+    """Return the folder of the clients, which is inside the package in a wheel and beside it in a
+    checkout.
+    """
     packaged = package_folder("tournaments") / "clients"
     return packaged if packaged.is_dir() else package_folder("tournaments").parent / "clients"
 
@@ -44,7 +46,9 @@ def write_starter(
     force: bool = False,
     table: str = "",
 ) -> None:
-    """Every starter plays every game. In Python, some games have one of their own.
+    """Write a starter bot.
+
+    Every starter plays every game. In Python, some games have one of their own.
 
     `table` is the lines of its `bot.toml` that give the seats and the rules.
     """

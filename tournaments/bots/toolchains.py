@@ -45,7 +45,9 @@ def search_path() -> str:
 
 
 def environment(packages: Path | None = None) -> dict[str, str]:
-    """What a bot inherits when there is no sandbox: everything but Croupier's own variables."""
+    """Return what a bot inherits when there is no sandbox, which is everything but Croupier's own
+    variables.
+    """
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("CROUPIER_")}
     if packages:
         paths = filter(None, [str(packages), inherited.get("PYTHONPATH")])
@@ -60,7 +62,7 @@ def find_program(program: str, folder: Path | None = None) -> str | None:
 
 
 def missing_program(program: str, folder: Path) -> str:
-    """Why `find_program` found nothing, and what to do."""
+    """Return why `find_program` found nothing, and what to do."""
     if program in _SOURCES:
         return f"`{program}` is not installed. It needs {_SOURCES[program]}."
     if program.lower() in ("py", "py.exe", "python.exe"):

@@ -39,7 +39,9 @@ def own_wheel() -> bytes:
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    """Not what a build has left in a checkout, nor a hidden file such as `.env`."""
+    """Yield the files that go into the wheel, without what a build has left in a checkout or hidden
+    files such as `.env`.
+    """
     for path in sorted(folder.iterdir()):
         if path.name not in _LEFT_OUT and not path.name.startswith("."):
             yield from _files(path) if path.is_dir() else [path]

@@ -29,7 +29,7 @@ def find_manifest(folder: Path) -> Path | None:
 
 
 def with_slashes(words: Sequence[str], folder: Path) -> tuple[str, ...]:
-    """A word with backslashes that would otherwise name one of the bot's files is taken to."""
+    """Turn backslashes into slashes, in each word that then names one of the bot's files."""
 
     def one(word: str) -> str:
         path = word.replace("\\", "/")
@@ -40,14 +40,17 @@ def with_slashes(words: Sequence[str], folder: Path) -> tuple[str, ...]:
 
 
 def mended(name: str, data: bytes) -> bytes:
-    """A script, without the line ends and the mark that a shell would take for part of it."""
+    """Return a script, without the line ends and the mark that a shell would misread."""
     plain = data.removeprefix(codecs.BOM_UTF8)
     is_script = name.lower().endswith(_SCRIPTS) or plain.startswith(b"#!")
     return plain.replace(b"\r\n", b"\n") if is_script and b"\0" not in plain else data
 
 
 def caution(folder: Path, commands: Sequence[Sequence[str]], own_folder: bool) -> str:
-    """What would explain a failure. It is no refusal, since such a script can happen to work."""
+    """Return what would explain a failure.
+
+    It is no refusal, since such a script can happen to work.
+    """
     commands = [words for words in commands if words]
     # These are read by a shell, or by the kernel to find their interpreter.
     direct = [words[0] for words in commands if "/" in words[0]]

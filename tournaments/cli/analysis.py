@@ -91,7 +91,7 @@ def review(
 
 
 def _as_typed(bot: str, entry: str) -> str:
-    """How to name the bot to `ask`, as far as the store tells."""
+    """Return the name to give `ask` for this bot, as far as the store tells."""
     entry, _, params = entry.partition(" with {")
     kind, _, place = entry.partition(" ")
     if kind == "house":

@@ -98,7 +98,10 @@ def _has_the_heading_of(sheet: str, path: Path) -> bool:
 
 
 def _is_a_sheet_of_marks(path: Path) -> bool:
-    """A sheet to which somebody has added columns is their own work, and so is not."""
+    """Say whether `marks` wrote this file.
+
+    A sheet to which somebody has added columns is their own work, and so is not.
+    """
     return first_bytes(path).splitlines()[0].endswith(",".join(LAST_COLUMNS).encode())
 
 

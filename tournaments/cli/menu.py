@@ -119,7 +119,7 @@ class _Command(TyperCommand):
         return [*options, *(w for each in lists.values() for w in each), "--", *others, *left[::-1]]
 
     def invoke(self, ctx: Any) -> int:
-        """Typer would end an interrupted command in silence."""
+        """Run the command, and let an interruption through, since Typer would end it in silence."""
         return exit_code(lambda: TyperCommand.invoke(self, ctx))
 
 

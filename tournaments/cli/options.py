@@ -15,7 +15,10 @@ BOT_HELP = "A bot's folder, a zip of one, a .py file or a house bot."
 
 
 def completing(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
-    """With nothing to offer, the shell completes a file's name."""
+    """Return a function that completes one of these words.
+
+    With nothing to offer, the shell completes a file's name.
+    """
 
     def complete(incomplete: str) -> list[str]:
         return [each for each in choices() if incomplete and each.startswith(incomplete)]
@@ -50,7 +53,9 @@ def _tidied(typed: str | None) -> str | None:
 
 
 def name_argument(metavar: str, help: str | None = None) -> Any:
-    """For a person's or a bot's name, which a keyboard may give with its accents apart."""
+    """Return an argument for a person's or a bot's name, which a keyboard may give with its accents
+    apart.
+    """
     return Argument(metavar=metavar, help=help, callback=_tidied)
 
 

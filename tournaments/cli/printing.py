@@ -64,7 +64,7 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
 def cross_table(
     cells: Sequence[HeadToHead], standings: Sequence[Standing], measure: Measure
 ) -> str:
-    """A grid for a few bots, and a list of pairs for many."""
+    """Return a grid for a few bots, and a list of pairs for many."""
     rank, wording = (
         {row.bot: index for index, row in enumerate(standings)},
         PairWording(cells, measure),
@@ -100,7 +100,7 @@ def print_standings(standings: Sequence[Standing], folder: Path) -> None:
 
 
 def print_notes(folder: Path) -> None:
-    """What a reader of the standings should know: amendments, and faults."""
+    """Print what a reader of the standings should know, such as amendments and faults."""
     with open_shown(folder) as store:
         if amendments := store.amendments():
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))

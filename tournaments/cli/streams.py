@@ -9,7 +9,7 @@ from tournaments.model.text import harmless
 
 
 class _Outlet(io.FileIO):
-    """When its reader goes, as `head` does, the command goes on to its real end and exit code."""
+    """An output stream that outlives its reader, such as `head`, so that the command can finish."""
 
     gone = False
 
@@ -42,15 +42,15 @@ def make_safe() -> None:
 
 
 def has_reader() -> bool:
-    """False once it is known that nobody reads stdout."""
+    """Return False once it is known that nobody reads stdout."""
     return not getattr(getattr(getattr(sys.stdout, "buffer", None), "raw", None), "gone", False)
 
 
 def say(line: str) -> None:
-    """Progress and warnings go to stderr, so that stdout holds only results."""
+    """Print progress or a warning. It goes to stderr, so that stdout holds only results."""
     print(harmless(line), file=sys.stderr, flush=True)
 
 
 def tell(line: object) -> None:
-    """A result, which may hold users' text."""
+    """Print a result, which may hold users' text."""
     print(harmless(str(line)), flush=True)

@@ -51,7 +51,7 @@ def protocol_problem(bot: BotSpec, setup: Setup) -> str | None:
 
 
 def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
-    """One `[bots.NAME]` section."""
+    """Read one `[bots.NAME]` section."""
     if problem := name_problem(name):
         raise entry.error("", problem)
     entry.allow(["params", *(key for keys in _KEYS.values() for key in keys)], top_keys)
@@ -118,7 +118,10 @@ def _loose(name: str, entry: Section) -> BotSpec:
 
 
 def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
-    """A folder with a `bot.toml`. An upload's errors must tell nothing of the host's files."""
+    """Read a folder that has a `bot.toml`.
+
+    An upload's errors must tell nothing of the host's files.
+    """
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
     manifest.allow(
         ("name", "command", "build", "protocol", "game", "seats", "rules", "params", "display_name")
@@ -200,7 +203,7 @@ def read_archive(data: bytes, name: str, shown_as: str, uploaded: bool = False) 
 
 
 def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
-    """A bot named on the command line, and any parameters, as in `mybot:depth=3`.
+    """Read a bot that is named on the command line, with any parameters, as in `mybot:depth=3`.
 
     Unless `sandbox` says otherwise, an archive is taken for a stranger's bot, and is confined.
     """
@@ -211,7 +214,7 @@ def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
 
 
 def _read_named(argument: str) -> BotSpec:
-    """A folder, a zip file, a Python file or a house bot."""
+    """Read a folder, a zip file, a Python file or a house bot."""
     path = Path(argument)
     if find_manifest(path):
         return read_folder(path)

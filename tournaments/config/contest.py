@@ -48,7 +48,10 @@ def _join_code(section: Section) -> str:
 
 
 def _changed(top: Section, changes: Mapping[str, Any]) -> Section:
-    """Another game leaves behind the keys that were for the file's own."""
+    """Return the file with a season's changes applied.
+
+    Another game leaves behind the keys that were for the file's own.
+    """
     same_game = fold(str(top.value("game"))) == fold(changes["game"])
     dropped = ("game", "seats", "rules", *(() if same_game else ("games", "rank_by", "luck")))
     raw = {key: value for key, value in top.raw.items() if fold(key) not in dropped}

@@ -77,7 +77,7 @@ def _check_one_game(path: Path, text: str, betting: dict[str, Path]) -> None:
 
 
 def _check_last_name(path: Path, names: list[str], players: Iterable[str]) -> None:
-    """For a last hand among players who meet in no other."""
+    """Check the names in a last hand whose players meet in no other hand."""
     for whole in (name for name in players if name.startswith(names[-1]) and name not in names):
         raise InputError(
             f"{path} seems to be cut off in its last line, where {names[-1]!r} is the start of "

@@ -22,7 +22,7 @@ _CARD_OR_PATTERN = re.compile(r"(?i)(?<!\w)(10|[2-9tjqka])[scdh♠♣♦♥](?!\
 
 
 def read_deals(path: Path, ruleset: Ruleset, most: int | None = None) -> list[Hands]:
-    """The first `most` deals. The lines after those are not looked at."""
+    """Return the first `most` deals. The lines after those are not looked at."""
     deals: list[Hands] = []
     if not (deck := Counter(ruleset.features.deck)):
         raise InputError(f"{path}: {ruleset.game.name} deals for itself, and takes no fixed deals")
@@ -44,13 +44,16 @@ def read_deals(path: Path, ruleset: Ruleset, most: int | None = None) -> list[Ha
 
 
 def _is_title(line: str) -> bool:
-    """Words above the first deal, or a rule under them. Anything like a deal is not a title."""
+    """Say whether the line is words above the first deal, or a rule under them.
+
+    Anything like a deal is not a title.
+    """
     found = [match[0] for match in _CARD_OR_PATTERN.finditer(line[:1000])]
     return not line.strip("-=") or (len(found) < 3 and all(len(each) <= 3 for each in found))
 
 
 def _spellings(deck: Iterable[Card]) -> dict[str, Card]:
-    """A game's own cards, in any letter case that cannot mean two of them."""
+    """Return a game's own cards, in any letter case that cannot mean two of them."""
     alike = Counter(card.lower() for card in deck)
     return {card.lower(): card for card in deck if alike[card.lower()] == 1} | {c: c for c in deck}
 

@@ -40,7 +40,10 @@ class Sender(NamedTuple):
 
     @property
     def is_anonymous(self) -> bool:
-        """Canvas then makes the number up, so it is nobody's ID."""
+        """Whether the download hides who it is from.
+
+        Canvas then makes the number up, so it is nobody's ID.
+        """
         return self.is_from_canvas and self.name == "anon"
 
 
@@ -50,14 +53,17 @@ class Item:
 
     path: Path
     name: str
-    """As they named it."""
+    """The file's name as the student gave it."""
     number: int = 0
     """A later one has a higher number, if the download says."""
     late: bool = False
 
     @property
     def age(self) -> tuple[int, int, list[str]]:
-        """Files that were unpacked together differ in time by chance, so minutes are compared."""
+        """A key that sorts a student's files from the oldest to the newest.
+
+        Files that were unpacked together differ in time by chance, so minutes are compared.
+        """
         natural = [part.zfill(20) for part in re.findall(r"\d+", self.name)]
         return self.number, int(self.path.lstat().st_mtime // 60), natural
 
@@ -74,7 +80,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _named(path: Path, roster: Roster) -> tuple[Sender, list[Item]] | None:
-    """Who an entry of the folder is from, and what it holds."""
+    """Return who an entry of the folder is from, and what it holds."""
     name = unicodedata.normalize("NFC", path.name.encode(errors="replace").decode())
     if moodle := _MOODLE.fullmatch(name):
         inside = [Item(each, each.name) for each in _entries(path)] if _is_folder(path) else []
@@ -155,7 +161,10 @@ def _files(path: Path, name: str) -> Iterator[tuple[str, bytes, bool]]:
 
 
 def latest(items: Sequence[Item]) -> tuple[Item, bytes]:
-    """An archive stands alone. Loose files go together, each in its latest form."""
+    """Return the latest submission, and its files as an archive.
+
+    An archive stands alone. Loose files go together, each in its latest form.
+    """
     items = sorted(
         (i for i in items if not is_paperwork(i.name) or i.path.is_dir()), key=lambda i: i.age
     )

@@ -72,7 +72,7 @@ def _by_student(
 
 
 def _columns(sender: Sender, roster: Sequence[Student]) -> dict[str, str]:
-    """What a download's name tells a gradebook, if there is no roster to go by."""
+    """Return what a download's name tells a gradebook, if there is no roster to go by."""
     if roster or sender.is_anonymous or not sender.number:
         return {}
     return ({"Student": sender.name} if sender.is_from_canvas else {}) | {"ID": sender.number}
@@ -92,7 +92,10 @@ def _read(folder: Path, student: Student, items: Sequence[Item]) -> tuple[Studen
 def _one_for_each_team(
     read: Sequence[tuple[Student, BotSpec | None]],
 ) -> list[tuple[Student, BotSpec | None]]:
-    """Members may each hand in the same bot. Which of two different ones counts is for the host."""
+    """Keep one bot for each team.
+
+    Members may each hand in the same bot. Which of two different ones counts is for the host.
+    """
     teams: dict[str, list[tuple[Student, BotSpec | None]]] = defaultdict(list)
     for entry in read:
         teams[entry[0].team].append(entry)

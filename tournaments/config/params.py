@@ -32,7 +32,10 @@ def _name(key: str) -> str:
 
 
 def read_params(section: Section) -> tuple[dict[str, Value], tuple[Span, ...]]:
-    """Each is a value, or a table of its `value` and the range or the choices to tune it over."""
+    """Read the parameters.
+
+    Each is a value, or a table of its `value` and the range or the choices to tune it over.
+    """
     if len(section.raw) > MAX_PARAMS:
         raise section.error("", f"{len(section.raw):,} is over the limit of {MAX_PARAMS}")
     values, spans = {}, []
@@ -112,7 +115,7 @@ def typed_span(name: str, text: str) -> Span:
 
 
 def split_argument(argument: str) -> tuple[str, dict[str, str]]:
-    """The bot, and the text of each parameter that follows it."""
+    """Return the bot, and the text of each parameter that follows it."""
     found = _WITH_PARAMS.fullmatch(argument)
     if not found or (len(argument) < 255 and Path(argument).exists()):
         return argument, {}
@@ -127,7 +130,10 @@ def as_argument(values: Mapping[str, Value]) -> str:
 def with_params(
     bot: BotSpec, given: Mapping[str, Value], typed: bool = False, any_name: bool = False
 ) -> BotSpec:
-    """If its `bot.toml` lists parameters, another name or another kind of value is a mistake."""
+    """Return the bot with these parameters set.
+
+    If its `bot.toml` lists parameters, another name or another kind of value is a mistake.
+    """
     values = dict(bot.params)
     known, strict = {fold(name): name for name in values}, bool(values) and not any_name
     for key, value in given.items():

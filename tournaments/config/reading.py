@@ -30,7 +30,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    """The file's text, with `\\n` line endings."""
+    """Return the file's text, with `\\n` line endings."""
     return text_of(read_bytes(path, limit), path)
 
 

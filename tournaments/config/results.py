@@ -34,7 +34,7 @@ _SCORES = {"1/2": 0.5, "½": 0.5, "=": 0.5, "draw": 0.5, "tie": 0.5, "win": 1.0,
 
 
 def read_results(path: Path, text: str) -> tuple[list[str], Tally]:
-    """The players' names, and their games."""
+    """Return the players' names, and their games."""
     sheet = _Sheet(path, text)
     try:
         tally = _read_duels(sheet) if sheet.shape == _DUELS else _read_placings(sheet)
@@ -110,7 +110,7 @@ class _Sheet:
         return self._skipped + self._reader.line_num
 
     def rows(self) -> Iterator[tuple[str, str, str, str]]:
-        """The shape's three cells, and the optional `block` cell."""
+        """Yield the shape's three cells, and the optional `block` cell."""
         header = self._header
         one, two, three = map(header.index, self.shape)
         block = header.index("block") if "block" in header else None
@@ -133,7 +133,7 @@ class _Sheet:
         return (row + [""] * width)[:width]
 
     def _is_filler(self, row: Sequence[str]) -> bool:
-        """An empty row, a rule, a comment, or the header again."""
+        """Say whether this is an empty row, a rule, a comment, or the header again."""
         cells = [_heading(cell) for cell in row]
         comment = row[0].startswith("#") and not any(cells[1:])
         return comment or not any(cells) or cells == self._header[: len(cells)]
@@ -173,7 +173,9 @@ def _place(cell: str) -> float:
 
 
 def _score(doubtful: str, cell: str) -> float:
-    """In any spreadsheet's way, unless it could mean two numbers by one of the `doubtful` marks."""
+    """Read a score as any spreadsheet writes it, unless one of the `doubtful` marks could make it
+    two numbers.
+    """
     plain = re.sub(r"[\s'’$€£]", "", cell).translate(_MINUS)
     plain = re.sub(r"^\((.*)\)$", r"-\1", plain)
     if found := re.fullmatch(rf"([-+]?[1-9]\d{{0,2}})[{doubtful}](\d{{3}})", plain):

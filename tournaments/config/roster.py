@@ -62,7 +62,7 @@ def read_roster(path: Path, layout: Layout | None = None) -> list[Student]:
 
 
 def parse_roster(data: bytes, place: str, layout: Layout) -> list[Student]:
-    """From a CSV file or an Excel workbook. Namesakes keep the same name."""
+    """Read the people in a CSV file or an Excel workbook. Namesakes keep the same name."""
     try:
         header, rows = _table(
             first_sheet(data) if is_workbook(data) else text_of(data, place), layout
@@ -80,7 +80,7 @@ def parse_roster(data: bytes, place: str, layout: Layout) -> list[Student]:
 
 
 def labelled(people: Sequence[Student]) -> list[Student]:
-    """The same people, with an ID after each namesake's name."""
+    """Return the same people, with an ID after each namesake's name."""
     names = told_apart([p.name for p in people], [first_id(p.columns) for p in people])
     return [replace(person, name=name) for person, name in zip(people, names, strict=True)]
 
@@ -146,7 +146,7 @@ def _name(given: dict[str, str], columns: Sequence[str], layout: Layout) -> str:
 
 
 def _is_nobody(name: str) -> bool:
-    """An empty row, a row of totals, or one that a gradebook adds."""
+    """Say whether this is an empty row, a row of totals, or one that a gradebook adds."""
     return not squashed(name) or bool(_NOBODY.fullmatch(squashed(name))) or name == "Tổng"
 
 

@@ -15,7 +15,7 @@ from tournaments.model.errors import InputError, Problems, suggest
 
 
 def game_named(typed: str) -> Game:
-    """In any letter case, and with `-` for `_`."""
+    """Return the game with this name, in any letter case and with `-` for `_`."""
     prefix, colon, _ = fold(typed).partition(":")
     try:
         if colon and prefix in registry.families():
@@ -46,7 +46,10 @@ def read_rules(section: Section, game: Game, elsewhere: tuple[str, ...] = ()) ->
 
 
 def rules_given(game: Game, rules: Mapping[str, object], preset: str | None = None) -> Rules:
-    """As arguments. Any value may be text, as it is on a command line."""
+    """Read rules that were given as arguments.
+
+    Any value may be text, as it is on a command line.
+    """
     raw = {**rules, **({"preset": preset} if preset else {})}
     return read_rules(Section(Path(f"{game.name}'s rules"), "", (), raw), game)
 
@@ -58,7 +61,10 @@ def preset_seats(game: Game, preset: object) -> int | None:
 
 
 def settle(game: Game, rules: Rules, seats: int | None, bots: int = 4) -> Ruleset:
-    """With no seats given, as many as suit the game and that many bots. Raises `BadRules`."""
+    """Return the checked ruleset, or raise `BadRules`.
+
+    If no seats are given, there are as many as suit the game and that many bots.
+    """
     check_fragile_game(game, seats, rules)
     if seats is None:
         seats = usual_seats(game, rules, bots)

@@ -46,7 +46,7 @@ class Section:
             raise InputError(_syntax_error(path, source, error)) from None
 
     def error(self, key: str, problem: str) -> InputError:
-        """An error about a key, or about the whole table if `key` is empty."""
+        """Return an error about a key, or about the whole table if `key` is empty."""
         trail = (*self._trail, key) if key else self._trail
         line = _line_of(self._source, trail)
         place = "".join([f", line {line}" if line else "", ": " if trail else "", ".".join(trail)])
@@ -130,7 +130,7 @@ class Section:
         return int(self.number(key, default, low, high, whole=True))
 
     def size(self, key: str, default: int) -> int:
-        """Bytes, from text such as `"512 MB"`."""
+        """Return a number of bytes, from text such as `"512 MB"`."""
         if key not in self:
             return default
         found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) *([a-z]+)", fold(str(self._values[key])))
@@ -142,14 +142,14 @@ class Section:
         return count
 
     def seconds(self, key: str) -> float:
-        """From text such as `"30m"` or `"1h 30m"`."""
+        """Return a number of seconds, from text such as `"30m"` or `"1h 30m"`."""
         if not (found := seconds_in(str(self._values[key]))):
             wanted = 'a time with its unit, up to a year, such as "90s", "30m", "2h" or "1d"'
             raise self.error(key, f"this must be {wanted}, not {_shown(self._values[key])}")
         return found
 
     def command(self, key: str) -> tuple[str, ...]:
-        """A list of words, or one string that is split as a shell would."""
+        """Return a list of words, or one string that is split as a shell would."""
         value = self._values.get(key)
         try:
             words = shlex.split(value) if isinstance(value, str) else self.texts(key)
@@ -160,7 +160,7 @@ class Section:
         return tuple(words)
 
     def file(self, key: str) -> Path:
-        """A path, relative to this file."""
+        """Return a path, relative to this file."""
         given = (self.text(key) or "").strip()
         if not given or len(given) > 1000 or max(map(len, given.encode().split(b"/"))) > 255:
             raise self.error(key, "this must be a path")
@@ -169,7 +169,7 @@ class Section:
 
 
 def read_keys(problems: Problems, readers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
-    """What each reader makes of its key. A key with a problem is left out."""
+    """Return what each reader makes of its key. A key with a problem is left out."""
     values = {}
     for key, reader in readers.items():
         with problems.noted():

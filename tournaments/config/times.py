@@ -17,7 +17,7 @@ EXAMPLE = "such as 2027-03-01 17:00 Europe/London, or 2027-03-01T17:00+01:00"
 
 
 def seconds_in(text: str) -> float:
-    """0 unless it is a length of time, of up to a year."""
+    """Return the seconds in a length of time of up to a year, or 0 if the text is not one."""
     given, total = text.strip().lower()[:100], 0.0
     for number, unit in _PART.findall(given):
         size = next((size for name, size in _UNITS.items() if re.fullmatch(name, unit)), 0)
@@ -28,7 +28,10 @@ def seconds_in(text: str) -> float:
 
 
 def moment_in(given: object) -> float:
-    """Unix seconds. Raises `ValueError`, saying why, unless it has a date, a time and a zone."""
+    """Return the time in Unix seconds.
+
+    Raises `ValueError`, saying why, unless it has a date, a time and a zone.
+    """
     text = str(given).strip()[:100]
     start, _, zone = text.rpartition(" ")
     named = bool(re.fullmatch("[A-Za-z][A-Za-z0-9_/+-]+", zone) and ":" in start)

@@ -43,7 +43,7 @@ MAX_GAMES = 10_000_000
 """The default limit on a schedule. `--max-games` raises it."""
 MAX_ROUNDS = 10_000_000
 POOL = 64
-"""For a large field that plays for a `duration`: few enough bots to keep their processes alive."""
+"""The pool size for a large, timed field. It is small enough to keep the processes alive."""
 
 KEYS = (
     *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
@@ -108,7 +108,7 @@ def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> Non
 
 
 def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournament | None:
-    """The parts that a tournament and a contest share.
+    """Read the keys that a tournament and a contest share.
 
     If there are problems, what it gives is good only for finding more. It gives nothing if they
     leave the schedule unknown. If the field is `growing`, the file's bots do not limit the seats.
@@ -199,7 +199,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
 
 
 def _move_time(top: Section) -> float:
-    """Beside a time bank there is no limit for a move, unless one is given."""
+    """Read the move time. Beside a time bank there is no limit for a move, unless one is given."""
     if "time_bank" in top and not top.value("move_time"):
         return 0
     return top.number("move_time", Clocks.move_time, 0.001, 3600)
@@ -269,7 +269,7 @@ def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Seque
 
 
 def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:
-    """The file's `[params]` are for every bot that does not say otherwise in its own entry."""
+    """Give the bot the file's `[params]`, unless its own entry says otherwise."""
     own = entry.section("params")
     given = {name: value for name, value in shared.items() if fold(name) not in own}
     return bot if bot.house else with_params(bot, given, any_name=True)
@@ -323,7 +323,8 @@ def _deals(top: Section, ruleset: Ruleset, setup: Setup) -> tuple[Hands, ...]:
     if len(deals) < needed:
         raise top.error(
             "deals",
-            f"{path} has {plural(len(deals), 'deal')}, but {plural(setup.format.rounds, 'round')} of "
+            f"{path} has {plural(len(deals), 'deal')}, but "
+            f"{plural(setup.format.rounds, 'round')} of "
             f"{plural(setup.games, 'game')} need {needed:,}. Add deals, or lower `rounds`.",
         )
     return tuple(deals)

@@ -19,7 +19,10 @@ def is_workbook(data: bytes) -> bool:
 
 
 def first_sheet(data: bytes) -> str:
-    """The sheet that was showing when it was saved. `ValueError` says why it cannot be read."""
+    """Return the sheet that was showing when it was saved.
+
+    `ValueError` says why it cannot be read.
+    """
     from openpyxl import load_workbook
 
     out = io.StringIO()
@@ -42,7 +45,7 @@ def first_sheet(data: bytes) -> str:
 
 
 def _as_shown(value: object) -> str:
-    """An ID that Excel holds as a number has no decimal point."""
+    """Return a cell's text. An ID that Excel holds as a number has no decimal point."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else " ".join(str(value).split())

@@ -55,7 +55,7 @@ def apply_file(store: ContestStore, tournament: Tournament, settings: Settings) 
 
 
 def read_this_season(file: Path, folder: Path) -> tuple[Tournament, Settings]:
-    """The file, under the rules of any season that the host has started on the site."""
+    """Read the file, under the rules of any season that the host has started on the site."""
     if not (folder / FILE_NAME).exists():
         return read_contest(file)
     with reading(folder) as store:
@@ -81,7 +81,7 @@ def _check_same(tournament: Tournament, store: ContestStore) -> None:
 
 
 def file_of(store: ContestStore) -> Path:
-    """The file that it was last served with, or else a backup's copy of that."""
+    """Return the file that it was last served with, or else a backup's copy of that."""
     file, saved = Path(store.facts.file), store.path.parent / SAVED_FILE
     return saved if saved.is_file() and not file.is_file() else file
 
@@ -107,7 +107,10 @@ def back_up(folder: Path, destination: Path, force: bool = False) -> list[str]:
         raise InputError(f"{destination} holds the contest itself. Choose another folder.")
 
     def has_room(folder: Path) -> bool:
-        """An earlier backup is in the way, since it may have been restored and served since."""
+        """Say whether the backup can go into this folder.
+
+        An earlier backup is in the way, since it may have been restored and served since.
+        """
         return not any((folder / name).exists() for name in names)
 
     journals = [f"{glob.escape(str(name))}-*" for name in stores]

@@ -46,7 +46,7 @@ class HostActions:
         return self.store.people.labels().get(key, key)
 
     def invite(self, name: str, team: str = "", joined: bool = False) -> str:
-        """Enter a new person, whose name is also their display name. Returns their token."""
+        """Enter a new person, whose name is also their display name, and return their token."""
         store, name = self.store, tidied(name)
         if not joined and entrants.called(store, name):
             raise InputError(
@@ -156,7 +156,7 @@ class HostActions:
         return f"{label} is enabled."
 
     def disqualify(self, name: str, reason: str) -> str:
-        """A member of a team stands for the team, since they share their bot."""
+        """Strike an entrant. A member of a team stands for the team, since they share their bot."""
         entrant = entrants.find(self.store, VERSION.sub("", name)).entrant
         if not 0 < len(reason := reason.strip()) <= MAX_REASON:
             raise InputError(
@@ -195,7 +195,7 @@ class HostActions:
         return "Submissions are closed. The ladder plays on."
 
     def reopen(self) -> str:
-        """A time that would keep them shut is dropped."""
+        """Open submissions again. A time that would keep them shut is dropped."""
         store, now = self.store, time.time()
         store.facts.closed = False
         if (store.facts.closes or now) <= now:
@@ -206,7 +206,10 @@ class HostActions:
         return "Submissions are open."
 
     def times(self, opens: str | None, closes: str | None) -> str:
-        """None leaves a time as it is, and an empty text drops it."""
+        """Set when submissions open and close.
+
+        None leaves a time as it is, and an empty text drops it.
+        """
         if opens is not None:
             self.store.facts.opens = _moment(opens)
         if closes is not None:

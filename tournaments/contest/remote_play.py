@@ -39,7 +39,10 @@ class Tunnel:
     say: Callable[[str], None]
 
     async def relay(self, local: trio.abc.Stream) -> bool:
-        """Until either end closes. False if the referee fell silent."""
+        """Relay until either end closes, and return False if the referee fell silent.
+
+        False if the referee fell silent.
+        """
         with trio.move_on_after(self.silence) as patience:
 
             def heard() -> None:

@@ -82,7 +82,7 @@ def begin_season(folder: Path) -> Path:
 
 
 def change_season(folder: Path, who: str, file: Path) -> int:
-    """For the command. It returns the new season's number, once that season has begun."""
+    """Start a new season from the command line, and return its number once it has begun."""
     check_file(folder, file, {})
     with changing(folder) as store:
         ask_for_season(store, who, file, {})

@@ -13,7 +13,7 @@ from tournaments.platform.process_trees import Command
 
 
 async def run_command(*words: str | Path) -> tuple[bytes, str | None]:
-    """What it printed, and what went wrong."""
+    """Run a `croupier` command, and return what it printed and what went wrong."""
     argv, printed = [sys.executable, "-P", "-m", "tournaments", *map(str, words)], bytearray()
     async with trio.open_nursery() as nursery:
         command = Command(argv, Path.cwd(), os.environ)
@@ -32,7 +32,7 @@ class Auditor:
         self.problem: str | None = None
 
     async def run(self) -> None:
-        """Beside the ladder."""
+        """Run an audit whenever one is wanted."""
         while True:
             await trio.sleep(0.5)
             if self.wanted:

@@ -25,7 +25,7 @@ from tournaments.model.text import plural
 from tournaments.records.replaying import Excerpt, steps
 
 GAMES = 2
-"""In a match, at most: enough for one game to lead into another."""
+"""The most games in a trial match. It is enough for one game to lead into another."""
 MOST_TABLES = 200
 CROWD_SECONDS = 10
 """A slow bot is given fewer tables at once, so that this check takes about this long."""
@@ -148,7 +148,10 @@ class Checker:
         ]
 
     def _arranged(self, setup: Setup, situation: Situation) -> Fixture:
-        """The first game's moves are fixed, so that it arises whatever the bot would choose."""
+        """Return a match that leads to the situation.
+
+        The first game's moves are fixed, so that it arises whatever the bot would choose.
+        """
         game = registry.load(setup.game)
         deals = tuple(game.parse_deal(line.split("/")) for line in situation.deals)
         fixture = Fixture.friendly(self._seated(setup, situation.seat), b"situation", *deals)
@@ -163,7 +166,9 @@ class Checker:
 def _played_out(
     setup: Setup, fixture: Fixture, opening: Sequence[str] = (), trouble: Trouble | None = None
 ) -> Record:
-    """A fixture's first game: these moves, perhaps a forfeit, and then the most passive moves."""
+    """Play a fixture's first game with these moves, then perhaps a forfeit, and then the most
+    passive moves.
+    """
     match = Match(setup.ruleset(), fixture)
     for text in opening:
         move = match.find(text)

@@ -129,7 +129,10 @@ def _can_share_by_rotation(setup: Setup, jobs: int, referees: int) -> bool:
 
 
 def _chunk_limits(work: Workload, options: Options, processes: int) -> ChunkLimits:
-    """A field with more processes than fit always plays large chunks, to restart them seldom."""
+    """Return the sizes of chunk to play.
+
+    A field with more processes than fit always plays large chunks, to restart them seldom.
+    """
     if len(work.bots) * work.setup.seats > processes:
         return ChunkLimits(least=32 * len(work.bots), most=32 * len(work.bots))
     return ChunkLimits(min(ChunkLimits.least, options.largest_chunk), options.largest_chunk)

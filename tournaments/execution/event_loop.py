@@ -14,19 +14,24 @@ from tournaments.model.errors import CTRL_C, Interrupted, first_cause
 
 T = TypeVar("T")
 
-_errands: ContextVar[SimpleQueue[Callable[[], None]] | None] = ContextVar("errands", default=None)
+_callbacks: ContextVar[SimpleQueue[Callable[[], None]] | None] = ContextVar(
+    "callbacks", default=None
+)
 
 
 def run_to_end(work: Callable[[], Awaitable[T]]) -> T:
-    """Trio gets a thread of its own. If the caller is interrupted, the work cleans up first."""
-    errands, outcome, stop = SimpleQueue[Callable[[], None]](), Future[T](), threading.Event()
+    """Run an async function to its end, on a thread of its own.
+
+    If the caller is interrupted, the work cleans up first.
+    """
+    callbacks, outcome, stop = SimpleQueue[Callable[[], None]](), Future[T](), threading.Event()
 
     async def stoppable() -> T:
         async def watch() -> None:
             await trio.to_thread.run_sync(stop.wait, abandon_on_cancel=True)
             raise Interrupted(CTRL_C)
 
-        _errands.set(errands)
+        _callbacks.set(callbacks)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(watch)
             result = await work()
@@ -38,13 +43,13 @@ def run_to_end(work: Callable[[], Awaitable[T]]) -> T:
             outcome.set_result(trio.run(stoppable))
         except BaseException as error:
             outcome.set_exception(first_cause(error))
-        errands.put(stop.set)
+        callbacks.put(stop.set)
 
     threading.Thread(target=main, name="croupier").start()
     try:
         while not stop.is_set():
             with suppress(Empty):  # A signal that lands on another thread does not wake this one.
-                errands.get(timeout=0.2)()
+                callbacks.get(timeout=0.2)()
     finally:
         stop.set()
         while not outcome.done():
@@ -53,9 +58,9 @@ def run_to_end(work: Callable[[], Awaitable[T]]) -> T:
     return outcome.result()
 
 
-def on_callers_thread(errand: Callable[[], None]) -> None:
-    """So that a user's callback can neither hold up play nor meet another thread."""
-    if errands := _errands.get():
-        errands.put(errand)
+def on_callers_thread(callback: Callable[[], None]) -> None:
+    """Run a user's callback on the thread that started the work, so that it cannot hold up play."""
+    if callbacks := _callbacks.get():
+        callbacks.put(callback)
     else:
-        errand()
+        callback()

@@ -54,7 +54,10 @@ async def admit(tournament: Tournament, jobs: int, say: Callable[[str], None]) -
 
 
 async def _try(setup: Setup, bots: list[BotSpec], jobs: int) -> dict[str, str]:
-    """One game each, on one deal, so that the same bot is always judged the same."""
+    """Play one game for each bot, and return the problem of each that fails.
+
+    They all get one deal, so that the same bot is always judged the same.
+    """
     fixtures = [
         Fixture(number, number, 0, trial_seating(setup, bot.name, _RIVAL.name), "trial", b"trial")
         for number, bot in enumerate(bots, 1)

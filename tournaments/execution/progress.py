@@ -14,10 +14,10 @@ from tournaments.model.text import duration, roughly
 
 INTERVAL = 0.1
 GAMES_A_SECOND = 150
-"""For each core: games of 75 moves, among bots that take no time."""
+"""The usual pace of one core, in games of 75 moves among bots that take no time."""
 ESTIMATE_AFTER = 15
 _LONGEST_GUESS = 600
-"""Seconds. More time left than this is shown only when the pace has settled."""
+"""If more seconds than this are left, they are shown only when the pace has settled."""
 LONG = 4 * 3600
 _WAY_OUT = (
     'To end sooner, set `duration`, as in duration = "30m", or lower `rounds`, and choose a new '
@@ -26,7 +26,7 @@ _WAY_OUT = (
 
 
 def warning_if_long(tournament: Tournament, jobs: int) -> str:
-    """For a schedule that is long whatever its bots are."""
+    """Return a warning if the schedule is long whatever its bots are."""
     seconds = total_games(tournament.setup) / GAMES_A_SECOND / jobs
     if tournament.duration or seconds < LONG / 4:
         return ""
@@ -40,7 +40,7 @@ def warning_if_long(tournament: Tournament, jobs: int) -> str:
 class Progress:
     done: int
     total: int
-    """Games. The total is the most that there can be, and falls as the rules end matches early."""
+    """The most games that there can be. It falls as the rules end matches early."""
     seconds: float
     status: str
     """One line, such as `120/480 games, 95 games/s, 0:04 left`."""

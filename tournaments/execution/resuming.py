@@ -22,7 +22,10 @@ from tournaments.store.writer import Writer, open_writer
 
 
 def field_as_begun(tournament: Tournament, folder: Path, say: Callable[[str], None]) -> Tournament:
-    """The commitment names the bots, so a submission that came later cannot join."""
+    """Return the tournament with the field that it began with.
+
+    The commitment names the bots, so a submission that came later cannot join.
+    """
     with open_store(folder) as store:
         playing, before = store.setup.bots, {each.name: each for each in store.students()}
     as_before = {student.bot: "" for student in tournament.students if student.bot}
@@ -119,7 +122,7 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
 
 
 def _add_stretch(store: Editor, seed: str | None) -> None:
-    """For the blocks that the setup has and no secret deals yet."""
+    """Add a secret for the blocks that the setup has, and that no secret deals yet."""
     earlier, setup = store.stretches(), store.setup
     first = earlier[-1].last_block + 1 if earlier else 1
     secret = new_secret(seed, len(earlier))
@@ -141,7 +144,10 @@ def _amend_start_time(setup: Setup, store: Editor) -> None:
 def open_for_play(
     tournament: Tournament, folder: Path, say: Callable[[str], None]
 ) -> Iterator[Writer[Editor]]:
-    """The store, created, mended or extended as needed. Call `check_same` first."""
+    """Open the store for writing, after creating, mending or extending it as needed.
+
+    Call `check_same` first.
+    """
     setup, path = tournament.setup, folder / FILE_NAME
 
     def begin(store: Editor) -> None:

@@ -12,7 +12,7 @@ from tournaments.house import PLANNERS
 
 
 def _few(state: State) -> list[Move]:
-    """The legal moves, with three amounts for each that takes one."""
+    """Return the legal moves, with three amounts for each that takes one."""
     found: list[Move] = []
     for move in state.moves():
         if isinstance(move, RangedMove):
@@ -33,7 +33,7 @@ class Style:
     """What a search takes a game's players to do."""
 
     choose: Callable[[int, State], Move]
-    """From the seat that is searching, and a state."""
+    """Chooses a move in a play-out, given the seat that is searching and the state."""
     candidates: Callable[[State], Sequence[Move]] = _few
     """The moves that are worth judging."""
     samples: Callable[[Beliefs, random.Random], Iterator[Simulation]] = any_samples
@@ -51,7 +51,10 @@ def style_of(game: str) -> Style:
 
 
 def worth(game: Simulation, seat: int) -> float:
-    """Of a finished game: the seat's score, or minus its place. A side's is less its rivals'."""
+    """Return the seat's score in a finished game, or else minus its place.
+
+    A side's is less its rivals'.
+    """
     values = game.scores() or [-place for place in game.places()]
     rivals = [value for s, value in enumerate(values) if s not in game.ruleset.partners[seat]]
     if game.ruleset.features.sides and rivals:
@@ -62,7 +65,10 @@ def worth(game: Simulation, seat: int) -> float:
 def outcomes(
     beliefs: Beliefs, style: Style, moves: Sequence[Move], rng: random.Random
 ) -> Iterator[list[float]]:
-    """Without end: for one sample, what each move comes to. The caller may shorten `moves`."""
+    """For one sample after another, yield what each move comes to.
+
+    The caller may shorten `moves`.
+    """
     choose = partial(style.choose, beliefs.seen.seat)
     for sample in style.samples(beliefs, rng):
         results = []

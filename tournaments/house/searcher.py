@@ -19,7 +19,7 @@ class Searcher(Bot):
     samples: int | None = None
     """A fixed number of samples, which ignores the clock and makes the bot deterministic."""
     fallback: Callable[[Turn], Choice]
-    """For other games."""
+    """The strategy for games that it cannot search."""
 
     def __init__(self) -> None:
         self._beliefs = Beliefs()

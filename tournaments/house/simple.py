@@ -27,7 +27,7 @@ def shedder(turn: Turn) -> int:
 
 
 def raiser(turn: Turn) -> int:
-    """Once in each round of betting, so that two of them do not go all in every time."""
+    """Raise once in each round of betting, so that two of these bots do not always go all in."""
     stirred = turn.counter("bet", turn.seat) > int(turn.welcome.rules.get("big_blind", 0)) * (
         not turn.pile
     )

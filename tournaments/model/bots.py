@@ -27,7 +27,7 @@ class BotSpec:
     name: str
     command: tuple[str, ...] = ()
     folder: Path | None = None
-    """Where it runs. House bots have none."""
+    """The folder in which it runs. House bots have none."""
     protocol: str = "grpc"
     build: tuple[str, ...] = ()
     entry: str = ""
@@ -69,7 +69,7 @@ class BotSpec:
         return self.protocol == "acpc"
 
     def to_json(self) -> dict[str, Any]:
-        """Enough to start it again on this machine."""
+        """Return enough to start the bot again on this machine."""
         kept: tuple[str, ...] = (
             "name",
             "command",

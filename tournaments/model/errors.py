@@ -65,7 +65,7 @@ class Problems:
 
     @contextmanager
     def noted(self) -> Iterator[None]:
-        """Go on after an error in this block."""
+        """Note any error in this block, and go on after it."""
         try:
             yield
         except InputError as error:
@@ -92,7 +92,10 @@ class SeveralProblems(InputError):
 
 
 def check_range(name: str, value: Any, low: float, high: float) -> None:
-    """For an argument. A whole `low` asks for a whole number."""
+    """Raise `InputError` unless an argument is in its range.
+
+    A whole `low` asks for a whole number.
+    """
     whole = isinstance(low, int)
     if not (isinstance(value, Integral if whole else Real) and low <= cast(float, value) <= high):
         wanted = f"a {'whole ' * whole}number from {low:,.13g} to {high:,.13g}"
@@ -100,7 +103,7 @@ def check_range(name: str, value: Any, low: float, high: float) -> None:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The nearest valid choice, or else a list of them."""
+    """Return the nearest valid choice, or else a list of them."""
     known = list(choices)
     if nearest := get_close_matches(word[:100], known, n=1, cutoff=0.6):
         return f"Did you mean {nearest[0]!r}?"
@@ -109,7 +112,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def first_cause(error: BaseException) -> BaseException:
-    """The error behind a group of them, as trio's nurseries raise."""
+    """Return the error behind a group of them, as trio's nurseries raise."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error

@@ -6,9 +6,9 @@ from tournaments.model.text import harmless
 HEAD = 64 * 1024
 TAIL = 192 * 1024
 REMARK = 16 * 1024
-"""Of what it prints at one moment."""
+"""The most that is kept of what a bot prints at one moment."""
 REMARKS = 8 * 1024 * 1024
-"""Of its latest remarks, each counted as `OVERHEAD` more than its length."""
+"""The most that is kept of a bot's latest remarks. Each counts as its length plus `OVERHEAD`."""
 OVERHEAD = 32
 _GAP = b"\n[... output left out ...]\n"
 
@@ -47,6 +47,6 @@ class Printed:
 
 
 def last_lines(data: bytes, count: int = 8) -> str:
-    """The end of some output, safe to print."""
+    """Return the end of some output, safe to print."""
     lines = harmless(data[-200 * count :].decode(errors="replace")).rstrip().split("\n")
     return "\n".join(line[:240] for line in lines[-count:])

@@ -39,7 +39,7 @@ class DisplayNames:
 
     bots: Mapping[str, str] = field(default_factory=dict)
     entrants: Mapping[str, str] = field(default_factory=dict)
-    """By id. Each stands for all of that entrant's versions."""
+    """The entrants' ids. Each stands for all of that entrant's versions."""
     struck: Mapping[str, str] = field(default_factory=dict)
     """The reason for each disqualified entrant, by id."""
     exposed: frozenset[str] = frozenset()
@@ -64,7 +64,7 @@ class DisplayNames:
 
 
 def tidied(name: str) -> str:
-    """A name as it is compared. An accent can be typed in two ways, and this picks one."""
+    """Return a name as it is compared. An accent can be typed in two ways, and this picks one."""
     return unicodedata.normalize("NFC", name.strip())
 
 
@@ -75,20 +75,20 @@ def squashed(name: str, accents: bool = True) -> str:
 
 
 def spellings(name: str) -> set[str]:
-    """As downloads may be named: with the family name first or last."""
+    """Return the ways that a download may spell the name, with the family name first or last."""
     words = name.replace(",", " ").split()[:10]
     turns = (" ".join(words[n:] + words[:n]) for n in range(len(words)))
     return {squashed(each, accents) for each in turns for accents in (True, False)} - {""}
 
 
 def ids_in(columns: Mapping[str, str]) -> dict[str, str]:
-    """Someone's IDs, logins and addresses, by squashed heading, the most telling first."""
+    """Return someone's IDs, logins and addresses by squashed heading, the most telling first."""
     known = {squashed(heading): value for heading, value in columns.items()}
     return {key: known[key] for key in ID_COLUMNS if known.get(key)}
 
 
 def told_apart(names: Sequence[str], ids: Sequence[str]) -> list[str]:
-    """The names, with each namesake's ID after it."""
+    """Return the names, with each namesake's ID after it."""
     counts = Counter(name.casefold() for name in names)
     pairs = zip(names, ids, strict=True)
     return [

@@ -53,7 +53,7 @@ class Entry:
     """A hash of its files, when the tournament began."""
 
     def public(self) -> "Entry":
-        """With a hash in place of the entry, which can hold the host's paths."""
+        """Return a copy with a hash in place of the entry, which can hold the host's paths."""
         return replace(self, entry=hashlib.sha256(self.entry.encode()).hexdigest())
 
 
@@ -76,7 +76,7 @@ class Amendment:
 
 
 def fixed_form(setup: Setup) -> dict[str, Any]:
-    """Return the setup as it is hashed and published, however the classes in memory are arranged."""
+    """Return the setup as it is hashed and published, whatever its classes look like."""
 
     keys, limits = setup.keys(), vars(setup.limits)
     form = {name: keys[name] for name in _ALWAYS_HASHED}
@@ -94,7 +94,7 @@ def _canonical(value: object) -> bytes:
 
 
 def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
-    """What the stretch's commitment must be. `bots` are in their public form."""
+    """Return what the stretch's commitment must be. `bots` are in their public form."""
     if stretch.form == SECRET_ONLY:
         return hash_of_secret(stretch.secret)
     last = 0 if setup.format.timed else stretch.last_block  # The clock's choice cannot be foretold.

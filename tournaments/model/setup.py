@@ -52,7 +52,7 @@ class Clocks:
 
 @dataclass(frozen=True)
 class Ranking:
-    """What the standings go by. It is copied from the game, so that results can be read without it."""
+    """What the standings go by. It is a copy, so that results can be read without the game."""
 
     rank_by: str = "places"
     unit: str = ""
@@ -128,7 +128,7 @@ class Setup:
 
     @classmethod
     def of(cls, ruleset: Ruleset, bots: tuple[str, ...] = (), **settings: Any) -> Self:
-        """The settings that are not given are the game's."""
+        """Make a setup in which the settings that are not given are the game's."""
         game, features, scoring = ruleset.game, ruleset.features, ruleset.features.scoring
         usual: dict[str, Any] = {
             "games": CAP if features.ends_matches else game.games,
@@ -183,7 +183,7 @@ class Setup:
         return ruleset.keeping(bool(self.ranking.unit), self.ranking.luck)
 
     def confines(self, bot: BotSpec) -> bool:
-        """Whether the bot is built and played in the sandbox."""
+        """Say whether the bot is built and played in the sandbox."""
         return self.sandbox or bot.confined
 
     def table_settings(self) -> TableSettings:

@@ -16,7 +16,7 @@ def groups_in_a_round(setup: Setup) -> int:
 
 
 def deals_in_a_round(setup: Setup) -> int:
-    """How many of its blocks have deals of their own."""
+    """Return how many of its blocks have deals of their own."""
     return groups_in_a_round(setup) // (
         len(setup.format.challengers) if setup.format.common_deals else 1
     )
@@ -27,7 +27,7 @@ def total_blocks(setup: Setup) -> int:
 
 
 def total_games(setup: Setup) -> int:
-    """The most: the rules may end some matches sooner."""
+    """Return the most games that there can be, since the rules may end some matches sooner."""
     return total_blocks(setup) * setup.group_size * setup.games
 
 

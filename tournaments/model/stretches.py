@@ -27,7 +27,7 @@ class Stretch:
 
 
 def new_secret(seed: str | None, index: int) -> bytes:
-    """The secret for a tournament's stretch number `index`, from 0."""
+    """Return the secret for a tournament's stretch number `index`, from 0."""
     if seed is None:
         return secrets.token_bytes(SECRET_BYTES)
     return derive(seed.encode(), f"secret/{index}")

@@ -33,13 +33,13 @@ def is_plain(text: str) -> bool:
 
 
 def as_seen(text: str) -> str:
-    """The same for two texts that differ only in what cannot be seen."""
+    """Return a form that is the same for two texts that differ only in what cannot be seen."""
     kept = "".join(c for c in _UNSEEN.sub("", text) if unicodedata.category(c) != "Cf")
     return " ".join(unicodedata.normalize("NFC", kept).split())
 
 
 def width(text: str) -> int:
-    """Columns on a terminal."""
+    """Return how many columns the text takes on a terminal."""
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in text
@@ -47,7 +47,10 @@ def width(text: str) -> int:
 
 
 def columns(rows: Iterable[Sequence[object]], left: Collection[int] = (0,)) -> str:
-    """Aligned columns: those in `left` to the left, the rest to the right."""
+    """Lay rows out in columns.
+
+    Those in `left` are aligned to the left, and the rest to the right.
+    """
     cells = [[harmless(str(cell)).replace("\n", " ") for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
 
@@ -59,7 +62,10 @@ def columns(rows: Iterable[Sequence[object]], left: Collection[int] = (0,)) -> s
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    """Return the rows as a CSV file.
+
+    Text that a spreadsheet would take for a formula gets a leading apostrophe.
+    """
 
     def cell(value: object) -> object:
         if not isinstance(value, str):
@@ -99,7 +105,7 @@ def roughly(seconds: float) -> str:
 
 
 def size(count: float) -> str:
-    """A number of bytes, as people say it."""
+    """Return a number of bytes, as people say it."""
     for unit in ("bytes", "kB", "MB"):
         if count < 1024:
             return f"{count:.0f} {unit}"

@@ -25,7 +25,7 @@ def is_on_network(path: Path) -> bool:
 
 
 async def remove_tree(root: Path) -> None:
-    """A build can leave folders that are locked, or too deep for `shutil.rmtree`."""
+    """Remove a folder. A build can leave ones that are locked, or too deep for `shutil.rmtree`."""
     with trio.CancelScope(shield=True):
         for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
             await trio.run_process([*command, root.absolute()], check=False, capture_stderr=True)

@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 
 def _begin() -> None:
-    """Ctrl-C is for the parent. However that ends, so does this."""
+    """Set a helper process up. Ctrl-C is for the parent. However that ends, so does this."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow() -> None:
@@ -29,7 +29,7 @@ def _begin() -> None:
 
 
 def _submitted(pool: Executor, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[Future[R]]:
-    """An error in making a task takes that task's place."""
+    """Submit each task, and yield its future. An error in making a task takes that task's place."""
     try:
         for task in tasks:
             yield pool.submit(work, task)
@@ -40,7 +40,10 @@ def _submitted(pool: Executor, work: Callable[[T], R], tasks: Iterable[T]) -> It
 
 
 def spread(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
-    """As `map`, errors included. Only a few tasks are taken ahead, so there can be any number."""
+    """Work like `map`, errors included.
+
+    Only a few tasks are taken ahead, so there can be any number.
+    """
     if jobs == 1:
         yield from map(work, tasks)
         return

@@ -29,7 +29,10 @@ def start_with_pipes(
 
 
 def open_parents_pipes(to_read: int, to_write: int) -> tuple[BinaryIO, BinaryIO]:
-    """No process that this one starts will inherit them."""
+    """Open the two pipes that `start_with_pipes` passed.
+
+    No process that this one starts will inherit them.
+    """
     for end in (to_read, to_write):
         os.set_inheritable(end, False)
     return os.fdopen(to_read, "rb"), os.fdopen(to_write, "wb")

@@ -58,7 +58,7 @@ def allowed_threads(wanted: int) -> int:
 
 
 def limit_own_memory(most: int) -> None:
-    """Also keep this process from leaving a core file if it aborts."""
+    """Limit this process's memory, and keep it from leaving a core file if it aborts."""
     for limit, value in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, most)):
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (value, value))

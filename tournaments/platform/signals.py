@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 
 def on_request_to_stop(handler: Callable[[int], None]) -> None:
-    """Call `handler` with the signal's number on Ctrl-C, on `kill`, and when the terminal closes."""
+    """Call `handler` with the signal's number on Ctrl-C, on `kill`, and on a hang-up."""
     numbers = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is ignored under nohup.
         numbers.append(signal.SIGHUP)

@@ -1,6 +1,6 @@
 """Runs one command, and ends all of its descendants when it ends or when the runner does.
 
-    python -I -S keeper.py CGROUP COMMAND [ARGUMENT ...]
+    python -I -S supervisor.py CGROUP COMMAND [ARGUMENT ...]
 
 The runner holds this process's stdin. The kernel closes it however the runner dies, even by
 `kill -9`. On Linux orphans are handed to this process, so a child cannot escape by starting a new
@@ -19,7 +19,7 @@ _SET_CHILD_SUBREAPER = 36
 
 
 def descendants(root: int) -> list[int]:
-    """The processes below one, parents first. Empty where there is no /proc."""
+    """Return the processes below one, parents first. Where there is no /proc, there are none."""
     children = _listed if os.path.exists("/proc/thread-self/children") else _scanned().get
     found = [root]
     for pid in found:
@@ -28,7 +28,7 @@ def descendants(root: int) -> list[int]:
 
 
 def read(path: str) -> bytes:
-    """A small file under /proc, or nothing if its process has gone."""
+    """Return a small file under /proc, or nothing if its process has gone."""
     try:
         handle = os.open(path, os.O_RDONLY)
     except OSError:
@@ -94,7 +94,7 @@ def _become(cgroup: str, command: list[str]) -> None:
 
 
 def _wait(child: int, woken: int) -> int:
-    """The child's exit code, as a shell gives it. Returns early when told to stop."""
+    """Return the child's exit code as a shell gives it, or return early when told to stop."""
     while True:
         pid, status = os.waitpid(-1, os.WNOHANG)
         if pid == child:

@@ -139,7 +139,10 @@ def _flush(path: Path) -> None:
 
 @contextmanager
 def _explained(path: Path, draft: Path) -> Iterator[None]:
-    """An error names the path that the user gave, since the draft's name means nothing to them."""
+    """Turn an `OSError` into a message.
+
+    An error names the path that the user gave, since the draft's name means nothing to them.
+    """
     try:
         yield
     except OSError as error:

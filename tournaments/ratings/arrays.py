@@ -10,14 +10,17 @@ Floats: TypeAlias = NDArray[np.float64]
 
 
 def total(index: Ints, weights: Floats | Ints | None, size: int) -> Floats:
-    """Sums of the weights, by index."""
+    """Return the sums of the weights, by index."""
     return np.bincount(index.ravel(), None if weights is None else weights.ravel(), size).astype(
         float
     )
 
 
 def outer_sums(bot: Ints, left: Floats, right: Floats, members: Floats, bots: int) -> Floats:
-    """The sum over blocks of the outer product of their values. `members` is each one's length."""
+    """Return the sum over blocks of the outer product of their values.
+
+    `members` is each one's length.
+    """
     sums = np.zeros(bots * bots)
     starts = (np.cumsum(members) - members).astype(np.int64)
     for size in np.unique(members).astype(int):

@@ -12,7 +12,7 @@ from tournaments.ratings.uncertainty import padded
 def score_interval(
     score: float, games: float, blocks: float, squares: float
 ) -> tuple[float, float]:
-    """Wilson's 95% interval, for as many independent games as the blocks are worth.
+    """Return Wilson's 95% interval, for as many independent games as the blocks are worth.
 
     `squares` sums, over blocks, the square of the wins above or below `score`.
     """
@@ -33,9 +33,9 @@ def by_seat(tally: Tally) -> list[SeatResult]:
         for seat, (games, places, won) in enumerate(rows)
         if games
     ]
-    if not (sittings := tally.seat_scores.sittings()):
+    if not (totals := tally.seat_scores.totals()):
         return seats
-    fit = ScoreFit(sittings, len(seats), np.zeros(len(seats), np.int64))
+    fit = ScoreFit(totals, len(seats), np.zeros(len(seats), np.int64))
     return [
         ScoredSeat(r.seat, r.games, r.mean_place, r.win_rate, *fit.figure(r.seat)) for r in seats
     ]

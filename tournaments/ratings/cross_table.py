@@ -29,12 +29,12 @@ class CrossTable:
     """The results as they stood at one moment. It does not change when its tally does."""
 
     pairs: Pairs
-    sittings: Sequence[ScoreTotals]
-    """Only where scores rank."""
+    totals: Sequence[ScoreTotals]
+    """The totals of each block. There are none unless scores rank."""
 
     @classmethod
     def of(cls, tally: Tally) -> Self:
-        return cls(tally.pairs(), tally.scores.sittings() if tally.scores else ())
+        return cls(tally.pairs(), tally.scores.totals() if tally.scores else ())
 
     @property
     def is_empty(self) -> bool:
@@ -81,7 +81,7 @@ class CrossTable:
     ) -> dict[tuple[int, int], tuple[float, float, float]]:
         """Return each bot's mean lead over each rival, with an interval whose unit is the block."""
         parts = []
-        for each in self.sittings:
+        for each in self.totals:
             wanted = np.isin(each.members, range(bots) if among is None else among)
             for left, right in zip(*np.triu_indices(each.members.shape[1], 1), strict=True):
                 rows = wanted[:, left] & wanted[:, right]
@@ -118,7 +118,7 @@ class CrossTable:
 
 
 def margin_of_lead(one: Sequence[float], other: Sequence[float]) -> float:
-    """Return half of the 95% interval of one bot's lead, given each one's score in the same blocks."""
+    """Return half of the 95% interval of one bot's lead, given both bots' scores by block."""
     tally, blocks = Tally(2, by_scores=True), np.arange(len(one))
     tally.add_scores(blocks, np.tile([0, 1], (len(one), 1)), np.column_stack([one, other]))
     cell = CrossTable.of(tally).cells(["one", "other"])[0]

@@ -17,7 +17,10 @@ from tournaments.ratings.stopping import corrections
 from tournaments.ratings.wording import Measure
 
 USUAL_LEAD = 0.06
-"""In standard deviations of one game's difference. For wins and losses, that is about 20 Elo."""
+"""The default lead to test for, in standard deviations of one game's difference.
+
+For wins and losses, that is about 20 Elo.
+"""
 
 
 class Result(NamedTuple):
@@ -33,19 +36,22 @@ class Duel(ABC):
 
     @abstractmethod
     def add(self, mine: Sequence[Result], theirs: Sequence[Result]) -> None:
-        """One round."""
+        """Add one round's results."""
 
     @abstractmethod
     def lead(self, stopped: bool = False) -> tuple[float, float, float]:
-        """The lead and its 95% interval. Say if the test could have `stopped` the games sooner."""
+        """Return the lead and its 95% interval.
+
+        Say if the test could have `stopped` the games sooner.
+        """
 
     @abstractmethod
     def figures(self, stopped: bool = False) -> tuple[str, str]:
-        """The lead and its interval, in words."""
+        """Return the lead and its interval, in words."""
 
     @abstractmethod
     def wanted(self) -> str:
-        """The lead that counts as better, in words."""
+        """Return the lead that counts as better, in words."""
 
     def _with_interval(self, low: float, high: float, stopped: bool) -> tuple[float, float, float]:
         mean, (to_low, to_high) = self.test.mean, corrections(self.test) if stopped else (0, 0)

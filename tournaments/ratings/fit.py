@@ -45,7 +45,7 @@ class Meetings:
         return np.searchsorted(keys, part.first * self.bots + part.second)
 
     def curvature(self, strength: Floats) -> Floats:
-        """Of the negative log-posterior."""
+        """Return the curvature of the negative log-posterior."""
         chance = expected(strength[self.first] - strength[self.second])
         matrix = np.zeros((self.bots, self.bots))
         weight = self.games * chance * (1 - chance)
@@ -60,7 +60,7 @@ class Meetings:
 
 
 def fit(meetings: Meetings) -> Floats:
-    """By Newton's method. The prior centres each connected set of bots on 0."""
+    """Fit the strengths by Newton's method. The prior centres each connected set of bots on 0."""
     first, second, bots = meetings.first, meetings.second, meetings.bots
     strength = np.zeros(bots)
     for _ in range(100):

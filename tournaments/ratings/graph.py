@@ -7,7 +7,7 @@ from tournaments.ratings.fit import Meetings
 
 
 def _links(bots: int, source: Ints, target: Ints) -> list[int]:
-    """For each bot, a bit set of those that it leads to."""
+    """For each bot, return a bit set of those that it leads to."""
     matrix = np.zeros((bots, bots), bool)
     matrix[source, target] = True
     return [int.from_bytes(row, "little") for row in np.packbits(matrix, 1, bitorder="little")]
@@ -36,13 +36,15 @@ def _mutually_reachable(bots: int, source: Ints, target: Ints) -> Ints:
 
 
 def comparable(meetings: Meetings) -> Ints:
-    """Bots share a label if they have met, even through others."""
+    """Return a label for each bot. Bots share a label if they have met, even through others."""
     one, other = meetings.first, meetings.second
     return _mutually_reachable(meetings.bots, np.append(one, other), np.append(other, one))
 
 
 def circles(meetings: Meetings) -> Ints:
-    """Bots share a label if each has scored against the other, even through others.
+    """Return a label for each bot.
+
+    Bots share a label if each has scored against the other, even through others.
 
     Between two circles the results go only one way, and the likelihood alone has no maximum.
     """

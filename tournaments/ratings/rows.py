@@ -22,20 +22,20 @@ class Standing:
 
     @property
     def figure(self) -> tuple[float, float, float]:
-        """What it is ranked by, and that figure's interval."""
+        """The figure that it is ranked by, and that figure's interval."""
         return self.elo, self.low, self.high
 
 
 @dataclass(frozen=True)
 class MatchStanding(Standing):
-    """Where matches rank. The Elo, the mean place and the win rate are then of whole matches."""
+    """A row where matches rank. Its Elo, mean place and win rate are of whole matches."""
 
     matches: int
 
 
 @dataclass(frozen=True)
 class ScoredStanding(Standing):
-    """Where scores rank. `better_than_next` and `group` are then of the score too."""
+    """A row where scores rank. Its `better_than_next` and `group` go by the score too."""
 
     score: float
     """Its mean score a game, were it to meet all the other bots equally often."""
@@ -49,7 +49,7 @@ class ScoredStanding(Standing):
 
 @dataclass(frozen=True)
 class CorrectedStanding(ScoredStanding):
-    """Where `score` has had the luck taken out. These are as the cards fell."""
+    """A row whose `score` has the luck taken out. These fields are as the cards fell."""
 
     raw_score: float
     raw_low: float
@@ -70,7 +70,7 @@ class HeadToHead:
 
 @dataclass(frozen=True)
 class ScoredHeadToHead(HeadToHead):
-    """Where scores rank."""
+    """How one bot fared against another in a game where scores rank."""
 
     lead: float
     """The bot's mean score a game less its rival's, with any luck taken out."""

@@ -1,4 +1,4 @@
-"""Adds scores up. A sitting is all the games that one group played in one block."""
+"""Adds up each bot's scores in each block."""
 
 from dataclasses import dataclass
 
@@ -13,15 +13,15 @@ class ScoreTotals:
 
     block: Ints
     members: Ints
-    """In ascending order."""
+    """The bots of each block, in ascending order."""
     sums: Floats
-    """Of each member's scores."""
+    """The sum of each member's scores."""
     squares: Floats
     games: Floats
 
     @classmethod
     def of(cls, block: Ints, members: Ints, scores: Floats) -> "ScoreTotals":
-        """From a row for each game."""
+        """Add up the scores, from a row for each game."""
         order = np.argsort(members, axis=1)
         members, scores = (
             np.take_along_axis(members, order, 1),
@@ -51,8 +51,8 @@ class ScoreTally:
     def add(self, block: Ints, members: Ints, scores: Floats) -> None:
         self._parts.setdefault(members.shape[1], []).append(ScoreTotals.of(block, members, scores))
 
-    def sittings(self) -> list[ScoreTotals]:
-        """One for each size of group."""
+    def totals(self) -> list[ScoreTotals]:
+        """Return the totals, with one set for each size of group."""
         for parts in self._parts.values():
             parts[:] = parts if len(parts) == 1 else [ScoreTotals.joined(parts)]
         return [parts[0] for parts in self._parts.values()]

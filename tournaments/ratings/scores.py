@@ -16,7 +16,7 @@ from tournaments.ratings.t_distribution import critical
 from tournaments.ratings.uncertainty import padded
 
 _RIDGE = 1e-10
-"""As a share of all the games. It settles only what they leave open."""
+"""A slight pull towards zero, as a share of all the games. It settles what they leave open."""
 
 
 def _level(values: Floats) -> Floats:
@@ -34,23 +34,23 @@ class _Part:
     effects: Floats
     inverse: Floats
     surplus: Floats
-    """Over the fit, for each member of each sitting."""
+    """How far each member of each block scored above the fit."""
     pull: Floats
-    """Each sitting's leverage: the share of its own surplus that the fit has taken up."""
+    """Each block's leverage: the share of its own surplus that the fit has taken up."""
 
 
 def _fit(
-    sittings: Sequence[ScoreTotals], bots: int, centre: float, part: Callable[[Floats], Floats]
+    totals: Sequence[ScoreTotals], bots: int, centre: float, part: Callable[[Floats], Floats]
 ) -> _Part:
-    ridge = _RIDGE * sum(each.games.sum() for each in sittings)
+    ridge = _RIDGE * sum(each.games.sum() for each in totals)
     curvature, sums = np.eye(bots) * ridge, np.zeros(bots)
-    for each in sittings:
+    for each in totals:
         cells = each.members[:, :, None], each.members[:, None, :]
         np.add.at(curvature, cells, each.games[:, None, None] * part(np.eye(each.members.shape[1])))
         sums += total(each.members, part(each.sums - centre * each.games[:, None]), bots)
     inverse = np.asarray(np.linalg.inv(curvature), float)
     effects, surplus, pull = inverse @ sums, [], []
-    for each in sittings:
+    for each in totals:
         fitted = (centre + effects[each.members]) * each.games[:, None]
         surplus.append(part(each.sums - fitted).ravel())
         shape = part(np.eye(each.members.shape[1]))
@@ -59,19 +59,19 @@ def _fit(
     return _Part(effects, inverse, np.concatenate(surplus), np.concatenate(pull))
 
 
-def lead_surplus(sittings: ScoreTotals, bots: int) -> Floats:
-    """How far each member's lead over its table was above what the bots' effects explain."""
-    return _fit([sittings], bots, 0, _lead).surplus.reshape(sittings.sums.shape)
+def lead_surplus(totals: ScoreTotals, bots: int) -> Floats:
+    """Return how far each member's lead over its table was above what the bots' effects explain."""
+    return _fit([totals], bots, 0, _lead).surplus.reshape(totals.sums.shape)
 
 
 class ScoreFit:
     """Bots with one `label` have met, even through others. At least one game has been played."""
 
-    def __init__(self, sittings: Sequence[ScoreTotals], bots: int, label: Ints) -> None:
+    def __init__(self, totals: Sequence[ScoreTotals], bots: int, label: Ints) -> None:
         def flat(column: Callable[[ScoreTotals], Floats | Ints]) -> Floats:
-            """A value for each member of each sitting."""
-            values = [column(each).reshape(len(each.block), -1) for each in sittings]
-            pairs = zip(values, sittings, strict=True)
+            """Return a value for each member of each block."""
+            values = [column(each).reshape(len(each.block), -1) for each in totals]
+            pairs = zip(values, totals, strict=True)
             return np.concatenate([np.broadcast_to(v, e.members.shape).ravel() for v, e in pairs])
 
         bot, games = flat(lambda e: e.members).astype(np.int64), flat(lambda e: e.games)
@@ -100,9 +100,9 @@ class ScoreFit:
 
         self.scores = np.full(bots, centre)
         self._df, influences = self._blocks, []
-        rows = np.concatenate([np.full(len(e.block), e.members.shape[1]) for e in sittings])
+        rows = np.concatenate([np.full(len(e.block), e.members.shape[1]) for e in totals])
         for part, mix in mixes.items():
-            fitted = _fit(sittings, bots, centre, part)
+            fitted = _fit(totals, bots, centre, part)
             self.scores += mix @ fitted.effects
             if np.abs(fitted.surplus).max() > 1e-6 * self._spread**0.5:
                 pull = total(block, np.repeat(fitted.pull / rows, rows), self._all_blocks)
@@ -122,7 +122,7 @@ class ScoreFit:
         return round(score, 6) + 0, round(score - margin, 6), round(score + margin, 6)
 
     def error(self, one: int, other: int | None = None) -> tuple[float, float]:
-        """The standard error of a score or of a difference, and its df."""
+        """Return the standard error of a score or of a difference, and its df."""
         both = [one] if other is None else [one, other]
         signs = np.array([1, -1][: len(both)])
         observed = float(signs @ self._observed[np.ix_(both, both)] @ signs)

@@ -49,7 +49,10 @@ class SequentialTest:
     def of_elo(
         cls, elo0: float = 0, elo1: float = 20, alpha: float = 0.05, beta: float = 0.05
     ) -> Self:
-        """A block's value is the share of its games in which the bot placed above its rival."""
+        """Make a test between two leads in Elo.
+
+        A block's value is the share of its games in which the bot placed above its rival.
+        """
         check_leads("elo", elo0, elo1, 1000)
         return cls(score_of(elo0), score_of(elo1), alpha, beta, swing=1)
 
@@ -71,7 +74,9 @@ class SequentialTest:
         return 0 if self.high is None else self._against(self.low) - self._against(self.high)
 
     def variance(self, blocks: int) -> float:
-        """Of a block's value, as the test would take it after so many blocks like those so far."""
+        """Return the variance of a block's value, as the test would take it after so many blocks
+        like these.
+        """
         plain, of_a_swing = (
             self.squares / max(self.blocks - 1, 1),
             self.swing**2 / max(blocks - 1, 1),
@@ -79,7 +84,10 @@ class SequentialTest:
         return plain + of_a_swing if self.unbounded else max(plain, of_a_swing)
 
     def _against(self, mean: float) -> float:
-        """With a long tail on that mean's side, a sample that lacks the tail says less."""
+        """Return the variance to test a mean with.
+
+        With a long tail on that mean's side, a sample that lacks the tail says less.
+        """
         gap, df = self.mean - mean, max(self.blocks - 1, 1)
         if not self.unbounded:
             return self.blocks * gap**2 / (2 * self.variance(self.blocks))
@@ -89,7 +97,7 @@ class SequentialTest:
 
     @property
     def verdict(self) -> bool | None:
-        """True for better, False for not better, and None while undecided."""
+        """Its value is True for better, False for not better, and None while undecided."""
         lower, upper = self.bounds
         if self.blocks < MIN_BLOCKS or lower < self.evidence < upper:
             return None

@@ -37,7 +37,7 @@ class Ratings:
         return [bot for bot in played if self._circle[bot] != main[self._label[bot]]]
 
     def _limits(self, bot: int) -> tuple[float, str | None]:
-        """A half-width for a bot whose results against other circles all go one way.
+        """Return a half-width for a bot whose results against other circles all go one way.
 
         It reaches the strength at which so clean a sweep, block after block, has a 2.5% chance.
         """
@@ -57,7 +57,9 @@ class Ratings:
         return float(width), next(iter(widths)) if len(widths) == 1 else None
 
     def margin(self, bot: int, other: int | None = None) -> tuple[float, float]:
-        """Half of the 95% interval of a strength or of a difference, and its df."""
+        """Return half of the 95% interval of a strength or of a difference, and its degrees of
+        freedom.
+        """
         if not self._uncertainty.blocks[bot]:
             return 1.96 * PRIOR_ELO / ELO, 1000
         if other is not None and self._circle[bot] != self._circle[other]:
@@ -79,7 +81,10 @@ class Ratings:
         names: Sequence[str],
         anchor: tuple[int, float] | None = None,
     ) -> list[Standing]:
-        """Best first. With an anchor, its group's intervals are of the difference from it."""
+        """Return the rows, best first.
+
+        With an anchor, its group's intervals are of the difference from it.
+        """
         tally = self._tally
         sizes = np.bincount(self._label, minlength=1)
         shown = {bot: self._row(bot, name, anchor) for bot, name in enumerate(names)}
@@ -96,7 +101,7 @@ class Ratings:
         ]
 
     def compared(self, rows: Sequence[Standing], names: Sequence[str]) -> list[Standing]:
-        """Some of the rows, each compared with the next of those."""
+        """Return these rows, each compared with the next of them."""
         ids = {name: bot for bot, name in enumerate(names)}
         chances = [self.chance_better(ids[a.bot], ids[b.bot]) for a, b in pairwise(rows)]
         return [
@@ -136,12 +141,12 @@ class Ratings:
 class ScoreRatings(Ratings):
     """Ranked by score. The Elo, from the places, stands beside it."""
 
-    def __init__(self, tally: Tally, sittings: Sequence[ScoreTotals]) -> None:
+    def __init__(self, tally: Tally, totals: Sequence[ScoreTotals]) -> None:
         super().__init__(tally)
-        if all(each.members.shape[1] == 1 for each in sittings):
+        if all(each.members.shape[1] == 1 for each in totals):
             self._label = np.zeros_like(self._label)  # They never meet, and need not.
-        self._fit = ScoreFit(sittings, tally.bots, self._label) if sittings else None
-        raw = tally.raw_scores.sittings()
+        self._fit = ScoreFit(totals, tally.bots, self._label) if totals else None
+        raw = tally.raw_scores.totals()
         self._raw = ScoreFit(raw, tally.bots, self._label) if raw else None
 
     def chance_better(self, bot: int, other: int) -> float | None:
@@ -160,11 +165,11 @@ class ScoreRatings(Ratings):
 
 
 def ratings_of(tally: Tally) -> Ratings:
-    return ScoreRatings(tally, tally.scores.sittings()) if tally.scores else Ratings(tally)
+    return ScoreRatings(tally, tally.scores.totals()) if tally.scores else Ratings(tally)
 
 
 def _shift_to(gaps: Floats, games: Floats, score: float) -> float:
-    """How far the gaps must shrink for the expected score to fall to `score`."""
+    """Return how far the gaps must shrink for the expected score to fall to `score`."""
     low, high = 0.0, 64.0
     for _ in range(24):
         middle = (low + high) / 2
@@ -174,7 +179,7 @@ def _shift_to(gaps: Floats, games: Floats, score: float) -> float:
 
 
 def anchored(anchor: tuple[str, float] | None, names: Sequence[str]) -> tuple[int, float] | None:
-    """A bot's name and rating, as `Ratings.standings` takes them."""
+    """Return a bot's name and rating, as `Ratings.standings` takes them."""
     if anchor is None:
         return None
     name, elo = anchor

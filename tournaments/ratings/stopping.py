@@ -28,7 +28,7 @@ def _noise() -> Floats:
 
 
 def corrections(test: SequentialTest) -> tuple[float, float]:
-    """What to add to the low end and the high end of an interval that ignores the stopping."""
+    """Return what to add to each end of an interval that ignores the stopping."""
     if test.high is None or test.blocks <= MIN_BLOCKS:
         return 0, 0
     looks = np.unique(np.linspace(MIN_BLOCKS, test.blocks, _LOOKS).round())

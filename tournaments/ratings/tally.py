@@ -19,7 +19,7 @@ class Pairs:
     first: Ints
     second: Ints
     wins: Floats
-    """Of `first`. A tie is half a win."""
+    """How often `first` beat `second`. A tie is half a win."""
     games: Floats
     ties: Floats
 
@@ -31,7 +31,10 @@ class Pairs:
         return Pairs(*(getattr(self, field.name)[which] for field in fields(self)))
 
     def parts(self) -> Iterator["Pairs"]:
-        """Whole blocks, some at a time. The rows are kept narrow, and are widened for sums."""
+        """Yield whole blocks, some at a time.
+
+        The rows are kept narrow, and are widened for sums.
+        """
         start = 0
         while start < len(self.block):
             last = self.block[min(start + _AT_ONCE, len(self.block) - 1)]
@@ -57,7 +60,7 @@ class Tally:
         self.scores = ScoreTally() if by_scores else None
         self.places_as_scores = False
         self.raw_scores = ScoreTally()
-        """Only where `scores` have had the luck taken out."""
+        """The scores as the cards fell. They are kept only if `scores` has the luck taken out."""
         self.seat_scores = ScoreTally()
         """Its members are the seats."""
         self.bots = 0
@@ -78,7 +81,10 @@ class Tally:
         self.bots = bots
 
     def add_seats(self, block: Ints, places: Ints, scores: Floats | None, sides: int) -> None:
-        """A row for each game, and a column for each seat. Partners each have their side's win."""
+        """Add results by seat, from a row for each game and a column for each seat.
+
+        Partners each have their side's win.
+        """
         best = places == places.min(axis=1, keepdims=True)
         self.seat_games += len(places)
         self.seat_places += places.sum(axis=0)
@@ -90,7 +96,9 @@ class Tally:
     def add(
         self, block: Ints, bots: Ints, places: Ints | Floats, scores: Floats | None = None
     ) -> None:
-        """Games with one number of sides: a row for each game, and a column for each side."""
+        """Add games that have one number of sides, from a row for each game and a column for each
+        side.
+        """
         best = places == places.min(axis=1, keepdims=True)
         self.games += total(bots, None, self.bots)
         self.places += total(bots, places, self.bots)
@@ -109,11 +117,14 @@ class Tally:
             self._parts.append(_by_block(*rows))
 
     def add_scores(self, block: Ints, bots: Ints, scores: Floats) -> None:
-        """As `add`, where the places follow from the scores."""
+        """Work like `add`, where the places follow from the scores."""
         self.add(block, bots, 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2), scores)
 
     def pairs(self) -> Pairs:
-        """Parts that are in order of block, as from a store, are merged only where they touch."""
+        """Return every pair's results, by block.
+
+        Parts that are in order of block, as from a store, are merged only where they touch.
+        """
         if len(self._parts) != 1:
             done: list[Pairs] = []
             parts, self._parts = self._parts[::-1], []
@@ -148,7 +159,10 @@ def _merged_parts(parts: list[Pairs]) -> Pairs:
 
 
 def _by_block(block: Ints, pair: Ints, *amounts: Floats) -> Pairs:
-    """Halves are exact in single precision, far beyond the games that a block can have."""
+    """Add up the rows of each pair in each block.
+
+    Halves are exact in single precision, far beyond the games that a block can have.
+    """
     kinds, kind = np.unique(pair, return_inverse=True)
     width = max(len(kinds), 1)
     keys, index = np.unique(block.astype(np.int64) * width + kind, return_inverse=True)

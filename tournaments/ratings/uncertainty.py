@@ -16,7 +16,7 @@ ENOUGH = 20
 
 
 def padded(observed: float, independent: float, worst: float, blocks: float) -> float:
-    """A variance that errs on the wide side when few blocks stand behind it.
+    """Return a variance that errs on the wide side when few blocks stand behind it.
 
     `independent` is what it would be if no two results were correlated, and `worst` what it would
     be if each block were one result. Few blocks can agree by chance, so up to one block of the
@@ -68,7 +68,7 @@ class Uncertainty:
         self._rivals += total(entry_bot, members[entry_block] - 1, bots)
 
     def error(self, one: int, other: int | None = None) -> tuple[float, float]:
-        """The standard error of a centred strength or of a difference, and its df."""
+        """Return the standard error of a centred strength or of a difference, and its df."""
         both = [one] if other is None else [one, other]
         signs = np.array([1, -1][: len(both)])
         observed = float(signs @ self._observed[np.ix_(both, both)] @ signs)

@@ -42,7 +42,7 @@ class Measure:
         return self.name[0].upper() + self.name[1:] if " " in self.name else self.name
 
     def digits(self, margins: Iterable[float]) -> int:
-        """Enough for two figures of a typical interval's half-width."""
+        """Return enough decimals to show two figures of a typical interval's half-width."""
         typical = median_low([margin * self.factor for margin in margins if margin > 0] or [0.1])
         return min(max(1 - math.floor(math.log10(typical)), 0), 6)
 
@@ -54,7 +54,7 @@ class Measure:
 
 
 class Wording:
-    """For the rows of one table, so that they have the same digits."""
+    """Words the rows of one table, so that they all have the same digits."""
 
     def __init__(self, rows: Iterable[Standing], measure: Measure) -> None:
         scored = [row for row in rows if isinstance(row, ScoredStanding)]
@@ -70,7 +70,7 @@ class Wording:
         return self.number(row.figure[0]) if self.by_scores else elo(row)
 
     def raw(self, row: Standing) -> str:
-        """Before the luck was taken out."""
+        """Return the score from before the luck was taken out."""
         if not isinstance(row, CorrectedStanding):
             return ""
         margin = self.number(row.raw_high - row.raw_score).lstrip("+")
@@ -83,7 +83,7 @@ class Wording:
 
 
 class PairWording:
-    """For the cells of one cross-table: the lead where scores rank, and otherwise the share."""
+    """Words the cells of a cross-table: the lead where scores rank, and otherwise the share."""
 
     def __init__(self, cells: Iterable[HeadToHead], measure: Measure) -> None:
         scored = [cell for cell in cells if isinstance(cell, ScoredHeadToHead)]
@@ -97,7 +97,7 @@ class PairWording:
 
     @property
     def meaning(self) -> str:
-        """What a cell's figure is, as the start of a sentence."""
+        """The meaning of a cell's figure, as the start of a sentence."""
         if not self.by_scores:
             return (
                 f"The share of their {self.measure.counted} in which each bot placed above each "
@@ -117,7 +117,7 @@ class PairWording:
         return f"{100 * cell.low:.0f}–{100 * cell.high:.0f}"
 
     def shade(self, cell: HeadToHead) -> int:
-        """From 0 for the heaviest loss, through 5 for level, to 10."""
+        """Return a shade, from 0 for the heaviest loss, through 5 for level, to 10."""
         if not isinstance(cell, ScoredHeadToHead):
             return round(10 * cell.score)
         steps = math.ceil(4 * abs(cell.lead) / self._widest) if cell.lead else 0

@@ -24,7 +24,7 @@ def points(score: float, signed: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Announcer:
-    """For one match. The seat `you`, if there is one, is spoken to."""
+    """Puts one match's events into words. The seat `you`, if there is one, is spoken to."""
 
     setup: Setup
     names: Sequence[str]

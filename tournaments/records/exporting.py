@@ -63,7 +63,7 @@ class ExportedGame:
     ends_match: bool
     check: str
     match_places: list[int] | None = None
-    """Only in the last game of a match, like `match_scores`."""
+    """This is given only in the last game of a match, like `match_scores`."""
     match_scores: list[float] | None = None
 
     @classmethod
@@ -82,7 +82,7 @@ def exported(store: Store) -> Iterator[Record]:
 
 
 def lines(store: Store, form: str) -> Iterator[str]:
-    """Every game: as JSON, or in one of its game's own formats."""
+    """Yield every game: as JSON, or in one of its game's own formats."""
     if form == "json":
         yield from (record.to_line(store.setup.game) for record in exported(store))
         return
@@ -104,7 +104,7 @@ def lines(store: Store, form: str) -> Iterator[str]:
 
 
 def turn_lines(store: Store, bot: str | None) -> Iterator[str]:
-    """Every decision that a bot made itself, or every one of this bot's."""
+    """Yield every decision that a bot made itself, or every one of this bot's."""
     if bot is not None:
         store.bot_id(bot)
     for excerpt in Excerpt.every_match(store):

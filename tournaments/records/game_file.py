@@ -48,7 +48,9 @@ def as_json(store: Store, excerpt: Excerpt) -> dict[str, Any]:
 
 
 def read_game_file(path: Path) -> GameFile | None:
-    """None if it is something else, such as a store or a published tournament."""
+    """Read the file, or return None if it is something else, such as a store or a published
+    tournament.
+    """
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         return None
     try:

@@ -49,7 +49,10 @@ def _cards_seen_by(viewer: int, event: Event) -> tuple[str, ...]:
 
 
 def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
-    """Each event keeps only the cards that the viewer may see, and `HIDDEN` for the others."""
+    """Return the table as the viewer sees it.
+
+    Each event keeps only the cards that the viewer may see, and `HIDDEN` for the others.
+    """
     seats = range(match.seats) if viewer == EVERYONE else [viewer]
     views = [match.view(seat) for seat in seats]
     piles: dict[tuple[str, int], Pile] = {}
@@ -71,7 +74,7 @@ def frame(match: Match, viewer: int, events: Sequence[Event]) -> Frame:
 
 
 def frames(excerpt: Excerpt, viewers: Sequence[int]) -> Iterator[list[Frame]]:
-    """Of its last game, for each viewer: after the deal, and after each move."""
+    """Yield each viewer's frame of the last game, after the deal and after each move."""
     match, told = excerpt.at_last_game(), 0
     for _ in chain(steps(match, excerpt.last), [None]):
         yield [frame(match, viewer, match.events[told:]) for viewer in viewers]

@@ -35,7 +35,7 @@ class Evidence:
     setup: Setup
     stretches: list[Stretch]
     bots: list[Entry]
-    """In their public form. A file of version 1 has none."""
+    """The bots in their public form. A file of version 1 has none."""
     amendments: list[Amendment]
     records: Iterator[Record]
 
@@ -99,7 +99,7 @@ def publish(store: Store, path: Path, force: bool = False) -> int:
 
 @contextmanager
 def open_evidence(place: Path) -> Iterator[Evidence]:
-    """From a tournament's folder, its store, or its published file."""
+    """Open a tournament's folder, its store, or its published file."""
     start = b"SQLite"
     if place.is_file():
         with place.open("rb") as file:

@@ -90,7 +90,7 @@ class Excerpt:
                 yield cls(store.setup, records, store.stretch_of(records[0].block).secret)
 
     def twins(self, store: Store) -> list[Self]:
-        """The same deal in the block's other rotations."""
+        """Return the same deal in the block's other rotations."""
         last, size = self.last, self.setup.group_size
         first = (last.match - 1) // size * size + 1
         others = (
@@ -139,13 +139,16 @@ class Decision(NamedTuple):
 
     record: Record
     number: int
-    """Of the move, from 1."""
+    """The move's number, from 1."""
     turn: pb.Turn
     move: Move
 
 
 def decisions(excerpt: Excerpt, seats: Container[int], from_game: int = 1) -> Iterator[Decision]:
-    """The turns are as they were sent, but for their ids and time left."""
+    """Yield the turns that these seats answered.
+
+    The turns are as they were sent, but for their ids and time left.
+    """
     match, ids = excerpt.at_first_game(), count(1)
     feed = Feed(match)
     for record in excerpt.records:
@@ -159,7 +162,7 @@ def decisions(excerpt: Excerpt, seats: Container[int], from_game: int = 1) -> It
 
 
 def remarks_of(store: Store, record: Record, viewer: int) -> dict[int, str]:
-    """What the viewer's own seat printed at each move, and under 0 at the end."""
+    """Return what the viewer's own seat printed at each move, and under 0 at the end."""
     found: dict[int, str] = {}
     if viewer >= 0:
         bot = store.bot_id(record.bots[viewer])
@@ -170,7 +173,7 @@ def remarks_of(store: Store, record: Record, viewer: int) -> dict[int, str]:
 
 
 def outcome(record: Record) -> list[tuple[int, str, float | None]]:
-    """Each bot's place, name and score, best first."""
+    """Return each bot's place, name and score, best first."""
     scores = record.scores or [None] * len(record.bots)
     once = dict.fromkeys(zip(record.places, record.bots, scores, strict=True))
     return sorted(once, key=lambda each: each[:2])

@@ -12,7 +12,7 @@ SHOWN = 5
 
 
 class Contrast(NamedTuple):
-    """One deal. With rotations, it is the two games in which each bot had the same seat."""
+    """How two bots fared with one deal. With rotations, it is the games where each had the seat."""
 
     gap: float
     ours: Record

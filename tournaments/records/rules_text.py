@@ -14,7 +14,7 @@ _SUITS = {"s": "♠", "c": "♣", "d": "♦", "h": "♥"}
 
 
 def as_drawn(words: str) -> str:
-    """With `Ts` as 10♠."""
+    """Return the words with each card as it is drawn, such as 10♠ for `Ts`."""
     return _CARD.sub(lambda card: card[1].replace("T", "10") + _SUITS[card[2]], words)
 
 
@@ -26,7 +26,7 @@ def lesson(ruleset: Ruleset) -> Sequence[str | Example]:
 
 
 def nearest_preset(ruleset: Ruleset) -> tuple[str | None, dict[str, Value]]:
-    """And the options that differ from it."""
+    """Return the preset that is nearest to these rules, and the options that differ from it."""
     game = ruleset.game
 
     def changes(preset: str | None) -> dict[str, Value]:
@@ -37,7 +37,7 @@ def nearest_preset(ruleset: Ruleset) -> tuple[str | None, dict[str, Value]]:
 
 
 def rules_lines(ruleset: Ruleset) -> str:
-    """The lines of a `[rules]` section that give these rules."""
+    """Return the lines of a `[rules]` section that give these rules."""
     preset, changed = nearest_preset(ruleset)
     given = {"preset": preset, **changed} if preset else changed
     return "".join(
@@ -46,7 +46,7 @@ def rules_lines(ruleset: Ruleset) -> str:
 
 
 def sandbox_note(setup: Setup) -> str:
-    """What follows "Sandbox:" wherever results are checked or published."""
+    """Return what follows "Sandbox:" wherever results are checked or published."""
     if setup.sandbox:
         return "on. No bot could read the deals or its rivals' files."
     return "off (sandbox = false). The host trusted the bots not to read the deals or each other."

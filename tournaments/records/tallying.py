@@ -22,7 +22,7 @@ class _Results:
     unit: Ints
     """The block, or whatever else the intervals treat as one observation."""
     number: Ints
-    """Of the game in its match."""
+    """The game's number in its match."""
     is_last: Ints
     bots: Ints
     places: Ints
@@ -116,15 +116,15 @@ def tally_store(
 def standings_of(
     store: Store, ratings: Ratings, anchor: tuple[int, float] | None = None
 ) -> list[Standing]:
-    """Best first, without anyone who is disqualified."""
+    """Return the standings, best first, without anyone who is disqualified."""
     names = store.names()
     struck = {names[bot] for bot in store.struck_bots()}
     return [row for row in ratings.standings(list(names.values()), anchor) if row.bot not in struck]
 
 
 def score_totals_in(store: Store) -> ScoreTotals | None:
-    """Of what ranks the bots: their scores, or else minus their places."""
+    """Return the totals of what ranks the bots: their scores, or else minus their places."""
     tally = Tally(len(store.names()), store.setup.seats, by_scores=True)
     tally.places_as_scores = store.setup.ranking.rank_by != "scores"
     scores = tally_store(store, tally).scores
-    return next(iter(scores.sittings() if scores else ()), None)
+    return next(iter(scores.totals() if scores else ()), None)

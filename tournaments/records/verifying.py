@@ -194,7 +194,10 @@ def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]
 def _in_lots(
     matches: Iterator[tuple[Fixture, list[Record]]],
 ) -> Iterator[list[tuple[Fixture, list[Record]]]]:
-    """What was read before an error comes before it, so that the first fault is the one told."""
+    """Yield the matches in lots.
+
+    What was read before an error comes before it, so that the first fault is the one told.
+    """
     lot, games = [], 0
     try:
         for match in matches:
@@ -210,7 +213,7 @@ def _in_lots(
 
 
 def _check_lot(setup: Setup, lot: list[tuple[Fixture, list[Record]]]) -> list[str]:
-    """Each game's checksum."""
+    """Check some matches, and return each game's checksum."""
     ruleset = setup.ruleset()
     try:
         checksums = []
@@ -223,7 +226,10 @@ def _check_lot(setup: Setup, lot: list[tuple[Fixture, list[Record]]]) -> list[st
 
 
 def _check_match_result(setup: Setup, records: Sequence[Record]) -> None:
-    """A store has none, and nor has a file that an earlier release published."""
+    """Check any result that the games give for their match.
+
+    A store has none, and nor has a file that an earlier release published.
+    """
     if any(record.match_result for record in records):
         unmarked = (replace(record, match_result=None) for record in records)
         for given, true in zip(records, with_match_results(setup, unmarked), strict=True):

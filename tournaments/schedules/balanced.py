@@ -35,7 +35,10 @@ def balanced_rounds(bots: int, seats: int) -> Iterator[list[tuple[int, ...]]]:
 
 
 def pooled_rounds(bots: int, seats: int, pool: int) -> Iterator[list[tuple[int, ...]]]:
-    """Each season divides the bots afresh into pools, and only those in one pool meet."""
+    """Yield the rounds of a balanced schedule with pools.
+
+    Each season divides the bots afresh into pools, and only those in one pool meet.
+    """
     cuts = [min(table * seats, bots) for table in pool_cuts(bots, seats, pool)]
     for season in count():
         lots = hashlib.shake_128(f"pools/{season}".encode()).digest(4 * bots)

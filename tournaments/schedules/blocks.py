@@ -19,7 +19,7 @@ def rotations(
     sides: Sequence[int] = (),
     copy_of: tuple[int, int] | None = None,
 ) -> list[Fixture]:
-    """A block's matches. Each rotation moves every bot one side to the right.
+    """Return a block's matches. Each rotation moves every bot one side to the right.
 
     `copy_of` is the first block with these deals, and which copy this is. A copy's rotations count
     on from those before it, so that they get other processes.
@@ -40,7 +40,7 @@ def rotations(
 
 
 def circular_order(group: Sequence[int], index: int) -> Group:
-    """One of the ways to sit around a table. Successive indexes go through them all."""
+    """Return one of the ways to sit around a table. Successive indexes go through them all."""
     order, left = [group[0]], list(group[1:])
     index %= factorial(len(left))
     while left:

@@ -5,7 +5,7 @@ SEASON = 25
 
 
 def pool_cuts(bots: int, seats: int, pool: int) -> list[int]:
-    """The table of a round at which each pool begins, and then the number of tables."""
+    """Return the table of a round at which each pool begins, and then the number of tables."""
     tables = -(-bots // seats)
     pools = -(-tables // (pool // seats))
     return [tables * number // pools for number in range(pools + 1)]

@@ -45,7 +45,7 @@ class TimedSchedule(Schedule):
         save: Callable[[int, float], None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`save` is given the rounds dealt and the seconds spent, before any new round is played."""
+        """`save` is given the rounds dealt and the seconds spent, before a new round begins."""
         self._dealt, self._budget, self._save, self._clock = dealt, budget, save, clock
         self._began = clock() - budget.spent
         self._rounds, self._groups = dealt.setup.format.rounds, groups_in_a_round(dealt.setup)

@@ -23,7 +23,7 @@ class Busy(Failure):
 
 
 def locate(place: Path) -> Path:
-    """The store in a tournament's folder. The file itself will do too."""
+    """Return the store in a tournament's folder. The file itself will do too."""
     path = place / FILE_NAME if place.is_dir() else place
     if not path.is_file():
         problem = "holds no tournament" if place.is_dir() else "does not exist"
@@ -105,7 +105,10 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
 
 @contextmanager
 def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
-    """One moment of the store, in any format. A change here is safe beside a running writer."""
+    """Open one moment of the store, in any format.
+
+    A change here is safe beside a running writer.
+    """
     with explained(path):
         db = _connect(path, "mode=rw") if write else _connect_to_read(path)
         with closing(db), db:
@@ -116,7 +119,7 @@ def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]
 
 @contextmanager
 def held_open(path: Path) -> Iterator[sqlite3.Connection]:
-    """For the one writer of a run or a contest, who holds `sole_runner`."""
+    """Open the store for the one writer of a run or a contest, who holds `sole_runner`."""
     with explained(path), closing(_connect(path, "mode=rw")) as db:
         try:
             # In WAL mode readers and the writer never wait for each other. But it works through
@@ -133,7 +136,10 @@ def held_open(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
-    """The file appears whole or not at all. Only its owner can read it, as it holds the secret."""
+    """Yield a new database that will become `path`.
+
+    The file appears whole or not at all. Only its owner can read it, as it holds the secret.
+    """
     with writing_file(path, private=True) as draft:
         with explained(path), closing(sqlite3.connect(draft, isolation_level=None)) as db:
             db.row_factory = sqlite3.Row
@@ -158,7 +164,7 @@ def create(path: Path, fill: Callable[[sqlite3.Connection], None]) -> None:
 
 
 def copy(source: Path, destination: Path) -> None:
-    """Safe while the source is being written to."""
+    """Copy a store, even while it is being written to."""
     with transaction(source) as db, _drafted(destination) as target:
         db.backup(target)
         target.execute("PRAGMA journal_mode = DELETE")

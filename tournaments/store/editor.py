@@ -49,7 +49,7 @@ class Editor(Store):
         self._insert("amendments", "after, what, bot, value", [astuple(e) for e in amendments])
 
     def reveal(self) -> None:
-        """Every secret."""
+        """Mark every secret as revealed."""
         self._db.execute("UPDATE stretches SET revealed = 1 WHERE NOT revealed")
 
     def reveal_blocks(self, blocks: Iterable[int]) -> None:
@@ -76,7 +76,7 @@ class Editor(Store):
         self._db.execute("DELETE FROM remarks WHERE bot = ? AND upto < ?", (bot, upto - REMARKS))
 
     def drop_games_after_gaps(self) -> int:
-        """A game follows from those before it in its match. Returns how many had to go."""
+        """Delete each game that follows a missing one in its match, and return how many."""
         stranded, kept = [], (0, 0)
         for match, number in self.numbers():
             if number == 1 or (match, number - 1) == kept:

@@ -18,7 +18,7 @@ class TournamentFacts(Repository):
     """Whether it has no file, so that it can never be resumed."""
     students = Fact[Sequence[Json]](())
     sources = Fact[Sequence[Json] | None](None)
-    """Where its bots were when it was last run."""
+    """Where the tournament's bots were when it was last run."""
     duration = Fact(0.0)
     """The longest time budget that it has been given, in seconds."""
     seconds = Fact(0.0)
@@ -46,7 +46,7 @@ class ContestFacts(TournamentFacts):
     """Whether the host has closed submissions by hand."""
     join_code = Fact[str | None](None)
     host_token = Fact("")
-    """Its hash."""
+    """The hash of the host's token."""
     season = Fact(1)
     changes = Fact[Json | None](None)
     """What this season sets in place of the file's game, seats, rules and title."""

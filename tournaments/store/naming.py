@@ -37,7 +37,7 @@ def display_names_of(store: Store, public: bool) -> DisplayNames:
 
 
 def display_names_of_season(folder: Path, public: bool) -> DisplayNames:
-    """An earlier season keeps its own disqualifications, and follows today's names."""
+    """Return an earlier season keeps its own disqualifications, and follows today's names."""
     with reading(folder) as store:
         naming = store.people.display_names(public)
     if folder.parent.name == SEASONS:
@@ -61,7 +61,7 @@ def display_names_for_host(students: Sequence[Student]) -> DisplayNames:
 
 
 def _public_field(store: Store, students: list[Student]) -> DisplayNames:
-    """A display name that two have chosen, or that is another bot's, counts for neither."""
+    """Return a display name that two have chosen, or that is another bot's, counts for neither."""
     exposed = {student.bot for student in students if student.bot == student.name}
     by_source = sorted(store.entries(), key=lambda entry: entry.source)
     named = (entry.name for entry in by_source if entry.name in exposed)

@@ -63,11 +63,11 @@ class Store(Repository):
         return dict(self._db.execute("SELECT id, name FROM bots ORDER BY id"))
 
     def has_real_names(self, naming: DisplayNames) -> bool:
-        """Whether its hashes cover a name that the public may not see."""
+        """Say whether its hashes cover a name that the public may not see."""
         return any(map(naming.is_exposed, self.stored_names().values()))
 
     def struck_bots(self) -> list[int]:
-        """Those of disqualified entrants. No game that they played in counts."""
+        """Return the bots of disqualified entrants. No game that they played in counts."""
         names = self.stored_names() if self.naming and self.naming.struck else {}
         return [bot for bot, name in names.items() if self.naming and self.naming.is_struck(name)]
 
@@ -75,7 +75,7 @@ class Store(Repository):
         return {name: bot for bot, name in self.names().items()}
 
     def bot_id(self, name: str) -> int:
-        """By the name that is shown, or else by the one that is stored."""
+        """Find a bot by the name that is shown, or else by the one that is stored."""
         ids = {name: bot for bot, name in self.stored_names().items()} | self.ids()
         if name not in ids:
             raise InputError(f"{self.path.parent} has no bot {name!r}. {suggest(name, self.ids())}")
@@ -86,7 +86,7 @@ class Store(Repository):
         return [Entry(**row) for row in self._db.execute(query)]
 
     def students(self) -> list[Student]:
-        """Those behind a folder of submissions."""
+        """Return the students behind a folder of submissions."""
         return [
             # In an older store a bot has its student's name.
             Student(**{"bot": each["name"] if each["name"] in self.setup.bots else "", **each})
@@ -108,29 +108,31 @@ class Store(Repository):
         return Stretch(**row)
 
     def is_finished(self) -> bool:
-        """Whether every secret is out."""
+        """Say whether every secret is out."""
         return not self._value("SELECT 1 FROM stretches WHERE NOT revealed")
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM games"))
 
     def games_not_needed(self) -> int:
-        """Those that matches had left when the rules ended them."""
+        """Return how many games the matches had left when the rules ended them."""
         query = f"SELECT total(? - id % {self.per_match}) FROM games WHERE ends_match"
         return int(self._value(query, self.setup.games)) if self.setup.ends_early else 0
 
     def ended_matches(self) -> set[int]:
-        """By the rules."""
+        """Return the matches that the rules have ended."""
         query = "SELECT id FROM games WHERE ends_match"
         return {row["id"] // self.per_match for row in self._db.execute(query)}
 
     def numbers(self) -> Iterator[tuple[int, int]]:
-        """Each game's match and number, in order."""
+        """Yield each game's match and number, in order."""
         query = "SELECT id FROM games ORDER BY id"
         return (divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
     def games_played_by(self, bot: str, most: int = -1) -> list[tuple[int, int]]:
-        """Each one's match and number, but for those that a disqualified bot played in."""
+        """Return the match and number of a bot's games, but for those that a disqualified bot
+        played in.
+        """
         plays = "instr(' ' || bots || ' ', ' {:d} ')".format
         only = [plays(self.bot_id(bot)), *(f"NOT {plays(each)}" for each in self.struck_bots())]
         query = f"SELECT id FROM games WHERE {' AND '.join(only)} ORDER BY id LIMIT ?"
@@ -143,7 +145,7 @@ class Store(Repository):
         return list(self.records_where(chosen, (f" {one} ", f" {other} ", most)))
 
     def records(self, checked: bool = False) -> Iterator[Record]:
-        """Games by match and number, read as they are needed.
+        """Yield the games by match and number, reading them as they are needed.
 
         If `checked`, what ratings read of each must agree with the rest of it.
         """
@@ -186,10 +188,10 @@ class Store(Repository):
         return [each for _, each in takewhile(lambda e: e[0] == e[1].number, enumerate(stored, 1))]
 
     def results(self, blocks: Sequence[int] | None = None) -> Iterator[list[str]]:
-        """For ratings, in chunks: a line for each game.
+        """Yield what ratings need, in chunks with a line for each game.
 
-        It has its unit, its number, whether it ends its match, its `RESULT_COLUMNS`, and its
-        scores and luck where they are kept. A ladder's block counts only once it is over.
+        It has its unit, its number, whether it ends its match, its `RESULT_COLUMNS`, and its scores
+        and luck where they are kept. A ladder's block counts only once it is over.
         """
         setup, unit = self.setup, "block"
         if setup.format.common_deals:  # Blocks with the same deals are one unit.
@@ -215,7 +217,7 @@ class Store(Repository):
             yield [row[0] for row in chunk]
 
     def faults(self) -> Iterator[tuple[str, int, int, Fault]]:
-        """Each fault, with its bot, match and game number."""
+        """Yield each fault, with its bot, match and game number."""
         names = self.names()
         query = "SELECT id, bots, faults FROM games WHERE faults IS NOT NULL ORDER BY id"
         for row in self._db.execute(query):
@@ -226,7 +228,7 @@ class Store(Repository):
                 yield name, row["id"] // self.per_match, row["id"] % self.per_match, fault
 
     def mended(self) -> Counter[str]:
-        """How many illegal actions a bridge has mended, for each bot that has made any."""
+        """Return how many illegal actions a bridge has mended, for each bot that has made any."""
         games = self.records_where("mended IS NOT NULL", ()) if self.setup.ranking.unit else ()
         with self._reading_game(0):
             return Counter(game.bots[game.movers[move]] for game in games for move in game.mended)
@@ -237,7 +239,7 @@ class Store(Repository):
     def remarks(
         self, bot: int, match: int | None = None, number: int | None = None, move: int | None = None
     ) -> Iterator[tuple[LogTag, bytes]]:
-        """In the order of play. A game's end comes after its moves."""
+        """Yield what a bot printed, in the order of play. A game's end comes after its moves."""
         first, last = (match or 0) * self.per_match, ((match or 10**13) + 1) * self.per_match - 1
         query = f"""SELECT game, move, seat, output FROM remarks
             WHERE bot = ? AND game BETWEEN ? AND ?

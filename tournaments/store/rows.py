@@ -122,7 +122,10 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str], per_match: int) -> Rec
 
 
 def check_results(row: sqlite3.Row, record: Record, ids: Mapping[str, int]) -> None:
-    """Ratings read these columns and not the moves, so they must be just what the moves give."""
+    """Raise `ValueError` unless a row's results agree with its record.
+
+    Ratings read these columns and not the moves, so they must be just what the moves give.
+    """
     more = _optional(record.scores), _optional(record.luck)
     expected = (_spaced([ids[name] for name in record.bots]), *_results(record), *more)
     for column, value in zip((*RESULT_COLUMNS, "scores", "luck"), expected, strict=True):

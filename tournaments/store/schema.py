@@ -48,9 +48,9 @@ class Column:
     name: str
     kind: str
     default: str
-    """As SQL. It is what the rows of an older store mean."""
+    """The SQL value that the rows of an older store get in this column."""
     worked_out: str = ""
-    """If that differs from row to row: SQL that gives it from the columns before this one."""
+    """SQL that works out that value from the earlier columns, if it differs from row to row."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Lineage:
         return int(db.execute(self.get).fetchone()[0])
 
     def upgrade(self, db: sqlite3.Connection, most: int | None = None) -> None:
-        """Inside a transaction."""
+        """Take the store through its next steps, inside a transaction."""
         for step in self.steps[self.version(db) - 1 :][:most]:
             for name, columns in step.tables:
                 db.execute(f"CREATE TABLE {name} ({columns})")

@@ -11,12 +11,15 @@ from tournaments.store.reader import Store
 
 
 def games_left(store: Store) -> int:
-    """At most."""
+    """Return the most games that can still be played."""
     return total_games(store.setup) - store.count() - store.games_not_needed()
 
 
 def _games_by_match(store: Store) -> Sequence[int]:
-    """How many games each match has stored. One that the rules ended counts as having them all."""
+    """Return how many games each match has stored.
+
+    One that the rules ended counts as having them all.
+    """
     setup = store.setup
     stored = array("I", [0]) * (total_blocks(setup) * setup.group_size + 1)
     for match, number in store.numbers():
@@ -29,7 +32,9 @@ def _games_by_match(store: Store) -> Sequence[int]:
 
 
 def games_to_replay(store: Store) -> int:
-    """The stored games of unfinished matches, which their bots are asked again."""
+    """Return how many stored games are in unfinished matches, since their bots are asked those
+    again.
+    """
     return sum(games for games in _games_by_match(store) if games < store.setup.games)
 
 
@@ -42,13 +47,15 @@ def remaining_schedule(store: Store) -> FixedSchedule:
 
 
 def will_go_on(store: Store) -> bool:
-    """Whether this is a tournament that has begun, and that running its file again would finish."""
+    """Say whether this is a tournament that has begun, and that running its file again would
+    finish.
+    """
     scheduled = store.setup.format.schedule != "ladder"
     return scheduled and not store.is_finished() and not store.facts.one_off
 
 
 def how_far(store: Store) -> str:
-    """Such as "64 of 7,200 games"."""
+    """Return words such as "64 of 7,200 games"."""
     stored, setup = store.count(), store.setup
     if setup.format.timed:
         return f"{stored:,} games so far"
@@ -80,6 +87,6 @@ class DealsToCome:
 
 
 def open_records(store: Store) -> Iterator[Record]:
-    """The games whose deals will not be played again, by match and number."""
+    """Yield the games whose deals will not be played again, by match and number."""
     hidden = DealsToCome(store)
     return (record for record in store.records() if record not in hidden)

@@ -19,7 +19,7 @@ E = TypeVar("E", bound=Editor)
 T = TypeVar("T")
 
 COMMIT_EVERY = 0.1
-"""Seconds. Games that end together are written together."""
+"""The seconds between commits. Games that end together are written together."""
 _ONE_TRY = 0.5
 
 
@@ -42,7 +42,7 @@ News: TypeAlias = Output | Stretch | Reveal | Timed
 class Writer(Generic[E]):
     def __init__(self, store: E, connection: sqlite3.Connection) -> None:
         self.store, self._db = store, connection
-        """For reading, but not while a change may be under way."""
+        """The store may be read from here, but not while a change is under way."""
         self._per_match = store.per_match
         self._thread = trio.CapacityLimiter(1)
         self._pending: list[Row | News] = []
@@ -54,7 +54,10 @@ class Writer(Generic[E]):
         self._pending.append(to_row(news, self._per_match) if isinstance(news, Record) else news)
 
     def change_now(self, edit: Callable[[E], T], patience: float = database.PATIENCE) -> T:
-        """One transaction. It blocks, so it is for before and after the event loop."""
+        """Make a change in one transaction.
+
+        It blocks, so it is for before and after the event loop.
+        """
         with database.explained(self.store.path), self._db:
             self._db.execute(f"PRAGMA busy_timeout = {patience * 1000:.0f}")
             self._db.execute("BEGIN IMMEDIATE")
@@ -74,7 +77,10 @@ class Writer(Generic[E]):
             self.is_behind = False
 
     async def keep_flushing(self, waiting: Callable[[database.Busy], None]) -> None:
-        """Another program's lock is outwaited. Any other failure is raised."""
+        """Keep committing what has been added.
+
+        Another program's lock is outwaited. Any other failure is raised.
+        """
         while True:
             await trio.sleep(COMMIT_EVERY)
             try:
@@ -84,7 +90,10 @@ class Writer(Generic[E]):
                 waiting(busy)
 
     async def _off_the_loop(self, work: Callable[[float], T]) -> T:
-        """A thread cannot be cancelled, so it waits for a lock only briefly at a time."""
+        """Run some work on the writer's thread.
+
+        A thread cannot be cancelled, so it waits for a lock only briefly at a time.
+        """
         deadline = trio.current_time() + database.PATIENCE
         while True:
             try:

@@ -25,7 +25,7 @@ def compare(
     options: Options,
     callback: Callable[[Progress], None] | None,
 ) -> Comparison:
-    """Of the tournament's first two bots."""
+    """Compare the tournament's first two bots."""
     setup = tournament.setup
     # How many rounds the budget buys is not known where the rules end the matches.
     least = total_games(replace(setup, games=1) if setup.ends_early else setup)

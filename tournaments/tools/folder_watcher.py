@@ -15,7 +15,10 @@ class FolderWatcher:
         self._before = self._survey()
 
     def _survey(self) -> dict[Path, tuple[int, object]] | None:
-        """Each file's time and size, and each folder's time and names. None if there are many."""
+        """Return each file's time and size, and each folder's time and names.
+
+        None if there are many.
+        """
         ours = set()
         for stream in (1, 2):  # As in `croupier check . > report.txt`.
             with suppress(OSError):
@@ -33,7 +36,10 @@ class FolderWatcher:
         return found
 
     def written(self) -> list[str]:
-        """Since this was made. A folder is listed if a file came and went in it."""
+        """Return what has been written since this watcher was made.
+
+        A folder is listed if a file came and went in it.
+        """
         before, now = self._before, self._survey()
         if before is None or now is None:
             return []

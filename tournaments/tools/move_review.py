@@ -97,7 +97,9 @@ def _judge(beliefs: Beliefs, decision: Decision, samples: int) -> Finding:
 
 
 def _findings(samples: int, job: tuple[Excerpt, Sequence[int], set[int], int]) -> list[Finding]:
-    """For these seats in these games of a match: every move with a choice, or only the one."""
+    """Review these seats' moves in these games of a match: every move with a choice, or only the
+    one.
+    """
     excerpt, seats, numbers, only = job
     beliefs, found = {seat: Beliefs(excerpt.setup.ruleset()) for seat in seats}, []
     for decision in decisions(excerpt, seats):

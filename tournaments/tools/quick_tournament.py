@@ -41,7 +41,8 @@ class TableOptions:
     packages: bool = False
 
     def for_bot(self, bot: BotSpec, game: str) -> "TableOptions":
-        """With the seats and the rules of the bot's `bot.toml`, if they are for this game.
+        """Return these options with the seats and the rules of the bot's `bot.toml`, if those are
+        for this game.
 
         Options override them one by one, but a preset replaces all of the bot's rules.
         """
@@ -58,7 +59,7 @@ class TableOptions:
         return replace(self, seats=seats, preset=preset, rules={**own, **self.rules})
 
     def setup(self, game: str, usual_seats: int) -> Setup:
-        """With no bots yet."""
+        """Return the setup, with no bots yet."""
         check_range("the move time", self.move_time, 0.001, 3600)
         check_range("the time bank", self.time_bank, 0.0, MAX_BANK)
         found, ranking = game_named(game), {"rank_by": self.rank_by.lower()} if self.rank_by else {}
@@ -82,7 +83,7 @@ class TableOptions:
             raise InputError(str(error)) from None
 
     def tournament(self, named: Sequence[str], others: Sequence[str], usual: int) -> Tournament:
-        """The named bots, and as many of the others as fill the table."""
+        """Return a tournament of the named bots, and as many of the others as fill the table."""
         first = read_argument(named[0])
         game = self.game or first.game or DEFAULT
         setup = self.for_bot(first, game).setup(game, usual)
@@ -95,7 +96,10 @@ class TableOptions:
 
 
 def _named_apart(typed: Sequence[str], sandbox: bool | None) -> dict[str, BotSpec]:
-    """Wherever two bots would share a name, each is called what the user typed for it."""
+    """Read the bots, and give each a name of its own.
+
+    Wherever two bots would share a name, each is called what the user typed for it.
+    """
     found = [read_argument(each, sandbox) for each in typed]
     plain = [
         bot.name if bot.house else os.path.normpath(t) for bot, t in zip(found, typed, strict=True)
@@ -140,7 +144,9 @@ def run(
 
 
 def worst_game(store: Store, name: str) -> Excerpt:
-    """A forfeit, or else the lowest score, or else the lowest place with the most cards left."""
+    """Return a forfeit, or else the game with the lowest score, or else the lowest place with the
+    most cards left.
+    """
 
     def badness(record: Record) -> tuple[bool, float, int, int]:
         seat = record.bots.index(name)

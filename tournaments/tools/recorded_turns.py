@@ -20,7 +20,7 @@ Say: TypeAlias = Callable[[str], None]
 
 
 def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
-    """What the seat was sent for one move (from 1) of the excerpt's last game."""
+    """Return what the seat was sent for one move (from 1) of the excerpt's last game."""
     records, last = excerpt.records, excerpt.last
     if not 1 <= move <= len(last.moves):
         raise InputError(f"{last.name} has moves 1 to {len(last.moves)}, and no move {move}")

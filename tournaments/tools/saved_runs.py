@@ -14,7 +14,7 @@ KEPT_RUNS = 20
 
 
 def new_folder() -> Path:
-    """In the cache, where the latest runs are kept."""
+    """Make a folder in the cache, where the latest runs are kept."""
     runs = cache_folder() / "runs"
     runs.mkdir(parents=True, exist_ok=True)
     for old in sorted(runs.iterdir())[:-KEPT_RUNS]:
@@ -24,7 +24,7 @@ def new_folder() -> Path:
 
 
 def keep_match(excerpt: Excerpt) -> Path:
-    """A folder whose store holds this match alone."""
+    """Save one match as a store of its own, and return its folder."""
     setup = replace(excerpt.setup, bots=tuple(dict.fromkeys(excerpt.last.bots)))
     save_games(folder := new_folder(), setup, excerpt.secret, excerpt.records)
     return folder

@@ -48,7 +48,7 @@ class Tuning:
     """Over the bot's own setting, on deals that the search never saw, with the 95% interval."""
     unit: str
     games: int
-    """For each of the two settings, on those deals."""
+    """How many games each of the two settings played on those deals."""
     trials: int
     folder: Path
     sentence: str
@@ -96,7 +96,7 @@ def _allows(span: Span, value: Value | None) -> bool:
 
 
 class Tuner:
-    """Of the tournament's first bot."""
+    """Searches for the best parameters of the tournament's first bot."""
 
     def __init__(
         self,
@@ -143,7 +143,9 @@ class Tuner:
         self._callback(Progress(0, 0, 0, "", note))
 
     def _study(self, saved: TuningFile) -> "Study":
-        """Made again for each trial, so that a resumed search goes as an unbroken one."""
+        """Make the study afresh for each trial, so that a resumed search goes as an unbroken one
+        does.
+        """
         import optuna
 
         lot = hashlib.sha256(f"{saved.seed}/{len(saved.trials)}".encode()).digest()
@@ -220,7 +222,7 @@ class Tuner:
         self._say(f"{label}: {as_argument(setting)}: {figure}{faults}{'  (best)' * is_best}")
 
     def _figure(self, value: float) -> float:
-        """As it is shown."""
+        """Return a value as it is shown."""
         return (
             value * self._measure.factor
             if self._by_scores

@@ -20,7 +20,7 @@ class Comparison:
     """`Elo`, or that of the scores, such as `points`. A lead in those is for one game."""
     games: int
     folder: Path
-    """Where the games are stored."""
+    """The folder in which the games are stored."""
     sentence: str
     faults: dict[str, int]
     """How many games each bot at the table forfeited."""
@@ -32,7 +32,7 @@ class Comparison:
 
 
 def forfeits(bot: str, count: int, games: int) -> str:
-    """Why there is no verdict, and the two ways on."""
+    """Return why there is no verdict, and the two ways on."""
     return (
         f"{bot} forfeited {count:,} of {plural(games, 'game')}, so the result says little about "
         "how well it plays. `croupier check` helps to mend it, or --max-faults allows some."

@@ -19,7 +19,7 @@ _TEN = re.compile(r"\b10(?=[scdh]\b)")
 
 
 def find_answer(choice: object, moves: Sequence[pb.Move]) -> Answer | None:
-    """The move that a bot's choice means, or None if it means none or several."""
+    """Return the move that a bot's choice means, or None if it means none or several."""
     choice = _plain(choice)
     if (index := _find_move(choice, moves)) is not None:
         return index, None
@@ -32,7 +32,7 @@ def find_answer(choice: object, moves: Sequence[pb.Move]) -> Answer | None:
 
 
 def _plain(value: object) -> object:
-    """A NumPy array or a tensor becomes a list, and a list of one thing becomes that thing."""
+    """Turn a NumPy array or a tensor into a list, and a list of one thing into that thing."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     return _plain(value[0]) if isinstance(value, tuple | list) and len(value) == 1 else value
@@ -77,14 +77,17 @@ def _find_cards(cards: list[str], moves: Sequence[pb.Move]) -> int | None:
 
 
 def _same_words(words: list[str], move: pb.Move) -> bool:
-    """Whether these are the words of the move's text. Only its cards may be in another order."""
+    """Say whether these are the words of the move's text.
+
+    Only its cards may be in another order.
+    """
     own, cards = _words(move.text), {card.lower() for card in move.cards}
     in_order = [w for w in words if w not in cards] == [w for w in own if w not in cards]
     return in_order and sorted(words) == sorted(own)
 
 
 def _words(text: str) -> list[str]:
-    """The words in lower case, with cards such as `10♠` written as the referee writes them."""
+    """Return the words in lower case, with cards such as `10♠` in the referee's spelling."""
     return _TEN.sub("t", text.lower().translate(_SYMBOLS)).split()
 
 

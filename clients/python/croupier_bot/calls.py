@@ -32,7 +32,7 @@ class Threaded:
         self._outbox.put(message)
 
     def receive(self, after: bytes = b"") -> bytes | None:
-        """The next message, once `after` is sent. `None` if the call has ended."""
+        """Return the next message, once `after` is sent. `None` if the call has ended."""
         if after:
             self.send(after)
         try:
@@ -41,7 +41,7 @@ class Threaded:
             return None
 
     def problem(self) -> str:
-        """Why it has ended, if that was an error."""
+        """Return why it has ended, if that was an error."""
         return self._responses.details() or ""
 
     def close(self) -> None:
@@ -88,7 +88,7 @@ class Direct:
         return self._wait(batch)
 
     def _wait(self, tag: object) -> bool:
-        """False if all that was under way has ended, and none of it had this tag."""
+        """Wait for the operation with this tag, and return False if all have ended without it."""
         while left := self._under_way:
             self._under_way = 0  # If a signal's handler raises, grpcio frees the call.
             event = self._call.next_event()

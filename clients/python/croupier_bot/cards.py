@@ -19,12 +19,12 @@ def suit(card: str) -> str:
 
 
 def strength(card: str, ranks: str = THIRTEEN) -> int:
-    """0 for the lowest card to 51 for the highest. Suits break ties."""
+    """Return 0 for the lowest card, up to 51 for the highest. Suits break ties."""
     return 4 * ranks.index(card[0]) + SUITS.index(card[1])
 
 
 def by_rank(cards: Iterable[str], ranks: str = THIRTEEN) -> dict[str, list[str]]:
-    """The cards of each rank, weakest first."""
+    """Return the cards of each rank, weakest first."""
     groups: dict[str, list[str]] = {}
     for card in sorted(cards, key=lambda card: strength(card, ranks)):
         groups.setdefault(card[0], []).append(card)

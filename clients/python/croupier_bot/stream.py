@@ -19,7 +19,7 @@ class Stream:
         self._begin_message()
 
     def batches(self) -> Iterator[pb.Batch]:
-        """Each batch, until the referee goes away. Its answers are sent before the next."""
+        """Yield each batch, until the referee goes away. Its answers are sent before the next."""
         while (response := self._call.receive(self._ready())) is not None:
             self._begin_message()
             yield pb.PlayResponse.FromString(response).batch
@@ -53,7 +53,10 @@ class Stream:
 
 
 def mark(written: bytes) -> None:
-    """Before each end and turn of a batch, and after them all. It tags what the bot prints."""
+    """Write the mark that tags what the bot prints.
+
+    It goes before each end and turn of a batch, and after them all.
+    """
     if written:
         with suppress(OSError):
             os.write(2, written)

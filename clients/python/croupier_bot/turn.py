@@ -38,7 +38,7 @@ class Turn:
 
     @property
     def number(self) -> int:
-        """Which game of the match this is, from 1."""
+        """The number of this game in its match, from 1."""
         return self.message.number
 
     @property
@@ -48,7 +48,7 @@ class Turn:
 
     @property
     def events(self) -> Sequence[pb.Event]:
-        """What has happened in this game since your last turn."""
+        """The events of this game since your last turn."""
         return self.message.events
 
     @property
@@ -87,7 +87,7 @@ class Turn:
 
     @property
     def time_left(self) -> float:
-        """Seconds in your time bank for this match. With no bank it is infinite."""
+        """The seconds in your time bank for this match. With no bank it is infinite."""
         return self.message.time_left if self.message.HasField("time_left") else float("inf")
 
     @property
@@ -96,14 +96,16 @@ class Turn:
         return self.message.text
 
     def cards(self, name: str, owner: int | None = None) -> list[str]:
-        """The visible cards of the first pile with this name, and this owner if one is given."""
+        """Return the visible cards of the first pile with this name, and this owner if one is
+        given.
+        """
         for pile in self.piles:
             if pile.name == name and owner in (None, pile.owner):
                 return list(pile.cards)
         return []
 
     def counter(self, name: str, owner: int | None = None) -> int:
-        """A counter's value, or 0 if there is none."""
+        """Return a counter's value, or 0 if there is none."""
         for counter in self.message.counters:
             if counter.name == name and owner in (None, counter.owner):
                 return counter.value

@@ -96,7 +96,7 @@ class Hearts(Game, Lessons):
 
 
 def _while_passing(seen: Seen, rng: RandomSource) -> tuple[list[list[Card]], list[Sequence[Card]]]:
-    """Each seat's hand as dealt, and the cards that it has chosen to pass."""
+    """Return each seat's hand as dealt, and the cards that it has chosen to pass."""
     mine, chosen = seen.events[seen.seat].cards, [e for e in seen.events if e.kind == "choose"]
     holders = {card: 1 << seen.seat if card in mine else 15 & ~(1 << seen.seat) for card in DECK}
     dealt = deal_out(holders, [13] * 4, rng)
@@ -165,7 +165,7 @@ class HeartsState(tricks.TrickState):
         return points
 
     def _pass(self, card: Card) -> list[Event]:
-        """Nobody sees what they are given until everyone has chosen."""
+        """Set one card aside to pass. Nobody sees what they are given until everyone has chosen."""
         seat = self.to_move
         self.give_up(seat, card)
         self.passing[seat] += (card,)

@@ -24,7 +24,9 @@ def _played(game: Finished, rules: Rules) -> tuple[HoldemState, list[Event]]:
 
 
 def phh(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
-    """Poker Hand History (Kim, 2024): one TOML document, with a section for each hand."""
+    """Yield the games as Poker Hand History (Kim, 2024), which is one TOML document with a section
+    for each hand.
+    """
     for section, game in enumerate(games, 1):
         state, events = _played(game, rules)
         order, stakes, scores = state.order, state.stakes, game.scores or state.scores()
@@ -59,7 +61,7 @@ def phh(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
 
 
 def acpc(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
-    """The ACPC dealer's log, for one match after another."""
+    """Yield the ACPC dealer's log, for one match after another."""
     if rules["ante"] or rules["stacks"]:
         raise ValueError("an ACPC log has no antes, and no stacks by seat")
     known: dict[str, str] = {}

@@ -24,7 +24,7 @@ _WHOLE = 2520
 _MOST_SHUFFLES = {0: 12, 3: 6}
 """Each gives over 100 boards, whose noise is a hundredth of the real board's variance."""
 GROWTH = {0: 4, 3: 3, 4: 2, 5: 1}
-"""By the cards on the board: the halves of a pot that later betting is taken to add to it."""
+"""How many halves of a pot later betting is taken to add, by the number of cards on the board."""
 
 
 class Dealing(NamedTuple):
@@ -39,7 +39,10 @@ class Dealing(NamedTuple):
 def luck_of(
     holes: Hands, board: Cards, stakes: Stakes, dealings: Sequence[Dealing], chance: Chance
 ) -> list[float]:
-    """The value after one dealing and before the next rest on the same cards, so are found once."""
+    """Return each seat's luck in one hand.
+
+    The values after one dealing and before the next rest on the same cards, so they are found once.
+    """
     held, dealt = [numbers(hole) for hole in holes], numbers(board)
     after = [_prizes(dealing, stakes) for dealing in dealings]
     luck = [0] * len(holes)  # In parts of a chip.
@@ -59,7 +62,9 @@ def luck_of(
 
 
 def _prizes(dealing: Dealing, stakes: Stakes) -> dict[tuple[int, ...], int]:
-    """The chips that each set of seats is playing for, with what they can be expected to add."""
+    """Return the chips that each set of seats is playing for, with what they can be expected to
+    add.
+    """
     prizes = {p.seats: p.chips for p in pots_of(dealing.spent, dealing.live) if len(p.seats) > 1}
     behind = {s: left for s in dealing.live if (left := stakes.at_risk(s) - dealing.spent[s])}
     if len(behind) > 1:
@@ -72,7 +77,10 @@ def _prizes(dealing: Dealing, stakes: Stakes) -> dict[tuple[int, ...], int]:
 def _boards(
     held: Collection[list[int]], out: list[int], shuffles: int, chance: Chance
 ) -> list[list[int]]:
-    """Whole boards that begin with the cards that are out. Each is as likely as the real one."""
+    """Return whole boards that begin with the cards that are out.
+
+    Each is as likely as the real one.
+    """
     if not (wanted := 5 - len(out)):
         return [out]
     left = sorted(set(range(52)).difference(out, *held))
@@ -84,7 +92,7 @@ def _boards(
 
 
 def _shares(ranks: Sequence[Sequence[int]]) -> list[int]:
-    """Each seat's parts of a pot, added up over the boards."""
+    """Return each seat's parts of a pot, added up over the boards."""
     shares = [0] * len(ranks)
     for board in zip(*ranks, strict=True):
         best = min(board)

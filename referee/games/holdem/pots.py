@@ -11,7 +11,10 @@ class Pot(NamedTuple):
 
 
 def pots_of(spent: Sequence[int], live: Sequence[int]) -> list[Pot]:
-    """The main pot first. A bet that nobody has matched is a pot for its own seat."""
+    """Return the pots, with the main pot first.
+
+    A bet that nobody has matched is a pot for its own seat.
+    """
     pots, below = [], 0
     levels = sorted({spent[seat] for seat in live})
     for level in levels:

@@ -13,14 +13,14 @@ LIMIT_RAISES = 4
 class Stakes:
     limit: bool
     stacks: tuple[int, ...]
-    """By seat."""
+    """Each seat's chips at the start of a hand."""
     small_blind: int
     big_blind: int
     ante: int
     preflop_raises: int
 
     def bet(self, street: int) -> int:
-        """The least that a raise adds. In limit it is also the most."""
+        """Return the least that a raise adds. In limit it is also the most."""
         return self.big_blind * (2 if self.limit and street >= 2 else 1)
 
     def most_raises(self, street: int) -> int | None:

@@ -28,11 +28,11 @@ class HoldemState(State):
         self.holes, self.board, self.stakes, self.number = hands[:-1], hands[-1], stakes, number
         seats = len(self.holes)
         self.order = tuple((number - 1 + step) % seats for step in range(seats))
-        """From the button's left, round to the button."""
+        """The seats in order, from the button's left round to the button."""
         self.live = self.order
         self.stacks = list(stakes.stacks)
         self.bets = [0] * seats
-        """In this round."""
+        """What each seat has bet in this round."""
         self.street = 0
         self.shown = False
         self.won: dict[int, int] = {}
@@ -58,14 +58,16 @@ class HoldemState(State):
         return Dealing(BOARD[self.street], self.live, self.spent())
 
     def _put_in(self, seat: int, total: int) -> int:
-        """As far as its stack goes. Returns the chips that this adds."""
+        """Raise the seat's bet towards `total`, as far as its stack goes, and return the chips
+        added.
+        """
         added = min(total - self.bets[seat], self.stacks[seat])
         self.bets[seat] += added
         self.stacks[seat] -= added
         return added
 
     def _after(self, seat: int) -> list[int]:
-        """The seats that can still bet, from this one's left round to itself."""
+        """Return the seats that can still bet, from this one's left round to itself."""
         place = self.order.index(seat) + 1
         circle = self.order[place:] + self.order[:place]
         return [each for each in circle if self.stacks[each] and each in self.live]
@@ -109,7 +111,10 @@ class HoldemState(State):
         return self._move_on([event])
 
     def _raise(self, seat: int, by: int) -> None:
-        """An all-in for less than a full raise reopens nothing, until several add up to one."""
+        """Raise the bet.
+
+        An all-in for less than a full raise reopens nothing, until several add up to one.
+        """
         self._put_in(seat, max(self.bets) + by)
         self._waiting = [each for each in self._after(seat) if each != seat]
         self._raises += 1

@@ -9,7 +9,7 @@ from referee.cards import DECK, Card
 _NUMBER = {card: number for number, card in enumerate(DECK)}
 
 rank_of: Callable[..., int] = evaluate_7cards
-"""Of the best five of seven numbers."""
+"""Returns the rank of the best five among seven card numbers."""
 
 
 def numbers(cards: Iterable[Card]) -> list[int]:

@@ -51,7 +51,7 @@ def _pyspiel() -> Any:
 
 
 def _objection(kind: Any) -> str:
-    """Why a type of game cannot be run fairly, if it cannot."""
+    """Return why a type of game cannot be run fairly, if it cannot."""
     if kind.dynamics.name != "SEQUENTIAL":
         return "its players do not move in turn"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
@@ -123,7 +123,10 @@ class SpielGame(Game):
         return range(seats, seats + 1)
 
     def _load(self, rules: Rules, seats: int) -> Any:
-        """Some defaults only stand for "not given", so they are not passed on."""
+        """Load the game with these rules.
+
+        Some defaults only stand for "not given", so they are not passed on.
+        """
         given = {name: value for name, value in rules.items() if value != self._defaults[name]}
         given |= {self._players: seats} if self._players else {}
         if (key := tuple(sorted(given.items()))) not in self._loaded:

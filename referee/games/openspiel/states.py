@@ -88,7 +88,7 @@ class GoFish(SpielState):
         return ()
 
     def _hands(self) -> list[str]:
-        """Each seat's cards and its number of books, as in `a2c1:3`."""
+        """Return each seat's cards and its number of books, as in `a2c1:3`."""
         return str(self._state).splitlines()[2:][: self._state.num_players()]
 
     def text(self, seat: int) -> str:
@@ -154,6 +154,6 @@ def _by_seat(actions: Sequence[tuple[str, str]]) -> str:
 
 
 def _plain(name: str) -> str:
-    """One line, which a stdio bot's answer could not confuse with an index."""
+    """Return one line, which a stdio bot's answer could not confuse with an index."""
     line = " ".join(name.split())
     return line if line.strip("-0123456789") else f"move {line}".strip()

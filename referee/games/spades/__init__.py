@@ -136,7 +136,7 @@ class SpadesState(tricks.TrickState):
         return View(self.piles(seat), counters)
 
     def sheets(self) -> Sequence[Sheet]:
-        """After this game."""
+        """Return each side's total and bags after this game."""
         return self._sheet(0), self._sheet(1)
 
     def _sheet(self, side: int) -> Sheet:

@@ -76,7 +76,9 @@ class Thirteen(Game, Lessons):
         return Encoding(["pass", *actions], piles, {"passed": 1, "owed": 1})
 
     def actions(self, view: View, moves: Sequence[Move]) -> Mapping[str, Move]:
-        """Of plays that differ only in the suits below their top card, the weakest is offered."""
+        """Return the legal moves by name, with only the weakest of any that differ in the suits
+        below their top card.
+        """
         return {
             _action(move.kind, len(move.cards), move.cards[-1]) if move.cards else "pass": move
             for move in reversed(moves)

@@ -83,7 +83,7 @@ _cards_in = _reader(_CARDS)
 
 
 def cards_of(mask: int) -> Cards:
-    """The cards in ascending order."""
+    """Return the cards in ascending order."""
     return tuple(_cards_in(mask))
 
 
@@ -115,7 +115,9 @@ _SUBSETS = [
 
 
 def _sequences(hand: int, each: int, least: int, most: int) -> list[int]:
-    """Of `least` to `most` consecutive ranks below the 2s, with `each` cards of every rank."""
+    """Return every sequence of `least` to `most` ranks below the 2s, with `each` cards of every
+    rank.
+    """
     found: list[int] = []
     held = _at_least(hand, each) & _BELOW_TWOS
     starts = held
@@ -147,7 +149,7 @@ def _sets(hand: int, size: int) -> list[int]:
 
 
 def _at_least(hand: int, count: int) -> int:
-    """The lowest bit of each rank of which the hand has so many."""
+    """Return the lowest bit of each rank of which the hand has so many."""
     pairs = hand - (hand >> 1 & 5 * _RANKS)
     return ((pairs & 3 * _RANKS) + (pairs >> 2 & 3 * _RANKS) + (8 - count) * _RANKS) >> 3 & _RANKS
 
@@ -219,7 +221,7 @@ def beats(play: Combination, pile: Combination, twos_only: bool) -> bool:
 
 
 def _chops(chop: Combination, pile: Combination, twos_only: bool) -> bool:
-    """Whether a chop plays on a pile that is not a chop."""
+    """Say whether a chop plays on a pile that is not a chop."""
     level = CHOP_LEVEL[chop.size]
     if twos_only and not pile.is_twos:
         return False

@@ -15,7 +15,7 @@ _new = tuple.__new__  # It takes half the time of a named tuple's own constructo
 
 @cache
 def clockwise(seats: int) -> list[tuple[int, ...]]:
-    """For each seat: the others, from its left."""
+    """For each seat, return the others in order from its left."""
     return [tuple((seat + step) % seats for step in range(1, seats)) for seat in range(seats)]
 
 

@@ -63,7 +63,10 @@ def _hands_after(
 
 
 def _leader(seen: Seen, plays: Sequence[Event]) -> int:
-    """A seat that is giving cards back may not have heard who won the game before."""
+    """Return the seat that leads this game.
+
+    A seat that is giving cards back may not have heard who won the game before.
+    """
     if plays or not any(counter.name == "owed" for counter in seen.view.counters):
         return plays[0].seat if plays else seen.seat
     return next((event.seat for event in seen.previous if event.kind == "out"), seen.seat)

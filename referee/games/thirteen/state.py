@@ -57,12 +57,12 @@ class ThirteenState(State):
         self.to_move = self._settlement.creditor if self._settlement.awaiting else self._leader
 
     def suppose(self, hands: Sequence[int]) -> None:
-        """For a search: the seats hold these instead. Any tribute must be over."""
+        """Give the seats these hands instead, for a search. Any tribute must be over."""
         self.hands = list(hands)
         self._repertoires = []
 
     def is_free_to_lead(self) -> bool:
-        """Whether any combination in the hand is legal."""
+        """Say whether any combination in the hand is legal."""
         return not (self.pile or self._must_lead or self._settlement.awaiting)
 
     def moves(self) -> Sequence[Move]:

@@ -1,4 +1,4 @@
-"""Time for warming up and for hearing how games ended, on the floor's own clock."""
+"""Time for warming up and for hearing how games ended, on the dispatcher's own clock."""
 
 import pytest
 

@@ -309,7 +309,10 @@ def broken(**methods):
 @pytest.mark.parametrize(
     ("game", "words"),
     [
-        (broken(play=lambda self, move: 1 / 0), "ZeroDivisionError: division by zero (test_dispatcher"),
+        (
+            broken(play=lambda self, move: 1 / 0),
+            "ZeroDivisionError: division by zero (test_dispatcher",
+        ),
         (broken(view=lambda self, seat: exit(3)), "it raised SystemExit"),
         (broken(moves=lambda self: []), "has no legal move"),
         (broken(moves=lambda self: [Move("two\nlines")]), "not one line"),

@@ -1,4 +1,4 @@
-"""A floor among make-believe processes, which do what a test tells them to, on its own time."""
+"""A dispatcher among make-believe processes, which do as a test says, on its own time."""
 
 from collections import Counter
 from dataclasses import dataclass, field

@@ -56,7 +56,10 @@ def go(packages: Sequence[Package], scratch: Path) -> list[str]:
 
 
 def rust(packages: Sequence[Package], scratch: Path) -> list[str]:
-    """Cargo fetches a crate that has been yanked only if a lock file names it."""
+    """Return the command that fetches these crates.
+
+    Cargo fetches a crate that has been yanked only if a lock file names it.
+    """
     locked = [
         f'[[package]]\nname = "{p.name}"\nversion = "{p.version}"\nsource = "{CRATES}"\n'
         f'checksum = "{p.checksum}"'

@@ -66,7 +66,7 @@ async def supply(bot: BotSpec, sandbox: bool, limits: Limits) -> BotSpec:
 
 
 def _standard(language: str, wanted: Sequence[Package]) -> list[Package]:
-    """Those that every bot has: Croupier's own Python packages, and each starter's."""
+    """Return the packages that every bot has, which are Croupier's own and each starter's."""
     if language != "python":
         return listed(clients_folder() / language, language) if wanted else []
 
@@ -146,7 +146,10 @@ def _lock() -> trio.Lock:
 async def _with_own(
     bot: BotSpec, wanted: Sequence[Package], sandbox: bool, limits: Limits
 ) -> BotSpec:
-    """Bots that list the same share one read-only copy."""
+    """Return the bot with its own packages installed.
+
+    Bots that list the same ones share a read-only copy.
+    """
     assert bot.folder
     place = bot.folder if any(package.foreign for package in wanted) else None
     key = repr(

@@ -14,13 +14,16 @@ class Package(NamedTuple):
     foreign: bool = False
     """Whether it comes from an address or a path, and not from its language's registry."""
     role: str = ""
-    """For Maven, `managed` or `import`. For Python, `constraint` or the bot's own `wheel`."""
+    """This is `managed` or `import` for Maven, and `constraint` or `wheel` for Python."""
     checksum: str = ""
-    """For Cargo."""
+    """The checksum from `Cargo.lock`. Other languages have none."""
 
 
 def text_of(path: Path) -> str:
-    """A list's text. PowerShell's `pip freeze > requirements.txt` writes UTF-16."""
+    """Return the text of a list of packages.
+
+    PowerShell's `pip freeze > requirements.txt` writes UTF-16.
+    """
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:

@@ -27,18 +27,18 @@ _NPM = ("registry", "cafile", "proxy", "https-proxy")
 
 
 def network_variables() -> dict[str, str]:
-    """The host's proxies and certificates."""
+    """Return the host's proxies and certificates."""
     return {name: value for name, value in os.environ.items() if name.lower() in _NETWORK}
 
 
 def variables(language: str) -> dict[str, str]:
-    """The environment that points a language's tool at the host's registry."""
+    """Return the environment that points a language's tool at the host's registry."""
     own = {"python": _pip, "go": _go, "typescript": _npm}.get(language)
     return network_variables() | (own() if own else {})
 
 
 def mounts(given: Mapping[str, str]) -> list[str]:
-    """Bubblewrap's options for the certificates and folders of packages that variables name."""
+    """Return bubblewrap's options for the certificates and folders that variables name."""
     words = (word.removeprefix("file://") for value in given.values() for word in value.split())
     paths = sorted({word for word in words if word.startswith("/") and os.path.exists(word)})
     unseen = (path for path in paths if not runtime.is_shared(Path(path)))
@@ -51,7 +51,10 @@ def _ask(*argv: str) -> str:
 
 
 def _pip() -> dict[str, str]:
-    """Pip lists its environment's settings first, and they are the ones that count."""
+    """Return pip's settings for the host's registry.
+
+    Pip lists its environment's settings first, and they are the ones that count.
+    """
     listed = _ask(sys.executable, "-P", "-m", "pip", "config", "list")
     settings = re.findall(r"(?m)^(?::env:|global|install)\.([\w-]+)='(.*)'$", listed)
     return {
@@ -62,7 +65,10 @@ def _pip() -> dict[str, str]:
 
 
 def _go() -> dict[str, str]:
-    """Only through a module proxy, since a module's name would otherwise be an address."""
+    """Return Go's settings, which fetch only through a module proxy.
+
+    A module's name would otherwise be an address.
+    """
     settings: dict[str, str] = json.loads(_ask("go", "env", "-json", "GOPROXY", "GOSUMDB"))
     proxies = (each for each in re.split("[,|]", settings["GOPROXY"]) if each != "direct")
     return settings | {"GOPROXY": ",".join(proxies) or "off"}
@@ -74,7 +80,7 @@ def _npm() -> dict[str, str]:
 
 
 def maven_repository() -> str:
-    """The host's mirror of Maven Central, or else Central itself."""
+    """Return the host's mirror of Maven Central, or else Central itself."""
     with suppress(OSError, ElementTree.ParseError):
         settings = ElementTree.parse(Path.home() / ".m2" / "settings.xml")
         for mirror in settings.iterfind("{*}mirrors/{*}mirror"):

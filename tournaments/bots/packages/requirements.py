@@ -49,7 +49,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _own_file(path: Path, folder: Path) -> Path | None:
-    """Where a path leads, if that is a file inside the bot's folder."""
+    """Return the file that a path leads to, if that is inside the bot's folder."""
     target = Path(str(path).replace("\\", "/")).resolve()
     return target if target.is_relative_to(folder.resolve()) and target.is_file() else None
 
@@ -83,7 +83,10 @@ def _requirement(line: str) -> Iterator[Package]:
 
 
 def _wheel(path: Path, folder: Path) -> Iterator[Package]:
-    """A wheel in the bot's folder, and what it needs. Pip must not follow that list itself."""
+    """Yield a wheel in the bot's folder, and what it needs.
+
+    Pip must not follow that list itself.
+    """
     name = parse_wheel_filename(path.name)[0]
     yield Package(name, str(path.relative_to(folder.resolve())), role="wheel")
     try:

@@ -56,7 +56,7 @@ def wrap(
 
 @cache
 def problem() -> str | None:
-    """Why there can be no sandbox on this machine, and how to get one."""
+    """Return why there can be no sandbox on this machine, and how to get one."""
     if sys.platform != "linux":
         return "the sandbox needs Linux. Run the tournament in a Linux virtual machine."
     if not shutil.which("bwrap"):

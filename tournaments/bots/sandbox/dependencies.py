@@ -44,13 +44,13 @@ def _locations(root: str) -> dict[str, str]:
 
 
 def fetching_environment() -> dict[str, str]:
-    """Points each tool at `INSIDE`, to fill the caches from a sandbox."""
+    """Return the environment that points each tool at `INSIDE`, so that it fills the caches."""
     variables = _locations(INSIDE)
     return variables | {"MAVEN_OPTS": f"{variables['MAVEN_OPTS']} -Duser.home=/tmp"}
 
 
 def offline_environment() -> dict[str, str]:
-    """Points each build tool at `INSIDE`, and keeps it from trying the network."""
+    """Return the environment that points each tool at `INSIDE`, and keeps it off the network."""
     variables = _locations(INSIDE)
     return variables | {
         "GOPROXY": "off",
@@ -63,7 +63,9 @@ def offline_environment() -> dict[str, str]:
 
 
 def offline_command(argv: Sequence[str]) -> list[str]:
-    """npm rewrites its cache's index even to read it, so each build gets its own copy of that."""
+    """Return a build command that works from the shared caches. npm rewrites its cache's index even
+    to read it, so each build gets its own copy of that.
+    """
     shared, own = f"{INSIDE}/npm/_cacache", "/tmp/npm/_cacache"
     copy = f"mkdir -p {own} && cp -r {shared}/index-* {own} && ln -s {shared}/content-* {own}"
     return ["sh", "-c", f'if [ -d {shared} ]; then {copy}; fi; exec "$@"', "sh", *argv]

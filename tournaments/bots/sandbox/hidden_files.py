@@ -16,7 +16,7 @@ from tournaments.platform.cache import cache_folder
 from tournaments.store.database import FILE_NAME
 
 MAX_SHOWN = 2000
-"""Of the things in a folder that is shown in part. Each is a mount of its own."""
+"""The most entries to show of a folder that is partly hidden. Each is a mount of its own."""
 _STORES = [f"{'*/' * depth}{FILE_NAME}" for depth in range(4)]
 
 
@@ -62,7 +62,10 @@ def _used(bot: BotSpec, left_out: set[Path]) -> set[Path]:
 
 
 def _named_pipes(bot: BotSpec) -> set[Path]:
-    """Two of a bot's processes could talk through one, even in a folder that is read-only."""
+    """Return the named pipes in a folder.
+
+    Two of a bot's processes could talk through one, even if the folder is read-only.
+    """
     if not (bot.folder and bot.packaged) or bot.source or bot.build:
         return set()
     paths = (Path(folder, name) for folder, _, names in os.walk(bot.folder) for name in names)
@@ -80,7 +83,7 @@ def _roots(bot: BotSpec) -> list[Path]:
 
 
 def _outside(bot: BotSpec) -> list[Path]:
-    """The further folders that a loose bot's command needs. The host wrote that command."""
+    """Return the further folders that a loose bot's command needs. The host wrote that command."""
     if not bot.is_loose:
         return []
     folders = [path.parent for path in _main_outside(bot).values()]
@@ -91,19 +94,19 @@ def _outside(bot: BotSpec) -> list[Path]:
 
 
 def _main_outside(bot: BotSpec) -> dict[str, Path]:
-    """The main file by its word, if that word would lead out of the bot's folder."""
+    """Return the main file by its word, if that word would lead out of the bot's folder."""
     named = list(loose_files.named_files(bot).items())[:1]
     return {word: path for word, path in named if word[0] == "/" or ".." in Path(word).parts}
 
 
 def has_own_environment(bot: BotSpec) -> bool:
-    """Whether a loose bot runs on an interpreter that is not one of those in every sandbox."""
+    """Say whether a loose bot runs on an interpreter that is not one of those in every sandbox."""
     interpreter = loose_files.own_interpreter(bot)
     return interpreter is not None and not runtime.is_shared(interpreter)
 
 
 def as_started(bot: BotSpec) -> BotSpec:
-    """The bot, with the paths in its command as they are inside the sandbox."""
+    """Return the bot, with the paths in its command as they are inside the sandbox."""
     if not bot.is_loose:
         return bot
     moved = _main_outside(bot)
@@ -113,7 +116,9 @@ def as_started(bot: BotSpec) -> BotSpec:
 
 
 def mounts(bot: BotSpec) -> list[str]:
-    """Bubblewrap's options that show a bot its folder, and any others that its command needs."""
+    """Return bubblewrap's options that show a bot its folder, and any others that its command
+    needs.
+    """
     if not bot.folder:
         return ["--dir", BOT_FOLDER]
     places = [(bot.folder, Path(BOT_FOLDER)), *((each, each) for each in _outside(bot))]
@@ -130,7 +135,10 @@ def mounts(bot: BotSpec) -> list[str]:
 
 
 def _show(bot: BotSpec, source: Path, target: Path, in_part: set[Path]) -> Iterator[list[str]]:
-    """A folder with secrets is rebuilt from its other entries, so no later file appears in it."""
+    """Yield the options that show a folder without its secrets.
+
+    A folder with secrets is rebuilt from its other entries, so no later file appears in it.
+    """
     if source not in in_part:
         yield ["--ro-bind-try", str(source), str(target)]
         return

@@ -21,7 +21,9 @@ _PACKAGES = ("croupier", "croupier_bot", "referee", "tournaments", "grpc", "goog
 
 
 def _rust() -> list[Path]:
-    """rustup's programs are proxies into the home folder, so go to the toolchain itself."""
+    """Return the folders of Rust's toolchain. rustup's programs are proxies into the home folder,
+    so go to the toolchain itself.
+    """
     rustc = find_program("rustc")
     if not rustc:
         return []
@@ -31,7 +33,7 @@ def _rust() -> list[Path]:
 
 @cache
 def _program_folders() -> list[Path]:
-    """The `bin` folders of toolchains that have a tree of their own."""
+    """Return the `bin` folders of toolchains that have a tree of their own."""
     found = [Path(path).resolve().parent for tool in _TOOLS if (path := find_program(tool))]
     too_wide = {Path.home(), Path.home() / ".local", *Path.home().parents}
     folders = [path for path in (*found, *_rust()) if path.name == "bin"]
@@ -66,7 +68,7 @@ def is_shared(path: Path) -> bool:
 
 
 def mounts(packages: Path | None) -> list[str]:
-    """For a bot's own Python packages."""
+    """Return bubblewrap's options that show a bot its own Python packages."""
     return ["--ro-bind", str(packages), _OWN] if packages else []
 
 

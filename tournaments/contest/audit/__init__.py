@@ -51,7 +51,7 @@ def audit(folder: Path, jobs: int, say: Callable[[str], None]) -> Audit:
 
 
 def _as_shown(lead: Lead, naming: DisplayNames) -> Lead:
-    """With the names that the host knows, in its evidence too."""
+    """Return the lead with the names that the host knows, in its evidence too."""
     either = "|".join(map(re.escape, sorted(lead.bots, key=len, reverse=True)))
     evidence = re.sub(either, lambda name: naming.shown(name[0]), lead.evidence)
     return replace(
@@ -62,7 +62,7 @@ def _as_shown(lead: Lead, naming: DisplayNames) -> Lead:
 async def _gather(
     folder: Path, store: Store, scratch: Path
 ) -> tuple[list[BotSpec], list[BotSpec], list[str]]:
-    """The bots as they were handed in, and as they can be started."""
+    """Return the bots as they were handed in, and as they can be started."""
     setup, sources, built, notes = store.setup, list[BotSpec](), list[BotSpec](), []
     if is_contest(store):
         with reading(folder) as contest:

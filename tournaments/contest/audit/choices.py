@@ -27,7 +27,7 @@ _AT_ONCE = 8
 
 
 def _questions(store: Store) -> tuple[list[tuple[Excerpt, int]], list[Decision]]:
-    """Games, each with the last move of one seat; and all of that seat's turns."""
+    """Return some games, each with the last move of one seat, and then all of that seat's turns."""
     questions, places, choices = [], list[Decision](), 0
     for index, match in enumerate(islice(Excerpt.every_match(store), 400)):
         game = replace(match, records=match.records[:1])
@@ -96,7 +96,10 @@ async def compare(store: Store, bots: Sequence[BotSpec], jobs: int) -> tuple[lis
 def _alike(
     names: Sequence[str], sheets: Sequence[Sequence[str]], places: Sequence[str]
 ) -> list[Lead]:
-    """The sheets of plain ways to play come last: the house's, the first move and the last."""
+    """Return the pairs of bots that answered alike.
+
+    The sheets of plain ways to play come last: the house's, the first move and the last.
+    """
     codes = {"": 0}
     table = np.array([[codes.setdefault(a, len(codes)) for a in sheet] for sheet in sheets])
     own, plain = table[: len(names)], table[len(names) :]

@@ -34,7 +34,10 @@ def in_store(store: Store) -> tuple[list[Lead], str]:
 
 
 def colluding(totals: ScoreTotals, names: Sequence[str], unit: str) -> tuple[list[Lead], str]:
-    """Each pair is tested for its joint gain, and for either's own, which the other may pay for."""
+    """Return the pairs that do better together than their strengths explain.
+
+    Each pair is tested for its joint gain, and for either's own, which the other may pay for.
+    """
     bots, members = len(names), totals.members
     surplus = lead_surplus(totals, bots) / totals.games[:, None]
     left, right = np.triu_indices(members.shape[1], 1)
@@ -72,7 +75,7 @@ def colluding(totals: ScoreTotals, names: Sequence[str], unit: str) -> tuple[lis
 def _gains(
     values: Floats, pair: Ints, blocks: Floats, tested: NDArray[np.bool_]
 ) -> tuple[Floats, Floats]:
-    """Each pair's mean, and its standard error."""
+    """Return each pair's mean, and its standard error."""
     gains = total(pair, values, len(blocks)) / blocks
     # A pair's own spread counts where it is wider than the field's.
     own = (total(pair, values**2, len(blocks)) - blocks * gains**2) / np.maximum(blocks - 1, 1)

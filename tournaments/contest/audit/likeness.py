@@ -22,13 +22,13 @@ RUN = 20
 LEAST = 40
 SHARE = 0.7
 MAX_BYTES = 200_000
-"""Of one bot's own code."""
+"""The most of one bot's own code that is compared."""
 
 _CLIENT = {"croupier", "croupier_bot", "generated", "node_modules", "build", "target"}
 
 
 def _without_names(source: str, file_name: str) -> str:
-    """The code with no comments or layout, and one letter for each name and each string."""
+    """Return the code with no comments or layout, and one letter for each name and each string."""
     parts: list[str] = []
     for kind, word in get_lexer_for_filename(file_name).get_tokens(source):
         is_a = partial(is_token_subtype, kind)
@@ -43,7 +43,7 @@ def _without_names(source: str, file_name: str) -> str:
 
 
 def _runs(folder: Path, files: Iterable[Path]) -> dict[int, str]:
-    """The file that each run of code is in."""
+    """Return the file that each run of code is in."""
     found, room = {}, MAX_BYTES
     for file in files:
         path = folder / file

@@ -26,7 +26,7 @@ SURE = 0.95
 
 
 def place_of_final(store: ContestStore) -> Path | None:
-    """Of the latest that has begun."""
+    """Return the folder of the latest final that has begun."""
     place = store.path.parent / (store.facts.final or "final")
     return place if (place / FILE_NAME).is_file() else None
 
@@ -52,7 +52,10 @@ def _is_a_final(place: Path) -> bool:
 
 
 def entrants_bots(store: Store) -> set[str]:
-    """Those that people handed in, as the store shows them. The rest are the host's own."""
+    """Return the names of the bots that people handed in, as the store shows them.
+
+    The rest are the host's own.
+    """
     kinds = (entry.entry.partition(" ")[0] for entry in store.entries())
     named = zip(store.names().values(), kinds, strict=True)
     return {name for name, kind in named if kind in ("submission", "remote", "field")}
@@ -73,7 +76,7 @@ class Result:
     names: Sequence[str]
     commitments: Sequence[str]
     rows: Sequence[Standing] = ()
-    """Once it is over."""
+    """The standings, once the final is over."""
     cross: CrossTable | None = field(default=None, compare=False)
     headline: str = ""
     """Who has won, or why nobody has."""
@@ -85,7 +88,7 @@ class Result:
 
     @property
     def file_name(self) -> str:
-        """Of the published file that verifies it."""
+        """The name of the published file that verifies it."""
         return "ladder.jsonl.gz" if self.is_ladder else "final.jsonl.gz"
 
     @classmethod
@@ -122,7 +125,7 @@ class Result:
 
     @classmethod
     def of_ladder(cls, place: Path, naming: DisplayNames) -> Self:
-        """Among each entrant's own version and the host's bots."""
+        """Return the ladder's result, among each entrant's own version and the host's bots."""
         with reading(place) as store:
             store.naming = naming
             tally = tally_store(store)
@@ -157,7 +160,7 @@ class Season:
 
     @classmethod
     def read(cls, folder: Path, number: int) -> Self:
-        """One season of the contest in `folder`, as the public may see it."""
+        """Read one season of the contest in `folder`, as the public may see it."""
         with reading(folder) as today:
             place = folder if number == today.facts.season else folder / SEASONS / str(number)
         naming = display_names_of_season(place, public=True)
@@ -179,7 +182,10 @@ class Season:
 
 
 def verdict(store: Store, ratings: Ratings, rows: Sequence[Standing], what: str) -> tuple[str, str]:
-    """A headline and any remark. Only an entrant can win, and only by a lead that is sure."""
+    """Return a headline and any remark.
+
+    Only an entrant can win, and only by a lead that is sure.
+    """
     theirs, ids = entrants_bots(store), store.ids()
     rated = [row for row in rows if row.games]
     ranked = [row for row in rated if row.bot in theirs]

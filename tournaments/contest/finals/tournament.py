@@ -19,32 +19,30 @@ from tournaments.store.contest import ContestStore, changing, reading
 from tournaments.store.database import FILE_NAME
 
 MOST_IN_A_ROUND_ROBIN = 200_000
-"""Games. A final that starts by itself, and would be longer, is balanced."""
+"""The most games in a round-robin. A final that starts by itself is balanced if it has more."""
 
 
 class Obstacle(NamedTuple):
     reason: str
     advice: str = ""
-    """For someone at the command line."""
+    """What to do about it, for someone at the command line."""
 
 
 def obstacle(store: ContestStore) -> Obstacle | None:
-    """Why the final cannot be played yet."""
+    """Return why the final cannot be played yet."""
     if Deadlines.of(store).state != "closed":
         advice = f"First run: croupier contest close {store.path.parent}"
         return Obstacle("submissions are still open.", advice)
     if late := still_open_for(store):
         return Obstacle(f"{late[0]} has an extension that has not run out.")
     if queued := store.submissions.queued():
-        return Obstacle(
-            f"{store.people.display_names(public=False).shown(queued[-1].name)} is still to be built.",
-            "Let `croupier serve` finish it.",
-        )
+        name = store.people.display_names(public=False).shown(queued[-1].name)
+        return Obstacle(f"{name} is still to be built.", "Let `croupier serve` finish it.")
     return None
 
 
 def note_place(folder: Path, out: Path, who: str) -> None:
-    """For the site, and so that a backup finds a final that is not inside the contest's folder."""
+    """Record where a final is played, for the site and for backups."""
     with changing(folder) as store:
         if inside := out.resolve().parent == folder.resolve():
             store.facts.final = out.name
@@ -61,7 +59,10 @@ def final_tournament(
     with_house: bool,
     say: Callable[[str], None],
 ) -> Tournament:
-    """With `balanced` None, it is whichever suits the size of the field."""
+    """Return the tournament for a final.
+
+    With `balanced` None, it is whichever suits the size of the field.
+    """
     with reading(folder) as store:
         setup, file, off = store.setup, file_of(store), store.ladder.disabled()
         latest = [each for each in store.submissions.chosen() if each.entrant not in off]

@@ -48,7 +48,9 @@ class DelayedOutput:
         return self._write(report)
 
     def _hold(self, output: Output) -> None:
-        """In two lots at most: one that is waiting, and one that grows in the meantime."""
+        """Hold a bot's output back, in two lots at most: one that is waiting, and one that grows
+        meanwhile.
+        """
         bot, blocks = output.bot, self.blocks_of(output.bot)
         lots = [e for e in self._held if isinstance(e.news, Output) and e.news.bot == bot]
         if len(lots) < 2:
@@ -68,7 +70,7 @@ class DelayedOutput:
         self._pass_on()
 
     def end_all(self) -> None:
-        """What the open blocks still lack will never be played."""
+        """End every open block, since what those still lack will never be played."""
         for block in list(self._open):
             self.end(block)
 

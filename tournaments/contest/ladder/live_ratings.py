@@ -36,7 +36,7 @@ class Snapshot:
     naming: DisplayNames = field(default_factory=DisplayNames)
 
     def shown(self, naming: DisplayNames) -> "Snapshot":
-        """With the bots' names that the cast gives."""
+        """Return a copy in which the bots have their display names."""
         rows = [replace(row, bot=naming.shown(row.bot)) for row in self.standings]
         names = list(map(naming.shown, self.names))
         return replace(

@@ -18,7 +18,7 @@ class Candidate:
     games: int = 0
     slow: bool = False
     family: str = ""
-    """Its entrant. Two bots of one entrant could show each other their hands."""
+    """The version's entrant. Two bots of one entrant could show each other their hands."""
 
     @property
     def need(self) -> float:
@@ -33,7 +33,7 @@ def count_families(candidates: Iterable[Candidate]) -> int:
 def _draw(
     rng: random.Random, among: Sequence[Candidate], weights: Sequence[float], count: int
 ) -> list[Candidate]:
-    """A weighted sample without replacement, and with no two of one family."""
+    """Return a weighted sample without replacement, and with no two of one family."""
     keys = [rng.expovariate(weight) for weight in weights]
     drawn: dict[str, Candidate] = {}
     for index in sorted(range(len(among)), key=keys.__getitem__):
@@ -42,7 +42,7 @@ def _draw(
 
 
 def choose_pool(rng: random.Random, candidates: Sequence[Candidate], seats: int) -> list[str]:
-    """Half by need, and half as their opponents: quick bots of about their strength."""
+    """Choose half of a pool by need, and the other half from quick bots of about their strength."""
     size = max(POOL, seats + 2)
     needy = _draw(rng, candidates, [each.need**2 for each in candidates], size // 2)
     rest = [each for each in candidates if each not in needy]
@@ -55,7 +55,10 @@ def choose_pool(rng: random.Random, candidates: Sequence[Candidate], seats: int)
 
 
 def choose_group(rng: random.Random, free: Sequence[Candidate], seats: int) -> list[str]:
-    """One table, in a random order. A bot with no games yet is not kept waiting by slow ones."""
+    """Choose the bots for one table, in a random order.
+
+    A bot with no games yet is not kept waiting by slow ones.
+    """
     hurried = any(not each.games for each in free)
     weights = [each.need * (1e-6 if hurried and each.slow and each.games else 1) for each in free]
     group = _draw(rng, free, weights, seats)

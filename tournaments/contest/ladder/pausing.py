@@ -18,18 +18,21 @@ def _lock(folder: Path, name: str, shared: bool = False) -> AbstractContextManag
 
 
 def is_requested(folder: Path) -> bool:
-    with _lock(folder, "recess") as free:
+    with _lock(folder, "pause") as free:
         return not free
 
 
 def ladder_in_play(folder: Path) -> AbstractContextManager[bool]:
-    """The ladder holds this whenever it has a process."""
+    """Try for the lock that lets the ladder play.
+
+    The ladder holds this whenever it has a process.
+    """
     return _lock(folder, "ladder")
 
 
 @contextmanager
 def paused(folder: Path, say: Callable[[str], None]) -> Iterator[None]:
-    with _lock(folder, "recess", shared=True):
+    with _lock(folder, "pause", shared=True):
         with ladder_in_play(folder) as free:
             if not free:
                 say("The ladder rests during the final. Waiting for its open blocks to end.")

@@ -55,7 +55,7 @@ class Ladder:
     async def run(
         self, jobs: int, public: tuple[str, Tls | None] | None, task_status: trio.TaskStatus[int]
     ) -> None:
-        """Start with the port for remote bots. After an error, a new referee takes over that port."""
+        """Start with the port for remote bots. After an error, a new referee takes it over."""
         tables = OPEN_BLOCKS * self.setup.seats
         processes = max(min(process_budget(), MOST_PROCESSES), 2 * self.setup.seats)
         capacity = Capacity(jobs, processes, tables, first_tables=tables, reserved=1)

@@ -101,7 +101,10 @@ class LadderSchedule(Schedule):
         return replace(known, elo=row.elo, margin=row.high - row.elo, games=row.games)
 
     def _is_available(self, name: str) -> bool:
-        """A benched bot sits out for a while, and is then given another chance."""
+        """Say whether the bot can be dealt in.
+
+        A benched bot sits out for a while, and is then given another chance.
+        """
         status = self._referee.status[name]
         if not status.benched:
             self._back_at.pop(name, None)
@@ -112,13 +115,19 @@ class LadderSchedule(Schedule):
         return not status.benched and (not status.guest or self._referee.is_present(name))
 
     def _has_room(self, name: str) -> bool:
-        """A slow, untried or remote bot gets one block at a time."""
+        """Say whether the bot can take another block.
+
+        A slow, untried or remote bot gets one block at a time.
+        """
         status = self._referee.status[name]
         wary = status.slow or status.guest or status.streak or not status.start_up
         return not (wary and self._open.blocks_of(name))
 
     def _draw_from(self, free: Sequence[Candidate], new: set[str]) -> list[Candidate]:
-        """The free bots of the pool. It is drawn again when it is old, spent, or has no new bot."""
+        """Return the free bots of the pool.
+
+        It is drawn again when it is old, spent, or has no new bot.
+        """
         seats = self._setup.group_size
         waiting = [each.name for each in free if each.name in new]
         neglected = waiting and not new & self._pool

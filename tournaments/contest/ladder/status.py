@@ -26,7 +26,7 @@ class LadderStatus:
     chosen: Mapping[str, str] = field(default_factory=dict)
     """Each entrant's own version."""
     benched: Mapping[str, str] = field(default_factory=dict)
-    """For which kind of fault."""
+    """The kind of fault for which the bot is benched, if it is."""
     resting: bool = False
     short: int = 0
     """How many more bots are needed for a table."""
@@ -34,7 +34,7 @@ class LadderStatus:
     """The reason for each entrant that is disqualified."""
 
     def shown(self, naming: DisplayNames) -> "LadderStatus":
-        """With the bots' names that the cast gives. Entrants keep their ids."""
+        """Return a copy in which the bots have their display names. Entrants keep their ids."""
         return replace(
             self,
             playing=frozenset(map(naming.shown, self.playing)),

@@ -8,7 +8,7 @@ from tournaments.model.people import squashed
 
 
 def _percentile(mark: Mark, marks: Marks) -> float | None:
-    """The share of the ranked bots that it is not below."""
+    """Return the share of the ranked bots that it is not below."""
     return mark.rank and round(100 * (marks.ranked - mark.rank + 1) / marks.ranked, 1)
 
 
@@ -34,7 +34,7 @@ _MOODLE = {
 
 
 def gradebooks(marks: Marks, assignment: str, grade: str) -> Iterator[tuple[str, str]]:
-    """The site's name and the CSV file, for each site whose IDs the students have."""
+    """Yield the site's name and the CSV file, for each site whose IDs the students have."""
     for site, sheet in (("canvas", _for_canvas), ("moodle", _for_moodle)):
         header, rows = sheet(marks)
         graded = [[*cells, GRADES[grade](mark, marks)] for mark, cells in rows]

@@ -49,7 +49,7 @@ class Mark:
 @dataclass(frozen=True)
 class Marks:
     place: Path
-    """Of the games that they are from."""
+    """The entrant's place in the games that the marks come from."""
     naming: DisplayNames | None
     marks: Sequence[Mark]
     baselines: Sequence[Standing]
@@ -57,7 +57,10 @@ class Marks:
     warning: str
 
     def as_csv(self) -> str:
-        """For the host to read. `gradebooks` has the files for importing."""
+        """Return the marks as a sheet for the host to read.
+
+        `gradebooks` has the files for importing.
+        """
         kept = dict.fromkeys(heading for mark in self.marks for heading in mark.student.columns)
         own = ["name", "status", "rank", "best_rank", "worst_rank", "rating", "low", "high"]
         own += ["games", "faults", *(f"beat {row.bot}" for row in self.baselines)]
@@ -105,7 +108,10 @@ def marks_of(folder: Path, roster: Sequence[Student] = (), max_faults: int = 0) 
 
 
 def _of_a_tournament(store: Store, naming: DisplayNames) -> list[Mark]:
-    """Without a `[field]`, every bot but the house's stands for a student."""
+    """Return a mark for each student of a tournament.
+
+    Without a `[field]`, every bot but the house's stands for a student.
+    """
     others = (each.name for each in store.entries() if not each.entry.startswith("house "))
     students = store.students() or [
         Student(naming.shown(n), file=naming.shown(n), bot=n) for n in others
@@ -118,7 +124,10 @@ def _of_a_tournament(store: Store, naming: DisplayNames) -> list[Mark]:
 def _of_a_contest(
     store: ContestStore, naming: DisplayNames, finalists: Sequence[str] | None
 ) -> list[Mark]:
-    """Each person, with their entrant's version: the one that played, if there was a final."""
+    """Return a mark for each person, with their entrant's version.
+
+    If there was a final, that is the version that played in it.
+    """
     people, labels, off, struck = (
         store.people.all(),
         store.people.labels(),
@@ -166,7 +175,7 @@ def _with_roster(marks: list[Mark], roster: Sequence[Student]) -> list[Mark]:
 
 
 def _is_a_namesake(student: Student, person: Student) -> bool:
-    """Whether their IDs differ. The number in a Moodle download's name is in no roster."""
+    """Say whether their IDs differ. The number in a Moodle download's name is in no roster."""
     mine, theirs = ids_in(student.columns), ids_in(person.columns)
     shared = set() if list(student.columns) == ["ID"] else mine.keys() & theirs.keys()
     return bool(shared) and all(mine[kind] != theirs[kind] for kind in shared)

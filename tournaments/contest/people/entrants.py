@@ -24,7 +24,7 @@ def remote_name(entrant: str) -> str:
 
 
 def new_token() -> tuple[str, str]:
-    """And its hash."""
+    """Return a new token and its hash."""
     return (token := secrets.token_hex(20)), token_hash(token)
 
 
@@ -48,7 +48,7 @@ def called(store: ContestStore, typed: str) -> list[Person]:
 
 
 def find(store: ContestStore, typed: str) -> Person:
-    """The one person or team that the host means."""
+    """Return the one person or team that the host means."""
     found = called(store, typed) or called(store, BY_ID + typed)
     if len(found) > 1:
         labels = store.people.labels()
@@ -78,7 +78,7 @@ class PublicNames:
             self._owners |= dict.fromkeys(map(folded, (person.id, person.display)), person.id)
 
     def is_free(self, name: str, owner: str | None = None) -> bool:
-        """Whether it is nobody's, unless that is `owner`."""
+        """Say whether the name is nobody's, or else is `owner`'s."""
         return self._owners.get(folded(name), owner) == owner
 
     def take(self, name: str, owner: str | None = None) -> None:
@@ -136,7 +136,7 @@ def give_token(store: ContestStore, person: Person) -> str:
 
 
 def put_in_team(store: ContestStore, person: Person, team: Person | None) -> None:
-    """With no team, they enter alone again."""
+    """Put a person in a team. With no team, they enter alone again."""
     if team and person.is_team:
         raise InputError(f"{person.name!r} is a team, and cannot join another.")
     if team and team.id != person.team and store.submissions.all(person.id):
@@ -147,7 +147,7 @@ def put_in_team(store: ContestStore, person: Person, team: Person | None) -> Non
 
 
 def family_of(store: ContestStore, typed: str) -> str:
-    """The entrant's id, for a person, a team or one of their versions; or a bot of the file."""
+    """Return the entrant's id for a person, a team or a version, or else a bot of the file."""
     own = {tidied(name): name for name in store.setup.bots}
     if typed in own and not called(store, typed):
         return own[typed]

@@ -38,7 +38,7 @@ def _ids(of: Student | Person) -> dict[str, str]:
 
 
 def _conflict(one: Student, other: Person) -> bool:
-    """Whether they have different values for one kind of ID."""
+    """Say whether they have different values for one kind of ID."""
     mine, theirs = _ids(one), _ids(other)
     return any(mine[kind] != theirs[kind] for kind in mine.keys() & theirs.keys())
 

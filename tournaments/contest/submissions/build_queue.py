@@ -24,7 +24,7 @@ from tournaments.store.writer import Writer
 log = logging.getLogger("croupier")
 
 AT_ONCE = 3
-"""So that one slow build does not hold everyone up."""
+"""This many builds run at once, so that one slow build does not hold everyone up."""
 CHECK_SECONDS = 600
 """The queue waits no longer than this for one bot's check."""
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -42,7 +42,7 @@ class BuildQueue:
 
     @asynccontextmanager
     async def lent(self, submission: Submission) -> AsyncIterator[BotSpec]:
-        """Built, and not discarded while the block lasts."""
+        """Yield the submission's bot, built. It is not discarded while the block lasts."""
         self._lent[submission.id] += 1
         try:
             async with self._locks[submission.id]:

@@ -10,7 +10,7 @@ from tournaments.store.contest import ContestStore
 
 @dataclass(frozen=True)
 class Deadlines:
-    """At one moment."""
+    """Where one entrant stands with the deadlines at one moment."""
 
     state: str
     """`early`, `open` or `closed`."""
@@ -20,7 +20,10 @@ class Deadlines:
 
     @classmethod
     def of(cls, store: ContestStore, entrant: str = "") -> Self:
-        """An entrant's extension outlasts the close, whether by the clock or by hand."""
+        """Read the deadlines, for one entrant if one is given.
+
+        An entrant's extension outlasts the close, whether by the clock or by hand.
+        """
         person, now = store.people.get(entrant), time.time()
         opens, closes, shut = store.facts.opens, store.facts.closes, store.facts.closed
         if person and (until := person.extension) and (shut or until > (closes or until)):
@@ -37,6 +40,6 @@ class Deadlines:
 
 
 def still_open_for(store: ContestStore) -> list[str]:
-    """Those whose extensions have not run out."""
+    """Return the names of those whose extensions have not run out."""
     now = time.time()
     return [p.name for p in store.people.all().values() if not p.team and (p.extension or 0) > now]

@@ -25,7 +25,7 @@ from tournaments.store.contest.submissions import Submission
 from tournaments.store.writer import Writer
 
 MAX_VERSIONS = 3_000
-"""In a whole contest. Every version that plays is a row and a column in the fit."""
+"""The most versions in a contest. Each that plays is a row and a column in the fit."""
 
 
 class Refused(InputError):

@@ -29,7 +29,7 @@ class Opponents:
         self._asking = 0
 
     async def run(self) -> None:
-        """Beside the ladder."""
+        """Keep a session open while people are asking for moves."""
         capacity = Capacity(1, max(12, self._setup.seats))
         while True:
             while not self._asking:
@@ -47,7 +47,10 @@ class Opponents:
                     self._open = None
 
     async def ask(self, bot: Submission | BotSpec, fixture: Fixture, seat: int) -> str | Trouble:
-        """For the turn after the fixture's moves. Each time it is a new table to the bot."""
+        """Ask the bot for the turn after the fixture's moves.
+
+        Each time it is a new table to the bot.
+        """
         self._asking += 1
         try:
             with trio.move_on_after(5) as patience:

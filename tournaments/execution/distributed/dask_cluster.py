@@ -1,4 +1,4 @@
-"""The executor whose referees are on the workers of a Dask cluster. This process alone writes the store.
+"""The executor whose referees are on a Dask cluster. This process alone writes the store.
 
 Any call to Dask can wait for minutes on a frozen worker or scheduler. So each is made on a thread
 that can be left behind, and none holds up a signal.
@@ -98,7 +98,10 @@ async def dask_executor(
 
 
 async def _enlist(client: Any, run: dask_worker.Run, name: str) -> None:
-    """Dask waits for every worker's reply. One that is frozen must not hold up the rest."""
+    """Send the run to every worker.
+
+    Dask waits for every worker's reply. One that is frozen must not hold up the rest.
+    """
     try:
         with trio.move_on_after(SILENCE_SECONDS):
             await _call(partial(client.register_plugin, run, name=name))
@@ -183,7 +186,7 @@ class DaskExecutor(Executor):
     async def _collect(
         self, address: str, task: Any, chunk: list[Block], on_record: OnRecord
     ) -> bool:
-        """False if the result was lost."""
+        """Pass on a finished task's reports, and return False if they were lost."""
         try:
             reports, seconds = await _call(partial(task.result, timeout=SILENCE_SECONDS))
         except (InputError, RefereeError):

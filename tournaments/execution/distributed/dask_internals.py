@@ -24,7 +24,10 @@ def threads_of(worker: Any) -> int:
 
 
 def without_dasks_variables(environment: Mapping[str, str]) -> dict[str, str]:
-    """Dask sets variables for its workers, such as OMP_NUM_THREADS. Bots must not inherit them."""
+    """Return the environment without Dask's own variables.
+
+    Dask sets variables for its workers, such as OMP_NUM_THREADS. Bots must not inherit them.
+    """
     settings = dask.config.get("distributed.nanny.pre-spawn-environ")
     its_own = {name: str(value) for name, value in settings.items()}
     its_own["PYTHONHASHSEED"] = _DASKS_HASH_SEED

@@ -46,7 +46,7 @@ class MultiProcessExecutor(Executor):
             queue.note_time(chunk, time.monotonic() - began)
 
     async def _ask(self, referee: RefereeProcess, chunk: list[Block], on_record: OnRecord) -> None:
-        """Wait for a referee on a thread. Cancelling this stops that referee, to free the thread."""
+        """Wait for a referee on a thread. Cancelling this stops it, to free the thread."""
         token = trio.lowlevel.current_trio_token()
 
         def relay() -> None:

@@ -36,7 +36,7 @@ class Pacer:
 
 
 def paced_chunks(blocks: Iterable[Block], limits: ChunkLimits) -> Iterator[list[Fixture]]:
-    """Yield each chunk's matches, by rotation. The time until the next is asked for sets its size."""
+    """Yield each chunk's matches, by rotation. The time that one takes sizes the next."""
     remaining, pacer = iter(blocks), Pacer(limits)
     while chunk := [fixture for block in islice(remaining, pacer.size) for fixture in block]:
         began = time.monotonic()

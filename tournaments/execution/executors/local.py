@@ -75,7 +75,9 @@ async def local_executor(
     listen: str = LOOPBACK,
     public: tuple[str, Tls | None] | None = None,
 ) -> AsyncIterator[LocalExecutor]:
-    """However the block ends, no bot process is left, and nothing that one printed is lost.
+    """Start a referee for these bots.
+
+    However the block ends, no bot process is left, and nothing that one printed is lost.
 
     `public` is a second address, and its TLS, for bots that run elsewhere.
     """

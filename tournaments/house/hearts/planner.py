@@ -23,7 +23,7 @@ def _length(hand: Sequence[Card], suit: str) -> int:
 
 
 def to_pass(hand: Sequence[Card]) -> Card:
-    """High cards of short suits. Low spades are kept, as they guard against the queen."""
+    """Choose a high card of a short suit. Low spades are kept, as they guard against the queen."""
 
     def danger(card: Card) -> float:
         length = _length(hand, card[1])

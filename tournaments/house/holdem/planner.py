@@ -31,7 +31,10 @@ def equity(
 
 
 def against_a_bet(chance: float, odds: float, blinds: float) -> float:
-    """Those who bet hold better than random hands, and the more so the larger the pot has grown."""
+    """Return a hand's equity against someone who has bet.
+
+    Those who bet hold better than random hands, and the more so the larger the pot has grown.
+    """
     return float(chance ** (1 + odds * min(blinds / 6, 3)))
 
 

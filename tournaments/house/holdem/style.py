@@ -42,7 +42,10 @@ def candidates(state: State) -> list[Move]:
 
 
 def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]:
-    """The more that a rival has put in, the better its cards tend to be."""
+    """Yield samples that fit the betting.
+
+    The more that a rival has put in, the better its cards tend to be.
+    """
     while True:
         drawn = [beliefs.sample(rng) for _ in range(6)]
         yield rng.choices(drawn, list(map(_weight, drawn)))[0]

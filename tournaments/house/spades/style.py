@@ -22,7 +22,7 @@ def choose(_searching: int, state: State) -> Move:
 
 
 def candidates(state: State) -> Sequence[Move]:
-    """Only the bids near `planner`'s, and nil."""
+    """Return the moves to try. The only bids are nil and those near `planner`'s."""
     moves = state.moves()
     if moves[0].cards:
         return moves

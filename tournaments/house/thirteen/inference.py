@@ -33,7 +33,7 @@ def _choices(events: Sequence[Event], seats: int) -> list[Choices]:
 
 
 def _surprises(made: Choices, hand: int, twos_only: bool, most: int) -> int:
-    """How many of those moves this hand does not explain. It stops counting past `most`."""
+    """Return how many of those moves this hand does not explain. It stops counting past `most`."""
     count = 0
     for pile, nearest, played in reversed(made):
         hand |= played
@@ -44,7 +44,7 @@ def _surprises(made: Choices, hand: int, twos_only: bool, most: int) -> int:
 
 
 def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]:
-    """Without end, from a Metropolis walk that begins at a sample and exchanges hidden cards."""
+    """Yield samples without end, from a Metropolis walk that exchanges hidden cards."""
     start, seen, chance = beliefs.sample(rng), beliefs.seen, rng.random
     state = start.state
     assert isinstance(state, ThirteenState)

@@ -35,7 +35,7 @@ PIECE_COST = Memo(_piece_cost)
 
 
 def _lowest_pieces(counts: int) -> Iterator[int]:
-    """Every piece that uses the lowest rank."""
+    """Yield every piece that uses the lowest rank."""
     low = (counts & -counts).bit_length() - 1 & ~3
     yield from (each << low for each in range(1, (counts >> low & 15) + 1))
     for each in (1, 2):
@@ -61,6 +61,6 @@ def _pieces(counts: int) -> tuple[int, ...]:
 
 
 COST: Memo[int, int] = Memo(_cost, 600_000)
-"""Of the cheapest split."""
+"""The cost of the cheapest way to split a hand."""
 PIECES: Memo[int, tuple[int, ...]] = Memo(_pieces, 150_000)
 """The cheapest split, weakest first."""

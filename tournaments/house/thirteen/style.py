@@ -28,7 +28,7 @@ def choose(searching: int, state: State) -> Move:
 
 
 def candidates(state: State) -> list[Move]:
-    """A pass, and the moves that harm the plan least, one for each set of ranks."""
+    """Return a pass, and the moves that harm the plan least, one for each set of ranks."""
     assert isinstance(state, ThirteenState)
     hand = state.hands[state.to_move]
     distinct = {counts_of(mask_of(move.cards)): move for move in reversed(state.moves())}

@@ -18,7 +18,7 @@ _SIZE = Memo[int, int](lambda piece: sum(map(int, f"{piece:x}")))
 
 
 def _cards(hand: int, piece: int, above: int = -1) -> int:
-    """The lowest cards that make a piece whose top card is above `above`, or else 0."""
+    """Return the lowest cards that make a piece whose top card is above `above`, or else 0."""
     taken, top = 0, piece.bit_length() - 1 & ~3
     while piece:
         shift = (piece & -piece).bit_length() - 1 & ~3
@@ -35,7 +35,7 @@ def _cards(hand: int, piece: int, above: int = -1) -> int:
 
 
 def lead(hand: int, nearest: int) -> int:
-    """The cards to lead, when the rival nearest to going out has `nearest` cards."""
+    """Return the cards to lead, when the rival nearest to going out has `nearest` cards."""
     if not hand & _NO_TWOS:
         return hand
     pieces = PIECES[counts_of(hand)]
@@ -47,7 +47,7 @@ def lead(hand: int, nearest: int) -> int:
 
 
 def _pieces_that_beat(hand: int, counts: int, pile: Combination, twos_only: bool) -> list[int]:
-    """Weakest first."""
+    """Return the pieces that beat the pile, weakest first."""
     two_or_more = (counts + 6 * ONES) >> 3 & ONES & _NO_TWOS
     if counts & 4 * ONES or two_or_more & two_or_more >> 4 & two_or_more >> 8:  # It has a chop.
         return [
@@ -67,7 +67,10 @@ def _pieces_that_beat(hand: int, counts: int, pile: Combination, twos_only: bool
 
 
 def reply(hand: int, pile: Combination, nearest: int, twos_only: bool, eager: bool = False) -> int:
-    """The cards to play on a pile, or 0 to pass. An `eager` player passes only when it must."""
+    """Return the cards to play on a pile, or 0 to pass.
+
+    An `eager` player passes only when it must.
+    """
     counts = counts_of(hand)
     options = _pieces_that_beat(hand, counts, pile, twos_only)
     if not options:
@@ -94,7 +97,7 @@ def choose(hand: int, pile: int, nearest: int, twos_only: bool, eager: bool = Fa
 
 
 def harm(hand: int, move: int) -> int:
-    """How much worse the hand's plan gets if these cards have to go together."""
+    """Return how much worse the hand's plan gets if these cards have to go together."""
     piece = counts_of(move)
     return PIECE_COST[piece] + COST[counts_of(hand) - piece] - COST[counts_of(hand)]
 

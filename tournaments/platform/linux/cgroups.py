@@ -17,7 +17,7 @@ _RUNNER = "croupier-runner"
 
 @cache
 def delegated() -> Path | None:
-    """The cgroup under which each bot gets its own. Call it before starting any process."""
+    """Return the cgroup under which each bot gets its own. Call it before starting any process."""
     lines = read("/proc/self/cgroup").decode().splitlines()
     mine = next((_MOUNT / line[4:] for line in lines if line.startswith("0::/")), _MOUNT)
     if mine.name == _RUNNER:
@@ -38,7 +38,10 @@ def delegated() -> Path | None:
 
 
 def _was_handed_over(cgroup: Path) -> bool:
-    """Root can write to any cgroup, so for root only systemd's mark counts."""
+    """Say whether this cgroup was delegated.
+
+    Root can write to any cgroup, so for root only systemd's mark counts.
+    """
     if os.geteuid():
         return os.access(cgroup / "cgroup.subtree_control", os.W_OK)
     return bool({"user.delegate", "trusted.delegate"} & set(os.listxattr(cgroup)))
@@ -46,7 +49,7 @@ def _was_handed_over(cgroup: Path) -> bool:
 
 @contextmanager
 def limited(memory: int) -> Iterator[Path | None]:
-    """A new cgroup for one process tree, or None if there can be none."""
+    """Yield a new cgroup for one process tree, or None if there can be none."""
     parent = delegated()
     if parent is None:
         yield None
@@ -66,7 +69,7 @@ def limited(memory: int) -> Iterator[Path | None]:
 
 
 def was_killed_for_memory(cgroup: Path) -> bool:
-    """By its own limit, or by the machine's."""
+    """Say whether it was ended for want of memory, by its own limit or by the machine's."""
     return _count(cgroup, "memory.events", "oom_kill") > 0
 
 
@@ -76,7 +79,10 @@ def hit_memory_max(cgroup: Path) -> bool:
 
 
 def hit_pids_max(cgroup: Path) -> bool:
-    """A fork that a limit higher up refused can be counted here too, so the peak must agree."""
+    """Say whether it reached its own limit on threads.
+
+    A fork that a limit higher up refused can be counted here too, so the peak must agree.
+    """
     if not _count(cgroup, "pids.events", "max"):
         return False
     return int(read(str(cgroup / "pids.peak")) or 0) >= MAX_THREADS

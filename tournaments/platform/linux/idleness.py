@@ -28,7 +28,10 @@ class IdleDetector:
         return self._times == self._times_when_inspected
 
     def note_inspection(self, seen: list[str]) -> None:
-        """An inspection since `is_idle` saw these processes. It counts only if all are being timed."""
+        """Note that an inspection since `is_idle` saw these processes.
+
+        It counts only if all are being timed.
+        """
         if seen == self._seen and 0 < len(seen) == len(self._pids):
             self._times_when_inspected = self._times
         else:

@@ -33,7 +33,10 @@ class Reading:
         return ticks / os.sysconf("SC_CLK_TCK")
 
     def uses_more_memory_than(self, limit: int) -> bool:
-        """A cheap bound comes first: all that is resident, and all the machine's shared memory."""
+        """Say whether they use more than `limit` bytes.
+
+        A cheap bound comes first: all that is resident, and all the machine's shared memory.
+        """
         page = os.sysconf("SC_PAGE_SIZE")
         resident = page * sum(int(stat[21]) for stat in self.stats)
         shared = _shared_memory(int(time.monotonic() / _SHARED_MEMORY_SECONDS))
@@ -87,7 +90,10 @@ class Probe:
         )
 
     def _process_folders(self) -> list[str]:
-        """Through the sandbox's /proc, one listing gives the whole tree."""
+        """Return each process's folder.
+
+        Through the sandbox's /proc, one listing gives the whole tree.
+        """
         if not self._handles:
             inside = self._list_processes()
             if len(inside) < 2 or not self._attach(inside[0]):
@@ -120,7 +126,7 @@ def _shared_memory(_moment: int) -> int | None:
 
 
 def _in_memory_files(folders: list[str]) -> int:
-    """What the processes' open memfds hold. No process's resident size includes that."""
+    """Return what the processes' open memfds hold. No process's resident size includes that."""
     sizes = {}
     for folder in folders:
         for handle in listdir(f"{folder}/fd"):

@@ -19,7 +19,10 @@ _CONSTANT = (
 
 
 def covers(folder: Path) -> list[str]:
-    """Bubblewrap's options. What they show in place of the real files is written to `folder`."""
+    """Return bubblewrap's options.
+
+    What they show in place of the real files is written to `folder`.
+    """
     (empty_file := folder / "empty").touch()
     (empty_folder := folder / "nothing").mkdir()
     words = []
@@ -34,7 +37,9 @@ def covers(folder: Path) -> list[str]:
 
 
 def without_proc(argv: Sequence[str]) -> list[str]:
-    """The command, made unable to read even its own entries in /proc if the kernel can do that."""
+    """Return the command, made unable to read even its own entries in /proc if the kernel can do
+    that.
+    """
     if not landlock.is_possible():
         return list(argv)
     allowed = ":".join(f"/proc/{name}" for name in _COPIED)

@@ -128,7 +128,7 @@ def _compiled(building: bool) -> bytes:
 
 @contextmanager
 def opened(building: bool = False) -> Iterator[int]:
-    """A file descriptor that gives the filter once. `OSError` if there is no libseccomp."""
+    """Yield a file descriptor that gives the filter once. `OSError` if there is no libseccomp."""
     program = _compiled(building)
     reader, writer = os.pipe()
     try:

@@ -104,6 +104,9 @@ def reading(folder: Path) -> Iterator[ContestStore]:
 
 @contextmanager
 def changing(folder: Path) -> Iterator[ContestStore]:
-    """One short transaction, for a command that runs beside the server. The server has a writer."""
+    """Open one short transaction, for a command that runs beside the server.
+
+    The server has a writer.
+    """
     with _opened(folder, True) as store:
         yield store

@@ -50,7 +50,7 @@ class LadderTables(Repository):
         return dict(self._db.execute("SELECT bot, family FROM families"))
 
     def disabled(self) -> set[str]:
-        """The families that may not play, with the entrants who are struck or removed."""
+        """Return the families that may not play, with the entrants who are struck or removed."""
         query = """SELECT family FROM disabled
             UNION SELECT name FROM entrants WHERE struck IS NOT NULL OR removed"""
         return {row[0] for row in self._db.execute(query)}
@@ -73,20 +73,20 @@ class LadderTables(Repository):
         return int(self._value(query) or 0)
 
     def blocks(self, after: int, also: Sequence[int] = ()) -> dict[int, bool]:
-        """Whether each is public."""
+        """Return each block after `after`, and those in `also`, with whether it is public."""
         query = """SELECT first_block, revealed FROM stretches
             WHERE first_block > ? OR first_block IN (SELECT value FROM json_each(?))"""
         return dict(self._db.execute(query, (after, json.dumps(also))))
 
     def public_games(self) -> list[tuple[int, int]]:
-        """Each one's match and number."""
+        """Return each public game's match and number."""
         query = "SELECT id FROM games JOIN stretches ON first_block = block WHERE revealed"
         return sorted(divmod(row["id"], self._store.per_match) for row in self._db.execute(query))
 
     def games_of(
         self, bot: int | None, before: int, count: int, search: Search | None = None
     ) -> list[Record]:
-        """The latest public games whose ids are below `before`, newest first."""
+        """Return the latest public games whose ids are below `before`, newest first."""
         rival, result, faulted = search or Search()
         self._db.create_function("is_wanted", 3, partial(_is_wanted, bot, rival, result, faulted))
         source, key = (

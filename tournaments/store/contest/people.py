@@ -24,7 +24,7 @@ class Person:
     kind: Literal["roster", "invited", "joined", "team"]
     token_hash: str | None = None
     team: str | None = None
-    """Its id."""
+    """The id of the person's team."""
     columns: Mapping[str, str] = field(default_factory=dict)
     extension: float | None = None
     struck: str | None = None
@@ -47,7 +47,7 @@ class People(Repository):
         return [Person(**{**row, "columns": json.loads(row["columns"])}) for row in found]
 
     def all(self, removed_too: bool = False) -> dict[str, Person]:
-        """By id, with the teams."""
+        """Return the people and the teams, by id."""
         return {person.id: person for person in self._people("1" if removed_too else "NOT removed")}
 
     def get(self, key: str) -> Person | None:
@@ -61,7 +61,7 @@ class People(Repository):
         return next((p for p in found if p.is_team and p.name.casefold() == name.casefold()), None)
 
     def labels(self) -> dict[str, str]:
-        """What the host calls each id: the name, and for a namesake an ID too."""
+        """Return what the host calls each id: the name, and for a namesake an ID too."""
         people = self.all(removed_too=True).values()
         ids = [first_id(person.columns) or person.id for person in people]
         labels = told_apart([person.name for person in people], ids)
@@ -109,7 +109,10 @@ class People(Repository):
         self._set(entrant, "struck", reason)
 
     def remove(self, person: Person) -> None:
-        """Their id and display name stay, since games that were played may name them."""
+        """Remove a person.
+
+        Their id and display name stay, since games that were played may name them.
+        """
         self.set_token(person.id, None)
         self.set_team(person, None)
         query = """UPDATE entrants SET removed = 1, full_name = display, columns = '{}',

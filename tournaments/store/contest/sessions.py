@@ -8,12 +8,12 @@ from tournaments.store.repository import Repository
 SESSION_SECONDS = 30 * 86_400
 _SESSIONS_EACH = 20
 _HOST = " the host"
-"""In place of a person in a session. No id starts with a space."""
+"""This stands for the host in a session. No person's id starts with a space."""
 
 
 class Sessions(Repository):
     def open(self, person: Person | None, hashed: str) -> None:
-        """With no person, it is the host's."""
+        """Open a session. With no person, it is the host's."""
         key = person.id if person else _HOST
         self._insert("sessions", "hash, entrant, created", [(hashed, key, time.time())])
         query = """DELETE FROM sessions WHERE hash IN (

@@ -38,7 +38,7 @@ class Submissions(Repository):
         return self._submissions("status = 'queued'")
 
     def chosen(self) -> list[Submission]:
-        """Each entrant's own version: the one that they chose, or else the latest good one."""
+        """Return each entrant's own version: the chosen one, or else the latest good one."""
         newest = "SELECT max(id) FROM submissions WHERE status = 'ready' AND entrant = name"
         own = f"SELECT coalesce(chosen, ({newest})) FROM entrants WHERE team IS NULL"
         return self._submissions(f"id IN ({own})")

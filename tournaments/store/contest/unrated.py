@@ -25,7 +25,7 @@ class PrivateMatch(NamedTuple):
 
 class PrivateMatchQueue(Repository):
     def all(self, entrant: str | None = None) -> list[PrivateMatch]:
-        """Newest first."""
+        """Return them all, or one entrant's, newest first."""
         query = "SELECT * FROM trials WHERE entrant = coalesce(?, entrant) ORDER BY id DESC"
         return [PrivateMatch(**row) for row in self._db.execute(query, (entrant,))]
 
@@ -62,7 +62,7 @@ class GuestMatches(Repository):
         return [(row["key"], row["time"], SavedMatch(**json.loads(row["json"]))) for row in found]
 
     def save(self, key: str, visitor: str, match: SavedMatch) -> None:
-        """The one that has been idle longest makes way."""
+        """Save a match. The one that has been idle longest makes way."""
         query = """INSERT INTO sittings (key, visitor, time, json) VALUES (?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET time = excluded.time, json = excluded.json"""
         self._db.execute(query, (key, visitor, time.time(), json.dumps(match._asdict())))

@@ -48,7 +48,7 @@ def profile(store: ContestStore, request: Request) -> Profile:
 
 
 def public_match(store: Store, request: Request) -> tuple[Excerpt, int]:
-    """The game that is asked for, and how many its match has."""
+    """Return the game that is asked for, and how many its match has."""
     match, number = whole_number(request, "match"), whole_number(request, "game")
     records = store.match(match, number)
     if not 1 <= number <= len(records) or not store.stretch_of(records[0].block).revealed:
@@ -58,7 +58,10 @@ def public_match(store: Store, request: Request) -> tuple[Excerpt, int]:
 
 
 def own_submission(store: ContestStore, request: Request, entrant: str | None) -> Submission:
-    """Another entrant's submission looks like one that does not exist."""
+    """Return the submission that the address names.
+
+    Another entrant's submission looks like one that does not exist.
+    """
     found = store.submissions.get(whole_number(request, "submission"))
     if not found or found.entrant != entrant:
         raise HTTPException(404, "You have no such submission.")
@@ -73,7 +76,7 @@ def own_log(store: ContestStore, request: Request, entrant: str | None) -> str:
 
 
 def refusal(site: Site, entrant: str) -> Refused | None:
-    """Why the entrant cannot submit just now."""
+    """Return why the entrant cannot submit just now."""
     with reading(site.folder) as store:
         try:
             uploads.check_open(store, entrant, site.settings.submissions_per_hour)
@@ -83,7 +86,7 @@ def refusal(site: Site, entrant: str) -> Refused | None:
 
 
 async def admit_upload(site: Site, entrant: str) -> None:
-    """Before its body is read."""
+    """Refuse an upload that is not allowed, before its body is read."""
     site.uploads.check(entrant, "uploads")
     if reason := await trio.to_thread.run_sync(refusal, site, entrant):
         raise reason

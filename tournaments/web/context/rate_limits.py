@@ -22,7 +22,7 @@ def _too_many(what: str, wait: float) -> HTTPException:
 
 
 class RateLimit:
-    """At most `count` events in any `seconds`, for each key."""
+    """Allows each key at most `count` events in any `seconds`."""
 
     def __init__(self, count: int, seconds: int) -> None:
         self._limit = RateLimitItemPerSecond(count, seconds)

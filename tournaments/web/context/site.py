@@ -73,7 +73,7 @@ class Site:
         self.uploads = RateLimit(3 * self.settings.submissions_per_hour, 3600)
         self.reads = Reads(self.settings.reads_per_minute)
         self.heavy = trio.CapacityLimiter(1)
-        """For work that takes a good part of a second."""
+        """Limits how much work that takes a good part of a second is done at once."""
         self.notices = Notices.read(self.folder, None)
         self.earlier_seasons: dict[int, tuple[Mapping[str, str], Season]] = {}
         """Each with the display names that it was read with."""
@@ -89,13 +89,13 @@ class Site:
 
     @contextmanager
     def reading(self) -> Iterator[ContestStore]:
-        """The store, under the names that the public may see."""
+        """Open the store, under the names that the public may see."""
         with reading(self.folder) as store:
             store.naming = self.notices.naming
             yield store
 
     def host_at(self, request: Request) -> str:
-        """For the record of who did what."""
+        """Return the host's name for the record of who did what."""
         return f"the host, from {self.address(request)}"
 
     async def refresh_notices(self) -> None:
@@ -113,7 +113,7 @@ class Site:
     def page(
         self, request: Request, template: str, status: int = 200, /, **values: object
     ) -> Response:
-        """A page for one visitor, which may hold forms."""
+        """Return a page for one visitor, which may hold forms."""
         cookie = request.cookies.get(_VISITOR) or secrets.token_hex(20)
         flash = (
             None if "x-refresh" in request.headers else self._flashes.pop(visitor(request), None)
@@ -125,7 +125,7 @@ class Site:
         return response
 
     def go_on(self, request: Request, to: str, flash: Flash | None = None) -> Response:
-        """After a form."""
+        """Redirect the visitor after a form."""
         if flash and visitor(request):
             self._flashes[visitor(request)] = flash
             if len(self._flashes) > 1000:
@@ -141,7 +141,10 @@ class Site:
     async def kept_ready(
         self, key: str, make: Callable[[Snapshot], str], follows_ladder: bool = True
     ) -> bytes:
-        """Made once for each change. While it is being made, others get the one before."""
+        """Return a page that is made once for each change.
+
+        While it is being made, others get the one before.
+        """
 
         def is_stale() -> bool:
             snapshot, notices, _ = self._ready[key]
@@ -157,7 +160,7 @@ class Site:
         return self._ready[key][2]
 
     def url(self, request: Request) -> str:
-        """The site's address, as this visitor knows it."""
+        """Return the site's address, as this visitor knows it."""
         if self.public_url:
             return self.public_url
         scheme, host = "https" if self.tls else "http", request.headers.get("host", "")
@@ -186,7 +189,7 @@ class Site:
         return HTTPException(401, why, {"WWW-Authenticate": "Bearer"})
 
     def person_by_token(self, request: Request, token: str, or_host: bool = False) -> Person | None:
-        """None is the host."""
+        """Return the person whose token this is, or None if it is the host's."""
         self.logins.check(self.address(request), "wrong tokens")
         with reading(self.folder) as store:
             person = store.people.with_token(hashed := token_hash(token.strip()))
@@ -195,7 +198,10 @@ class Site:
         return person
 
     def person_by_header(self, request: Request) -> Person:
-        """The API takes no cookies, so no other site can act through a signed-in browser."""
+        """Return the person whose token the request carries.
+
+        The API takes no cookies, so no other site can act through a signed-in browser.
+        """
         token = request.headers.get("authorization", "").partition(" ")[2]
         person = self.person_by_token(request, token)
         assert person
@@ -224,7 +230,7 @@ def session(request: Request) -> str:
 
 
 def visitor(request: Request) -> str:
-    """The same for one browser. It is empty if that keeps no cookies."""
+    """Return an id that is the same for one browser. It is empty if that keeps no cookies."""
     return token_hash(cookie) if (cookie := request.cookies.get(_VISITOR)) else ""
 
 
@@ -233,7 +239,7 @@ def _csrf(cookie: str) -> str:
 
 
 async def own_form(request: Request) -> FormData:
-    """A posted form, if it came from one of this site's own pages.
+    """Return a posted form, if it came from one of this site's own pages.
 
     The browser may vouch for that. Otherwise the form must hold what its page was given.
     """
@@ -257,7 +263,7 @@ def typed(form: FormData, name: str) -> str:
 
 
 def whole_number(request: Request, name: str, default: int = 0) -> int:
-    """From the path or the query. It fits SQLite's integers."""
+    """Return a number from the path or the query. It fits SQLite's integers."""
     given = str(request.path_params.get(name, request.query_params.get(name) or default))
     if not (given.isascii() and given.isdigit() and len(given) < 18):
         raise HTTPException(404, f"There is no such {name}.")

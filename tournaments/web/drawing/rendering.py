@@ -28,14 +28,16 @@ HEAT_BOTS = 30
 
 
 def _when(moment: float, counted: bool = False) -> Markup:
-    """The browser puts it in the reader's own zone."""
+    """Return a time as HTML. The browser puts it in the reader's own zone."""
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
     kind = "counted" if counted else ""
     return Markup('<time class="{}" datetime="{}">{}</time>').format(kind, stamp, text.when(moment))
 
 
 def _with_times(words: str) -> Markup:
-    """A sentence in which each time, as `text.when` writes it, is put in the reader's own zone."""
+    """Return a sentence in which each time, as `text.when` writes it, is put in the reader's own
+    zone.
+    """
     parts = _TIME.split(text.harmless(words))
     for index in range(1, len(parts), 2):
         with suppress(ValueError):
@@ -72,7 +74,7 @@ def render(template: str, **values: object) -> str:
 
 
 def leaderboard(rows: Sequence[Standing], setup: Setup) -> dict[str, object]:
-    """What `parts.board` needs."""
+    """Return what `parts.board` needs."""
     return {
         "rows": rows,
         "scale": Scale.of(rows),
@@ -128,6 +130,9 @@ class HeatMap:
 
     @staticmethod
     def starts(rows: Collection[Standing]) -> range:
-        """Neighbouring maps overlap, so that close rivals always share one."""
+        """Return the rank at which each page of the cross-table starts.
+
+        Neighbouring maps overlap, so that close rivals always share one.
+        """
         rated = sum(row.games > 0 for row in rows)
         return range(0, max(rated - HEAT_BOTS // 2, 1), HEAT_BOTS // 2)

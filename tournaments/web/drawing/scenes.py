@@ -19,7 +19,7 @@ from tournaments.records.rules_text import as_drawn
 
 
 class SceneBuilder:
-    """Of one game for one viewer. It must be given every frame, in order."""
+    """Builds the scenes of one game for one viewer. It must be given every frame, in order."""
 
     def __init__(self, announcer: Announcer, earlier: Scoreboard) -> None:
         """`earlier` holds the games of the match that came before this one."""
@@ -124,7 +124,7 @@ class SceneBuilder:
         return list(map(ordinal, record.places))
 
     def _score_sheet(self, board: Scoreboard, record: Record | None) -> dict[str, Any]:
-        """The state of the match: a row for each side, and a total to draw at each seat."""
+        """Return the state of the match: a row for each side, and a total to draw at each seat."""
         setup, announcer = self._setup, self._announcer
         columns = {"This game": self._results(record) if record else [""] * setup.seats}
         if setup.games > 1 and setup.ranking.unit:
@@ -147,7 +147,7 @@ class SceneBuilder:
 
 
 def table_of(setup: Setup) -> dict[str, Any]:
-    """What is the same in every scene."""
+    """Return what is the same in every scene."""
     look = teacher_of(setup.ruleset().game).look
     return {"sides": setup.sides, "telling": look.telling, "hasChips": bool(look.chips)}
 
@@ -166,7 +166,10 @@ class _Parts:
         return index
 
     def of_scene(self, scene: Mapping[str, Any]) -> int:
-        """Each of its fields becomes an index, or a list of them where the field is a list."""
+        """List a scene, and return its index.
+
+        Each of its fields becomes an index, or a list of them where the field is a list.
+        """
         return self.index(
             {
                 name: list(map(self.index, value)) if isinstance(value, list) else self.index(value)
@@ -182,7 +185,10 @@ def _summary(excerpt: Excerpt) -> dict[str, Any]:
 
 
 def replay_data(excerpt: Excerpt, every_view: bool = True) -> dict[str, Any]:
-    """Of its last game. Each view is a list of scenes, as indexes into `parts`."""
+    """Return the replay of the excerpt's last game.
+
+    Each view is a list of scenes, as indexes into `parts`.
+    """
     setup, record, parts = excerpt.setup, excerpt.last, _Parts()
     announcer, earlier = Announcer(setup, record.bots), excerpt.scoreboard(before_last=True)
     viewers = {"all": EVERYONE}

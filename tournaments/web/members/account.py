@@ -99,7 +99,10 @@ class _Forms:
         self._choices = RateLimit(60, 3600)
 
     async def upload(self, site: Site, person: Person, form: FormData) -> str:
-        """The same file while it is still being built, as from a double click, is one upload."""
+        """Take an upload.
+
+        The same file while it is still being built, as from a double click, is one upload.
+        """
         if not isinstance(file := form.get("bot"), UploadFile) or not file.filename:
             raise HTTPException(400, "Choose a zip file of your bot's folder.")
         data, name, entrant = await file.read(), file.filename, person.entrant

@@ -38,7 +38,7 @@ def check_names_may_be_seen(request: Request, has_real_names: bool) -> None:
 
 
 def game_json(request: Request, store: Store) -> dict[str, Any]:
-    """The game that the address names, as a file that can be verified."""
+    """Return the game that the address names, as a file that can be verified."""
     excerpt = queries.public_match(store, request)[0]
     named = [store.naming.is_exposed(name) for name in store.setup.bots if store.naming]
     check_names_may_be_seen(request, any(named))
@@ -46,7 +46,7 @@ def game_json(request: Request, store: Store) -> dict[str, Any]:
 
 
 def replay_routes(prefix: str, opener: Opener) -> list[Route]:
-    """For the games of one store."""
+    """Return the routes for the games of one store."""
     worked_out: dict[str, Any] = {}
 
     def replay(request: Request) -> Response:
@@ -160,7 +160,7 @@ def versus(request: Request) -> Response:
 
 
 def on_air(request: Request) -> Response:
-    """For the projector: one of the latest games, which `turn` counts through."""
+    """Give the projector one of the latest games, which `turn` counts through."""
     with site_of(request).reading() as store:
         latest = store.ladder.games_of(None, queries.NEWEST, 60)
         record = latest[whole_number(request, "turn") * 7 % len(latest)] if latest else None

@@ -62,7 +62,7 @@ async def projector(request: Request) -> Response:
 
 
 async def status(request: Request) -> Response:
-    """For a page whose only live part is the line that every page has."""
+    """Serve a page whose only live part is the line that every page has."""
     site = site_of(request)
     return HTMLResponse(await site.kept_ready("status", lambda _: site.html("base"), False))
 
@@ -81,7 +81,7 @@ async def cross(request: Request) -> Response:
 
 
 def _chart(history: Sequence[Point]) -> dict[str, object] | None:
-    """Points for a 1000 by 100 drawing of the rating and its interval over time."""
+    """Return the points for a 1000 by 100 drawing of the rating and its interval over time."""
     if len(history) < 2:
         return None
     first, last = history[0][0], history[-1][0]

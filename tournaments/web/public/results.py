@@ -38,7 +38,7 @@ def _season(request: Request, number: int) -> Season:
 
 
 def _find(request: Request) -> tuple[Result | None, str]:
-    """The result that the address names, and the start of its pages' addresses."""
+    """Return the result that the address names, and the start of its pages' addresses."""
     if "season" not in request.path_params:
         return site_of(request).notices.final, "/final"
     season = _season(request, whole_number(request, "season"))

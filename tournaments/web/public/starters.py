@@ -46,7 +46,7 @@ def starter(request: Request) -> Response:
 
 
 def table_lines(setup: Setup) -> str:
-    """What a `bot.toml` needs, after its `game`, to practise at this contest's table."""
+    """Return what a `bot.toml` needs, after its `game`, to practise at this contest's table."""
     rules = rules_lines(setup.ruleset())
     return f"seats = {setup.seats}\n" + (f"\n[rules]\n{rules}" if rules else "")
 

@@ -85,7 +85,7 @@ class GuestMatch:
         self.history.append(step)
 
     def allows(self, texts: Sequence[str]) -> bool:
-        """Whether the person may make these moves, one after another."""
+        """Say whether the person may make these moves, one after another."""
         if (
             self.match.to_move != YOU
             or len(texts) > self._at_once()
@@ -95,7 +95,10 @@ class GuestMatch:
         return bool(texts) and all(find(self.match.legal_moves(), text) for text in texts)
 
     def play_on(self, house: bool, skip: bool = False) -> None:
-        """Until the person or an entrant's bot is to move. With `skip`, also their forced moves."""
+        """Play on until the person or a bot from the ladder is to move.
+
+        With `skip`, also play the person's forced moves.
+        """
         while (seat := (match := self.match).to_move) != NOBODY:
             moves = match.legal_moves()
             forced = len(moves) == 1 and not isinstance(moves[0], RangedMove)
@@ -111,7 +114,7 @@ class GuestMatch:
                 return
 
     def so_far(self) -> Fixture:
-        """For asking a bot that plays elsewhere."""
+        """Return the match so far, for asking a bot that plays elsewhere."""
         match = self.match
         begun = Record(1, match.number, 1, "", (), match.hands, match.movers, match.moves, ())
         return replace(match.fixture, done=(*self._records, begun))

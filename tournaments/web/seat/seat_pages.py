@@ -71,7 +71,7 @@ class _Seats:
         return seat
 
     async def _play_on(self, request: Request, seat: _Seat, skip: bool = False) -> dict[str, Any]:
-        """Then it is stored, and shown."""
+        """Let the bots move, store the match, and return what the person is to be shown."""
         site, game, problem = site_of(request), seat.game, {}
         while True:
             await trio.to_thread.run_sync(game.play_on, not seat.bot, skip, limiter=self._thread)

@@ -27,7 +27,10 @@ async def serve_http(app: ASGIApp, listener: socket.socket, tls: tuple[Path, Pat
     wrapped, worker = ASGIWrapper(cast(Any, app)), WorkerContext(None)
 
     async def close_when_cancelled(stream: trio.SocketStream) -> None:
-        """Hypercorn shields its sends, so a client that did not read could hold up a stop."""
+        """Close the socket when the server stops.
+
+        Hypercorn shields its sends, so a client that did not read could hold up a stop.
+        """
         try:
             await trio.sleep_forever()
         finally:

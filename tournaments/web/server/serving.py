@@ -69,7 +69,7 @@ def _listen(network: Network) -> socket.socket:
 
 
 def serve(file: Path, folder: Path, network: Network, jobs: int, announce: Announce) -> None:
-    """Until Ctrl-C or SIGTERM, through any new seasons."""
+    """Serve until Ctrl-C or SIGTERM, through any new seasons."""
     bubblewrap.require()
     key = network.tls[1:] if network.tls else ()
     with sole_runner(folder), _listen(network) as listener, suppress(KeyboardInterrupt):
@@ -128,7 +128,7 @@ class _Hosting:
             nursery.cancel_scope.cancel()
 
     def _for_remote_bots(self) -> tuple[str, Tls | None] | None:
-        """The address that remote bots connect to, and its TLS, if they can play here."""
+        """Return the address that remote bots connect to, and its TLS, if they can play here."""
         network = self.network
         if self.tournament.setup.sides:
             return None  # Nothing could keep a remote bot's two seats from sharing their hands.

@@ -16,7 +16,7 @@ from tournaments.web.drawing.rendering import STATIC, render
 
 
 def pages(marks: Marks) -> Iterator[tuple[str, str]]:
-    """Each one's file name, and the page."""
+    """Yield each one's file name, and the page."""
     with open_store(marks.place) as store:
         store.naming = marks.naming
         faults: dict[str, list[tuple[int, int, Fault]]] = defaultdict(list)

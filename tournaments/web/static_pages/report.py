@@ -55,7 +55,7 @@ def _draft(place: Path, folder: Path, replays: int) -> None:
 
 
 def _write_archive(contest: Path, folder: Path, replays: int) -> None:
-    """A page of every season's results, and a folder for each final and each ladder."""
+    """Return a page of every season's results, and a folder for each final and each ladder."""
     with reading(contest) as store:
         latest, setup = store.facts.season, store.setup
     seasons = [Season.read(contest, number) for number in range(latest, 0, -1)]
@@ -88,7 +88,7 @@ def _write_pages(
     title: str,
     result: Result | None = None,
 ) -> None:
-    """A ladder never ends, so its pages are of the blocks that are over.
+    """Return a ladder never ends, so its pages are of the blocks that are over.
 
     With a `result`, they are one folder of a contest's archive.
     """

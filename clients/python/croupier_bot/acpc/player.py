@@ -28,7 +28,10 @@ class Player:
             sys.exit(f"croupier: the player must first send VERSION:2.0.0, not {version[:80]!r}")
 
     def _accept(self, listener: socket.socket) -> socket.socket:
-        """A script may exit happily, and leave the player that it started to connect."""
+        """Wait for the player to connect.
+
+        A script may exit happily, and leave the player that it started to connect.
+        """
         listener.settimeout(0.02)
         while True:
             with suppress(TimeoutError):
@@ -43,7 +46,7 @@ class Player:
             self._exit_like_it()
 
     def read(self) -> str:
-        """The next line that is not a comment."""
+        """Return the next line that is not a comment."""
         while True:
             try:
                 line = self._lines.readline(MAX_LINE)
@@ -55,7 +58,7 @@ class Player:
                 return line.decode(errors="replace").strip()
 
     def stop(self) -> None:
-        """As at the end of a match, it hears the connection close."""
+        """Stop the player. As at the end of a match, it hears the connection close."""
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
         with suppress(subprocess.TimeoutExpired):

@@ -40,7 +40,10 @@ class Hand:
         return f"MATCHSTATE:{self._position(self._seat)}:{self.number - 1}:{self._betting}:{cards}"
 
     def hear(self, events: Iterable[pb.Event]) -> Iterator[str]:
-        """The states in which others were to act. The dealer sends every state to every player."""
+        """Yield the states in which others were to act.
+
+        The dealer sends every state to every player.
+        """
         for event in events:
             cards = "".join(event.cards)
             if event.kind in _ACTIONS and event.seat != self._seat and self.fits:
@@ -61,7 +64,9 @@ class Hand:
                 self._holes[self._position(event.seat)] = cards
 
     def reply(self, action: str, turn: pb.Turn) -> Reply:
-        """As the dealer does: a raise's size is brought into range, and anything else is a call."""
+        """Read the player's action as the dealer would: a raise's size is brought into range, and
+        anything else is a call.
+        """
         kinds = [move.kind for move in turn.moves]
         call = kinds.index("call" if "call" in kinds else "check")
         found = _ACTION.match(action)

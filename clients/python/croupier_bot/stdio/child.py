@@ -73,12 +73,12 @@ class Child:
                 self._send_brace()
 
     def stray_line(self) -> str | None:
-        """A line that is waiting although no question is."""
+        """Return a line that is waiting although no question is."""
         self._fill(0)
         return self._take_line() if self._has_line() else None
 
     def answer(self, move_time: float) -> str:
-        """The next line. The referee keeps the clock; this only explains a silence."""
+        """Return the next line. The referee keeps the clock; this only explains a silence."""
         probe_at = time.monotonic() + 0.75 * (move_time or 4)
         warned = False
         while not self._has_line():
@@ -120,7 +120,7 @@ class Child:
         return bool(data)
 
     def _has_line(self) -> bool:
-        """Whether a whole line is waiting, after taking out any requests to hear more."""
+        """Say whether a whole line is waiting, after taking out any requests to hear more."""
         while b"\n" in self._buffer:
             words = self._buffer.partition(b"\n")[0].lower().split()
             if words not in ([b"hear", b"ends"], [b"hear", b"welcome"]):

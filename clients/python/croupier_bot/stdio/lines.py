@@ -33,7 +33,9 @@ def _move(move: pb.Move) -> dict[str, object]:
 
 
 def turn_line(turn: pb.Turn) -> str:
-    """Protobuf's JSON form with defaults written out, made much faster than its library does."""
+    """Return the turn in protobuf's JSON form with its defaults written out, much faster than that
+    library does.
+    """
     return _encode(
         {
             "id": turn.id,
@@ -89,7 +91,7 @@ def welcome_line(welcome: pb.Welcome) -> str:
 
 
 def read_answer(line: str, turn: pb.Turn) -> Answer:
-    """The move that a line names. Otherwise `ValueError` says what is wrong."""
+    """Return the move that a line names. Otherwise `ValueError` says what is wrong."""
     if not line:
         raise ValueError("it printed an empty line in place of a move's index or text")
     number = _INDEX.fullmatch(line)
