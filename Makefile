@@ -1,11 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# These tests spend their time in compilers and in pip.
-BUILDING := tests/clients/test_conformance.py tests/clients/test_sandboxed_starters.py tests/test_installing.py \
-	tests/tournaments/bots/test_packages.py
-FIRST_RELEASE := e4fdde3
+HEAVY := browser or clients or cluster or sandbox or slow
+LAST_RELEASE := 9b81afc
 
-.PHONY: demo test test-clients lint proto bench
+.PHONY: demo test test-all lint proto bench bench-all
 
 demo: .venv/.core
 	@rm -rf out/demo out/demo-site
@@ -14,10 +12,10 @@ demo: .venv/.core
 	@$(BIN)/croupier report out/demo --out out/demo-site
 
 test: .venv/.test
-	$(BIN)/pytest -n 3 --dist loadfile $(addprefix --ignore=,$(BUILDING))
+	$(BIN)/pytest -n 2 --dist loadfile -m 'not ($(HEAVY))'
 
-test-clients: .venv/.test
-	$(BIN)/pytest -n 2 --dist loadfile $(BUILDING)
+test-all: test
+	$(BIN)/pytest -n 3 --dist loadfile -m '$(HEAVY)'
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -25,13 +23,16 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.test out/peer/.ready out/release/.ready
+bench: .venv/.test out/peer/.ready out/release/.$(LAST_RELEASE)
 	$(BIN)/python -u -m benchmarks.speed --release out/release $(BENCH)
+
+bench-all: bench
 	$(BIN)/python -u -m benchmarks.shapes --release out/release $(SHAPES)
 
-out/release/.ready:
+out/release/.$(LAST_RELEASE):
+	rm -rf out/release
 	mkdir -p out/release
-	git archive $(FIRST_RELEASE) | tar -x -C out/release
+	git archive $(LAST_RELEASE) | tar -x -C out/release
 	$(PYTHON) -m venv out/release/.venv
 	out/release/.venv/bin/pip install --quiet 'out/release/[web]' httpx psutil
 	@touch $@

@@ -8,6 +8,7 @@ and its own liking for passes. Two who collude never play on each other's cards.
 
 import random
 import sys
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -63,22 +64,30 @@ def flagged(seed: int, rounds: int, plot: bool) -> list[tuple[str, str]]:
     return _Field(seed, plot).flagged(rounds)
 
 
-def false_alarms(fields: int, rounds: int) -> float:
-    """Quickly, from made-up results: skill, unequal spread, heavy tails, and a little synergy."""
+def made_up_flags(fields: int, rounds: int, gain: float = 0) -> Iterator[list[tuple[str, str]]]:
+    """Yield the pairs that are flagged in each of some fields with made-up results.
+
+    Those have skill, unequal spread, heavy tails and a little synergy. Each bot of `PAIR` scores
+    `gain` more when the other is at its table.
+    """
     groups = np.array(
         [group for each in islice(balanced_rounds(BOTS, 4), rounds) for group in each]
     )
-    rng, names, alarms = np.random.default_rng(0), list(map(str, range(BOTS))), 0
+    rng, names = np.random.default_rng(0), list(map(str, range(BOTS)))
+    in_pair = np.isin(groups, PAIR)
+    helped = in_pair & (in_pair.sum(axis=1, keepdims=True) == 2)
     for _ in range(fields):
         skill, spread = rng.normal(0, 0.4, BOTS), rng.uniform(0.3, 0.7, BOTS)
         synergy = rng.normal(0, 0.01, (BOTS, BOTS))[groups[:, :, None], groups[:, None, :]].sum(
             axis=2
         )
         scores = skill[groups] + synergy + spread[groups] * rng.standard_t(5, groups.shape)
-        alarms += bool(
-            colluding(ScoreTotals.of(np.arange(len(groups)), groups, scores), names, "")[0]
-        )
-    return alarms / fields
+        totals = ScoreTotals.of(np.arange(len(groups)), groups, scores + gain * helped)
+        yield [lead.bots for lead in colluding(totals, names, "")[0]]
+
+
+def false_alarms(fields: int, rounds: int) -> float:
+    return sum(map(bool, made_up_flags(fields, rounds))) / fields
 
 
 if __name__ == "__main__":

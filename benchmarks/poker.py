@@ -4,7 +4,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.running import scratch, timed, write_file
+from benchmarks.running import HERE, Copy, scratch, timed, write_file
 
 GAME = "holdem.nolimit.2p.reverse_blinds.game"
 # It plays as that project's example player does.
@@ -29,7 +29,9 @@ def built(checkout: Path) -> Path:
     return folder
 
 
-def croupier(hands: int, games: int, luck: bool = True, acpc: Path | None = None) -> float:
+def croupier(
+    hands: int, games: int, luck: bool = True, acpc: Path | None = None, copy: Copy = HERE
+) -> float:
     """A whole run. With `acpc`, its example player plays in place of the Python bots."""
     with scratch() as folder:
         (folder / "bot.py").write_text(BOT)
@@ -38,7 +40,7 @@ def croupier(hands: int, games: int, luck: bool = True, acpc: Path | None = None
             entry = f'command = "./example_player {GAME}"\nfolder = "{acpc}"\nprotocol = "acpc"'
         rounds = max(1, hands // (2 * games))
         file = write_file(folder, entry, 2, game="holdem", rounds=rounds, games=games, luck=luck)
-        return 2 * rounds * games / timed("run", file, "--out", folder / "out").seconds
+        return 2 * rounds * games / timed("run", file, "--out", folder / "out", copy=copy).seconds
 
 
 def dealer(acpc: Path, hands: int) -> float:

@@ -1,8 +1,6 @@
 """Times the real command, and summarises repeats."""
 
 import json
-import math
-import signal
 import statistics
 import subprocess
 import sys
@@ -32,7 +30,7 @@ class Copy:
 
     @classmethod
     def release(cls, source: Path) -> Self:
-        return cls("the first release", source, source.absolute() / ".venv" / "bin" / "python")
+        return cls("the last release", source, source.absolute() / ".venv" / "bin" / "python")
 
     @property
     def croupier(self) -> list[str]:
@@ -62,20 +60,16 @@ class Timing:
     first_game: float
     megabytes: float
     """The peak resident memory of the command's own process."""
-    stopped: bool
 
 
-def timed(*words: object, copy: Copy = HERE, most: float = math.inf) -> Timing:
-    """From the command's start to its end. After `most` seconds it is stopped, as by Ctrl-C."""
+def timed(*words: object, copy: Copy = HERE) -> Timing:
+    """Run a command, and time it from its start to its end."""
     with tempfile.TemporaryFile("a+") as said:
         began, first, peak = time.monotonic(), 0.0, 0
         command = [*copy.croupier, *map(str, words)]
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=said)
         watched = psutil.Process(process.pid)
-        stopped = False
         while process.poll() is None:
-            if not stopped and (stopped := time.monotonic() - began > most):
-                process.send_signal(signal.SIGINT)
             with suppress(psutil.Error):
                 peak = max(peak, watched.memory_info().rss)
             said.seek(0)
@@ -83,10 +77,10 @@ def timed(*words: object, copy: Copy = HERE, most: float = math.inf) -> Timing:
                 first = time.monotonic() - began
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.01 if time.monotonic() - began < 5 else 0.1)
-        if process.returncode and not stopped:
+        if process.returncode:
             said.seek(0)
             sys.exit(said.read())
-        return Timing(time.monotonic() - began, first, peak / 2**20, stopped)
+        return Timing(time.monotonic() - began, first, peak / 2**20)
 
 
 def moves_in(out: Path) -> int:
@@ -102,11 +96,13 @@ def whole_run(
     game: str = "thirteen",
     sandbox: bool = False,
     copy: Copy = HERE,
+    seats: int = 4,
 ) -> tuple[float, Timing]:
-    """Moves a second at four seats, with start-up, the store and the standings included."""
+    """Return the moves a second, with start-up, the store and the standings included."""
     with scratch() as folder:
-        rounds = max(1, games // (16 if game == "thirteen" else 4))
-        file = write_file(folder, entry, game=game, rounds=rounds, seed="bench", sandbox=sandbox)
+        rounds = max(1, games // (seats * (4 if game == "thirteen" else 1)))
+        keys = {"game": game, "seats": seats, "rounds": rounds, "sandbox": sandbox}
+        file = write_file(folder, entry, seats, seed="bench", **keys)
         timing = timed("run", file, "--out", folder / "out", copy=copy)
         return moves_in(folder / "out") / timing.seconds, timing
 

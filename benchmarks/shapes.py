@@ -1,4 +1,4 @@
-"""Each shape of tournament, beside the first release. `make bench` runs it.
+"""Each shape of tournament, beside the last release. `make bench-all` runs them all.
 
 Run: python -m benchmarks.shapes [SHAPE...] [--release FOLDER]
 """
@@ -24,8 +24,6 @@ from benchmarks.running import (
 from tournaments.platform.resources import processors
 from tournaments.store.reader import open_store
 
-RELEASE_SECONDS = 180
-
 THINKER = """
 import time
 from croupier_bot import run
@@ -50,7 +48,7 @@ def one_table(copies: Sequence[Copy], _: float) -> None:
 
     def rate(copy: Copy) -> float:
         runs = []
-        for games in (1, 100):  # The most that the release allows.
+        for games in (1, 100):
             with scratch() as folder:
                 file = write_file(folder, LOWEST, 2, game="thirteen", seats=2, games=games)
                 timing = timed("run", file, "--out", folder / "out", "--jobs", 1, copy=copy)
@@ -91,13 +89,12 @@ def write_field(folder: Path, bots: int, games_each: float) -> Path:
 
 
 def _field(copies: Sequence[Copy], bots: int, games_each: float) -> None:
-    """The four-bot rate is taken before and after. The release is stopped, or it takes hours."""
+    """Measure a large field. The rate of four bots is taken before it and after it."""
     four = [whole_run(LOWEST, 9600, sandbox=True)[0]]
     for copy in copies:
         with scratch() as folder:
             file, out = write_field(folder, bots, games_each), folder / "out"
-            most = math.inf if copy is HERE else RELEASE_SECONDS
-            timing = timed("run", file, "--out", out, copy=copy, most=most)
+            timing = timed("run", file, "--out", out, copy=copy)
             log = subprocess.check_output([*copy.croupier, "logs", out, "bot0"])
             with open_store(out) as store:
                 games = store.count()
@@ -105,7 +102,7 @@ def _field(copies: Sequence[Copy], bots: int, games_each: float) -> None:
         print(
             f"{bots} sandboxed bots, {games_each:,.0f} games each, {copy.name}: "
             f"{rate:,.0f} moves/s, {games:,} games in {timing.seconds:,.0f} s"
-            f"{' (stopped)' * timing.stopped}, the first after {timing.first_game:.0f} s, "
+            f", the first after {timing.first_game:.0f} s, "
             f"{log.count(b'started')} starts of the first bot"
         )
     four.append(whole_run(LOWEST, 9600, sandbox=True)[0])

@@ -277,10 +277,7 @@ class State(ABC):
         return None
 
     def luck(self, chance: Chance) -> Sequence[float]:
-        """Return how much of each seat's score in the finished game was luck, which the standings
-        take out.
-
-        It is taken out.
+        """Return how much of each seat's score in the finished game was luck.
 
         Whatever the bots do, its mean must be zero. So add up, over chance events, a fixed value of
         what came less its mean over what could have come. `chance` can sample that mean.

@@ -10,6 +10,8 @@ def pytest_configure(config):
     """Run as on a user's machine: output is buffered, and no start compiles the source again."""
     for name in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
+    # Tests run side by side, and NumPy's threads spin while they wait for a core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for package in ("proto", "clients/python/croupier_bot", "referee", "tournaments"):
         compileall.compile_dir(config.rootpath / package, quiet=2)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.forking import run_forked
 from tournaments import api
 from tournaments.bots.sandbox import bubblewrap
 from tournaments.bots.toolchains import missing_for
@@ -25,11 +26,17 @@ from tournaments.store.reader import open_store
 
 ROOT = Path(__file__).parent.parent
 BAD_BOTS = ROOT / "tests" / "bad_bots"
+SEED = os.environ.get("TEST_SEED", "tests")
+"""No test may need a lucky seed. Set this variable to try the tournaments with another."""
 CROUPIER = [sys.executable, "-P", "-m", "tournaments"]
 
 
 def croupier(*words, code=0, **options):
-    done = subprocess.run([*CROUPIER, *map(str, words)], capture_output=True, text=True, **options)
+    words = list(map(str, words))
+    if hasattr(os, "fork") and options.keys() <= {"cwd"}:
+        done = run_forked(words, **options)
+    else:
+        done = subprocess.run([*CROUPIER, *words], capture_output=True, text=True, **options)
     assert done.returncode == code, done.stdout + done.stderr
     assert code == 0 or 'File "' + str(ROOT / "tournaments") not in done.stderr, done.stderr
     return done
@@ -54,7 +61,7 @@ def write_tournament(folder, bots=None, name="cup.toml", **keys):
     A key that is None is left out, so `sandbox=None` gives the default.
     """
     bots = bots or {"lowest": house("lowest"), "random": house("random")}
-    keys = {"game": "thirteen", "seats": 2, "rounds": 2, "seed": "tests"} | keys
+    keys = {"game": "thirteen", "seats": 2, "rounds": 2, "seed": SEED} | keys
     keys.setdefault("sandbox", None if "field" in keys else False)
     sections = {key: value for key, value in keys.items() if isinstance(value, dict)}
     sections |= {

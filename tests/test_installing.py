@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import ROOT, write_tournament
 
+pytestmark = pytest.mark.clients
+
 
 def run(*words, cwd):
     environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}

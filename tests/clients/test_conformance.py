@@ -27,6 +27,8 @@ from tests.support import (
 from tournaments.bots.toolchains import LANGUAGES, environment
 from tournaments.config.bots import read_folder
 
+pytestmark = pytest.mark.clients
+
 MAIN_FILES = {
     "python": ("bot.py", "bot.py"),
     "go": ("main.go", "main.go"),

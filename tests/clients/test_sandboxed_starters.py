@@ -14,6 +14,8 @@ from tournaments.bots.sandbox import dependencies
 from tournaments.bots.toolchains import LANGUAGES
 from tournaments.model.errors import Failure
 
+pytestmark = pytest.mark.clients
+
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("language", LANGUAGES)

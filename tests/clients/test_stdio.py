@@ -5,6 +5,8 @@ from croupier_bot import cards
 from croupier_bot.stdio.lines import read_answer
 from tests.support import croupier, export, faults_by_bot, house, play
 
+pytestmark = pytest.mark.slow
+
 LOOP = """
 import json, sys, time
 {before}

@@ -16,7 +16,8 @@ def test_results_have_the_fields_of_the_commands_json(finished):
     assert [asdict(row) for row in api.standings(str(finished))] == printed
     lines = croupier("export", finished).stdout.splitlines()
     games = list(api.games(finished))
-    assert [vars(game) for game in games] == list(map(json.loads, lines))
+    no_result = {"match_places": None, "match_scores": None}
+    assert [vars(game) for game in games] == [no_result | json.loads(line) for line in lines]
     assert games[0].moves[0].move == games[0].moves[0]["move"] != ""
     assert api.standings(finished, anchor=("random", 1000))[-1].elo == 1000
 
@@ -54,6 +55,7 @@ def test_a_callback_that_raises_stops_the_run_and_loses_nothing(tmp_path, monkey
     assert seen[0] <= stored_games(tmp_path / "out") < 72_000 and not survivors(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_comparison_gives_its_verdict_as_numbers_and_as_a_sentence():
     found = api.compare("planner", "lowest", seed="x")
     assert found.better and 0 < found.low < found.lead < found.high

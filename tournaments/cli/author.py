@@ -123,9 +123,9 @@ def check(
     if bot.caution != known:
         tell(f"warn  {bot.caution}.")
     checker = Checker(bot, processors(), tell)
-    footprints = FolderWatcher(bot.folder) if bot.folder and not bot.confined else None
+    watcher = FolderWatcher(bot.folder) if bot.folder and not bot.confined else None
     run_to_end(lambda: checker.check(list(setups.values())))
-    if written := footprints and footprints.written():
+    if written := watcher and watcher.written():
         tell(
             f"warn  its folder changed while it played: {', '.join(written[:5])}. In the "
             "sandbox, and so in a contest, the folder is read-only. Write to $TMPDIR."

@@ -162,6 +162,7 @@ def test_an_amount_must_be_in_its_range_and_none_means_the_least(move, amount, p
 
 @seeded
 @given(fields, capacities, ANYTHING)
+@pytest.mark.slow
 def test_a_process_that_can_play_only_one_match_is_given_only_one(groups, capacity, script):
     world = World(schedule(groups), capacity, singles=("bad", "honest"))
     deliver = world._deliver

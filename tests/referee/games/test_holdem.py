@@ -41,6 +41,7 @@ def offered(match):
 TWO, THREE = "As Ah / 7c 2d / Ks 9h 4d 4c Js", "As Ah / Kc Kd / 7c 2d / Qs 9h 4d 4c Js"
 
 
+@pytest.mark.slow
 def test_random_hands_agree_with_pokerkit_at_every_table_size():
     corners = check_hands(640)
     assert all(corners[each] >= 10 for each in ("side pots", "split pot", "odd chips", "no raise"))
@@ -110,6 +111,7 @@ def test_once_all_are_in_the_expected_pot_stands_in_for_the_dealt_one():
 
 
 @pytest.mark.parametrize("seats", [2, 3])
+@pytest.mark.slow
 def test_no_bot_can_push_its_luck_down_even_if_it_sees_every_card_and_knows_the_method(seats):
     luck, score, error = exploited(seats, 2000)
     assert abs(luck) < 3 * error < score / 2

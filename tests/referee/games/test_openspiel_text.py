@@ -262,7 +262,8 @@ def test_every_card_game_has_its_rules_of_sight_here():
     assert set(SEES_CHANCE) == set(CARD_GAMES)
 
 
-@pytest.mark.parametrize(("name", "seats", "rules"), tables())
+@pytest.mark.parametrize(("name", "seats", "rules"), list(tables()))
+@pytest.mark.slow
 def test_a_seats_text_is_the_same_whatever_it_may_not_see(name, seats, rules):
     assert compare_games(name, seats, rules, 12 if name == "gin_rummy" else 25) >= 5
 

@@ -7,6 +7,8 @@ from tournaments import api
 from tournaments.bots.sandbox import monitor
 from tournaments.platform.linux import idleness
 
+pytestmark = pytest.mark.sandbox
+
 SLOW_ONCE = """
 import time
 from croupier_bot import run
@@ -49,13 +51,13 @@ def play(folder, sandbox=True, **sources):
 
 
 def test_a_waiting_bot_is_still_and_unwatched_and_plays_the_same_games(tmp_path, monkeypatch):
-    holds, spared = idleness.IdleDetector.holds, []
+    is_idle, spared = idleness.IdleDetector.is_idle, []
 
     def noted(self):
-        spared.append(holds(self))
+        spared.append(is_idle(self))
         return spared[-1]
 
-    monkeypatch.setattr(idleness.IdleDetector, "holds", noted)
+    monkeypatch.setattr(idleness.IdleDetector, "is_idle", noted)
     games = play(tmp_path / "a", slow=SLOW_ONCE)
     assert games == play(tmp_path / "b", False, slow=SLOW_ONCE.replace("[4]", "[]"))
     assert sum(spared) > 20 and not faults_by_bot(games)

@@ -20,6 +20,8 @@ from tests.support import (
 )
 from tournaments import api
 
+pytestmark = pytest.mark.sandbox
+
 SPY = """
 import json, os, sys
 from croupier_bot import run

@@ -20,6 +20,8 @@ from tournaments.config.bots import read_folder
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 
+pytestmark = pytest.mark.clients
+
 NEEDS_ROMAN = (
     "import roman\nfrom croupier_bot import run\nrun(lambda turn: roman.fromRoman('I') - 1)\n"
 )

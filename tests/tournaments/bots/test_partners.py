@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import bad, croupier, export, house, need_sandbox, play, write_bot
 
+pytestmark = pytest.mark.sandbox
+
 TICKING = """
 import threading, time
 from croupier_bot import run

@@ -24,6 +24,8 @@ from tests.support import (
 )
 from tournaments.platform.linux import cgroups
 
+pytestmark = pytest.mark.sandbox
+
 HONEST = "from croupier_bot import run\nrun(lambda turn: 0)\n"
 
 

@@ -11,6 +11,8 @@ from tests.tournaments.web.serving import served
 from tournaments.model.errors import Failure
 from tournaments.platform.writing import writing_file, writing_folder
 
+pytestmark = pytest.mark.slow
+
 WRITERS = [
     ("publish", "--out", "cup.jsonl"),
     ("publish", "--out", "cup.jsonl.gz"),
@@ -64,6 +66,7 @@ def test_a_full_disk_leaves_the_earlier_published_file(tmp_path, finished):
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.sandbox
 def test_a_backup_is_whole_or_absent_and_never_replaces_the_contest(tmp_path):
     with served(tmp_path):
         pass

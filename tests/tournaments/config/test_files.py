@@ -205,6 +205,7 @@ PIECES = [
     ],
     ids=["tournament", "thirteen", "ledge", "duels", "placings"],
 )
+@pytest.mark.slow
 def test_fuzzed_files_are_read_or_refused_and_never_crash(tmp_path, clean, parse):
     (tmp_path / "deals.txt").write_text(DEALS)
     rng, refused = random.Random(0), 0

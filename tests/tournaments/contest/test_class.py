@@ -30,6 +30,8 @@ from tournaments.config.times import moment_in, seconds_in
 from tournaments.model.errors import InputError
 from tournaments.schedules.timed import rounds_to_deal
 
+pytestmark = pytest.mark.sandbox
+
 BOT = "from croupier_bot import run\nrun(lambda turn: {})\n"
 GOOD, STRONG = BOT.format(0), BOT.format("max(turn.moves, key=lambda m: len(m.cards))")
 STDIO = "import sys\r\nfor line in sys.stdin:\r\n    print(0, flush=True)\r\n"

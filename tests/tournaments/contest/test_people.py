@@ -133,6 +133,7 @@ def test_a_workbook_is_read_with_the_columns_that_the_host_names():
         roster(zipped({"xl/workbook.xml": "<"}))
 
 
+@pytest.mark.slow
 def test_a_name_may_be_typed_with_its_accents_apart(tmp_path, club):
     name, apart = "Trần Đức", unicodedata.normalize("NFD", "Trần Đức")
     play(tmp_path, {name: house("lowest"), "b": house("random")}, rounds=1, games=1)
@@ -183,6 +184,7 @@ def test_a_roster_tells_namesakes_apart_and_makes_teams_and_anonymous_numbers_ar
         read_field(folder, people, [])
 
 
+@pytest.mark.slow
 def test_a_fields_real_names_reach_the_host_and_the_gradebooks_and_nobody_else(tmp_path):
     manifest = 'command = ["python3", "bot.py"]\ndisplay_name = "Card Shark"'
     files = {

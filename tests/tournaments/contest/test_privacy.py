@@ -17,6 +17,8 @@ from tournaments.contest.client import ContestClient
 from tournaments.model.errors import InputError
 from tournaments.model.stretches import new_secret
 
+pytestmark = pytest.mark.slow
+
 PLAIN = "from croupier_bot import run\nrun(lambda turn: 0)\n"
 
 
@@ -57,6 +59,7 @@ def test_serving_beyond_this_machine_needs_tls_or_a_trusted_network(tmp_path):
     assert "--tls-cert" in said and "--trusted-network" in said and not (tmp_path / "out").exists()
 
 
+@pytest.mark.sandbox
 def test_a_contest_keeps_source_private_and_deals_nothing_from_a_seed(tmp_path):
     folder = write_bot(tmp_path / "bot", PLAIN)
     (folder / ".env").write_text("KEY=1")

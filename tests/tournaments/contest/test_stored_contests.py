@@ -48,6 +48,7 @@ def test_a_game_file_of_each_version_verifies():
     assert "Verified match" in croupier("verify", FORMATS / "game-1.json").stdout
 
 
+@pytest.mark.sandbox
 def test_real_names_that_an_earlier_release_played_under_are_kept_from_the_public(tmp_path):
     out = shutil.copytree(FORMATS / "contest-2-roster", tmp_path / "out")
     croupier("report", out, "--out", tmp_path / "site")

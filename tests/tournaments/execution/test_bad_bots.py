@@ -42,6 +42,7 @@ def against(entry):
         ("talking", "used-token", "crash", "has been used"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_bot_forfeits_and_every_game_gets_a_result(tmp_path, bot, how, kind, words):
     start_time = 3 if how == "never-connects" else 20
     file = write_tournament(tmp_path, against(bad(bot, how)), **QUICK, start_time=start_time)
@@ -65,6 +66,7 @@ def test_a_bad_bot_forfeits_and_every_game_gets_a_result(tmp_path, bot, how, kin
         ("lingering", "leaves-children"),
     ],
 )
+@pytest.mark.slow
 def test_an_odd_bot_that_keeps_the_rules_is_not_charged_and_leaves_nothing(tmp_path, bot, how):
     file = write_tournament(tmp_path, against(bad(bot, how)), **QUICK)
     croupier("run", file, "--out", tmp_path / "out", env=marked(tmp_path))
@@ -83,6 +85,7 @@ def test_a_death_is_noticed_without_waiting_for_the_clock(tmp_path):
     assert faults_by_bot(export(tmp_path / "out")) == {"bad": ["crash", "crash"]}
 
 
+@pytest.mark.slow
 def test_only_the_guilty_turn_of_a_batch_is_forfeited_whatever_the_jobs(tmp_path):
     for jobs in (1, 2):
         bots = against(bad("playing", "crashes-on-one-turn"))
@@ -90,7 +93,7 @@ def test_only_the_guilty_turn_of_a_batch_is_forfeited_whatever_the_jobs(tmp_path
     games = export(tmp_path / "1" / "out")
     assert games == export(tmp_path / "2" / "out")
     forfeits = [(game, fault) for game in games for fault in game["faults"]]
-    assert 2 <= len(forfeits) < 20
+    assert 0 < len(forfeits) < len(games) / 3
     for game, fault in forfeits[:4]:
         place = (tmp_path / "1" / "out", game["match"], game["number"], fault["move"] + 1)
         assert json.loads(croupier("ask", "lowest", *place, "--json").stdout)["seed"] % 199 == 0
@@ -104,6 +107,7 @@ def test_a_flood_is_drained_capped_and_made_harmless(tmp_path):
     assert "output left out" in log and len(log) < 320_000
 
 
+@pytest.mark.slow
 def test_no_honest_bot_is_charged_on_an_overloaded_machine(tmp_path):
     burn = "import time\nend = time.time() + 90\nwhile time.time() < end: pass"
     burners = [

@@ -21,6 +21,8 @@ from tests.support import (
     write_tournament,
 )
 
+pytestmark = pytest.mark.cluster
+
 SLOW = """
 import os, time
 from croupier_bot import run

@@ -24,6 +24,8 @@ from tests.support import (
 from tournaments import api
 from tournaments.model.errors import Failure
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = ROOT / "tests" / "formats" / "hearts-plug-in"
 WITNESS = """
 import os

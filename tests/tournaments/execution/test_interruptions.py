@@ -25,6 +25,8 @@ from tests.support import (
     write_tournament,
 )
 
+pytestmark = pytest.mark.slow
+
 # Its moves depend on all that it has been asked at the table, so resuming must restore that.
 COUNTER = """
 from croupier_bot import Bot, run

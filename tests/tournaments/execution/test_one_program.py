@@ -9,6 +9,8 @@ from tournaments.bots.source import hash_of_files, narrow_hash
 from tournaments.config.bots import read_argument
 from tournaments.model.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 MAIN = """
 from croupier_bot import run
 from tactics import style

@@ -21,6 +21,8 @@ from tournaments.records.transcript import transcript
 from tournaments.store.reader import open_store
 from tournaments.tools.recorded_turns import turn_at
 
+pytestmark = pytest.mark.slow
+
 SIDES = {
     "bridge": 2,
     "euchre": 2,

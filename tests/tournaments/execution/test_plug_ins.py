@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import croupier, export, stored_games, with_plug_in, write_tournament
 
+pytestmark = pytest.mark.slow
+
 GAME = """
 from referee.game import *
 

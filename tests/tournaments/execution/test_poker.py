@@ -22,6 +22,8 @@ from tests.support import (
 from tournaments import api
 from tournaments.model.errors import Failure
 
+pytestmark = pytest.mark.slow
+
 PLAYER = (BAD_BOTS / "acpc_player.py").read_text()
 
 
@@ -107,6 +109,7 @@ def acpc_bot(folder, *actions):
 
 
 @pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.sandbox
 def test_an_acpc_player_hears_every_state_and_its_illegal_actions_are_mended(tmp_path, sandbox):
     if sandbox:
         need_sandbox()

@@ -24,6 +24,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.slow
 def test_the_published_ledge_deals_give_their_flips_and_results(tmp_path):
     croupier("run", ROOT / "examples" / "ledge.toml", "--out", tmp_path)
     results = [(len(game["moves"]), game["places"]) for game in export(tmp_path)]
@@ -36,6 +37,7 @@ def test_the_published_ledge_deals_give_their_flips_and_results(tmp_path):
 
 
 @pytest.mark.parametrize("seats", [2, 4])
+@pytest.mark.slow
 def test_the_house_bots_rank_as_promised(tmp_path, seats):
     order = ["planner", "shedder", "lowest", "random"]
     play(tmp_path, {name: house(name) for name in reversed(order)}, seats=seats, rounds=25)
@@ -45,6 +47,7 @@ def test_the_house_bots_rank_as_promised(tmp_path, seats):
     assert sum(row["elo"] for row in rows.values()) == pytest.approx(6000, abs=0.1)
 
 
+@pytest.mark.slow
 def test_every_house_bot_plays_ledge_at_a_full_table(tmp_path):
     names = ["random", "lowest", "shedder", "planner", "searcher"]
     play(tmp_path, {name: house(name) for name in names}, game="ledge", seats=5, rounds=1)
@@ -73,12 +76,14 @@ def test_an_export_is_ordered_and_each_block_rotates_the_same_deals(finished):
     assert set(Counter(json.dumps(game["hands"]) for game in games).values()) == {2}
 
 
+@pytest.mark.slow
 def test_the_games_do_not_depend_on_jobs_or_referees(tmp_path, finished):
     for name, options in {"one": ["--jobs", 1], "many": ["--jobs", 4, "--referees", 2]}.items():
         croupier("run", finished.parent / "cup.toml", "--out", tmp_path / name, *options)
         assert export(tmp_path / name) == export(finished)
 
 
+@pytest.mark.slow
 def test_without_a_seed_each_run_has_fresh_deals(tmp_path):
     for name in "ab":
         play(tmp_path / name, seed=None, rounds=1, games=1)
@@ -133,6 +138,7 @@ def test_a_port_in_use_is_reported(tmp_path):
     assert "in use" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_with_rate_and_time_left(tmp_path):
     ours, theirs = pty.openpty()
     words = ["run", write_tournament(tmp_path, rounds=60), "--out", tmp_path / "out"]
@@ -143,6 +149,7 @@ def test_a_terminal_gets_a_bar_with_rate_and_time_left(tmp_path):
     assert re.search(r"━.* [\d,]+/480 games, [\d.,]+ games/s, \d+:\d\d left", shown.decode())
 
 
+@pytest.mark.slow
 def test_names_stay_text_on_a_terminal_and_in_csv(tmp_path):
     names = ["=cmd|' /C calc'!A0", "../Tiến <b>lên</b>", "-two words"]
     done = play(tmp_path, {name: bad("lingering", "shows-environment") for name in names}, rounds=1)
@@ -150,7 +157,8 @@ def test_names_stay_text_on_a_terminal_and_in_csv(tmp_path):
         names
     )
     assert {path.name for path in tmp_path.rglob("*")} == {"cup.toml", "out", "tournament.db"}
-    rows = csv.DictReader(io.StringIO(croupier("standings", tmp_path / "out", "--csv").stdout))
+    sheet = croupier("standings", tmp_path / "out", "--csv").stdout
+    rows = csv.DictReader(io.StringIO(sheet.removeprefix("\ufeff")))
     assert {row["bot"] for row in rows} == {f"'{names[0]}", names[1], f"'{names[2]}"}
     assert "CROUPIER_ADDRESS" in croupier("logs", tmp_path / "out", names[1]).stdout
 

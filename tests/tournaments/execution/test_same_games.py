@@ -15,6 +15,7 @@ BOTS = {name: house(name) for name in ("planner", "shedder", "lowest", "random")
         ({"game": "ledge", "seats": 4, "rounds": 1, "duplicate": False}, "81e22d6120fe7253"),
     ],
 )
+@pytest.mark.slow
 def test_a_seed_gives_the_games_that_it_always_gave(tmp_path, keys, fingerprint):
     play(tmp_path, BOTS, **keys)
     assert verified(tmp_path / "out").fingerprint[:16] == fingerprint

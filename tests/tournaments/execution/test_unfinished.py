@@ -9,6 +9,8 @@ from tests.support import ROOT, croupier, export, house, play, sql, write_bot, w
 from tournaments import api
 from tournaments.config.tournament import read_tournament
 
+pytestmark = pytest.mark.slow
+
 
 def interrupt(out, *kept):
     sql(out, f"DELETE FROM games WHERE id NOT IN {kept}", "UPDATE stretches SET revealed = 0")

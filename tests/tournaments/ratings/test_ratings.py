@@ -105,15 +105,18 @@ def test_players_who_never_met_are_not_comparable(tmp_path):
 
 @pytest.mark.parametrize(("bots", "seats", "games"), [(2, 2, 8), (4, 2, 8), (4, 4, 16)])
 @pytest.mark.parametrize("correlation", [0, 0.7])
+@pytest.mark.slow
 def test_intervals_hold_the_truth_95_times_in_100(bots, seats, games, correlation):
     assert 0.93 <= coverage(1500, bots, seats, 20, games, correlation) <= 0.97
     assert coverage(200, bots, seats, 6, games, correlation) >= 0.95
 
 
+@pytest.mark.slow
 def test_equal_bots_at_ledge_are_seldom_declared_different():
     assert ledge_false_alarms(100) <= 0.08  # 5%, and the noise of 100 trials.
 
 
+@pytest.mark.slow
 def test_the_sequential_test_keeps_both_error_rates():
     alpha, beta, _ = sequential_errors(500, 0.5)
     assert 0.02 < alpha < 0.07 and 0.02 < beta < 0.07 and missed_rare_gain(500) < 0.07
@@ -215,6 +218,7 @@ def test_standings_have_a_cross_table_seats_and_an_anchor(finished):
     )
 
 
+@pytest.mark.slow
 def test_plots_are_svg_or_png_and_names_stay_text(tmp_path):
     (tmp_path / "r.csv").write_text(DUELS.replace("Cy", "<script>&"))
     for name in ("elo.svg", "elo.png"):

@@ -56,6 +56,7 @@ def test_one_block_gives_a_wide_interval():
     ("noise", "bots", "seats", "zero_sum"),
     [("rare large pots", 3, 2, True), ("Student's t, 3 df", 5, 4, False)],
 )
+@pytest.mark.slow
 def test_intervals_hold_the_truth_with_heavy_tails(noise, bots, seats, zero_sum):
     assert 0.93 <= score_coverage(400, bots, seats, 60, 8, NOISES[noise], zero_sum) <= 0.97
 

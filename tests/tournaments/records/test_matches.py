@@ -52,6 +52,7 @@ def test_a_match_is_announced_by_its_totals(game, games, sentence):
     assert Announcer(setup, "abcd"[: setup.seats], you=0).match(board) == sentence
 
 
+@pytest.mark.slow
 def test_matches_rank_whole_matches_however_the_store_is_read(tmp_path, monkeypatch):
     keys = {"game": "spades", "seats": 4, "rules": {"target": 200}, "rank_by": "matches"}
     assert "Matches" in play(tmp_path, BOTS, rounds=3, **keys).stdout
@@ -93,6 +94,7 @@ def test_a_lead_in_chips_has_an_honest_interval_and_ignores_who_won_more_hands()
     assert 0.92 < held / trials < 0.98
 
 
+@pytest.mark.slow
 def test_a_late_hand_of_a_long_match_is_shown_without_the_earlier_ones(tmp_path):
     play(tmp_path, {"a": house("raiser"), "b": house("caller")}, game="holdem", rounds=1, games=30)
     with reader.open_store(tmp_path / "out") as store:

@@ -3,7 +3,7 @@ import hashlib
 import json
 import random
 import shutil
-from dataclasses import dataclass
+from dataclasses import replace
 
 import pytest
 
@@ -149,21 +149,15 @@ def test_an_announced_fingerprint_is_checked(finished):
     assert announced in croupier("verify", finished, "--fingerprint", "00", code=1).stderr
 
 
-def test_a_new_setting_changes_no_fingerprint_until_it_is_used():
-    @dataclass(frozen=True)
-    class LaterLimits(Limits):
-        threads: int = 8
-
-    @dataclass(frozen=True)
-    class Later(Setup):
-        later: str = "places"
-
-    def fingerprint(kind, **more):
-        return proof.fingerprint(kind("ledge", 2, 1, {}, ("a", "b"), **more), ["x"], [])
-
-    assert fingerprint(Setup) == fingerprint(Later, limits=LaterLimits())
-    assert fingerprint(Later, later="scores") != fingerprint(Setup)
-    assert fingerprint(Later, limits=LaterLimits(threads=9)) != fingerprint(Setup)
+def test_every_setting_is_in_the_fingerprint_and_a_later_one_only_when_it_is_used():
+    plain = Setup("ledge", 2, 1, {}, ("a", "b"))
+    assert len(proof.fixed_form(plain)) == 14  # What the first release hashed.
+    changed = [
+        Setup.from_keys(**plain.keys() | {key: "other"}) for key in set(plain.keys()) - {"limits"}
+    ]
+    changed += [replace(plain, limits=Limits(**{key: "other"})) for key in vars(plain.limits)]
+    prints = {json.dumps(proof.fixed_form(setup)) for setup in changed}
+    assert len(prints) == len(changed) and json.dumps(proof.fixed_form(plain)) not in prints
 
 
 @pytest.mark.parametrize(
@@ -187,6 +181,7 @@ def test_any_change_to_what_results_are_read_from_fails(tmp_path, finished, chan
     assert ("match 3, game 2" if "games" in change else "bot") in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_bot_that_an_earlier_release_let_change_is_shown_for_good(tmp_path):
     (tmp_path / "bot.py").write_text(source := "from croupier_bot import run\nrun(lambda turn: 0)")
     bots, out = {"mine": {"command": "python3 bot.py"}, "random": house("random")}, tmp_path / "out"

@@ -67,7 +67,7 @@ def test_in_a_balanced_schedule_every_pair_meets_about_equally_often(bots, seats
 
 @pytest.mark.parametrize(("bots", "seats", "pool"), [(40, 4, 16), (23, 4, 8), (9, 2, 4)])
 def test_pools_keep_to_themselves_for_a_season_and_then_mix(bots, seats, pool):
-    def pool(rounds):
+    def largest_circle(rounds):
         met = {bot: {bot} for bot in range(bots)}
         for table in (table for each in rounds for table in each):
             together = set().union(*(met[bot] for bot in table))
@@ -77,7 +77,7 @@ def test_pools_keep_to_themselves_for_a_season_and_then_mix(bots, seats, pool):
     found = list(islice(pooled_rounds(bots, seats, pool), 4 * SEASON))
     assert all({bot for table in each for bot in table} == set(range(bots)) for each in found)
     assert all(len(set(table)) == seats for each in found for table in each)
-    assert pool(found[:SEASON]) <= pool + seats and pool(found) == bots
+    assert largest_circle(found[:SEASON]) <= pool + seats and largest_circle(found) == bots
 
 
 def test_the_balanced_schedule_never_changes():

@@ -78,6 +78,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize(("sample", "journal"), [("store-1", "WAL"), ("contest-1", "DELETE")])
+@pytest.mark.slow
 def test_a_migration_killed_at_any_statement_loses_nothing(tmp_path, sample, journal):
     expected, versions = contents(shutil.copytree(FORMATS / sample, tmp_path / "as it was")), []
     for statements in range(99):
@@ -136,6 +137,7 @@ def test_a_lock_that_another_program_holds_is_outwaited_off_the_loop(out):
         assert writer._db.execute("PRAGMA fullfsync").fetchone()[0] == 1
 
 
+@pytest.mark.sandbox
 def test_a_store_left_in_wal_mode_is_read_from_read_only_media(out):
     need_sandbox()
     sql(out, "PRAGMA journal_mode = WAL")

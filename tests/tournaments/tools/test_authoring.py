@@ -49,6 +49,7 @@ def test_check_reports_each_situation_and_the_times():
         ("turn.hand[0] and 0", "ledge, 2 seats: crash"),
     ],
 )
+@pytest.mark.slow
 def test_any_fault_fails_the_check(tmp_path, choice, failed):
     said = croupier("check", write_bot(tmp_path / "bot", BOT.format(choice)), code=1).stdout
     assert re.search(f"FAIL .*{failed}", said) and "is not sound" in said
@@ -57,6 +58,7 @@ def test_any_fault_fails_the_check(tmp_path, choice, failed):
     assert "bot faults" in again.stderr and re.search("  moves: .*", said)[0] in again.stdout
 
 
+@pytest.mark.slow
 def test_check_warns_of_a_bot_that_writes_to_its_own_folder(tmp_path):
     folder = write_bot(tmp_path / "bot", "open('notes', 'w')\nimport helper\n" + BOT.format(0))
     (folder / "helper.py").touch()
@@ -79,6 +81,7 @@ def test_a_script_with_windows_line_ends_is_named_in_a_folder_and_works_in_a_zip
     assert not any(game["faults"] for game in export(tmp_path / "out"))
 
 
+@pytest.mark.slow
 def test_bots_whose_names_collide_are_called_what_was_typed(tmp_path):
     write_bot(tmp_path / "v1", BOT.format(0))
     write_bot(tmp_path / "v2", BOT.format("max(turn.moves, key=lambda m: len(m.cards))"), name="v1")
@@ -117,6 +120,7 @@ def test_play_prints_the_standing_and_the_worst_game(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_an_author_can_start_the_bot_by_hand_with_no_clock(tmp_path):
     paused = "time.sleep(1.5 * (turn.message.id == 3)) or 0"
     folder = write_bot(tmp_path / "bot", BOT.format(paused))
@@ -133,6 +137,7 @@ def test_an_author_can_start_the_bot_by_hand_with_no_clock(tmp_path):
     assert not any(game["faults"] for game in games)
 
 
+@pytest.mark.slow
 def test_a_recorded_turn_gets_the_same_answer_even_from_a_bot_with_memory(tmp_path):
     folder = write_bot(tmp_path / "bot", COUNTER)
     play(tmp_path, {"mine": {"path": "bot"}, "rival": house("random")})
@@ -161,11 +166,13 @@ def test_a_recorded_turn_gets_the_same_answer_even_from_a_bot_with_memory(tmp_pa
         (["shedder", "lowest", "--max-games", 40], 3, "The budget ran out"),
     ],
 )
+@pytest.mark.slow
 def test_compare_ends_in_one_sentence_and_an_exit_code(words, code, sentence):
     said = croupier("compare", *words, "--seed", "x", code=code).stdout
     assert said.startswith(sentence) and said.count("\n") == 1
 
 
+@pytest.mark.slow
 def test_compare_is_repeatable():
     runs = [
         croupier("compare", "planner", "shedder", "--seed", "x", "--jobs", n).stdout for n in (1, 2)
@@ -173,6 +180,7 @@ def test_compare_is_repeatable():
     assert runs[0] == runs[1]
 
 
+@pytest.mark.slow
 def test_the_searcher_is_deterministic_with_fixed_samples_and_otherwise_keeps_its_clock(tmp_path):
     for name in "ab":
         play(tmp_path / name, {"s": house("searcher", samples=6), "p": house("planner")}, rounds=1)

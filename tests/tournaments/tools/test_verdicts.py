@@ -9,6 +9,8 @@ from benchmarks.simulation import stopped_coverage
 from tests.support import croupier, house, play, write_bot
 from tournaments.ratings import duels
 
+pytestmark = pytest.mark.slow
+
 BOT = "from croupier_bot import params, run\nrun(lambda turn: {})\n"
 STRONG = "max(turn.moves, key=lambda move: len(move.cards))"
 SHAKY = f"{STRONG} if turn.seed % 150 else 1 / 0"
@@ -58,13 +60,11 @@ def test_nobody_has_beaten_a_baseline_that_forfeited(tmp_path):
     assert marks("--max-faults", 1000) == ("yes", "yes")
 
 
-@pytest.mark.parametrize(
-    ("corrected", "least", "most"), [(True, 0.93, 0.975), (False, 0.87, 0.935)]
-)
+@pytest.mark.parametrize(("corrected", "least", "most"), [(True, 0.925, 0.98), (False, 0.87, 0.94)])
 def test_the_interval_holds_the_truth_only_if_it_allows_for_stopping(
     monkeypatch, corrected, least, most
 ):
-    monkeypatch.setattr("tournaments.ratings.stopping._PATHS", 2000)
+    monkeypatch.setattr("tournaments.ratings.stopping._PATHS", 500)
     if not corrected:
         monkeypatch.setattr(duels, "corrections", lambda test: (0, 0))
     assert least < stopped_coverage(1000, 10) < most

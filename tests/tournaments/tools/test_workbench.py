@@ -22,6 +22,8 @@ from tests.support import (
     write_tournament,
 )
 
+pytestmark = pytest.mark.slow
+
 TELLING = """from croupier_bot import Bot, run
 class Telling(Bot):
     def choose(self, turn):
@@ -151,7 +153,7 @@ run(choose)
 @pytest.mark.parametrize(
     ("game", "when", "move"),
     [
-        ("thirteen", "len(turn.moves) == 2 and turn.hand_sizes == [1, 1]", "0"),
+        ("thirteen", "turn.pile and len(turn.moves[-1].cards) == len(turn.hand)", "0"),
         (
             "holdem",
             # All in with no pair on the river, against a rival who has shown strength.
@@ -167,8 +169,8 @@ def test_planted_blunders_come_out_on_top_of_a_review(tmp_path, game, when, move
     write_bot(tmp_path / "mine", BLUNDERER.format(when, move))
     size = {
         "thirteen": {"rounds": 12},
-        "holdem": {"rounds": 3},
-        "spades": {"rounds": 1, "seats": 4, "games": 3},
+        "holdem": {"rounds": 5},
+        "spades": {"rounds": 2, "seats": 4, "games": 2},
     }
     play(tmp_path, {"mine": {"path": "mine"}, "planner": house("planner")}, game=game, **size[game])
     lines = croupier("logs", tmp_path / "out", "mine", "--tags").stdout.splitlines()
@@ -224,9 +226,8 @@ def test_tune_resumes_and_does_not_report_the_winners_luck_as_a_gain(tmp_path):
     second = croupier(*words, "--out", tmp_path / "kept")
     found = json.loads(second.stdout)
     assert "Resuming" in second.stderr and "Trial 1/5" not in second.stderr
-    assert (
-        found["trials"] == 5 and found["best"] != {"salt": 0} and found["low"] < 0 < found["high"]
-    )
+    # No setting is better, so a gain of four standard errors would be the trials' luck.
+    assert found["trials"] == 5 and abs(found["gain"]) <= found["high"] - found["low"]
     assert (
         "other files" in croupier(*words, "--seats", 3, "--out", tmp_path / "kept", code=2).stderr
     )

@@ -12,6 +12,8 @@ from tests.support import croupier, export, house, standings, wait_for, zipped
 from tests.tournaments.web.browsing import PHONE, PROJECTOR, look, sign_in
 from tests.tournaments.web.serving import HOUSE, bot_zip, served, source
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
@@ -105,7 +107,7 @@ def test_every_public_page_is_sound_and_the_rules_are_those_in_force(page, conte
         page.get_by_role("link", name=name, exact=True).click()
         look(page, name.lower())
     expect(page.locator(".heat td[title]").first).to_have_attribute(
-        "title", re.compile("tie as half")
+        "title", re.compile(r"against .*: \d+% .* in [\d,]+ games")
     )
     page.locator(".heat a").first.click()
     look(page, "versus")

@@ -13,6 +13,8 @@ import pytest
 from tests.support import sql, stored_games, wait_for
 from tests.tournaments.web.serving import bot_zip, proxied, served, signed_in
 
+pytestmark = pytest.mark.sandbox
+
 
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):

@@ -38,6 +38,8 @@ from tests.tournaments.web.serving import (
 from tournaments.contest.ladder.matchmaking import Candidate, choose_group, choose_pool
 from tournaments.store.contest import reading
 
+pytestmark = pytest.mark.sandbox
+
 
 @pytest.fixture(scope="module")
 def contest(tmp_path_factory):
@@ -219,7 +221,7 @@ def test_a_persons_seat_is_sent_only_its_own_view(contest):
     browser = httpx.Client(base_url=contest.url, trust_env=False, follow_redirects=True)
     page = browser.post("/play", data={"rival": "searcher", "csrf": csrf(browser)})
     game = json.loads(re.search('application/json">(.*)</script>', page.text)[1])
-    while not game["places"]:
+    while not game["isOver"]:
         for scene in game["scenes"]:
             assert all(
                 not cards
@@ -232,7 +234,7 @@ def test_a_persons_seat_is_sent_only_its_own_view(contest):
         move = {"move": game["moves"][-1]["text"], "step": game["step"]}
         game = browser.post(page.url, json=move).json()
         assert browser.post(page.url, json=move).status_code == 409
-    assert sorted(game["places"]) == [1, 2]
+    assert game["step"] > 0 and not game["moves"]
 
 
 def test_submissions_and_failed_logins_are_rate_limited(tmp_path):

@@ -17,6 +17,8 @@ from tests.tournaments.web.browsing import look, sign_in
 from tests.tournaments.web.serving import bot_zip, csrf, proxied, served, signed_in
 from tournaments.web.host import host_pages as host_pages
 
+pytestmark = pytest.mark.browser
+
 ROSTER = (
     "First name;Last name;Email address;Team\r\n"
     + "Ana;Ruiz;a@x;Aces\r\nBo;Lé;b@x;Aces\r\nCy;Oh;c@x;\r\n"

@@ -16,6 +16,8 @@ from tests.tournaments.web.browsing import look, sign_in
 from tests.tournaments.web.serving import bot_zip, served
 from tests.tournaments.web.test_host import saved
 
+pytestmark = pytest.mark.browser
+
 FIRST = (
     "Ho\u0323 và tên,Sô\u0301 the\u0309\r\n"
     "Vu\u0303 Đư\u0301c Thă\u0301ng,1\r\nSam Lee,1001\r\nLê Hoà,3\r\nTotal,3\r\n"

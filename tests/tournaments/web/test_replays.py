@@ -16,6 +16,8 @@ from tests.tournaments.web.browsing import (
 )
 from tournaments.records.rules_text import as_drawn
 
+pytestmark = pytest.mark.browser
+
 
 def first_replay(page, out, name):
     site = out.parent / f"site-{name}"

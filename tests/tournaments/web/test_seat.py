@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import BAD_BOTS, export, free_port, house, wait_for, zipped
@@ -15,6 +16,8 @@ from tests.tournaments.web.browsing import (
     sit,
 )
 from tests.tournaments.web.serving import MANIFEST, bot_zip, served, source
+
+pytestmark = pytest.mark.browser
 
 PLACE = "button => [button.offsetLeft, button.offsetTop]"
 IDLE = {"settle_games": 0, "games_per_minute": 1}

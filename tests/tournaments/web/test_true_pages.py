@@ -13,6 +13,8 @@ from tests.support import croupier, house, wait_for
 from tests.tournaments.web.browsing import look, sit
 from tests.tournaments.web.serving import served
 
+pytestmark = pytest.mark.browser
+
 TABLES = {
     "thirteen": {"seats": 4, "games": 3},
     "ledge": {"seats": 2, "games": 1},

@@ -88,7 +88,7 @@ def _write_pages(
     title: str,
     result: Result | None = None,
 ) -> None:
-    """Return a ladder never ends, so its pages are of the blocks that are over.
+    """Write a store's pages. A ladder never ends, so its pages are of the blocks that are over.
 
     With a `result`, they are one folder of a contest's archive.
     """
