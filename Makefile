@@ -3,7 +3,7 @@ BIN := .venv/bin
 HEAVY := browser or clients or cluster or sandbox or slow
 LAST_RELEASE := 9b81afc
 
-.PHONY: demo test test-all lint proto bench bench-all
+.PHONY: demo test test-all lint proto docs reference bench bench-all
 
 demo: .venv/.core
 	@rm -rf out/demo out/demo-site
@@ -43,6 +43,13 @@ out/peer/.ready:
 	out/peer/bin/pip install --quiet --no-deps kaggle-environments
 	out/peer/bin/pip install --quiet jsonschema requests flask numpy 2>/dev/null
 	@touch $@
+
+docs: .venv/.dev
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+	@echo "Open out/manual/index.html, or run '$(BIN)/mkdocs serve' to search it too."
+
+reference: .venv/.test
+	$(BIN)/python -m scripts.write_reference
 
 proto: .venv/.dev
 	scripts/generate

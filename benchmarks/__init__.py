@@ -1,1 +1,1 @@
-"""Measurements. docs/speed.md and docs/ratings.md give their results."""
+"""Measurements. The pages in docs/internals give their results."""

@@ -49,7 +49,7 @@ class Ruleset:
                 raise BadRules(f"`{option.name}` cannot be {value}. It is {option.allowed}.")
         with blaming(game.name):
             if seats not in (allowed := game.seats_under(rules)):
-                refusal = f"{game.name} is for {seats_text(allowed)}, not {seats}"
+                refusal = f"{game.name} is for {seats_text(allowed)}, not {seats}. Change `seats`."
             else:
                 try:
                     features = game.features(rules, seats)

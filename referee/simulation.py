@@ -64,6 +64,7 @@ class Simulation:
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return self.to_move == NOBODY
 
     def moves(self) -> Sequence[Move]:
@@ -73,7 +74,7 @@ class Simulation:
         return moves
 
     def play(self, move: Move | pb.Move | str) -> Sequence[Event]:
-        """Gives what happened, hidden cards included. With no amount, a move has its least."""
+        """Play a move, and return its events with all their cards. Any amount is the least."""
         moves = self._moves or self.moves()
         if type(move) is not Move or move not in moves:
             move = self._legal(move if isinstance(move, str) else move.text)

@@ -37,7 +37,7 @@ def croupier(*words, code=0, **options):
         done = run_forked(words, **options)
     else:
         done = subprocess.run([*CROUPIER, *words], capture_output=True, text=True, **options)
-    assert done.returncode == code, done.stdout + done.stderr
+    assert code in (None, done.returncode), done.stdout + done.stderr
     assert code == 0 or 'File "' + str(ROOT / "tournaments") not in done.stderr, done.stderr
     return done
 

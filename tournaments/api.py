@@ -1,7 +1,6 @@
-"""Croupier from Python. Every function blocks, and also works inside a running event loop.
+"""Croupier from Python. Every function blocks, and also works inside a running event loop."""
 
-The modules that load numpy are imported when they are needed, so that play never waits for them.
-"""
+# The modules that load numpy are imported when they are needed, so that play never waits for them.
 
 import os
 from collections.abc import Callable, Iterator, Mapping

@@ -113,6 +113,12 @@ class Link:
         await trio.lowlevel.checkpoint_if_cancelled()
         return _HUNG_UP
 
+    def _how_it_ended(self, ending: str) -> str:
+        if self.joined:
+            return f"it {ending}"
+        advice = ". Does it call the client's `run`?" if ending.endswith("exit code 0") else ""
+        return f"it {ending} before it connected{advice}"
+
     async def end(self) -> Trouble | None:
         """End the process and the stream, and give the whole account of any trouble."""
         trouble, process, connection = self.trouble, self.process, self.connection
@@ -124,8 +130,7 @@ class Link:
         if process and trouble is _HUNG_UP:
             with trio.move_on_after(GRACE):
                 await process.ended.wait()
-                when = "" if self.joined else " before it connected"
-                trouble = Trouble("crash", f"it {process.ending()}{when}")
+                trouble = Trouble("crash", self._how_it_ended(process.ending()))
         if process:
             await process.stop(0 if trouble else GRACE + release.seconds)
         if connection:

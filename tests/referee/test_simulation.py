@@ -1,5 +1,6 @@
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,7 +28,8 @@ def live(feed):
 
 
 def test_the_pages_examples_run():
-    for code in re.findall("```python\n(.*?)```", (ROOT / "docs/search.md").read_text(), re.S):
+    pages = (ROOT / "docs/guides" / name for name in ("search.md", "learning.md"))
+    for code in re.findall("```python\n(.*?)```", "".join(map(Path.read_text, pages)), re.S):
         exec(code, found := {})
         assert (found.get("state") or found["table"].game).over
 

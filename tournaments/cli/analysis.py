@@ -42,14 +42,24 @@ def review(
     folder: Folder,
     bot: Annotated[str, name_argument("BOT", "Its name in the standings.")],
     games: Annotated[
-        int, Option(metavar="N", min=1, max=10_000, help="How many to look at.")
+        int, Option(metavar="N", min=1, max=10_000, help="How many of its games to look at.")
     ] = 100,
-    top: Annotated[int, Option(metavar="N", min=1, max=1_000, help="How many to list.")] = 10,
-    samples: Annotated[int, Option(metavar="N", min=2, max=1_000, help="The effort.")] = 12,
+    top: Annotated[
+        int, Option(metavar="N", min=1, max=1_000, help="How many mistakes to list.")
+    ] = 10,
+    samples: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=2,
+            max=1_000,
+            help="How many guesses at the hidden cards to try for each move.",
+        ),
+    ] = 12,
     as_json: Json = False,
     jobs: Jobs = None,
 ) -> None:
-    """Each is judged by search, from what its seat could see.
+    """Each move is judged by playing it and its alternatives out, from what the bot could see.
 
     Example: out mybot
     """
@@ -108,16 +118,28 @@ def tune(
         Option(
             "--range",
             metavar="NAME=LOW..HIGH",
-            help="Or NAME=A,B,C. It can be repeated.",
+            help="The values to try for a parameter, or NAME=A,B,C. It can be repeated.",
             show_default="those in its bot.toml",
         ),
     ] = None,
-    against: Annotated[str, Option(metavar="BOT", help="Who takes the other seats.")] = "planner",
-    trials: Annotated[int, Option(metavar="N", min=1, max=2_000, help="Settings to try.")] = 30,
-    games: Annotated[int, Option(metavar="N", min=1, max=10**6, help="For each trial.")] = 800,
+    against: Annotated[
+        str, Option(metavar="BOT", help="The bot that takes the other seats.")
+    ] = "planner",
+    trials: Annotated[
+        int, Option(metavar="N", min=1, max=2_000, help="How many settings to try.")
+    ] = 30,
+    games: Annotated[
+        int, Option(metavar="N", min=1, max=10**6, help="How many games each setting plays.")
+    ] = 800,
     confirm: Annotated[
         int | None,
-        Option(metavar="N", min=1, max=10**7, help="Fresh games.", show_default="4 trials' worth"),
+        Option(
+            metavar="N",
+            min=1,
+            max=10**7,
+            help="How many fresh games test the best.",
+            show_default="4 trials' worth",
+        ),
     ] = None,
     game: Game = None,
     seats: Seats = None,

@@ -59,7 +59,7 @@ def new(
             autocompletion=completing(toolchains.LANGUAGES.keys),
         ),
     ],
-    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="The new folder to write it to.")],
     game: Annotated[str | None, game_option(help="The game that it is for.")] = None,
     search: Annotated[bool, Option("--search", help="In Python: a bot that searches.")] = False,
     force: Force = False,
@@ -87,7 +87,8 @@ def check(
     games: Annotated[
         list[str] | None,
         game_option(
-            help="It can be repeated.", show_default=f"the bot's, or {' and '.join(CHECKED)}"
+            help="The game to test it at. It can be repeated.",
+            show_default=f"the bot's, or {' and '.join(CHECKED)}",
         ),
     ] = None,
     seats: Seats = None,
@@ -98,7 +99,7 @@ def check(
     sandbox: Sandbox = None,
     packages: Packages = False,
 ) -> int:
-    """Exit 0 if it is sound.
+    """It is tried in the situations that bots get wrong. The exit code is 0 if it passes.
 
     Example: mybot
     """
@@ -133,7 +134,7 @@ def check(
     if checker.incident:
         _show_incident(typed, checker.incident)
     if not checker.passed:
-        tell(f"\n{bot.name} is not sound.")
+        tell(f"\n{bot.name} is not sound. Mend the first failure above, and check it again.")
         return 1
     tell(
         f"\n{bot.name} is sound. Start-up took {checker.start_up:.2f} s of the "
@@ -170,7 +171,7 @@ def ask(
     typed: Annotated[str, bot_argument("BOT")],
     folder: Folder,
     numbers: Annotated[
-        list[int], Argument(metavar="MATCH GAME MOVE", help="As in `croupier replay`.")
+        list[int], Argument(metavar="MATCH GAME MOVE", help="The numbers that `replay` shows.")
     ],
     wait: Wait = False,
     sandbox: Annotated[

@@ -39,9 +39,10 @@ from tournaments.store.naming import display_names_of_season
 Folder = Annotated[Path, Argument(metavar="DIR", help="The contest's --out folder.")]
 Entrant = Annotated[str, name_argument("NAME", "The entrant.")]
 Family = Annotated[str, name_argument("NAME", "The bot's entrant or name.")]
-Time = Annotated[str | None, Option(metavar="TIME", help="With a zone, or none.")]
+Time = Annotated[str | None, Option(metavar="TIME", help="A time with its zone, or the word none.")]
 Url = Annotated[
-    str | None, Option("--url", metavar="URL", help="The site's.", show_default="as last served")
+    str | None,
+    Option("--url", metavar="URL", help="The site's address.", show_default="as last served"),
 ]
 
 
@@ -76,17 +77,23 @@ def invite(
         Option("--from", metavar="FILE", help="A CSV or Excel roster, in place of NAME."),
     ] = None,
     teams: Annotated[
-        str | None, Option(metavar="COLUMN", help="The roster's teams.", show_default="Team")
+        str | None,
+        Option(metavar="COLUMN", help="The roster's column of teams.", show_default="Team"),
     ] = None,
     name_column: NameColumn = "",
     id_column: IdColumn = "",
     family_first: FamilyFirst = False,
-    renew: Annotated[bool, Option("--renew", help="For those who have a token already.")] = False,
+    renew: Annotated[
+        bool, Option("--renew", help="Replace the tokens of those who have one.")
+    ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only show what the roster would change.")
     ] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For the links.", show_default="stdout")
+        Path | None,
+        Option(
+            metavar="FILE", help="The file to write the sign-in links to.", show_default="stdout"
+        ),
     ] = None,
     url: Url = None,
     force: Force = False,
@@ -126,7 +133,9 @@ def rename(
     folder: Folder,
     name: Entrant,
     new: Annotated[str, name_argument("NEW", "Their new name.")],
-    display: Annotated[bool, Option("--display", help="Only what the public sees.")] = False,
+    display: Annotated[
+        bool, Option("--display", help="Change only the name that the public sees.")
+    ] = False,
 ) -> None:
     """Example: club 'Sam Le' 'Sam Lee'"""
     _do(folder, lambda actions: actions.rename(name, new, display))
@@ -141,7 +150,7 @@ def disqualify(
     folder: Folder,
     name: Entrant,
     reason: Annotated[
-        str, Option(metavar="TEXT", help="Everyone sees it.", show_default=False)
+        str, Option(metavar="TEXT", help="The reason, which everyone will see.", show_default=False)
     ] = "",
     undo: Annotated[bool, Option("--undo", help="Take it back.")] = False,
 ) -> None:
@@ -181,14 +190,16 @@ def revoke(folder: Folder, name: Entrant) -> None:
 def team(
     folder: Folder,
     name: Entrant,
-    which: Annotated[str, name_argument("[TEAM]", "With none, they leave theirs.")] = "",
+    which: Annotated[
+        str, name_argument("[TEAM]", "The team. Without it, they leave their team.")
+    ] = "",
 ) -> None:
     """Example: club Ana Aces"""
     _do(folder, lambda actions: actions.team(name, which))
 
 
 def code(
-    folder: Folder, off: Annotated[bool, Option("--off", help="Drop the code.")] = False
+    folder: Folder, off: Annotated[bool, Option("--off", help="Withdraw the code.")] = False
 ) -> None:
     """Example: club"""
     _do(folder, HostActions.drop_code if off else HostActions.new_code)
@@ -197,7 +208,7 @@ def code(
 def extend(
     folder: Folder,
     name: Entrant,
-    until: Annotated[str, Argument(metavar="TIME", help="With a zone, or none.")],
+    until: Annotated[str, Argument(metavar="TIME", help="A time with its zone, or the word none.")],
 ) -> None:
     """Example: club Ana '2027-03-03 17:00 Europe/London'"""
     _do(folder, lambda actions: actions.extend(name, until))
@@ -208,7 +219,9 @@ def times(folder: Folder, opens: Time = None, closes: Time = None) -> None:
     _do(folder, lambda actions: actions.times(opens, closes))
 
 
-def announce(folder: Folder, words: Annotated[str, Argument(metavar="TEXT")]) -> None:
+def announce(
+    folder: Folder, words: Annotated[str, Argument(metavar="TEXT", help="The news.")]
+) -> None:
     """Example: club 'The final is on Friday.'"""
     _do(folder, lambda actions: actions.announce(words))
 
@@ -266,8 +279,8 @@ def reopen(folder: Folder) -> None:
 
 def source(
     folder: Folder,
-    name: Annotated[str, name_argument("NAME", "A version.")],
-    out: Annotated[Path, Option(metavar="FILE")],
+    name: Annotated[str, name_argument("NAME", "A version, such as 'Ana v2'.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The zip file to write.")],
     force: Force = False,
 ) -> None:
     """Example: club 'Ana v2' --out ana.zip"""
@@ -284,7 +297,9 @@ def source(
 
 
 def backup(
-    folder: Folder, out: Annotated[Path, Option(metavar="DIR")], force: Force = False
+    folder: Folder,
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the copy.")],
+    force: Force = False,
 ) -> None:
     """Example: club --out saved"""
     held = ", ".join(["its store", *back_up(folder, out, force)])
@@ -296,10 +311,15 @@ def backup(
 
 def final(
     folder: Folder,
-    out: Annotated[Path | None, Option(metavar="DIR", show_default="DIR/final")] = None,
-    rounds: Annotated[int | None, Option(metavar="N", min=1, show_default="the file's")] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where its games are stored.", show_default="DIR/final"),
+    ] = None,
+    rounds: Annotated[
+        int | None, Option(metavar="N", min=1, help="How many rounds.", show_default="the file's")
+    ] = None,
     balanced: Annotated[
-        bool, Option("--balanced", help="For a field too large for all groups.")
+        bool, Option("--balanced", help="Use a balanced schedule, for a large field.")
     ] = False,
     with_house: Annotated[
         bool, Option("--with-house", help="Include the file's own bots.")

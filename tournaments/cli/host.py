@@ -25,17 +25,27 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only say how many games the file means.")
     ] = False,
-    max_games: Annotated[int, Option(metavar="N", help="Refuse a larger schedule.")] = MAX_GAMES,
+    max_games: Annotated[
+        int, Option(metavar="N", help="Refuse a tournament with more games than this.")
+    ] = MAX_GAMES,
     referees: Annotated[
         int | None,
-        Option(metavar="N", help="Referee processes.", show_default="by the jobs and the games"),
+        Option(
+            metavar="N",
+            help="How many referee processes to use.",
+            show_default="by the jobs and the games",
+        ),
     ] = None,
-    listen: Annotated[str, Option(metavar="ADDRESS", help="host:port or unix:PATH.")] = LOOPBACK,
+    listen: Annotated[
+        str, Option(metavar="ADDRESS", help="Where the referee listens: host:port or unix:PATH.")
+    ] = LOOPBACK,
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Run it again to resume. Exit 0 even if bots faulted, and 2 for input that it cannot use.
+    """Run the same command again to resume.
+
+    The exit code is 0 even if bots faulted, and 2 for input that it cannot use.
 
     Example: cup.toml --out out
     """

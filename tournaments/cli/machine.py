@@ -52,7 +52,12 @@ def _toolchain(language: str) -> tuple[str, str]:
 
 def prepare(
     languages: Annotated[
-        list[str] | None, Argument(metavar="[LANGUAGE]...", show_default="all that are installed")
+        list[str] | None,
+        Argument(
+            metavar="[LANGUAGE]...",
+            help="The languages to prepare.",
+            show_default="all that are installed",
+        ),
     ] = None,
 ) -> None:
     """Example: go rust"""

@@ -34,7 +34,8 @@ from tournaments.web.static_pages.feedback import pages
 def marks(
     folder: Folder,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV file.", show_default="DIR/marks.csv")
+        Path | None,
+        Option(metavar="FILE", help="The CSV file to write.", show_default="DIR/marks.csv"),
     ] = None,
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="Everyone who should have a row.")
@@ -46,7 +47,7 @@ def marks(
         str, Option(metavar="NAME", help="The grade's heading, for Canvas and Moodle.")
     ] = "Croupier",
     grade: Annotated[
-        str, Option(metavar="WHAT", help=f"For Canvas and Moodle: {', '.join(GRADES)}.")
+        str, Option(metavar="WHAT", help=f"The grade for Canvas and Moodle: {', '.join(GRADES)}.")
     ] = "percentile",
     max_faults: MaxFaults = 0,
     force: Force = False,

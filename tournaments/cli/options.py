@@ -77,13 +77,19 @@ Jobs = Annotated[
     ),
 ]
 Seats = Annotated[int | None, Option(metavar="N", help="How many sit at the table.")]
-Preset = Annotated[str | None, Option(metavar="NAME", help="A set of rule options.")]
+Preset = Annotated[str | None, Option(metavar="NAME", help="A named set of the game's rules.")]
 Rule = Annotated[
-    list[str] | None, Option(metavar="NAME=VALUE", help="A rule option. It can be repeated.")
+    list[str] | None,
+    Option(metavar="NAME=VALUE", help="Set one of the game's options. It can be repeated."),
 ]
-MoveTime = Annotated[float, Option(metavar="SECONDS", help="The time for a move.")]
+MoveTime = Annotated[
+    float, Option(metavar="SECONDS", help="The time that a bot has for each move.")
+]
 TimeBank = Annotated[
-    float, Option(metavar="SECONDS", help="The time for a match.", show_default=False)
+    float,
+    Option(
+        metavar="SECONDS", help="The time that a bot has for a whole match.", show_default=False
+    ),
 ]
 Sandbox = Annotated[
     bool | None,
@@ -94,19 +100,25 @@ Sandbox = Annotated[
     ),
 ]
 NameColumn = Annotated[
-    str, Option(metavar="COLUMN", help="The roster's names. Give several with commas between.")
+    str,
+    Option(
+        metavar="COLUMN", help="The roster's column of names. Give several with commas between."
+    ),
 ]
-IdColumn = Annotated[str, Option(metavar="COLUMN", help="The roster's IDs.")]
+IdColumn = Annotated[str, Option(metavar="COLUMN", help="The roster's column of IDs.")]
 FamilyFirst = Annotated[bool, Option("--family-first", help="Put family names before given names.")]
 TrustedNetwork = Annotated[
     bool, Option("--trusted-network", help="Let tokens cross the network without TLS.")
 ]
-Wait = Annotated[bool, Option("--wait", help="You start the bot, and it has no clock.")]
+Wait = Annotated[
+    bool,
+    Option("--wait", help="Wait for you to start the bot, as under a debugger. It has no clock."),
+]
 Packages = Annotated[
     bool, Option("--packages", help="In the sandbox, fetch packages as a host who allows them.")
 ]
 Force = Annotated[bool, Option("--force", help="Write over files that are in the way.")]
 MaxFaults = Annotated[
-    int, Option(metavar="N", min=0, help="The forfeits that a bot may have, and still be judged.")
+    int, Option(metavar="N", min=0, help="How many games a bot may forfeit and still be judged.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -45,7 +45,8 @@ def _explain(error: BaseException) -> tuple[str, int]:
             return str(error), 2
         case typer.TyperException():
             command = getattr(getattr(error, "ctx", None), "command_path", "croupier")
-            return f"{error.format_message()[:500]}\nSee `{command} --help`.", 2
+            problem = error.format_message()[:500].replace("a valid int range", "a whole number")
+            return f"{problem}\nSee `{command} --help`.", 2
         case OSError() if error.filename:
             return f"{error.filename}: {error.strerror}", 2
         case OSError():

@@ -49,12 +49,16 @@ from tournaments.tools import quick_tournament
 RIVALS = ("planner", "shedder", "random")
 
 Game = Annotated[
-    str | None, game_option(help="See `croupier games`.", show_default=f"the bot's, or {DEFAULT}")
+    str | None,
+    game_option(
+        help="The game. `croupier games` lists them.", show_default=f"the bot's, or {DEFAULT}"
+    ),
 ]
 RankBy = Annotated[
-    str | None, Option(metavar="WHAT", help="places, scores or matches.", show_default="the game's")
+    str | None,
+    Option(metavar="WHAT", help="Rank by places, scores or matches.", show_default="the game's"),
 ]
-Seed = Annotated[str | None, Option(metavar="TEXT", help="Makes the run repeatable.")]
+Seed = Annotated[str | None, Option(metavar="TEXT", help="The same seed gives the same deals.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Keep the games here.", show_default="a cache folder")
 ]
@@ -63,9 +67,12 @@ Out = Annotated[
 def play(
     bot: Annotated[str, bot_argument("BOT")],
     against: Annotated[
-        list[str] | None, Option(metavar=SEVERAL, help="Its rivals.", show_default=" ".join(RIVALS))
+        list[str] | None,
+        Option(
+            metavar=SEVERAL, help="The bots that it plays against.", show_default=" ".join(RIVALS)
+        ),
     ] = None,
-    rounds: Annotated[int, Option(metavar="N", min=1, max=100_000)] = 24,
+    rounds: Annotated[int, Option(metavar="N", min=1, max=100_000, help="How many rounds.")] = 24,
     wait: Wait = False,
     game: Game = None,
     seats: Seats = None,
@@ -130,10 +137,12 @@ def compare(
     bot: Annotated[str, bot_argument("A")],
     rival: Annotated[str, bot_argument("B")],
     elo0: Annotated[
-        float | None, Option(metavar="ELO", help="A lead that is not better.", show_default="0")
+        float | None,
+        Option(metavar="ELO", help="A lead that does not count as better.", show_default="0"),
     ] = None,
     elo1: Annotated[
-        float | None, Option(metavar="ELO", help="A lead that is better.", show_default="20")
+        float | None,
+        Option(metavar="ELO", help="A lead that should be found better.", show_default="20"),
     ] = None,
     lead0: Annotated[
         float | None,
@@ -145,11 +154,17 @@ def compare(
             metavar="SCORE", help="As --elo1, in points or chips a game.", show_default="the game's"
         ),
     ] = None,
-    alpha: Annotated[float, Option(metavar="P", help="The chance of a false better.")] = 0.05,
-    beta: Annotated[float, Option(metavar="P", help="The chance of a false not better.")] = 0.05,
-    max_games: Annotated[int, Option(metavar="N", help="The budget.")] = 40_000,
+    alpha: Annotated[
+        float, Option(metavar="P", help="The chance of wrongly saying better.")
+    ] = 0.05,
+    beta: Annotated[
+        float, Option(metavar="P", help="The chance of wrongly saying not better.")
+    ] = 0.05,
+    max_games: Annotated[int, Option(metavar="N", help="Give up after this many games.")] = 40_000,
     max_faults: MaxFaults = 0,
-    others: Annotated[str, Option(metavar="BOT", help="Who takes any other seats.")] = "planner",
+    others: Annotated[
+        str, Option(metavar="BOT", help="The bot that takes any other seats.")
+    ] = "planner",
     game: Game = None,
     seats: Seats = None,
     preset: Preset = None,
@@ -164,10 +179,10 @@ def compare(
     as_json: Json = False,
     jobs: Jobs = None,
 ) -> int:
-    """There are two seats, if the game allows.
+    """It plays until the answer is clear, at two seats if the game allows.
 
-    Exit 0 for better, 1 for not better, and 3 if the budget runs out. After a forfeit there is no
-    verdict: it exits 1 if A forfeited, and otherwise 2.
+    The exit code is 0 for better, 1 for not better, and 3 if it gives up. After a forfeit there is
+    no verdict: the code is 1 if A forfeited, and otherwise 2.
 
     Example: new old
     """

@@ -27,17 +27,17 @@ from tournaments.store.unplayed import how_far, will_go_on
 
 def replay(
     folder: Folder,
-    match: Annotated[int, Argument(metavar="[MATCH]")] = 1,
-    number: Annotated[int, Argument(metavar="[GAME]")] = 1,
+    match: Annotated[int, Argument(metavar="[MATCH]", help="The match's number.")] = 1,
+    number: Annotated[int, Argument(metavar="[GAME]", help="The game's number in its match.")] = 1,
     seat: Annotated[
         str | None,
         name_option(
             "--seat",
             metavar="SEAT",
-            help="As one seat saw it, with what it printed. A number or a bot.",
+            help="Show what one seat saw and printed. Give its number or its bot.",
         ),
     ] = None,
-    everyone: Annotated[bool, Option("--all", help="With every hand shown.")] = False,
+    everyone: Annotated[bool, Option("--all", help="Show every hand.")] = False,
 ) -> None:
     """DIR may also be a game that you have downloaded from a contest.
 
@@ -63,12 +63,12 @@ def _seat(given: str | None, bots: Sequence[str]) -> int:
 
 
 def _only(what: str) -> Any:
-    return Option(metavar="N", min=1, max=10**12, help=f"Only this {what}.")
+    return Option(metavar="N", min=1, max=10**12, help=f"Print only this {what}.")
 
 
 def logs(
     folder: Folder,
-    bot: Annotated[str, name_argument("BOT")],
+    bot: Annotated[str, name_argument("BOT", "Its name in the standings.")],
     match: Annotated[int | None, _only("match")] = None,
     game: Annotated[int | None, _only("game of a match")] = None,
     move: Annotated[int | None, _only("move of a game")] = None,
@@ -96,12 +96,14 @@ def logs(
 def export(
     folder: Folder,
     form: Annotated[
-        str, Option("--format", metavar="NAME", help="json, or for poker phh or acpc.")
+        str, Option("--format", metavar="NAME", help="The format: json, or for poker phh or acpc.")
     ] = "json",
     turns: Annotated[
-        bool, Option("--turns", help="A line for each decision: the turn, choice and outcome.")
+        bool, Option("--turns", help="Print each decision, with its turn, choice and outcome.")
     ] = False,
-    bot: Annotated[str | None, name_option("--bot", metavar="BOT", help="Only its turns.")] = None,
+    bot: Annotated[
+        str | None, name_option("--bot", metavar="BOT", help="Print only this bot's turns.")
+    ] = None,
 ) -> None:
     """Example: out > games.jsonl"""
     not_both(turns=turns, format=form.lower() != "json")
@@ -120,7 +122,9 @@ def export(
 
 def publish(
     folder: Folder,
-    out: Annotated[Path, Option(metavar="FILE", help="Compressed if it ends in .gz.")],
+    out: Annotated[
+        Path, Option(metavar="FILE", help="The file to write. A name in .gz compresses it.")
+    ],
     force: Force = False,
 ) -> None:
     """Example: out --out cup.jsonl.gz"""
@@ -136,8 +140,10 @@ def publish(
 
 def report(
     folder: Folder,
-    out: Annotated[Path, Option(metavar="SITE", help="A new folder.")],
-    replays: Annotated[int, Option(metavar="N", min=0, max=10_000)] = 12,
+    out: Annotated[Path, Option(metavar="SITE", help="The folder to write the pages to.")],
+    replays: Annotated[
+        int, Option(metavar="N", min=0, max=10_000, help="How many games get a replay.")
+    ] = 12,
     force: Force = False,
 ) -> None:
     """Example: out --out site"""
@@ -156,14 +162,16 @@ def verify(
     ],
     commitment: Annotated[
         list[str] | None,
-        Option(metavar="HASH", help="As announced before play. Repeat it if play was extended."),
+        Option(metavar="HASH", help="The hash announced before play. Give one for each extension."),
     ] = None,
     fingerprint: Annotated[
-        str | None, Option(metavar="HASH", help="As announced after play.")
+        str | None, Option(metavar="HASH", help="The hash that was announced after play.")
     ] = None,
-    jobs: Annotated[int | None, Option(metavar="N", min=1, max=256, help="Cores to use.")] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", min=1, max=256, help="How many cores to use.")
+    ] = None,
 ) -> None:
-    """Exit 0 if every deal follows from the secret and every record from the rules, otherwise 1.
+    """The exit code is 0 if every deal follows from the secret and every move from the rules.
 
     Example: out
     """

@@ -28,13 +28,20 @@ class _HarmlessLog(logging.Formatter):
 
 def serve(
     file: Annotated[
-        Path, Argument(metavar="FILE", help="A tournament file. Its bots seed the ladder.")
+        Path, Argument(metavar="FILE", help="A tournament file. Its bots start the ladder off.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the contest is stored.")],
-    host: Annotated[str, Option(metavar="ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535)] = 8000,
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="The site's port.")] = 8000,
     bots_port: Annotated[
-        int, Option(metavar="N", min=0, max=65535, help="For remote bots.", show_default="any")
+        int,
+        Option(
+            metavar="N",
+            min=0,
+            max=65535,
+            help="The port for bots that play from elsewhere.",
+            show_default="any",
+        ),
     ] = 0,
     tls_cert: Annotated[
         Path | None, Option(metavar="FILE", help="A PEM certificate, for both ports.")

@@ -17,6 +17,7 @@ from tournaments.bots.archive import as_zip, is_archive, unpack
 from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.toolchains import find_program, missing_program
 from tournaments.bots.windows_files import MANIFEST, find_manifest
+from tournaments.config import keys
 from tournaments.config.params import as_argument, read_params, split_argument, with_params
 from tournaments.config.reading import read_bytes
 from tournaments.config.section import Section
@@ -50,17 +51,17 @@ def protocol_problem(bot: BotSpec, setup: Setup) -> str | None:
     return acpc.objection(setup.game, rules) if bot.protocol == "acpc" else None
 
 
-def read_entry(name: str, entry: Section, top_keys: tuple[str, ...]) -> BotSpec:
+def read_entry(name: str, entry: Section) -> BotSpec:
     """Read one `[bots.NAME]` section."""
     if problem := name_problem(name):
         raise entry.error("", problem)
-    entry.allow(["params", *(key for keys in _KEYS.values() for key in keys)], top_keys)
+    entry.allow(keys.BOT_ENTRY, keys.TOURNAMENT)
     kinds = [kind for kind in _KEYS if kind in entry]
     if len(kinds) != 1:
         raise entry.error("", "give exactly one of `house`, `command` and `path`")
     with Problems() as problems:
-        for kind, keys in _KEYS.items():
-            for key in keys:
+        for kind, own_keys in _KEYS.items():
+            for key in own_keys:
                 if key in entry and kind != kinds[0]:
                     problems.add(
                         entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
@@ -123,9 +124,7 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
     An upload's errors must tell nothing of the host's files.
     """
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
-    manifest.allow(
-        ("name", "command", "build", "protocol", "game", "seats", "rules", "params", "display_name")
-    )
+    manifest.allow(keys.MANIFEST)
     with Problems() as problems:
         name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
         if problem := name_problem(name):
@@ -231,6 +230,8 @@ def _read_named(argument: str) -> BotSpec:
             path.stem, command, folder, entry=f"python3 {path}", caution=caution, is_loose=True
         )
     problem = _no_manifest(path) if path.is_dir() else "is not a bot."
+    if not path.exists():
+        problem += nearest_file(path)
     raise InputError(
         f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "
         f"or a house bot: {', '.join(HOUSE_BOTS)}."
@@ -259,7 +260,8 @@ def _folder(entry: Section, key: str, wanted: str) -> Path:
     if folder.is_file():
         raise entry.error(key, f"{folder} is a file. A zip file goes under `path`.")
     if not folder.is_dir():
-        raise entry.error(key, f"there is no {wanted} {folder}.{nearest_file(folder)}")
+        advice = nearest_file(folder) or " A path starts from the folder of this file."
+        raise entry.error(key, f"there is no {wanted} {folder}.{advice}")
     return folder
 
 

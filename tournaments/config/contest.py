@@ -2,33 +2,16 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tournaments.config import keys
 from tournaments.config.section import Section, fold, read_keys
 from tournaments.config.times import moment_in
-from tournaments.config.tournament import KEYS, read_top
+from tournaments.config.tournament import read_top
 from tournaments.model.errors import Problems
-from tournaments.model.setup import MB, Tournament
-
-
-@dataclass(frozen=True)
-class Settings:
-    title: str
-    upload: int = 20 * MB
-    submissions_per_hour: int = 20
-    settle_games: int = 400
-    """A bot with fewer games than this is new, and the ladder plays flat out for it."""
-    games_per_minute: int = 120
-    """The pace when no bot is new, which bounds how fast the store grows."""
-    opens: float | None = None
-    closes: float | None = None
-    join_code: str = ""
-    final: bool = False
-    """Whether the final starts by itself at the close."""
-    reads_per_minute: int = 3_000
-
+from tournaments.model.setup import MB, ContestSettings, Tournament
 
 MIN_CODE = 6
 
@@ -61,7 +44,7 @@ def _changed(top: Section, changes: Mapping[str, Any]) -> Section:
 
 def read_contest(
     path: Path, changes: Mapping[str, Any] | None = None
-) -> tuple[Tournament, Settings]:
+) -> tuple[Tournament, ContestSettings]:
     """`changes` are the game, seats, rules and title of a season that was started on the site."""
     top = Section.read(path)
     if changes:
@@ -75,19 +58,23 @@ def read_contest(
         section = top.section("contest")
         readers: dict[str, Callable[[str], object]] = {
             "title": lambda key: (section.text(key) or "")[:100],
-            "upload": lambda key: min(section.size(key, Settings.upload), 256 * MB),
-            "submissions_per_hour": lambda k: section.whole(k, getattr(Settings, k), 1, 10_000),
-            "settle_games": lambda key: section.whole(key, Settings.settle_games, 0, 10**6),
-            "games_per_minute": lambda key: section.whole(key, Settings.games_per_minute, 0, 10**6),
+            "upload": lambda key: min(section.size(key, ContestSettings.upload), 256 * MB),
+            "submissions_per_hour": lambda k: section.whole(
+                k, getattr(ContestSettings, k), 1, 10_000
+            ),
+            "settle_games": lambda key: section.whole(key, ContestSettings.settle_games, 0, 10**6),
+            "games_per_minute": lambda key: section.whole(
+                key, ContestSettings.games_per_minute, 0, 10**6
+            ),
             "opens": lambda key: _moment(section, key),
             "closes": lambda key: _moment(section, key),
             "join_code": lambda key: _join_code(section),
             "final": lambda key: section.flag(key, False),
             "reads_per_minute": lambda key: section.whole(
-                key, Settings.reads_per_minute, 60, 10**9
+                key, ContestSettings.reads_per_minute, 60, 10**9
             ),
         }
-        problems.read(section.allow, readers, KEYS)
+        problems.read(section.allow, keys.CONTEST, keys.TOURNAMENT)
         given = read_keys(problems, readers)
         if (given.get("opens") or 0) >= (given.get("closes") or math.inf):
             problems.add(section.error("closes", "this must be after `opens`"))
@@ -97,6 +84,6 @@ def read_contest(
         or given["title"]
         or f"{tournament.setup.game.capitalize()} contest"
     )
-    settings = Settings(**given)
+    settings = ContestSettings(**given)
     setup = replace(tournament.setup, sandbox=True).with_format(schedule="ladder")
     return replace(tournament, setup=setup), settings

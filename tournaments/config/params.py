@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.options import Value, rule_text
+from tournaments.config import keys
 from tournaments.config.section import Section, fold
 from tournaments.model.bots import BotSpec, Span
 from tournaments.model.errors import InputError, Problems, suggest
@@ -62,7 +63,7 @@ def _in_kind(value: object, span: Span) -> object:
 
 
 def _span(name: str, table: Section) -> Span:
-    table.allow(("value", "min", "max", "log", "choices"))
+    table.allow(keys.PARAMETER)
     if "choices" in table:
         choices = table.value("choices")
         if not (isinstance(choices, list) and choices and all(map(_is_value, choices))):

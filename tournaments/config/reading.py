@@ -23,7 +23,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+        advice = "Give a file, not a folder." if path.is_dir() else "Check its name and folder."
+        raise InputError(f"{path}: cannot read it: {error.strerror}. {advice}") from None
     if len(data) > limit:
         raise InputError(f"{path}: it is over the limit of {text.size(limit)}")
     return data

@@ -1,6 +1,6 @@
 """Reads which game is played, its options and its seats, from a file or from arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def game_named(typed: str) -> Game:
         raise InputError(str(error)) from None
 
 
-def read_rules(section: Section, game: Game, elsewhere: tuple[str, ...] = ()) -> Rules:
+def read_rules(section: Section, game: Game, elsewhere: Collection[str] = ()) -> Rules:
     keys = [fold(option.name) for option in game.options] + ["preset"] * bool(game.presets)
     if section.raw and not keys:
         raise section.error(next(iter(section.raw)), f"{game.name} has no options. Leave this out.")

@@ -11,6 +11,7 @@ from referee.game import Game
 from referee.games import registry
 from referee.options import Value
 from referee.ruleset import Ruleset
+from tournaments.config import keys
 from tournaments.config.bots import nearest_file, protocol_problem, read_entry
 from tournaments.config.deals import read_deals
 from tournaments.config.field import read_field
@@ -45,12 +46,6 @@ MAX_ROUNDS = 10_000_000
 POOL = 64
 """The pool size for a large, timed field. It is small enough to keep the processes alive."""
 
-KEYS = (
-    *("game", "seats", "rounds", "games", "move_time", "start_time", "seed", "deals", "sandbox"),
-    *("schedule", "challengers", "duplicate", "rules", "limits", "bots", "contest"),
-    *("rank_by", "time_bank", "luck", "params", "field", "duration", "pool"),
-)
-
 _SCHEDULING = {"rounds", "schedule", "challengers"}
 
 
@@ -76,11 +71,13 @@ def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> Non
         raise top.error("pool", f'this goes with schedule = "balanced", and is {2 * size} or more')
     if len(setup.bots) < size:
         needed, remedy = (
-            (f"{size} sides", "Add") if setup.sides else (f"{size} seats", "Lower `seats`, or add")
+            f"{size} {'sides' if setup.sides else 'seats'}",
+            "Lower `seats`, or add" if len(setup.bots) > 1 and not setup.sides else "Add",
         )
         raise top.error(
             "seats",
-            f"{needed}, but only {plural(len(setup.bots), 'bot')}. {remedy} a section such as "
+            f"there are {needed}, but the file has {plural(len(setup.bots), 'bot')}. {remedy} a "
+            "section such as "
             '[bots.sam] with house = "planner".'
             + "".join(
                 f"\n{s.name} is set aside: {s.problem}"
@@ -113,7 +110,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     If there are problems, what it gives is good only for finding more. It gives nothing if they
     leave the schedule unknown. If the field is `growing`, the file's bots do not limit the seats.
     """
-    problems.read(top.allow, KEYS)
+    problems.read(top.allow, keys.TOURNAMENT)
     game, entries = problems.read(_game, top), problems.read(_entries, top)
     names = tuple(entries.raw) if entries else ()
     handed_in = problems.read(_field, top, names) if "field" in top else None
@@ -216,7 +213,7 @@ def _game(top: Section) -> Game:
 
 def _ruleset(top: Section, game: Game, bots: int, problems: Problems) -> Ruleset:
     """If the rules have problems, the defaults stand in, so that the rest can be checked."""
-    rules = problems.read(lambda: read_rules(top.section("rules"), game, KEYS))
+    rules = problems.read(lambda: read_rules(top.section("rules"), game, keys.TOURNAMENT))
     if "seats" in top:
         seats: int | None = top.whole("seats", 0, game.seats[0], game.seats[-1])
     else:
@@ -239,13 +236,13 @@ def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
     for name in entries.raw:
         if (other := first.setdefault(text.as_seen(name), name)) != name:
             problems.add(entries.error(name, f"{name!a} looks just like {other!a}. Rename one."))
-    readers = dict.fromkeys(entries.raw, lambda name: read_entry(name, entries.section(name), KEYS))
+    readers = dict.fromkeys(entries.raw, lambda name: read_entry(name, entries.section(name)))
     return tuple(read_keys(problems, readers).values())
 
 
 def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Sequence[BotSpec]]:
     section = top.section("field")
-    section.allow(("folder", "roster", "name_column", "id_column", "teams", "family_first"), KEYS)
+    section.allow(keys.FIELD, keys.TOURNAMENT)
     if "folder" not in section:
         raise section.error("", '`folder` is missing, such as folder = "downloads"')
     if not (folder := section.file("folder")).is_dir():
@@ -291,7 +288,7 @@ def _limits(section: Section) -> Limits:
     readers["packages"] = lambda key: _packages(section)
     readers["build_network"] = lambda key: section.flag(key, False)
     with Problems() as problems:
-        problems.read(section.allow, readers, KEYS)
+        problems.read(section.allow, keys.LIMITS, keys.TOURNAMENT)
         return Limits(**read_keys(problems, readers))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from tournaments.config.contest import Settings, read_contest
+from tournaments.config.contest import read_contest
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Tournament
+from tournaments.model.setup import ContestSettings, Tournament
 from tournaments.platform.writing import writing_folder
 from tournaments.store import database
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
@@ -23,7 +23,7 @@ _FIXED = ("game", "seats", "games", "rules", "rank_by")
 
 @contextmanager
 def open_to_serve(
-    tournament: Tournament, settings: Settings, folder: Path
+    tournament: Tournament, settings: ContestSettings, folder: Path
 ) -> Iterator[Writer[ContestStore]]:
     """Create the store or check it, and bring in the file's bots and limits."""
     if not (folder / FILE_NAME).exists():
@@ -37,7 +37,7 @@ def open_to_serve(
         yield writer
 
 
-def apply_file(store: ContestStore, tournament: Tournament, settings: Settings) -> None:
+def apply_file(store: ContestStore, tournament: Tournament, settings: ContestSettings) -> None:
     """Bring the file's bots, limits and times into the store."""
     store.upgrade()
     # The host may have changed these on the site since, so only the file's changes count.
@@ -54,7 +54,7 @@ def apply_file(store: ContestStore, tournament: Tournament, settings: Settings) 
     store.reveal()  # What an interrupted block still lacked will never be played.
 
 
-def read_this_season(file: Path, folder: Path) -> tuple[Tournament, Settings]:
+def read_this_season(file: Path, folder: Path) -> tuple[Tournament, ContestSettings]:
     """Read the file, under the rules of any season that the host has started on the site."""
     if not (folder / FILE_NAME).exists():
         return read_contest(file)

@@ -7,7 +7,6 @@ from functools import partial
 import trio
 
 from referee.service.server import Tls
-from tournaments.config.contest import Settings
 from tournaments.contest.finals.starting import start_finals_when_due
 from tournaments.contest.ladder.delayed_output import DelayedOutput
 from tournaments.contest.ladder.live_ratings import LiveRatings
@@ -18,6 +17,7 @@ from tournaments.contest.supervision import run_and_restart
 from tournaments.contest.unrated.opponents import Opponents
 from tournaments.contest.unrated.private_matches import PrivateMatches
 from tournaments.model.bots import BotSpec
+from tournaments.model.setup import ContestSettings
 from tournaments.store.contest import ContestStore
 from tournaments.store.writer import Writer
 
@@ -28,7 +28,7 @@ class Contest:
     """Everything but the site. `own_bots` are those of the contest's file, already built."""
 
     def __init__(
-        self, settings: Settings, own_bots: Sequence[BotSpec], writer: Writer[ContestStore]
+        self, settings: ContestSettings, own_bots: Sequence[BotSpec], writer: Writer[ContestStore]
     ) -> None:
         self.settings, self.own_bots, self.writer = settings, own_bots, writer
         self.setup, self.folder = writer.store.setup, writer.store.path.parent

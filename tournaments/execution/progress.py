@@ -38,10 +38,14 @@ def warning_if_long(tournament: Tournament, jobs: int) -> str:
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a run has got."""
+
     done: int
+    """How many games are over."""
     total: int
     """The most games that there can be. It falls as the rules end matches early."""
     seconds: float
+    """The time since play began."""
     status: str
     """One line, such as `120/480 games, 95 games/s, 0:04 left`."""
     note: str = ""

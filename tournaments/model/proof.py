@@ -1,6 +1,6 @@
 """The hashes that a host announces: a commitment before play, and a fingerprint after it.
 
-People keep these, so what goes into them can never change. docs/fairness.md spells it out.
+People keep these, so their form can never change. docs/internals/fairness.md spells it out.
 """
 
 import hashlib

@@ -238,3 +238,22 @@ class Tournament:
     """Whether the file has the key `sandbox`. If not, a begun tournament goes on as it began."""
     one_off: bool = False
     """Whether it has no file, so that it can never be resumed."""
+
+
+@dataclass(frozen=True)
+class ContestSettings:
+    """What a file's `[contest]` section says."""
+
+    title: str
+    upload: int = 20 * MB
+    submissions_per_hour: int = 20
+    settle_games: int = 400
+    """A bot with fewer games than this is new, and the ladder plays flat out for it."""
+    games_per_minute: int = 120
+    """The pace when no bot is new, which bounds how fast the store grows."""
+    opens: float | None = None
+    closes: float | None = None
+    join_code: str = ""
+    final: bool = False
+    """Whether the final starts by itself at the close."""
+    reads_per_minute: int = 3_000

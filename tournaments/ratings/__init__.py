@@ -1,1 +1,1 @@
-"""From results to Elo ratings with intervals. docs/ratings.md gives the method."""
+"""From results to Elo ratings with intervals. docs/internals/ratings.md gives the method."""

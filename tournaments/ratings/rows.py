@@ -5,20 +5,32 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Standing:
+    """One bot's row of the standings."""
+
     bot: str
+    """The bot's name."""
     elo: float
+    """Its rating."""
     low: float
+    """The low end of the rating's 95% interval."""
     high: float
+    """The high end of that interval."""
     games: int
+    """How many games it played."""
     faults: int
+    """How many of those it forfeited."""
     bound: str | None
     """`"lower"` if the bot has a perfect score, so that only `low` is known; or `"upper"`."""
     group: int
     """Bots in different groups never met, even through others, and cannot be compared."""
     better_than_next: float | None
+    """The chance that it is really better than the bot in the next row."""
     mean_place: float | None
+    """Its mean place. 1 is best."""
     win_rate: float | None
+    """The share of games that it won. A shared first place is a share of a win."""
     move_ms: float | None
+    """Its mean time for a move, in milliseconds."""
 
     @property
     def figure(self) -> tuple[float, float, float]:
@@ -31,6 +43,7 @@ class MatchStanding(Standing):
     """A row where matches rank. Its Elo, mean place and win rate are of whole matches."""
 
     matches: int
+    """How many matches it played."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +53,13 @@ class ScoredStanding(Standing):
     score: float
     """Its mean score a game, were it to meet all the other bots equally often."""
     score_low: float
+    """The low end of the score's 95% interval."""
     score_high: float
+    """The high end of that interval."""
 
     @property
     def figure(self) -> tuple[float, float, float]:
+        """The score and its interval."""
         return self.score, self.score_low, self.score_high
 
 
@@ -52,8 +68,11 @@ class CorrectedStanding(ScoredStanding):
     """A row whose `score` has the luck taken out. These fields are as the cards fell."""
 
     raw_score: float
+    """Its mean score with the luck left in."""
     raw_low: float
+    """The low end of that figure's 95% interval."""
     raw_high: float
+    """The high end of that interval."""
 
 
 @dataclass(frozen=True)

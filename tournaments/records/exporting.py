@@ -16,7 +16,7 @@ from tournaments.store.unplayed import open_records
 
 
 class ExportedMove(dict[str, Any]):
-    """Its fields are both attributes and keys."""
+    """One move. Its fields are both attributes and keys."""
 
     @property
     def seat(self) -> int:
@@ -28,7 +28,7 @@ class ExportedMove(dict[str, Any]):
 
 
 class ExportedFault(dict[str, Any]):
-    """Its fields are both attributes and keys."""
+    """One forfeit. Its fields are both attributes and keys."""
 
     @property
     def seat(self) -> int:
@@ -46,6 +46,8 @@ class ExportedFault(dict[str, Any]):
 
 @dataclass(frozen=True)
 class ExportedGame:
+    """One game. Its fields are those of a line from `croupier export`."""
+
     match: int
     number: int
     block: int

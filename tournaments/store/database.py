@@ -25,8 +25,9 @@ class Busy(Failure):
 def locate(place: Path) -> Path:
     """Return the store in a tournament's folder. The file itself will do too."""
     path = place / FILE_NAME if place.is_dir() else place
-    if not path.is_file():
-        problem = "holds no tournament" if place.is_dir() else "does not exist"
+    if not path.is_file() or path.suffix == ".toml":
+        problem = "holds no games" if place.is_file() else "does not exist"
+        problem = "holds no tournament" if place.is_dir() else problem
         raise InputError(f"{place} {problem}. Give the folder that `croupier run --out` wrote.")
     return path
 

@@ -20,8 +20,8 @@ from tournaments.model.errors import InputError, Interrupted, check_range
 from tournaments.model.setup import MAX_BANK, Clocks, Limits, Setup, Tournament
 from tournaments.records.replaying import Excerpt
 from tournaments.schedules.schedule import Schedule
-from tournaments.store.database import FILE_NAME
-from tournaments.store.reader import Store
+from tournaments.store.database import FILE_NAME, sole_runner
+from tournaments.store.reader import Store, open_store
 from tournaments.tools import saved_runs
 
 
@@ -125,8 +125,15 @@ def _named_apart(typed: Sequence[str], sandbox: bool | None) -> dict[str, BotSpe
 
 
 def folder_for(chosen: Path | None) -> Path:
+    """Return the folder for a run's games. An earlier run that had no file is replaced."""
     if chosen and (chosen / FILE_NAME).exists():
-        raise InputError(f"{chosen} already holds a tournament. Choose a new --out folder.")
+        with sole_runner(chosen):
+            with open_store(chosen) as store:
+                is_replaceable = store.facts.one_off
+            if not is_replaceable:
+                raise InputError(f"{chosen} already holds a tournament. Choose a new --out folder.")
+            for ending in ("-wal", "-shm", "-journal", ""):
+                (chosen / f"{FILE_NAME}{ending}").unlink(missing_ok=True)
     return chosen or saved_runs.new_folder()
 
 

@@ -8,20 +8,26 @@ from tournaments.model.text import plural
 
 @dataclass(frozen=True)
 class Comparison:
+    """What `compare` found. It prints as one sentence."""
+
     bot: str
     rival: str
     better: bool | None
     """None if the budget of games ran out first, or if a bot forfeited too many."""
     lead: float
+    """How far the bot is ahead of its rival."""
     low: float
+    """The low end of the lead's 95% interval."""
     high: float
-    """How far the bot is ahead, and the 95% interval of that."""
+    """The high end of that interval."""
     unit: str
     """`Elo`, or that of the scores, such as `points`. A lead in those is for one game."""
     games: int
+    """How many games were played."""
     folder: Path
     """The folder in which the games are stored."""
     sentence: str
+    """The verdict in words."""
     faults: dict[str, int]
     """How many games each bot at the table forfeited."""
     at_fault: str | None

@@ -1,11 +1,6 @@
 """Write a card-playing bot for Croupier.
 
-from croupier_bot import Move, Turn, run
-
-def choose(turn: Turn) -> Move:
-    return max(turn.moves, key=lambda move: len(move.cards))
-
-run(choose)
+A bot is a function from a `Turn` to one of its moves. Give that function to `run`.
 """
 
 from croupier.v1.referee_pb2 import Event, GameEnd, Move, Pile, Welcome

@@ -66,6 +66,8 @@ def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
                     stream.answer(message.id, *answer)
                 else:
                     problem = f"it returned {_shown(choice)!r:.200}, which is not a legal move"
+                    if choice is None:
+                        problem += ". Is a `return` missing?"
                     stream.give_up(message.id, problem)
             mark(written)
 

@@ -6,15 +6,18 @@ SUITS = "scdh"
 THIRTEEN = "3456789TJQKA2"
 """Ranks from low to high in Thirteen. This is the default order."""
 ACE_HIGH = "23456789TJQKA"
+"""Ranks from low to high in Hearts, Spades and poker."""
 
 DECK = tuple(rank + suit for rank in THIRTEEN for suit in SUITS)
 
 
 def rank(card: str) -> str:
+    """Return a card's rank, such as `T` for `Th`."""
     return card[0]
 
 
 def suit(card: str) -> str:
+    """Return a card's suit, such as `h` for `Th`."""
     return card[1]
 
 
@@ -32,5 +35,5 @@ def by_rank(cards: Iterable[str], ranks: str = THIRTEEN) -> dict[str, list[str]]
 
 
 def pretty(cards: Iterable[str]) -> str:
-    """`["Ts", "2h"]` as `10♠ 2♥`."""
+    """Return cards as people write them: `10♠ 2♥`."""
     return " ".join(card[0].replace("T", "10") + "♠♣♦♥"[SUITS.index(card[1])] for card in cards)

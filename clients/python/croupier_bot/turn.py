@@ -21,6 +21,7 @@ class Turn:
 
     @property
     def game(self) -> str:
+        """The game's name, such as `thirteen`."""
         return self.message.game
 
     @property
@@ -30,10 +31,12 @@ class Turn:
 
     @property
     def seat(self) -> int:
+        """Your seat, from 0."""
         return self.message.seat
 
     @property
     def seats(self) -> int:
+        """How many seats the table has."""
         return self.message.seats
 
     @property
@@ -53,10 +56,12 @@ class Turn:
 
     @property
     def piles(self) -> Sequence[pb.Pile]:
+        """Every pile of cards, each with a `name`, `owner`, `size` and the `cards` that you see."""
         return self.message.piles
 
     @property
     def hand(self) -> list[str]:
+        """Your cards."""
         return self.cards("hand", self.seat)
 
     @property

@@ -251,22 +251,6 @@ def test_the_searching_starter_is_short_and_plays_every_game(tmp_path, game):
     assert not faults_by_bot(export(tmp_path / "out"))
 
 
-def test_the_guide_leads_to_a_bot_that_beats_planner(tmp_path):
-    said = ""
-    for kind, block in re.findall(
-        "```(\\w*)\n(.*?)```", (ROOT / "docs/guide.md").read_text(), re.S
-    ):
-        if kind == "sh":
-            for line in block.splitlines():
-                said = croupier(*shlex.split(line)[1:], cwd=tmp_path).stdout
-                assert "not" not in said or "tune" not in line
-        elif kind:
-            name, mode = {"python": ("bot.py", "w"), "toml": ("bot.toml", "a")}[kind]
-            with (tmp_path / "mybot" / name).open(mode) as file:
-                file.write(block)
-    assert "is better than planner" in said
-
-
 def test_the_learning_example_soon_beats_lowest(tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "learner", tmp_path / "learner")
     subprocess.run([sys.executable, folder / "train.py", "1600"], check=True)

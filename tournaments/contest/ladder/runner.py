@@ -11,7 +11,6 @@ import trio
 from referee.dispatch.settings import Capacity
 from referee.engine.records import Notice, Output
 from referee.service.server import Tls
-from tournaments.config.contest import Settings
 from tournaments.contest.ladder import pausing
 from tournaments.contest.ladder.delayed_output import DelayedOutput
 from tournaments.contest.ladder.live_ratings import LiveRatings
@@ -24,7 +23,7 @@ from tournaments.execution.capacity import process_budget
 from tournaments.execution.executors.local import LocalExecutor, local_executor
 from tournaments.execution.loop import play_schedule
 from tournaments.model.bots import BotSpec
-from tournaments.model.setup import Setup
+from tournaments.model.setup import ContestSettings, Setup
 from tournaments.store.contest import ContestStore, reading
 from tournaments.store.contest.people import Person
 from tournaments.store.contest.submissions import Submission
@@ -42,7 +41,7 @@ class Ladder:
 
     folder: Path
     setup: Setup
-    settings: Settings
+    settings: ContestSettings
     own_bots: Sequence[BotSpec]
     """The bots of the contest's file."""
     writer: Writer[ContestStore]

@@ -11,7 +11,6 @@ from dataclasses import replace
 import trio
 
 from referee.deals import commitment
-from tournaments.config.contest import Settings
 from tournaments.contest.ladder.delayed_output import DelayedOutput
 from tournaments.contest.ladder.live_ratings import LiveRatings
 from tournaments.contest.ladder.matchmaking import (
@@ -21,6 +20,7 @@ from tournaments.contest.ladder.matchmaking import (
     count_families,
 )
 from tournaments.execution.executors.local import LocalExecutor
+from tournaments.model.setup import ContestSettings
 from tournaments.model.stretches import Stretch, new_secret
 from tournaments.schedules.blocks import rotations
 from tournaments.schedules.schedule import NOT_YET, BlockSet, Schedule
@@ -39,7 +39,7 @@ class LadderSchedule(Schedule):
 
     def __init__(
         self,
-        settings: Settings,
+        settings: ContestSettings,
         executor: LocalExecutor,
         writer: Writer[ContestStore],
         ratings: LiveRatings,

@@ -1,4 +1,4 @@
-"""The JSON API. docs/api.md describes it."""
+"""The JSON API. docs/reference/contest-api.md describes it."""
 
 import json
 from dataclasses import asdict

@@ -16,7 +16,6 @@ import trio
 from referee.service.server import Tls
 from tournaments.bots.preparing import build_all, confine
 from tournaments.bots.sandbox import bubblewrap
-from tournaments.config.contest import Settings
 from tournaments.contest import seasons
 from tournaments.contest.folder import open_to_serve, read_this_season
 from tournaments.contest.host_actions import HostActions, link
@@ -27,7 +26,7 @@ from tournaments.contest.supervision import (
 )
 from tournaments.execution.event_loop import run_to_end
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Tournament
+from tournaments.model.setup import ContestSettings, Tournament
 from tournaments.store.contest import ContestStore
 from tournaments.store.database import sole_runner
 from tournaments.store.writer import Writer
@@ -94,7 +93,7 @@ def _log_new_season(title: str, url: str, _link: str | None) -> None:
 @dataclass
 class _Hosting:
     tournament: Tournament
-    settings: Settings
+    settings: ContestSettings
     network: Network
     jobs: int
     listener: socket.socket
