@@ -18,7 +18,7 @@ from referee.ruleset import Ruleset
 from referee.service.connection import Connection
 from referee.service.referee import welcome
 from referee.service.server import serve
-from tournaments.bots.launcher import Launcher
+from tournaments.execution.executors.launcher import Launcher
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import processors

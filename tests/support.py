@@ -51,6 +51,11 @@ def house(name, **more):
     return {"house": name, **more}
 
 
+def house_process(name):
+    """A house bot that runs as any other bot does, and not in the referee's process."""
+    return {"command": [sys.executable, "-P", "-m", "tournaments.house", name]}
+
+
 def bad(name, *arguments):
     return {"command": [sys.executable, str(BAD_BOTS / f"{name}.py"), *map(str, arguments)]}
 
@@ -125,10 +130,11 @@ def write_bot(folder, source, command=("python3", "bot.py"), **keys):
 
 
 def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    """Looks grow rarer, so that they do not take the processor from what is awaited."""
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        assert (waited := time.monotonic() - began) < seconds, "gave up waiting"
+        time.sleep(min(0.02 + waited / 25, 0.5))
     return result
 
 

@@ -12,7 +12,7 @@ from referee.dispatch.clock import Usage
 from referee.dispatch.orders import Release, Send
 from referee.dispatch.slot import Illegal, parse
 from referee.engine.records import LogTag
-from referee.service.connection import Connection
+from referee.service.transport import Transport
 
 GRACE = 1.0
 """Seconds that a process has to exit by itself when its stream ends."""
@@ -24,6 +24,10 @@ class Running(Protocol):
     """A process that has been started."""
 
     ended: trio.Event
+
+    @property
+    def transport(self) -> Transport | None:
+        """The way to reach it, unless it will connect to the gRPC server by itself."""
 
     def usage(self) -> Usage: ...
 
@@ -50,7 +54,7 @@ class Launch(Protocol):
 class Link:
     number: int
     bot: str
-    connection: Connection | None = None
+    connection: Transport | None = None
     process: Running | None = None
     """A guest has none."""
     joined: bool = False
@@ -60,7 +64,7 @@ class Link:
     release: Release | None = None
     _connected: trio.Event = field(default_factory=trio.Event)
 
-    def connect(self, connection: Connection) -> None:
+    def connect(self, connection: Transport) -> None:
         self.connection = connection
         self._connected.set()
         if self.scope.cancel_called:

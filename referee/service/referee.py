@@ -18,9 +18,9 @@ from referee.dispatch.settings import Capacity, TableSettings
 from referee.engine.records import Fixture, Notice, Record
 from referee.errors import RefereeError
 from referee.protocol import wire
-from referee.service.connection import Connection
 from referee.service.link import Launch, Link
 from referee.service.server import Server
+from referee.service.transport import Transport
 
 _SEATING_SECONDS = 0.01
 """Seconds of seating tables, after which other tasks get a turn."""
@@ -154,7 +154,7 @@ class Referee:
             if link.bot == bot and link.connection:
                 link.connection.abort()
 
-    def admit(self, bot: str, connection: Connection) -> None:
+    def admit(self, bot: str, connection: Transport) -> None:
         """Take a guest's new stream.
 
         The newest stream to say hello wins, and only the newest may be still to say it.
@@ -221,6 +221,8 @@ class Referee:
         if not link.connection:
             token = self.server.expect(link.connect)
             link.process = await self._launch(link.bot, self.variables(token))
+            if link.process.transport:
+                link.connect(link.process.transport)
         await link.listen(self._welcome, self._handle)
         self.server.forget(token)
         takes_turns = self._settings.one_at_a_time and not link.trouble

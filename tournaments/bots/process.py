@@ -8,6 +8,7 @@ import trio
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.clock import STEP, Usage
 from referee.engine.records import LogTag
+from referee.service.transport import Transport
 from tournaments.bots.output_tagger import OnOutput, OutputTagger
 from tournaments.model.errors import Failure
 from tournaments.model.output import last_lines
@@ -21,6 +22,8 @@ _MARKS_IN_A_PIPE = 2000
 
 
 class Process:
+    transport: Transport | None = None
+
     def __init__(self, inner: trio.Process, on_output: OnOutput) -> None:
         self._inner, self._tagger = inner, OutputTagger(on_output)
         self._pause, self._has_printed = trio.CancelScope(), False

@@ -34,7 +34,7 @@ def room_for_more(alive: int) -> int:
     """
     used = memory_of_descendants()
     total, free = memory()
-    return max(0, (free - total // 4) * alive // used) if used else 0
+    return max(0, (free - total // 4) * alive // used) if used else MOST_PROCESSES
 
 
 def widened(capacity: Capacity, setup: Setup, more: int) -> Capacity:

@@ -1,4 +1,4 @@
-"""The house bots. Each is an ordinary process on the Python client, and plays any game."""
+"""The house bots. They are written on the Python client, like any other bot."""
 
 HOUSE_BOTS = {
     "random": "any legal move",
@@ -9,6 +9,9 @@ HOUSE_BOTS = {
     "planner": "rules of thumb for each built-in game; in poker, its equity against the pot odds",
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }
+
+QUICK_BOTS = HOUSE_BOTS.keys() - {"searcher"}
+"""These think for less time than a message takes, so they play in the referee's own process."""
 
 _ONLY_FOR = {"shedder": "thirteen", "caller": "holdem", "raiser": "holdem"}
 """In any other game these play just as `lowest` does."""

@@ -1,11 +1,47 @@
 """Asks a house bot for moves without starting a process. It is shown the same bytes."""
 
+import time
+
+import trio
+
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import Bot, Turn
 from croupier_bot.answers import find_answer
 from referee.game import Move, RangedMove
 from referee.protocol.feed import Feed
-from tournaments.house.registry import Strategy, house_bot
+from referee.service.transport import MemoryTransport
+from tournaments.house.registry import Strategy, house_bot, strategy
+
+_SECONDS_AT_A_TIME = 0.01
+"""After so long, a house bot sends the answers that it has, and lets other tasks run."""
+
+
+async def play_in_process(name: str, stream: MemoryTransport) -> None:
+    """Play as one of the quick house bots, which keep no memory."""
+    choose, welcome = strategy(name), await stream.join(pb.Hello(client="house"))
+    async for batch in stream:
+        request, due = pb.PlayRequest(), time.monotonic() + _SECONDS_AT_A_TIME
+        for left, message in zip(range(len(batch.turns), 0, -1), batch.turns, strict=True):
+            _answer(choose, Turn(message, welcome), request.answers.answers.add())
+            if left == 1 or time.monotonic() > due:
+                stream.say(request)
+                await trio.lowlevel.checkpoint()
+                request, due = pb.PlayRequest(), time.monotonic() + _SECONDS_AT_A_TIME
+
+
+def _answer(choose: Strategy, turn: Turn, answer: pb.Answer) -> None:
+    answer.turn = turn.message.id
+    try:
+        choice = choose(turn)
+    except Exception as error:  # Like any other bot, it loses only its own game by that.
+        answer.problem = f"it raised {error!r}"
+        return
+    if type(choice) is int:
+        answer.move = choice
+    elif found := find_answer(choice, turn.moves):
+        answer.move, amount = found
+        if amount is not None:
+            answer.amount = amount
 
 
 class InProcessBot:

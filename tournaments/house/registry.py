@@ -23,6 +23,11 @@ def planner(turn: Turn) -> Choice:
     return _planner_for(turn.game)(turn)
 
 
+def strategy(name: str) -> Strategy:
+    """Return one of the house bots that keep no memory."""
+    return planner if name == "planner" else simple.STRATEGIES[name]
+
+
 def house_bot(name: str, samples: int | None = None) -> Strategy | type[Bot]:
     if name == "searcher":
         from tournaments.house.searcher import Searcher
@@ -30,4 +35,4 @@ def house_bot(name: str, samples: int | None = None) -> Strategy | type[Bot]:
         return type(
             "Searcher", (Searcher,), {"samples": samples, "fallback": staticmethod(planner)}
         )
-    return planner if name == "planner" else simple.STRATEGIES[name]
+    return strategy(name)

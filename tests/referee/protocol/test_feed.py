@@ -102,7 +102,7 @@ def test_the_shuffle_is_what_the_manual_says_and_matches_its_test_vector():
         pick = next(byte for byte in stream if byte < 256 // n * n) % n
         deck[n - 1], deck[pick] = deck[pick], deck[n - 1]
     assert list(shuffled(SECRET, "deal/1/1")) == deck
-    manual = " ".join((ROOT / "docs" / "fairness.md").read_text().split())
+    manual = " ".join((ROOT / "docs/internals/fairness.md").read_text().split())
     assert " ".join(deck) in manual and commitment(SECRET) in manual
 
 

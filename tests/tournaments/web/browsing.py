@@ -20,6 +20,10 @@ QUIET = [
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
 PATIENCE = 120_000 if os.environ.get("CI") else 30_000
 PROJECTOR = {"width": 1920, "height": 1080}
+RULES_THAT_DEPEND_ON_THE_VIEW = [
+    *("color-contrast", "link-in-text-block", "scrollable-region-focusable"),
+    *("button-name", "link-name"),
+]
 
 
 in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
@@ -80,8 +84,11 @@ def page(visit):
     return visit()
 
 
-def look(page, name):
-    """No page may scroll sideways or fail axe's checks, on a phone or a desk, in dark or light."""
+def look(page, name, audit=True):
+    """No page may scroll sideways or fail axe's checks, on a phone or a desk, in dark or light.
+
+    axe is slow, so a page that another test audits in another game can go without it.
+    """
     views = [(PHONE, "dark", "-phone"), (DESKTOP, "light", "")]
     if firefox := is_firefox(page.context.browser):
         name += "-firefox"
@@ -98,8 +105,16 @@ def look(page, name):
                 full_page=size != PROJECTOR,
             )
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
-        found = [] if size == PROJECTOR or firefox else Axe().run(page).response["violations"]
-        assert not [(each["id"], each["nodes"][0]["html"][:200]) for each in found], name
+        if audit and size != PROJECTOR and not firefox:
+            found = violations(page, RULES_THAT_DEPEND_ON_THE_VIEW if size == PHONE else None)
+            assert not [(each["id"], each["nodes"][0]["html"][:200]) for each in found], name
+
+
+def violations(page, rules):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    options = {"resultTypes": ["violations"]} | ({"runOnly": rules} if rules else {})
+    return page.evaluate("options => axe.run(options).then(found => found.violations)", options)
 
 
 def faces(page):

@@ -130,7 +130,7 @@ def proxied(contest, tmp_path):
     nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     need("nginx", nginx)
     port, (certificate, key, trusting) = free_port(), self_signed(tmp_path)
-    server = re.search("(?s)```nginx\n(.*?)```", (ROOT / "docs" / "contest.md").read_text())[1]
+    server = re.search("(?s)```nginx\n(.*?)```", (ROOT / "docs/guides/serving.md").read_text())[1]
     for old, new in {
         "listen 443": f"listen 127.0.0.1:{port}",
         "127.0.0.1:8000": f"127.0.0.1:{contest.port}",

@@ -18,6 +18,12 @@ from tournaments.records.rules_text import as_drawn
 
 pytestmark = pytest.mark.browser
 
+BOARD_IS_ONE_ROW = """() => {
+    const cards = [...document.querySelectorAll("#table .centre .card")];
+    const tops = cards.map((card) => card.getBoundingClientRect().top);
+    return cards.length === 5 && Math.max(...tops) - Math.min(...tops) < 1;
+}"""
+
 
 def first_replay(page, out, name):
     site = out.parent / f"site-{name}"
@@ -123,8 +129,8 @@ def test_poker_has_a_board_a_pot_and_bets(page, tmp_path):
     page.keyboard.press("End")
     for size in (PHONE, DESKTOP):
         page.set_viewport_size(size)
-        board = [card.bounding_box() for card in page.locator("#table .centre .card").all()]
-        assert len(board) == 5 and len({box["y"] for box in board}) == 1
+        # The table is drawn again for its new size, so wait until the board is in one row.
+        page.wait_for_function(BOARD_IS_ONE_ROW)
         size = "stack => parseFloat(getComputedStyle(stack).fontSize)"
         assert page.locator("#table .stack").first.evaluate(size) >= 12
     look(page, "replay-holdem")

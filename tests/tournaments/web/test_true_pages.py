@@ -107,9 +107,9 @@ def check_a_rivalry(page, contest, sums, name):
     assert is_shown_as(figure, sums.head_to_head(bot, rival))
     above, tied = sum(gap > 0 for gap in gaps), gaps.count(0)
     assert list(map(number, counts)) == [len(gaps), above, tied, len(gaps) - above - tied]
-    look(page, f"{name}-versus")
+    look(page, f"{name}-versus", audit=name == "hearts")
     page.goto(f"{contest.url}/bots/{ids[bot]}")
-    look(page, f"{name}-bot")
+    look(page, f"{name}-bot", audit=name == "hearts")
 
     page.goto(f"{contest.url}/games?opponent={ids[rival]}&result=won")
     beaten = [
@@ -118,7 +118,7 @@ def check_a_rivalry(page, contest, sums, name):
         if rival in game["bots"] and game["places"][game["bots"].index(rival)] > min(game["places"])
     ]
     assert page.locator(".games a").all_inner_texts() == beaten[:20]
-    look(page, f"{name}-games")
+    look(page, f"{name}-games", audit=name == "hearts")
 
 
 def check_the_end_of_a_match(page, contest, sums, name):
@@ -144,7 +144,7 @@ def check_the_end_of_a_match(page, contest, sums, name):
         at_seats = page.locator("#table .total").all_inner_texts()
         assert sorted(map(number, at_seats)) == sorted(totals)
         expect(page.locator("#sheet")).to_contain_text(str(TABLES[name]["rules"]["target"]))
-    look(page, f"{name}-replay")
+    look(page, f"{name}-replay", audit=name == "spades")
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -157,10 +157,10 @@ def test_every_page_agrees_with_the_export(page, tmp_path, name):
         games = wait_for(lambda: settled_games(contest, bots), 200)
         sums = Sums(games, contest.api("contest").json()["rank_by"])
         check_the_tables(page, contest, sums, bots)
-        look(page, f"{name}-leaderboard")
+        look(page, f"{name}-leaderboard", audit=name == "hearts")
         page.goto(f"{contest.url}/cross")
         check_the_cross_table(page, sums)
-        look(page, f"{name}-cross")
+        look(page, f"{name}-cross", audit=name == "hearts")
         check_a_rivalry(page, contest, sums, name)
         check_the_end_of_a_match(page, contest, sums, name)
 

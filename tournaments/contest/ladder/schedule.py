@@ -5,6 +5,7 @@ authors' builds and newer versions, so a deal that came round again could be han
 """
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -55,6 +56,8 @@ class LadderSchedule(Schedule):
         self._pool: set[str] = set()
         self._pool_until = 0.0
         self._dealt_at = -1e9
+        self._games_dealt = Counter[str]()
+        """The least that each bot will have played when its open blocks are over and rated."""
 
     def set_field(self, families: dict[str, str]) -> None:
         """Say which bots are in play, and whose each one is."""
@@ -69,7 +72,9 @@ class LadderSchedule(Schedule):
         if self._writer.is_behind:
             return NOT_YET
         everyone = [self._candidate(name) for name in self._playing if self._is_available(name)]
-        new = {each.name for each in everyone if each.games < settings.settle_games}
+        for each in everyone:
+            self._games_dealt[each.name] = max(self._games_dealt[each.name], each.games)
+        new = {e.name for e in everyone if self._games_dealt[e.name] < settings.settle_games}
         pooled = self._draw_from([each for each in everyone if self._has_room(each.name)], new)
         earned = (trio.current_time() - self._dealt_at) * settings.games_per_minute / 60
         is_due = (
@@ -86,6 +91,8 @@ class LadderSchedule(Schedule):
         secret = new_secret(seed=None, index=number - 1)
         self._open.begin(Stretch(number, number, commitment(secret), secret), group)
         block = rotations(number, group, secret, duplicate=False, sides=self._setup.sides)
+        games = len(block) * (1 if self._setup.ends_early else self._setup.games)
+        self._games_dealt.update(dict.fromkeys(group, games))
         # With fresh deals, one process of a bot can play every rotation.
         return BlockSet([[replace(fixture, rotation=0) for fixture in block]], 1)
 

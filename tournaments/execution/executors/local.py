@@ -12,11 +12,11 @@ from referee.dispatch.settings import Capacity
 from referee.errors import RefereeError
 from referee.service.referee import Referee, raise_error
 from referee.service.server import LOOPBACK, Tls, serve
-from tournaments.bots.launcher import Launcher
 from tournaments.bots.sandbox.launching import open_sandbox
 from tournaments.bots.sandbox.monitor import Isolation
 from tournaments.execution.executors.chunks import paced_chunks
 from tournaments.execution.executors.executor import Executor, OnNews, OnRecord
+from tournaments.execution.executors.launcher import Launcher
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import allow_open_files

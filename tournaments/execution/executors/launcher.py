@@ -8,10 +8,14 @@ import trio
 
 from referee.dispatch.bot_status import Trouble
 from referee.engine.records import LogTag, Output
+from referee.service.link import Running
+from referee.service.local_bot import LocalBot
 from tournaments.bots import toolchains
 from tournaments.bots.change_guard import ChangeGuard
 from tournaments.bots.process import Process
 from tournaments.bots.sandbox.launching import Sandbox
+from tournaments.house import QUICK_BOTS
+from tournaments.house.in_process import play_in_process
 from tournaments.model.bots import BotSpec
 from tournaments.model.output import Printed
 from tournaments.model.setup import Setup
@@ -25,13 +29,18 @@ class Launcher:
         self._output: dict[str, Printed] = defaultdict(Printed)
         self.bots: dict[str, BotSpec] = {}
 
-    async def __call__(self, name: str, variables: Mapping[str, str], /) -> Process:
-        bot, on_output = self.bots[name], partial(self._keep_output, name)
+    async def __call__(self, name: str, variables: Mapping[str, str], /) -> Running:
+        bot = self.bots[name]
+        if bot.house and bot.house[0] in QUICK_BOTS:
+            return LocalBot(self._nursery, partial(play_in_process, bot.house[0]))
+        return await self._start_process(bot, variables)
+
+    async def _start_process(self, bot: BotSpec, variables: Mapping[str, str]) -> Process:
+        name, on_output = bot.name, partial(self._keep_output, bot.name)
         own = {**bot.variables(), **variables}
         confined = self._setup.confines(bot)
-        if (
-            self._setup.format.schedule != "ladder"
-        ):  # A ladder's host may change its bots as it runs.
+        # A ladder's host may change its bots as it runs.
+        if self._setup.format.schedule != "ladder":
             if name not in self._guards:
                 self._guards[name] = ChangeGuard(bot, confined)
             self._guards[name].check()

@@ -1,0 +1,84 @@
+"""How the referee exchanges messages with one bot. gRPC's transport is in `connection.py`."""
+
+import math
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import Protocol, TypeAlias
+
+import trio
+
+from croupier.v1 import referee_pb2 as pb
+
+Hear: TypeAlias = Callable[[bytes, float], None]
+"""It is given a message from the bot, and the `time.monotonic` of its arrival."""
+
+
+class Transport(Protocol):
+    """The referee's end of one stream of the protocol's messages."""
+
+    def send(self, message: bytes) -> None:
+        """Queue a message. This never blocks, even if the bot does not read."""
+
+    async def receive(self) -> tuple[bytes, float]:
+        """Return the next message and when it arrived, or raise `trio.EndOfChannel`."""
+
+    async def relay(self, hear: Hear) -> None:
+        """Give `hear` every further message, until the stream ends."""
+
+    def finish(self) -> None:
+        """End the stream politely, after what has been sent."""
+
+    def abort(self) -> None:
+        """End the stream now."""
+
+    def hang_up(self) -> None:
+        """Note that no more messages will come. Those that have arrived can still be received."""
+
+
+class MemoryTransport:
+    """A stream whose other end is a task of this process, which joins and then iterates it."""
+
+    def __init__(self) -> None:
+        self._to_bot, self._for_bot = trio.open_memory_channel[bytes](math.inf)
+        self._to_referee, self._for_referee = trio.open_memory_channel[tuple[bytes, float]](
+            math.inf
+        )
+
+    def send(self, message: bytes) -> None:
+        with suppress(trio.ClosedResourceError):
+            self._to_bot.send_nowait(message)
+
+    async def receive(self) -> tuple[bytes, float]:
+        return await self._for_referee.receive()
+
+    async def relay(self, hear: Hear) -> None:
+        async for message, arrived in self._for_referee:
+            hear(message, arrived)
+
+    def finish(self) -> None:
+        self._to_bot.close()
+
+    def abort(self) -> None:
+        self.finish()
+        self.hang_up()
+
+    def hang_up(self) -> None:
+        self._to_referee.close()
+
+    # The bot's end.
+
+    def say(self, request: pb.PlayRequest) -> None:
+        with suppress(trio.ClosedResourceError):
+            self._to_referee.send_nowait((request.SerializeToString(), time.monotonic()))
+
+    async def join(self, hello: pb.Hello) -> pb.Welcome:
+        """Say hello, and return the welcome. Raise `trio.EndOfChannel` if none comes."""
+        self.say(pb.PlayRequest(hello=hello))
+        return pb.PlayResponse.FromString(await self._for_bot.receive()).welcome
+
+    def __aiter__(self) -> AsyncIterator[pb.Batch]:
+        return self
+
+    async def __anext__(self) -> pb.Batch:
+        return pb.PlayResponse.FromString(await anext(self._for_bot)).batch
