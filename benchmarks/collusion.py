@@ -17,7 +17,7 @@ import numpy as np
 from referee.game import Move, State
 from referee.simulation import new_game
 from tournaments.contest.audit.collusion import colluding
-from tournaments.house.search import style_of
+from tournaments.house.thirteen.style import STYLE
 from tournaments.ratings.score_totals import ScoreTotals
 from tournaments.schedules.balanced import balanced_rounds
 from tournaments.schedules.blocks import circular_order
@@ -31,7 +31,7 @@ class _Field:
         self._rng, self._plot = random.Random(seed), plot
         self._careless = [self._rng.uniform(0, 0.25) for _ in range(BOTS)]
         self._shy = [self._rng.uniform(0, 0.15) for _ in range(BOTS)]
-        self._planner, self._last = style_of("thirteen").choose, -1
+        self._planner, self._last = STYLE.choose, -1
 
     def _choose(self, seated: list[int], state: State) -> Move:
         bot, luck = seated[state.to_move], self._rng.random()

@@ -4,6 +4,7 @@ Rules are pure: no I/O, clock, randomness or protobuf. The values here are named
 the referee hashes several of them on every move to find their encoded form.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -20,6 +21,7 @@ __all__ = [
     "CHANCE",
     "HIDDEN",
     "NOBODY",
+    "Arrangement",
     "Chance",
     "Counter",
     "Encoding",
@@ -31,6 +33,7 @@ __all__ = [
     "NumberOption",
     "Option",
     "Pile",
+    "Position",
     "RandomSource",
     "RangedMove",
     "Rules",
@@ -86,6 +89,17 @@ class RangedMove(Move):
 
     def __repr__(self) -> str:
         return f"RangedMove({self.text!r}, {self.least}, {self.most})"
+
+
+def find(moves: Sequence[Move], text: str) -> Move | None:
+    """Return the legal move that is recorded as this text, with any amount that the text has."""
+    for move in moves:
+        if not isinstance(move, RangedMove):
+            if move.text == text:
+                return move
+        elif found := re.fullmatch(rf"{re.escape(move.text)} (0|[1-9][0-9]{{0,9}})", text):
+            return move.at(int(found[1])) if move.least <= int(found[1]) <= move.most else None
+    return None
 
 
 class _Unset(int):
@@ -195,6 +209,24 @@ class Situation:
     """A match of two games, as lines of a deals file. The bot plays the second."""
     opening: tuple[str, ...] = ()
     """How the first game begins. It goes on with the most passive moves."""
+
+
+class Position(NamedTuple):
+    """What someone has asked to see a bot play."""
+
+    hand: Cards
+    pile: Cards = ()
+    after: tuple[str, ...] = ()
+    """The texts of any moves that come just before, such as bets or bids."""
+
+
+class Arrangement(NamedTuple):
+    """A game that has just begun, and the texts of the moves that lead from it to a position."""
+
+    state: "State"
+    moves: Sequence[str]
+    number: int = 1
+    """The game's number in its match."""
 
 
 class Finished(NamedTuple):
@@ -403,6 +435,15 @@ class Game(ABC):
         seen.
 
         It may give None now and then, to be asked again. This is what lets bots search.
+        """
+        raise NotImplementedError
+
+    def arrange(
+        self, rules: Rules, seats: int, position: Position, rng: RandomSource
+    ) -> Arrangement:
+        """Make up a game in which the seat to move has a chosen hand and pile, for `croupier ask`.
+
+        Raise `ValueError`, saying why, if there can be none.
         """
         raise NotImplementedError
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol, Self
 from croupier.v1 import referee_pb2 as pb
 from referee.cards import Hands, parse_card
 from referee.chance import Chance
-from referee.engine.match import by_side, find, list_moves, settled
+from referee.engine.match import by_side, list_moves, settled
 from referee.errors import RefereeError
 from referee.game import (
     CHANCE,
@@ -26,6 +26,7 @@ from referee.game import (
     Seen,
     State,
     View,
+    find,
 )
 from referee.games import registry
 from referee.games.sampling import mixed
@@ -77,7 +78,7 @@ class Simulation:
         """Play a move, and return its events with all their cards. Any amount is the least."""
         moves = self._moves or self.moves()
         if type(move) is not Move or move not in moves:
-            move = self._legal(move if isinstance(move, str) else move.text)
+            move = self.legal(move if isinstance(move, str) else move.text)
         self._moves, events = None, self.state.play(move)
         self.to_move = self.state.to_move
         return [*events, *self._let_chance()] if self.to_move == CHANCE else events
@@ -93,7 +94,8 @@ class Simulation:
                 state.play(choose(state))
             self._let_chance()
 
-    def _legal(self, text: str) -> Move:
+    def legal(self, text: str) -> Move:
+        """Return the legal move with this text, or raise `ValueError`."""
         moves = self.moves()
         if move := find(moves, text) or next((settled(m) for m in moves if m.text == text), None):
             return move
@@ -252,9 +254,11 @@ class Beliefs:
         elif before.number != message.number:
             self._events, self._previous = [], self._events
         self._turn, self._seen = message, None
+        if message.history:
+            self._events = []
         self._events += [
             Event(e.kind, e.seat, tuple(e.cards) or (HIDDEN,) * e.size, e.target, e.value)
-            for e in message.events
+            for e in (*message.history, *message.events)
         ]
 
     @property

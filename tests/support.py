@@ -133,7 +133,8 @@ def wait_for(condition, seconds=120):
     """Looks grow rarer, so that they do not take the processor from what is awaited."""
     began = time.monotonic()
     while not (result := condition()):
-        assert (waited := time.monotonic() - began) < seconds, "gave up waiting"
+        waited = time.monotonic() - began
+        assert waited < seconds, "gave up waiting"
         time.sleep(min(0.02 + waited / 25, 0.5))
     return result
 

@@ -1,4 +1,4 @@
-// A card-playing bot for Croupier.
+// A bot that plays Thirteen.
 package main
 
 import "bot/croupier"
@@ -6,11 +6,7 @@ import "bot/croupier"
 // choose returns the index of one of turn.Moves. They are all legal, and come weakest first.
 func choose(turn *croupier.Turn) int {
 	moves := turn.Moves
-	hand := turn.Hand()
-	if moves[len(moves)-1].Range != nil && len(hand) == 2 && hand[0][0] == hand[1][0] {
-		return len(moves) - 1 // In poker, raise with a pair.
-	}
-	if moves[0].Text == "pass" || moves[0].Text == "fold" {
+	if moves[0].Text == "pass" {
 		return min(1, len(moves)-1) // Beat the pile as cheaply as possible, or else pass.
 	}
 	best := 0 // Lead as many cards as possible.
@@ -22,11 +18,6 @@ func choose(turn *croupier.Turn) int {
 	return best
 }
 
-// amount is asked when the chosen move has a range, as a raise does.
-func amount(_ *croupier.Turn, move *croupier.Move) int32 {
-	return min(2*move.Range.Least, move.Range.Most)
-}
-
 func main() {
-	croupier.RunWithAmounts(choose, amount)
+	croupier.Run(choose)
 }

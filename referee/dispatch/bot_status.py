@@ -1,7 +1,13 @@
 """A bot's faults, and when they put it on probation or on the bench."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from croupier.v1 import referee_pb2 as pb
+from referee.protocol.encoder import Extras
+
+MAX_CONCURRENCY = 1024
+MAX_BATCH = 4096
 FAULTS_TO_BENCH = 5
 FAILED_STARTS_TO_BENCH = 2
 WARM_UP_TRIES = 2
@@ -22,6 +28,25 @@ class Trouble:
     """Whether it was the machine that ended the process."""
 
 
+class Wishes(NamedTuple):
+    """How a bot has said, in its hello, that it wants to be asked."""
+
+    concurrency: int = 1
+    batch_size: int = 0
+    extras: Extras | None = None
+    stateless: bool = False
+
+    @classmethod
+    def of(cls, hello: pb.Hello) -> "Wishes":
+        extras = Extras(hello.wants_text, hello.wants_history)
+        return cls(
+            min(max(hello.concurrency, 1), MAX_CONCURRENCY),
+            min(max(hello.batch_size, 0), MAX_BATCH),
+            extras if any(extras) else None,
+            hello.stateless,
+        )
+
+
 @dataclass
 class BotStatus:
     """One bot's record, shared by all of its processes.
@@ -36,6 +61,7 @@ class BotStatus:
     """Whether someone else starts it, so that the referee can only wait for it."""
     single: bool = False
     """Whether a process of it can play only one match."""
+    wishes: Wishes = field(default_factory=Wishes)
     streak: int = 0
     failed_starts: int = 0
     failed_warm_ups: int = 0

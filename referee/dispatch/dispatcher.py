@@ -5,7 +5,7 @@ from itertools import count
 from math import inf
 
 from referee.dispatch import events, orders
-from referee.dispatch.bot_status import WARM_UP_TRIES, BotStatus, Trouble
+from referee.dispatch.bot_status import WARM_UP_TRIES, BotStatus, Trouble, Wishes
 from referee.dispatch.clock import STEP, Clock, Usage
 from referee.dispatch.orders import Order
 from referee.dispatch.settings import Capacity, TableSettings
@@ -36,6 +36,7 @@ class Dispatcher:
         self._unseated: deque[events.Open] = deque()
         self._slot_of: dict[int, Slot] = {}  # By process.
         self._guests: dict[str, int] = {}  # The process of each that is here.
+        self._wishes: dict[str, Wishes] = {}  # A guest can join before it has been entered.
         self._numbers = count(1)
         self._now = 0.0
         self._any_single = False
@@ -50,7 +51,8 @@ class Dispatcher:
                 self._tick()
             case events.Open():
                 self._unseated.append(event)
-            case events.Joined(process, bot):
+            case events.Joined(process, bot, wishes):
+                self._wishes[bot] = wishes
                 self._join(process, bot)
             case events.Broke(process, trouble):
                 self._drop(process, trouble)
@@ -122,11 +124,8 @@ class Dispatcher:
                 return
             singles += wanted
             keys = [self._key(fixture, seat) for seat in range(len(fixture.bots))]
-            pool = self._pool
-            while (
-                len(pool.slots) + len({k for k in keys if k not in pool.slots})
-                > self._capacity.processes
-            ):
+            pool, most = self._pool, max(self._capacity.processes, len(set(keys)))
+            while len(pool.slots) + len({key for key in keys if key not in pool.slots}) > most:
                 if not (key := pool.spare(keys)):
                     return
                 self._release(pool.remove(key))
@@ -210,7 +209,7 @@ class Dispatcher:
 
     def _attach(self, slot: Slot, process: int) -> None:
         status, slot.process, self._slot_of[process] = slot.status, process, slot
-        status.failed_starts = 0
+        status.failed_starts, status.wishes = 0, self._wishes[status.bot]
         if status.needs_warm_up and self._warm_up_turns:
             self._emit(slot.warm_up(self._warm_up_turns))
         else:

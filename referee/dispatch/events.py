@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple, TypeAlias
 
-from referee.dispatch.bot_status import Trouble
+from referee.dispatch.bot_status import Trouble, Wishes
 from referee.dispatch.clock import Usage
 from referee.dispatch.settings import Capacity
+from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture
 
 
@@ -21,8 +22,7 @@ class Open(NamedTuple):
     """Play a match, as soon as there is room for its bots' processes."""
 
     fixture: Fixture
-    rehearse: int | None = None
-    """A move's index, to make it a `Rehearsal` as far as that move."""
+    rehearsal: Rehearsal | None = None
 
 
 class Dismiss(NamedTuple):
@@ -40,6 +40,7 @@ class Joined(NamedTuple):
 
     process: int
     bot: str
+    wishes: Wishes = Wishes()
 
 
 class Heard(NamedTuple):

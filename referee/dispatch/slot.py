@@ -29,7 +29,7 @@ END_SECONDS = 1.0
 TRIP = 0.002
 """Seconds of each turn that are taken to be the way there and back, and cost a bank nothing."""
 MAX_BYTES = 1024 * 1024
-MAX_MESSAGE = 64 * 1024
+MAX_MESSAGE = 256 * 1024
 """The longest message that a bot may send."""
 
 
@@ -154,6 +154,7 @@ class Slot:
         """Open a turn at each table."""
         log_tags, parts = self._take_game_ends(MAX_ENDS)
         ends, size, turn_id, process, asked = len(parts), 0, self._last_id, self.process, self.asked
+        extras = self.status.wishes.extras
         for table in tables:
             seat, feed = table.match.to_move, table.feed
             if table.processes[seat] != process:
@@ -168,7 +169,8 @@ class Slot:
                     parts += news
                     ends, size = ends + len(news), size + sum(map(len, news))
                 turn_id = turn_id % 0x7FFFFFFF + 1
-                parts.append(feed.turn(turn_id, table.time_left() if table.time_bank else None))
+                time_left = table.time_left() if table.time_bank else None
+                parts.append(feed.turn(turn_id, time_left, extras))
                 asked[turn_id] = table
             except GameError as error:
                 broken(table, error)

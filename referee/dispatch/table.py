@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from math import inf
 from operator import add
 
+from croupier.v1 import referee_pb2 as pb
 from referee.engine.match import Match, settled
 from referee.engine.records import Fixture, LogTag, Record
 from referee.errors import DamagedRecord
 from referee.game import Move
-from referee.protocol.feed import Feed
+from referee.protocol.feed import Feed, FixedFeed
 from referee.ruleset import Ruleset
 
 
@@ -22,6 +23,8 @@ class Rehearsal:
 
     move: int
     """The index of the wanted move, in the fixture's last stored game."""
+    turn: pb.Turn | None = None
+    """A turn to ask in place of that move's own."""
     answers: list[str] = field(default_factory=list)
     is_over: bool = False
 
@@ -42,7 +45,8 @@ class Table:
     ) -> None:
         self.fixture, self.time_bank, self.rehearsal = fixture, time_bank, rehearsal
         self.match = Match(ruleset, fixture)
-        self.feed = Feed(self.match)
+        given = rehearsal and rehearsal.turn
+        self.feed = FixedFeed(self.match, given) if given else Feed(self.match)
         self.processes = [0] * ruleset.seats
         """The process that each seat's messages have gone to."""
         self._spent_in_earlier_games = [0.0] * ruleset.seats

@@ -8,7 +8,7 @@ from referee.dispatch.events import Open
 from referee.dispatch.orders import Closed, GameEnded, Order
 from referee.dispatch.settings import TableSettings
 from referee.dispatch.slot import Slot
-from referee.dispatch.table import Rehearsal, Table
+from referee.dispatch.table import Table
 from referee.engine.records import BENCHED, REPLAYED, Notice
 from referee.errors import RefereeError
 from referee.game import NOBODY, Move
@@ -41,9 +41,8 @@ class Tables:
 
     def open(self, request: Open, slots: Sequence[Slot]) -> None:
         ruleset, fixture = self._settings.ruleset, request.fixture
-        rehearsal = None if request.rehearse is None else Rehearsal(request.rehearse)
         try:
-            table = Table(ruleset, fixture, self._settings.time_bank, rehearsal)
+            table = Table(ruleset, fixture, self._settings.time_bank, request.rehearsal)
         except RefereeError as error:
             return self._emit(Closed(fixture, error))
         self._slots[table], self._ages[table] = slots, next(self._next_age)

@@ -4,7 +4,6 @@ Every call into a state goes through here, so that whatever it does wrong become
 """
 
 import math
-import re
 from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Self
@@ -14,7 +13,7 @@ from referee.chance import Chance
 from referee.deals import shuffled
 from referee.engine.records import Fault, Fixture, Record
 from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
-from referee.game import CHANCE, NOBODY, Event, Move, RangedMove, State, View, check_cards
+from referee.game import CHANCE, NOBODY, Event, Move, RangedMove, State, View, check_cards, find
 from referee.ruleset import Ruleset
 
 MAX_SCORE = 1e15
@@ -58,7 +57,7 @@ class Match:
         previous = self.state if self.number else None
         with blaming(self.game.name):
             state = self.game.start(hands, self.ruleset.rules, previous)
-        self._begin(self.number + 1, hands, state)
+        self.begin(self.number + 1, hands, state)
 
     def skip_to(self, number: int) -> bool:
         """Start a later game if the rules can do that without those before it, and say if so."""
@@ -66,10 +65,11 @@ class Match:
         with blaming(self.game.name):
             state = self.game.start_numbered(hands, self.ruleset.rules, number)
         if state:
-            self._begin(number, hands, state)
+            self.begin(number, hands, state)
         return state is not None
 
-    def _begin(self, number: int, hands: Hands, state: State) -> None:
+    def begin(self, number: int, hands: Hands, state: State) -> None:
+        """Make a game that has just started the one in progress."""
         self.number, self.hands, self.state = number, hands, state
         self.chance = Chance(self.fixture.secret, f"chance/{self.fixture.deal}/{number}")
         self.movers: list[int] = []
@@ -240,16 +240,6 @@ class Match:
 def settled(move: Move) -> Move:
     """Where an amount is needed and none was chosen, it is the least."""
     return move.at(move.least) if type(move) is RangedMove else move
-
-
-def find(moves: Sequence[Move], text: str) -> Move | None:
-    for move in moves:
-        if not isinstance(move, RangedMove):
-            if move.text == text:
-                return move
-        elif found := re.fullmatch(rf"{re.escape(move.text)} (0|[1-9][0-9]{{0,9}})", text):
-            return move.at(int(found[1])) if move.least <= int(found[1]) <= move.most else None
-    return None
 
 
 def list_moves(moves: Sequence[Move], most: int = 12) -> str:

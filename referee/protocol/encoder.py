@@ -5,6 +5,7 @@ Every byte that a bot learns about play comes from here.
 
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 from referee.deals import derive
 from referee.engine.match import Match
@@ -12,6 +13,13 @@ from referee.engine.records import Record
 from referee.errors import ANYTHING, blaming
 from referee.game import Move
 from referee.protocol import wire
+
+
+class Extras(NamedTuple):
+    """What a turn has only for a bot that has asked for it."""
+
+    text: bool = False
+    history: bool = False
 
 
 class TurnEncoder:
@@ -42,7 +50,9 @@ class TurnEncoder:
         ]
         self._events: list[wire.EncodedEvent] = []
 
-    def turn(self, turn_id: int, first_event: int, time_left: float | None) -> bytes:
+    def turn(
+        self, turn_id: int, first_event: int, time_left: float | None, extras: Extras | None = None
+    ) -> bytes:
         """Encode the question for the seat to move, with the game's events from `first_event` on.
 
         A turn that is asked again has the same seed.
@@ -62,6 +72,8 @@ class TurnEncoder:
                 fields += wire.text(state.text(seat))
             if time_left is not None:
                 fields += wire.time_left(time_left)
+            if extras and extras.history:
+                fields += wire.history(map(itemgetter(seat), events[:first_event]))
             own_events = map(itemgetter(seat), events[first_event:])
             return wire.turn(turn_id, seed, fields, own_events, state.view(seat), self.offered)
         except ANYTHING as error:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from croupier.v1 import referee_pb2 as pb
 from referee.engine.match import Match
 from referee.engine.records import Record
+from referee.game import Move, RangedMove
 from referee.protocol import wire
-from referee.protocol.encoder import TurnEncoder
+from referee.protocol.encoder import Extras, TurnEncoder
 
 
 class ReceivedTurn(NamedTuple):
@@ -51,18 +52,44 @@ class Feed:
             self._games_sent[seat], self._events_sent[seat] = number, 0
         return parts
 
-    def turn(self, turn_id: int, time_left: float | None = None) -> bytes:
+    def turn(
+        self, turn_id: int, time_left: float | None = None, extras: Extras | None = None
+    ) -> bytes:
         """Take the turn for the seat that is to move."""
         match, sent = self.match, self._events_sent
-        encoded = self.encoder.turn(turn_id, sent[match.to_move], time_left)
+        encoded = self.encoder.turn(turn_id, sent[match.to_move], time_left, extras)
         sent[match.to_move] = len(match.events)
         return encoded
 
-    def decoded_batch(self, turn_id: int = 1, time_left: float | None = None) -> pb.Batch:
+    def decoded_batch(
+        self, turn_id: int = 1, time_left: float | None = None, extras: Extras | None = None
+    ) -> pb.Batch:
         """Take all that is due to the seat to move, as its client would read it."""
-        parts = [*self.game_ends(self.match.to_move), self.turn(turn_id, time_left)]
+        parts = [*self.game_ends(self.match.to_move), self.turn(turn_id, time_left, extras)]
         return pb.PlayResponse.FromString(wire.batch(parts)).batch
 
-    def decoded_turn(self, turn_id: int = 1, time_left: float | None = None) -> pb.Turn:
+    def decoded_turn(
+        self, turn_id: int = 1, time_left: float | None = None, extras: Extras | None = None
+    ) -> pb.Turn:
         """Like `decoded_batch`, but pass over any game ends."""
-        return self.decoded_batch(turn_id, time_left).turns[0]
+        return self.decoded_batch(turn_id, time_left, extras).turns[0]
+
+
+class FixedFeed(Feed):
+    """It gives one turn that was made elsewhere, in place of its match's own."""
+
+    def __init__(self, match: Match, turn: pb.Turn) -> None:
+        super().__init__(match)
+        self._turn = turn
+
+    def turn(
+        self, turn_id: int, time_left: float | None = None, extras: Extras | None = None
+    ) -> bytes:
+        self.encoder.offered = [
+            RangedMove(move.text, move.range.least, move.range.most)
+            if move.HasField("range")
+            else Move(move.text)
+            for move in self._turn.moves
+        ]
+        self._turn.id = turn_id
+        return pb.Batch(turns=[self._turn]).SerializeToString()

@@ -61,6 +61,7 @@ _ENDS_TAG = _tag(pb.Batch.ENDS_FIELD_NUMBER)
 _BATCH_TAG = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER)
 
 _EVENTS_TAG = _tag(pb.Turn.EVENTS_FIELD_NUMBER)
+_HISTORY_TAG = _tag(pb.Turn.HISTORY_FIELD_NUMBER)
 
 # Each is a one-byte tag and four bytes.
 _ID_AND_SEED = struct.Struct("<BIBI").pack
@@ -156,6 +157,11 @@ def text(words: str) -> bytes:
 def time_left(seconds: float) -> bytes:
     """Encode a turn's `time_left`, to be joined to its other fields."""
     return pb.Turn(time_left=max(seconds, 0)).SerializeToString()
+
+
+def history(events: Iterable[bytes]) -> bytes:
+    """Turn encoded events into a turn's `history`, to be joined to its other fields."""
+    return b"".join([_HISTORY_TAG + event[1:] for event in events])
 
 
 def turn(

@@ -7,7 +7,7 @@ from typing import Protocol
 import trio
 
 from referee.dispatch import events
-from referee.dispatch.bot_status import Trouble
+from referee.dispatch.bot_status import Trouble, Wishes
 from referee.dispatch.clock import Usage
 from referee.dispatch.orders import Release, Send
 from referee.dispatch.slot import Illegal, parse
@@ -103,7 +103,7 @@ class Link:
             return _HUNG_UP
         try:
             message, _ = await self.connection.receive()
-            if parse(message).WhichOneof("body") != "hello":
+            if (request := parse(message)).WhichOneof("body") != "hello":
                 raise Illegal("its first message was not a Hello")
         except trio.EndOfChannel:
             return _HUNG_UP
@@ -112,7 +112,7 @@ class Link:
         await trio.lowlevel.checkpoint_if_cancelled()
         self.connection.send(welcome)
         self.joined = True
-        tell(events.Joined(self.number, self.bot))
+        tell(events.Joined(self.number, self.bot, Wishes.of(request.hello)))
         await self.connection.relay(hear)
         await trio.lowlevel.checkpoint_if_cancelled()
         return _HUNG_UP

@@ -15,6 +15,7 @@ from referee.dispatch.bot_status import BotStatus
 from referee.dispatch.clock import MARGIN, Usage
 from referee.dispatch.dispatcher import Dispatcher
 from referee.dispatch.settings import Capacity, TableSettings
+from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture, Notice, Record
 from referee.errors import RefereeError
 from referee.protocol import wire
@@ -111,11 +112,11 @@ class Referee:
             self._handle(events.Open(fixture))
         await until(lambda: not unfinished)
 
-    async def rehearse(self, fixture: Fixture, move: int) -> orders.Closed:
+    async def rehearse(self, fixture: Fixture, rehearsal: Rehearsal) -> orders.Closed:
         """Ask one seat its turns, up to a move of the fixture's last stored game."""
         closed: list[orders.Closed] = []
         self._awaited[id(fixture)] = _Callbacks(lambda _: None, closed.append)
-        self._handle(events.Open(fixture, move))
+        self._handle(events.Open(fixture, rehearsal))
         while not closed:
             await self._changed.park()
         if closed[0].error:

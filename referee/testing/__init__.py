@@ -14,9 +14,9 @@ from itertools import islice
 from statistics import fmean, pstdev
 
 from croupier.v1 import referee_pb2 as pb
-from referee.engine.match import Match, find
+from referee.engine.match import Match
 from referee.errors import BadRules
-from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State
+from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State, find
 from referee.protocol.feed import ReceivedTurn
 from referee.ruleset import Ruleset
 from referee.simulation import Beliefs, Simulation, can_be_sampled

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from referee.cards import Card, Hands
 from referee.chance import Chance
-from referee.engine.match import Match, find
-from referee.game import NOBODY, Event, Move
+from referee.engine.match import Match
+from referee.game import NOBODY, Event, Move, find
 from referee.protocol import wire
 from referee.ruleset import Ruleset
 from referee.testing.random_play import SECRET, Played, RandomPlay, new_feed, positions

@@ -1,31 +1,37 @@
 """One suite for every client, against the real server."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
+import psutil
 import pytest
 import trio
 
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.cards import DECK
+from referee.game import Position
+from referee.games import registry
+from referee.positions import chosen_turn
+from referee.protocol import wire
+from referee.ruleset import Ruleset
 from referee.service.server import serve
+from tests.clients.building import WITH_CLIENTS, built_starter
 from tests.support import (
-    croupier,
-    export,
-    faults_by_bot,
     has_toolchain,
-    house,
     need,
-    play,
-    standings,
+    wait_for,
 )
 from tournaments.bots.toolchains import LANGUAGES, environment
 from tournaments.config.bots import read_folder
+from tournaments.simulator.service import SimulatorService
 
 pytestmark = pytest.mark.clients
 
@@ -40,19 +46,6 @@ MAIN_FILES = {
 }
 
 
-@pytest.fixture(scope="module")
-def starter(tmp_path_factory):
-    root = tmp_path_factory.mktemp("starters")
-
-    @cache
-    def written(language):
-        croupier("new", language, root / language)
-        assert "is sound" in croupier("check", root / language).stdout
-        return root / language
-
-    return written
-
-
 @pytest.fixture(scope="module", params=LANGUAGES)
 def language(request):
     need(f"the toolchain for {request.param}", has_toolchain(request.param))
@@ -60,11 +53,10 @@ def language(request):
 
 
 @pytest.fixture(scope="module")
-def conforming(starter, tmp_path_factory):
+def conforming(tmp_path_factory):
     @cache
     def built(language):
-        folder = tmp_path_factory.mktemp(language) / "bot"
-        shutil.copytree(starter(language), folder, symlinks=True)
+        folder = built_starter(language, tmp_path_factory)
         source, target = MAIN_FILES[language]
         shutil.copyfile(Path(__file__).parent / "conformance" / source, folder / target)
         (folder / "src" / "bot.ts").unlink(missing_ok=True)
@@ -88,8 +80,8 @@ def installed():
 
 
 class Dialogue:
-    def __init__(self, connection, process):
-        self.connection, self.process = connection, process
+    def __init__(self, connection, process, hello):
+        self.connection, self.process, self.hello, self.notes = connection, process, hello, {}
 
     async def ask(self, turns, ends=(), mark=""):
         """Each message of answers, as a dict from turn to move."""
@@ -102,6 +94,7 @@ class Dialogue:
                 (await self.connection.receive())[0]
             ).answers.answers
             assert answers and all(answer.HasField("move") for answer in answers)
+            self.notes |= {answer.turn: answer.note for answer in answers}
             messages.append(
                 {a.turn: (a.move, a.amount) if a.HasField("amount") else a.move for a in answers}
             )
@@ -113,7 +106,7 @@ class Dialogue:
 
 
 @asynccontextmanager
-async def dialogue(bot, address="127.0.0.1:0", through=None, **variables):
+async def dialogue(bot, address="127.0.0.1:0", through=None, welcome=None, **variables):
     offer, connections = trio.open_memory_channel(1)
     async with serve(address) as server:
         variables |= {
@@ -126,11 +119,12 @@ async def dialogue(bot, address="127.0.0.1:0", through=None, **variables):
         with subprocess.Popen(bot.argv(), **options) as process, trio.fail_after(120):
             try:
                 connection = await connections.receive()
-                assert pb.PlayRequest.FromString((await connection.receive())[0]).hello.client
+                hello = pb.PlayRequest.FromString((await connection.receive())[0]).hello
+                assert hello.client
                 connection.send(
-                    pb.PlayResponse(welcome=pb.Welcome(move_time=9)).SerializeToString()
+                    pb.PlayResponse(welcome=welcome or pb.Welcome(move_time=9)).SerializeToString()
                 )
-                yield Dialogue(connection, process)
+                yield Dialogue(connection, process, hello)
             finally:
                 process.kill()
 
@@ -313,40 +307,106 @@ def test_with_no_referee_it_says_what_is_missing(bot):
     assert done.returncode == 1 and "CROUPIER_ADDRESS" in done.stderr
 
 
-@pytest.fixture(scope="module")
-def shedders_games(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shedder")
-    play(folder, {"mine": house("shedder"), "random": house("random")}, rounds=20)
-    return export(folder / "out")
+CLIENTS = pytest.mark.parametrize("language", WITH_CLIENTS, indirect=True)
 
 
-def test_every_starter_plays_the_same_games_and_beats_random(
-    language, starter, shedders_games, tmp_path
-):
-    play(tmp_path, {"mine": {"path": str(starter(language))}, "random": house("random")}, rounds=20)
-    assert export(tmp_path / "out") == shedders_games
-    rows = standings(tmp_path / "out")
-    assert rows["mine"]["low"] > rows["random"]["high"]
+def words_in(note):
+    """Each language prints its lists in its own way."""
+    return " ".join(re.findall(r"[-\w]+", note))
 
 
-def test_every_starter_plays_holdem_and_raises_an_amount_with_a_pair(language, starter, tmp_path):
-    (tmp_path / "deals").write_text("9s 9h / 7c 2d / Ks Qh 4d 4c Js\n")
-    bots = {"mine": {"path": str(starter(language))}, "caller": house("caller")}
-    play(tmp_path, bots, game="holdem", rounds=1, games=1, deals="deals")
-    with_a_pair, without = ([move.move for move in g["moves"]] for g in export(tmp_path / "out"))
-    assert with_a_pair[:3] == ["call", "raise 400", "call"] and set(without) == {"call", "check"}
+def usual_deck_without(*cards):
+    return " ".join(card for card in DECK if card not in cards)
 
 
-def test_all_the_starters_meet_in_one_tournament(starter, tmp_path):
-    present = installed()
-    bots = {each: {"path": str(starter(each))} for each in present}
-    play(
-        tmp_path,
-        bots | {f"house {n}": house("random") for n in range(4 - len(bots))},
-        seats=4,
-        rounds=1,
-    )
-    games = export(tmp_path / "out")
-    assert {bot for game in games for bot in game["bots"]} >= set(present) and not faults_by_bot(
-        games
-    )
+SPADES_TURN = {
+    "seat": 2,
+    "seats": 4,
+    "sides": [0, 1, 0, 1],
+    "piles": [
+        pb.Pile(name="pile", owner=-1, size=1, cards=["4d"]),
+        *(pb.Pile(name="hand", owner=seat, size=3 - (seat == 1)) for seat in (0, 1, 3)),
+        pb.Pile(name="hand", owner=2, size=3, cards=["2d", "2h", "As"]),
+        *(pb.Pile(name="taken", owner=s, size=1, cards=[c]) for s, c in enumerate(["3c", "Kc"])),
+    ],
+    "counters": [pb.Counter(name="bid", owner=seat, value=4 + seat) for seat in (0, 1)],
+    "moves": [pb.Move(text=card, cards=[card], kind="play") for card in ("2d", "2h")],
+}
+OWN_DECK_TURN = {
+    "seats": 2,
+    "piles": [
+        pb.Pile(name="hand", owner=0, size=1, cards=["Ah"]),
+        pb.Pile(name="stack", owner=1, size=2),
+    ],
+    "counters": [pb.Counter(name="pot", owner=-1, value=150)],
+    "moves": [pb.Move(text="bid", kind="bid", range=pb.Range(least=1, most=7))],
+}
+HELPER_CASES = [
+    (
+        pb.Welcome(),
+        pb.Turn(id=1, seed=3, **SPADES_TURN),
+        "2d 2h As 4d Kc 5 0 3 2 3 3 "
+        f"{usual_deck_without('2d', '2h', 'As', '4d', '3c', 'Kc')} 0 1 2 d 50 2 "
+        "2d play 2d 0 2h play 2h 0",
+    ),
+    (
+        pb.Welcome(),
+        pb.Turn(id=2, seed=4, moves=[pb.Move(text="m")]),
+        f"Ts 2h 9d 0 0 2 2 {usual_deck_without('Ts', '2h', '9d')} 2 T s 28 32 "
+        "pass pass 0 give Ts give Ts 0 2h play 2h 0 raise raise 9",
+    ),
+    (
+        pb.Welcome(deck=pb.Deck(cards=["Guard", "Ah", "Ah"])),
+        pb.Turn(id=3, seed=3, **OWN_DECK_TURN),
+        "Ah 0 150 1 2 Guard Ah -1 A h 47 51 bid bid 7",
+    ),
+]
+
+
+@CLIENTS
+def test_the_helpers_give_the_same_in_every_language(bot):
+    async def main():
+        for welcome, cases in groupby(HELPER_CASES, key=lambda case: case[0]):
+            async with dialogue(bot, welcome=welcome) as talk:
+                for _, asked, expected in cases:
+                    await talk.ask([asked])
+                    assert words_in(talk.notes[asked.id]) == expected
+
+    trio.run(main)
+
+
+@CLIENTS
+def test_the_simulator_samples_applies_and_plays_out(bot):
+    ruleset = Ruleset.of(registry.load("thirteen"), 2)
+    asked = chosen_turn(ruleset, Position(("3s", "9d", "2h"), ("4h",)))
+    asked.seed = 5
+    told = pb.PlayResponse.FromString(wire.welcome(ruleset, 1, (60, 0, 0, 0))).welcome
+    sample = SimulatorService().sample(pb.SampleRequest(welcome=told, turn=asked, seed=7))
+
+    async def main():
+        async with dialogue(replace(bot, params=(("search", True),)), welcome=told) as talk:
+            assert talk.hello.wants_history
+            (child,) = psutil.Process(talk.process.pid).children()
+            await talk.ask([asked])
+            guessed = " ".join(sample.position.hands[1].cards)
+            assert words_in(talk.notes[asked.id]) == f"{guessed} 1 9d 3"
+            talk.connection.finish()
+            await trio.to_thread.run_sync(talk.process.communicate, None, 60)
+            wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+    trio.run(main)
+
+
+@CLIENTS
+def test_a_concurrent_bot_answers_a_quick_turn_before_the_slow_ones(bot):
+    async def main():
+        async with dialogue(replace(bot, params=(("concurrency", 9),))) as talk:
+            assert talk.hello.concurrency == 9
+            await talk.moves([turn(100, "warm-up")])
+            slow = [turn(n, str(n), seed=1) for n in range(1, 9)]
+            first, *others = await talk.ask([*slow, turn(9, "quick")])
+            assert first == {9: 1} and len(others) == 8
+            ends = [pb.GameEnd(table="1", places=[3]), pb.GameEnd(table="2", places=[1], last=True)]
+            assert await talk.moves([turn(10, "1"), turn(11, "2")], ends) == [5, 1]
+
+    trio.run(main)

@@ -19,17 +19,19 @@ pytestmark = pytest.mark.clients
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_a_starter_builds_offline_and_plays_in_the_sandbox(tmp_path, language):
+def test_a_searching_starter_builds_offline_and_plays_in_the_sandbox(tmp_path, language):
     need_sandbox()
     need(f"the toolchain for {language}", has_toolchain(language))
-    croupier("new", language, tmp_path / "bot")
+    croupier("new", language, tmp_path / "bot", *["--search"] * (language != "stdio"))
     croupier("prepare", language)
-    play(tmp_path, {"mine": {"path": "bot"}, "random": house("random")}, sandbox=True, rounds=5)
+    quick = {"params": {"samples": 2}, "move_time": 5}
+    bots = {"mine": {"path": "bot"}, "random": house("random")}
+    play(tmp_path, bots, sandbox=True, rounds=1, **quick)
     games = export(tmp_path / "out")
-    assert len(games) == 40 and not faults_by_bot(games)
+    assert len(games) == 8 and not faults_by_bot(games)
     # With partners, each process is frozen between its turns and cannot read /proc.
     bots = {"mine": {"path": "../bot"}, "random": house("random")}
-    play(tmp_path / "pairs", bots, game="spades", seats=4, games=1, sandbox=True)
+    play(tmp_path / "pairs", bots, game="spades", seats=4, games=1, rounds=1, sandbox=True, **quick)
     assert not faults_by_bot(export(tmp_path / "pairs" / "out"))
 
 

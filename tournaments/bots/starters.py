@@ -1,19 +1,21 @@
 """Writes a starter bot: a folder that stands alone."""
 
 import json
+import os
 import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+from referee.games import DEFAULT
 from tournaments.platform.writing import writing_folder
 
 _SEARCH_PARAMS = """
 [params]
-samples = 20
-width = { value = 6, min = 2, max = 12 }
+samples = 40
+caution = { value = 0.7, min = 0.0, max = 2.0 }
 """
-_LEFT_OUT = ("__pycache__", "build", "target", "node_modules", "py.typed")
+_LEFT_OUT = ("__pycache__", "build", "target", "node_modules", "py.typed", "games")
 
 
 def package_folder(name: str) -> Path:
@@ -48,21 +50,20 @@ def write_starter(
 ) -> None:
     """Write a starter bot.
 
-    Every starter plays every game. In Python, some games have one of their own.
+    A language's folder holds its client and its bot for Thirteen. Its `games` folder has the files
+    that differ for each other game, for any game at all, and for searching.
 
     `table` is the lines of its `bot.toml` that give the seats and the rules.
     """
     with writing_folder(folder, force=force) as draft:
+        source = clients_folder() / language
+        _copy(source / "starter" if language == "python" else source, draft)
         if language == "python":
-            _copy(clients_folder() / "python" / "starter", draft)
-            kind = "search" if search else (game or "").partition(":")[0]
-            own = clients_folder() / "python" / "games" / f"{kind}.py"
-            if own.is_file():
-                shutil.copyfile(own, draft / "bot.py")
             for package in ("croupier", "croupier_bot"):
                 _copy(package_folder(package), draft / package)
-        else:
-            _copy(clients_folder() / language, draft)
+        kind = "search" if search else game or DEFAULT
+        if kind != DEFAULT and (kinds := source / "games").is_dir():
+            _copy(kinds / kind if kind in os.listdir(kinds) else kinds / "any", draft)
         manifest = draft / "bot.toml"
         name = f"name = {json.dumps(folder.resolve().name[:100], ensure_ascii=False)}"
         named = re.sub("(?m)^name = .*$", lambda _: name, manifest.read_text(), count=1)

@@ -1,14 +1,12 @@
-"""`new`, `check` and `ask`."""
+"""`new` and `check`."""
 
 import shlex
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from croupier_bot.stdio.lines import turn_line
 from referee.games import CHECKED, DEFAULT
 from referee.simulation import can_be_sampled
 from tournaments.bots import toolchains
@@ -17,7 +15,6 @@ from tournaments.bots.build_jobs import BuildError
 from tournaments.bots.preparing import confine
 from tournaments.bots.starters import write_starter
 from tournaments.cli.options import (
-    Folder,
     Force,
     MoveTime,
     Packages,
@@ -26,7 +23,6 @@ from tournaments.cli.options import (
     Sandbox,
     Seats,
     TimeBank,
-    Wait,
     bot_argument,
     completing,
     game_option,
@@ -41,11 +37,7 @@ from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Clocks, Limits
 from tournaments.platform.resources import processors
-from tournaments.records import replaying
-from tournaments.records.game_file import read_game_file
-from tournaments.records.verifying import verify_game
-from tournaments.store.naming import open_shown
-from tournaments.tools import recorded_turns, saved_runs
+from tournaments.tools import saved_runs, single_turns
 from tournaments.tools.folder_watcher import FolderWatcher
 from tournaments.tools.quick_tournament import TableOptions
 
@@ -61,13 +53,13 @@ def new(
     ],
     folder: Annotated[Path, Argument(metavar="DIR", help="The new folder to write it to.")],
     game: Annotated[str | None, game_option(help="The game that it is for.")] = None,
-    search: Annotated[bool, Option("--search", help="In Python: a bot that searches.")] = False,
+    search: Annotated[bool, Option("--search", help="Write a bot that searches.")] = False,
     force: Force = False,
 ) -> None:
     """Example: python mybot"""
     language = toolchains.language_named(language)
-    if search and language != "python":
-        raise InputError("--search is for python, which can import the rules")
+    if search and language == "stdio":
+        raise InputError("--search needs a language that has a client, such as python or go")
     if search and game and not can_be_sampled(game_named(game)):
         raise InputError(f"{game} cannot be searched: its hidden cards cannot be sampled")
     write_starter(language, folder, game_named(game).name if game else None, search, force)
@@ -146,63 +138,8 @@ def check(
 
 def _show_incident(bot: str, incident: Incident) -> None:
     last = incident.excerpt.last
-    turn = recorded_turns.turn_at(incident.excerpt, incident.move)
+    turn = single_turns.turn_at(incident.excerpt, incident.move)
     folder = saved_runs.keep_match(incident.excerpt)
     command = shlex.join(map(str, ["ask", bot, folder, last.match, last.number, incident.move]))
-    tell(f"\nThe turn, for seat {turn.seat}:\n{text.indent(recorded_turns.turn_text(turn), '  ')}")
+    tell(f"\nThe turn, for seat {turn.seat}:\n{text.indent(single_turns.turn_text(turn), '  ')}")
     tell(f"To ask it again: croupier {command}")
-
-
-def _excerpt(place: Path, numbers: list[int]) -> replaying.Excerpt:
-    if file := read_game_file(place):
-        verify_game(file)
-        excerpt, last = file.excerpt, file.excerpt.last
-        if numbers not in ([], [last.match, last.number]):
-            raise InputError(f"{place} holds {last.name}, so give only the number of the move")
-        # The bot is the entrant's own, on a machine that may have no sandbox.
-        return replace(excerpt, setup=replace(excerpt.setup, sandbox=False))
-    if len(numbers) != 2:
-        raise InputError("give the numbers of the match, the game and the move, such as 12 3 17")
-    with open_shown(place) as store:
-        return replaying.Excerpt.of(store, numbers[0], numbers[1])
-
-
-def ask(
-    typed: Annotated[str, bot_argument("BOT")],
-    folder: Folder,
-    numbers: Annotated[
-        list[int], Argument(metavar="MATCH GAME MOVE", help="The numbers that `replay` shows.")
-    ],
-    wait: Wait = False,
-    sandbox: Annotated[
-        bool | None,
-        Option(
-            "--sandbox/--no-sandbox",
-            help="Whether to build and ask it in the sandbox.",
-            show_default="as in the tournament, and always for an archive",
-        ),
-    ] = None,
-    as_json: Annotated[
-        bool, Option("--json", help="Only print the turn, as a stdio bot reads it.")
-    ] = False,
-) -> None:
-    """DIR may also be a game that you have downloaded from a contest. Only MOVE is needed then.
-
-    Example: mybot out 12 3 17
-    """
-    bot = read_argument(typed, sandbox)
-    excerpt, move = _excerpt(folder, numbers[:-1]), numbers[-1]
-    setup = excerpt.setup
-    turn = recorded_turns.turn_at(excerpt, move)
-    if as_json:
-        print(turn_line(turn))
-        return
-    if wait:
-        setup = replace(setup, sandbox=False).with_clocks(move_time=0, start_time=0, time_bank=0)
-    elif sandbox is not None:
-        setup = replace(setup, sandbox=sandbox)
-    (bot,) = confine([replace(bot, confined=setup.confines(bot))], [folder], sandbox=False)
-    tell(f"Seat {turn.seat} in {excerpt.last.name}, move {move}")
-    tell(text.indent(recorded_turns.turn_text(turn), "  "))
-    answer = run_to_end(lambda: recorded_turns.ask(bot, excerpt, setup, move - 1, wait, say))
-    tell(f"Recorded: {excerpt.last.moves[move - 1]}\n{bot.name} answers: {answer}")

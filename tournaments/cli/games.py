@@ -1,23 +1,27 @@
 """`games`."""
 
+import json
 import textwrap
 from contextlib import suppress
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
+from croupier_bot.stdio.lines import turn_line
+from referee import positions
 from referee.errors import GameError, RefereeError
-from referee.game import Game
+from referee.game import Event, Game
 from referee.games import registry
 from referee.options import rule_text
 from referee.ruleset import Ruleset, seats_text, usual_seats
-from tournaments.cli.options import completing
+from tournaments.cli.options import Preset, Rule, Seats, completing, pairs
 from tournaments.cli.streams import tell
-from tournaments.config.rules import game_named
 from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
+from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 from tournaments.records.rules_text import lesson
+from tournaments.tools.quick_tournament import TableOptions
 
 
 def games(
@@ -25,11 +29,31 @@ def games(
         str | None,
         Argument(metavar="[NAME]", help="One game.", autocompletion=completing(registry.installed)),
     ] = None,
+    cases: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=1,
+            max=1_000_000,
+            help="Print this many positions as JSON lines, to test your own copy of the rules.",
+        ),
+    ] = None,
+    seats: Seats = None,
+    preset: Preset = None,
+    rule: Rule = None,
+    seed: Annotated[str, Option(metavar="TEXT", help="Another seed gives other cases.")] = "cases",
 ) -> None:
-    """Given a name, it prints that game's options and rules."""
+    """Given a name, it prints that game's options and rules.
+
+    Example: thirteen --preset southern
+    """
+    if not name and (cases or seats or preset or rule):
+        raise InputError("name the game too, as in `croupier games thirteen --cases 1000`")
     if name:
-        game = game_named(name)
-        ruleset = Ruleset.of(game, usual_seats(game, {}))
+        ruleset = TableOptions(name, seats, preset, pairs(rule, "--rule")).setup(name, 4).ruleset()
+        if cases:
+            return _print_cases(ruleset, cases, seed)
+        game = ruleset.game
         paragraphs = [textwrap.fill(each, 100) for each in lesson(ruleset) if isinstance(each, str)]
         return tell("\n\n".join([_details(game), *paragraphs]))
     for each in registry.installed():
@@ -43,6 +67,20 @@ def games(
         except GameError as error:
             tell(f"{family}:NAME: {error}\n")
     return tell(f"House bots:\n{_listed(list(HOUSE_BOTS.items()))}")
+
+
+def _print_cases(ruleset: Ruleset, count: int, seed: str) -> None:
+    def plain(events: list[Event]) -> list[dict[str, object]]:
+        keys = ("kind", "seat", "target", "cards", "value")
+        return [{key: getattr(event, key) for key in keys} for event in events]
+
+    for case in positions.cases(ruleset, count, seed):
+        fields = {
+            "rules": ruleset.rules,
+            **case._asdict(),
+            "turn": json.loads(turn_line(case.turn)),
+        }
+        print(json.dumps(fields | {"before": plain(case.before), "after": plain(case.after)}))
 
 
 def _listed(rows: list[tuple[str, ...]]) -> str:

@@ -25,7 +25,7 @@ _CROUPIER = {
         "compare": Item("play", "find out whether bot A is better than bot B"),
         "review": Item("analysis", "list a bot's costliest decisions"),
         "tune": Item("analysis", "search for a bot's best parameters"),
-        "ask": Item("author", "put a recorded turn to a bot again"),
+        "ask": Item("ask", "put a recorded turn or a chosen position to a bot"),
         "submit": Item("entrant", "enter a bot in a contest"),
         "connect": Item("entrant", "play in a contest from this machine"),
         "games": Item("games", "list the games, their options and the house bots"),

@@ -7,8 +7,10 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from croupier.v1 import referee_pb2 as pb
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.settings import Capacity
+from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture
 from referee.service.server import token_hash
 from tournaments.bots import toolchains
@@ -36,13 +38,16 @@ class BotSession:
     def __init__(self, executor: LocalExecutor) -> None:
         self.executor = executor
 
-    async def ask(self, bot: str, fixture: Fixture, move: int) -> Answers:
+    async def ask(
+        self, bot: str, fixture: Fixture, move: int, turn: pb.Turn | None = None
+    ) -> Answers:
         """Ask for one move, by its index, of the fixture's last stored game.
 
         That seat's earlier turns of the match go first, so that a bot with memory remembers them.
+        If a `turn` is given, it is asked in place of that move's own.
         """
         seated = replace(fixture, bots=(bot,) * len(fixture.bots))
-        closed = await self.executor.referee.rehearse(seated, move)
+        closed = await self.executor.referee.rehearse(seated, Rehearsal(move, turn))
         return Answers(closed.answers, closed.fault)
 
     async def stop(self, bot: str) -> None:

@@ -1,12 +1,14 @@
 """Asks a house bot for moves without starting a process. It is shown the same bytes."""
 
 import time
+from collections.abc import Callable
 
 import trio
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import Bot, Turn
 from croupier_bot.answers import find_answer
+from croupier_bot.stream import fill_answer
 from referee.game import Move, RangedMove
 from referee.protocol.feed import Feed
 from referee.service.transport import MemoryTransport
@@ -18,7 +20,7 @@ _SECONDS_AT_A_TIME = 0.01
 
 async def play_in_process(name: str, stream: MemoryTransport) -> None:
     """Play as one of the quick house bots, which keep no memory."""
-    choose, welcome = strategy(name), await stream.join(pb.Hello(client="house"))
+    choose, welcome = strategy(name), await stream.join(pb.Hello(client="house", stateless=True))
     async for batch in stream:
         request, due = pb.PlayRequest(), time.monotonic() + _SECONDS_AT_A_TIME
         for left, message in zip(range(len(batch.turns), 0, -1), batch.turns, strict=True):
@@ -30,18 +32,10 @@ async def play_in_process(name: str, stream: MemoryTransport) -> None:
 
 
 def _answer(choose: Strategy, turn: Turn, answer: pb.Answer) -> None:
-    answer.turn = turn.message.id
     try:
-        choice = choose(turn)
+        fill_answer(answer, turn, choose(turn))
     except Exception as error:  # Like any other bot, it loses only its own game by that.
-        answer.problem = f"it raised {error!r}"
-        return
-    if type(choice) is int:
-        answer.move = choice
-    elif found := find_answer(choice, turn.moves):
-        answer.move, amount = found
-        if amount is not None:
-            answer.amount = amount
+        answer.turn, answer.problem = turn.message.id, f"it raised {error!r}"
 
 
 class InProcessBot:
@@ -52,7 +46,7 @@ class InProcessBot:
         self._memory: Bot | None = None
         if isinstance(bot, type):
             self._memory = bot()
-            self._choose: Strategy = self._memory.choose
+            self._choose: Callable[[Turn], object] = self._memory.choose
         else:
             self._choose = bot
         self._welcome = pb.PlayResponse.FromString(welcome).welcome

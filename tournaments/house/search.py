@@ -1,17 +1,20 @@
 """Judges moves by playing them out in samples of what a seat cannot see."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
+from statistics import fmean
 
+from croupier.v1 import referee_pb2 as pb
 from referee.game import Move, RangedMove, State
+from referee.ruleset import Ruleset
 from referee.simulation import Beliefs, Simulation
 from tournaments.house import PLANNERS
 
 
-def _few(state: State) -> list[Move]:
+def some_amounts(state: State) -> list[Move]:
     """Return the legal moves, with three amounts for each that takes one."""
     found: list[Move] = []
     for move in state.moves():
@@ -34,20 +37,40 @@ class Style:
 
     choose: Callable[[int, State], Move]
     """Chooses a move in a play-out, given the seat that is searching and the state."""
-    candidates: Callable[[State], Sequence[Move]] = _few
+    candidates: Callable[[State], Sequence[Move]] = some_amounts
     """The moves that are worth judging."""
     samples: Callable[[Beliefs, random.Random], Iterator[Simulation]] = any_samples
     assumes_planner: bool = False
     """Whether `samples` takes the rivals to play as `planner` does, which a review cannot."""
 
 
-@cache
-def style_of(game: str) -> Style:
-    if game in PLANNERS:
-        style: Style = import_module(f"tournaments.house.{game}.style").STYLE
-        return style
-    luck = random.Random(0)
-    return Style(lambda _, state: (moves := _few(state))[int(luck.random() * len(moves))])
+def random_style(rng: random.Random) -> Style:
+    return Style(lambda _, state: (moves := some_amounts(state))[int(rng.random() * len(moves))])
+
+
+def style_of(ruleset: Ruleset) -> Style:
+    """Return `planner`'s way to play this game, or else a random one."""
+    if ruleset.game.name not in PLANNERS:
+        return random_style(random.Random(0))
+    style: Style = import_module(f"tournaments.house.{ruleset.game.name}.style").STYLE
+    return style
+
+
+def promising_moves(style: Style, game: Simulation) -> list[Move]:
+    """Return the move that the style would play, and then the others that are worth judging."""
+    usual = style.choose(game.to_move, game.state)
+    return list(dict.fromkeys([usual, *style.candidates(game.state)]))
+
+
+def seconds_to_search(welcome: pb.Welcome, turn: pb.Turn) -> float:
+    """Return a time that leaves a safe margin on the seat's clocks."""
+    seconds = (welcome.move_time or 2) / 2
+    return min(seconds, turn.time_left / 40) if turn.HasField("time_left") else seconds
+
+
+def standard_error(values: Sequence[float]) -> float:
+    mean = fmean(values)
+    return float((fmean([(value - mean) ** 2 for value in values]) / len(values)) ** 0.5)
 
 
 def worth(game: Simulation, seat: int) -> float:
@@ -63,15 +86,14 @@ def worth(game: Simulation, seat: int) -> float:
 
 
 def outcomes(
-    beliefs: Beliefs, style: Style, moves: Sequence[Move], rng: random.Random
+    samples: Iterable[Simulation], style: Style, moves: Sequence[Move]
 ) -> Iterator[list[float]]:
     """For one sample after another, yield what each move comes to.
 
     The caller may shorten `moves`.
     """
-    choose = partial(style.choose, beliefs.seen.seat)
-    for sample in style.samples(beliefs, rng):
-        results = []
+    for sample in samples:
+        choose, results = partial(style.choose, sample.to_move), []
         for move in moves:
             game = sample.clone()
             game.play(move)

@@ -7,7 +7,13 @@ from statistics import fmean
 
 from croupier_bot import Bot, Choice, Turn
 from referee.simulation import Beliefs
-from tournaments.house.search import outcomes, style_of
+from tournaments.house.search import (
+    outcomes,
+    promising_moves,
+    seconds_to_search,
+    standard_error,
+    style_of,
+)
 
 SEARCHED = ("thirteen", "hearts", "spades")
 SAMPLES = 400
@@ -25,18 +31,19 @@ class Searcher(Bot):
         self._beliefs = Beliefs()
 
     def choose(self, turn: Turn) -> Choice:
-        deadline = time.monotonic() + min((turn.welcome.move_time or 2) / 2, turn.time_left / 40)
+        deadline = time.monotonic() + seconds_to_search(turn.welcome, turn.message)
         if turn.game not in SEARCHED:
             return self.fallback(turn)
         self._beliefs.see(turn)
         if len(turn.moves) == 1:
             return 0
-        rng, style = random.Random(turn.seed), style_of(turn.game)
-        state = self._beliefs.sample(rng).state
-        usual = style.choose(turn.seat, state)
-        moves = list(dict.fromkeys([usual, *style.candidates(state)]))
+        rng = random.Random(turn.seed)
+        first = self._beliefs.sample(rng)
+        moves = promising_moves(style := style_of(first.ruleset), first)
         gains: dict[str, list[float]] = {move.text: [] for move in moves}  # Over the usual move.
-        for done, results in enumerate(outcomes(self._beliefs, style, moves, rng), 1):
+        for done, results in enumerate(
+            outcomes(style.samples(self._beliefs, rng), style, moves), 1
+        ):
             for move, result in zip(moves, results, strict=True):
                 gains[move.text].append(result - results[0])
             if done % _SIFT_EVERY == 0:  # Stop sampling the moves that are clearly behind.
@@ -49,7 +56,4 @@ class Searcher(Bot):
 
 
 def _bound(gains: list[float], errors: float) -> float:
-    mean = fmean(gains)
-    return float(
-        mean + errors * (fmean([(gain - mean) ** 2 for gain in gains]) / len(gains)) ** 0.5
-    )
+    return fmean(gains) + errors * standard_error(gains)

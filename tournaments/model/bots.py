@@ -96,6 +96,7 @@ class BotSpec:
 
     def variables(self) -> dict[str, str]:
         given = {f"CROUPIER_PARAM_{name.upper()}": rule_text(value) for name, value in self.params}
+        given["CROUPIER_PYTHON"] = sys.executable  # A client starts the simulator with it.
         if self.params:
             given["CROUPIER_PARAMS"] = json.dumps(dict(self.params))
         if self.protocol != "stdio":

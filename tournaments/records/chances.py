@@ -85,7 +85,7 @@ def _searched(excerpt: Excerpt) -> list[Line]:
     has_choices = any(len(match.legal_moves()) > 1 for _ in steps(match, record))
     if not (has_choices and can_be_sampled(ruleset.game)):
         return []
-    seats, style, rng = range(ruleset.seats), style_of(ruleset.game.name), random.Random(0)
+    seats, style, rng = range(ruleset.seats), style_of(ruleset), random.Random(0)
     rivals = [[other for other in seats if other not in ruleset.partners[seat]] for seat in seats]
     beliefs, lines = [Beliefs(ruleset) for _ in seats], [Line() for _ in seats]
     every, turns = -(-len(record.moves) // POINTS), defaultdict[int, int](int)

@@ -23,7 +23,7 @@ from tournaments.platform.parallel import spread
 from tournaments.records.replaying import Decision, Excerpt, decisions
 from tournaments.store.reader import Store
 from tournaments.store.unplayed import DealsToCome, open_records, will_go_on
-from tournaments.tools.recorded_turns import turn_text
+from tournaments.tools.single_turns import turn_text
 
 _CLOSER = 15
 """Times as many samples, for a decision that may be listed."""
@@ -72,17 +72,21 @@ def _mean_and_error(values: Sequence[float]) -> tuple[float, float]:
 def _judge(beliefs: Beliefs, decision: Decision, samples: int) -> Finding:
     record, turn, played = decision.record, decision.turn, decision.move
     rng = random.Random(f"{record.match} {record.number} {decision.number} {samples}")
-    if (style := style_of(turn.game)).assumes_planner:
+    first = beliefs.sample(rng)
+    if (style := style_of(first.ruleset)).assumes_planner:
         style = replace(style, samples=any_samples)
-    usual = style.candidates(beliefs.sample(rng).state)
+    usual = style.candidates(first.state)
     moves: list[Move] = [played, *(move for move in usual if move.text != played.text)]
     gains = [0.0]
     if moves[1:]:
-        tried = islice(outcomes(beliefs, style, moves, rng), samples)
+        tried = islice(outcomes(style.samples(beliefs, rng), style, moves), samples)
         totals = list(map(sum, zip(*tried, strict=True)))
         moves[:] = moves[totals.index(max(totals))], played
     if moves[0] != played:
-        gains = [sub(*pair) for pair in islice(outcomes(beliefs, style, moves, rng), 2 * samples)]
+        gains = [
+            sub(*pair)
+            for pair in islice(outcomes(style.samples(beliefs, rng), style, moves), 2 * samples)
+        ]
     return Finding(
         record.match,
         record.number,

@@ -2,22 +2,17 @@
 package croupier
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"strings"
+	"sync"
 	"time"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/metadata"
 )
 
 // How long a ready answer may wait for others to share its message.
 const sendEvery = 25 * time.Millisecond
+
+// An answer whose note is longer than this is sent at once, to keep messages small.
+const longNote = 100
 
 // Bot plays one seat for one match.
 type Bot interface {
@@ -33,14 +28,26 @@ type Sizer interface {
 	Amount(turn *Turn, move *Move) int32
 }
 
+// An Option changes how a bot is asked. Give any number of them to Run.
+type Option func(*Hello)
+
+// Concurrency lets the bot work on this many turns at once, each in a goroutine of its own.
+func Concurrency(turns int32) Option { return func(hello *Hello) { hello.Concurrency = turns } }
+
+// WithText asks for each turn's Text, which says in words all that the seat knows.
+func WithText() Option { return func(hello *Hello) { hello.WantsText = true } }
+
+// Stateless promises that the bot keeps nothing between turns, which makes long matches faster.
+func Stateless() Option { return func(hello *Hello) { hello.Stateless = true } }
+
 type function func(*Turn) int
 
 func (f function) Choose(turn *Turn) int { return f(turn) }
 func (function) GameOver(*GameEnd)       {}
 
 // Run plays with one function from a turn to a move's index, until the referee goes away.
-func Run(choose func(*Turn) int) {
-	RunBots(func(*Welcome) Bot { return function(choose) })
+func Run(choose func(*Turn) int, options ...Option) {
+	RunBots(func(*Welcome) Bot { return function(choose) }, options...)
 }
 
 type sized struct {
@@ -51,9 +58,14 @@ type sized struct {
 func (s sized) Amount(turn *Turn, move *Move) int32 { return s.amount(turn, move) }
 
 // RunWithAmounts is Run, with a function that is asked when the chosen move has a Range.
-func RunWithAmounts(choose func(*Turn) int, amount func(*Turn, *Move) int32) {
-	RunBots(func(*Welcome) Bot { return sized{choose, amount} })
+func RunWithAmounts(choose func(*Turn) int, amount func(*Turn, *Move) int32, options ...Option) {
+	RunBots(func(*Welcome) Bot { return sized{choose, amount} }, options...)
 }
+
+var notes sync.Map // By turn, until it is answered.
+
+// Note keeps some text with the move that is chosen for this turn, such as the reasons for it.
+func (turn *Turn) Note(text string) { notes.Store(turn, text) }
 
 func answer(bot Bot, turn *Turn) *Answer {
 	index := uint32(bot.Choose(turn))
@@ -63,12 +75,19 @@ func answer(bot Bot, turn *Turn) *Answer {
 		amount := sizer.Amount(turn, turn.Moves[index])
 		chosen.Amount = &amount
 	}
+	if note, found := notes.LoadAndDelete(turn); found {
+		chosen.Note = note.(string)
+	}
 	return chosen
 }
 
 // RunBots plays with a new Bot for each table, until the referee goes away.
-func RunBots(newBot func(*Welcome) Bot) {
-	stream, welcome, err := join()
+func RunBots(newBot func(*Welcome) Bot, options ...Option) {
+	hello := &Hello{Client: "go", WantsHistory: hasSimulator}
+	for _, option := range options {
+		option(hello)
+	}
+	stream, err := join(hello)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "cannot join the referee:", err)
 		os.Exit(1)
@@ -80,103 +99,42 @@ func RunBots(newBot func(*Welcome) Bot) {
 		}
 		return tables[table]
 	}
-	for {
-		var response PlayResponse
-		if stream.RecvMsg(&response) != nil {
-			return
-		}
-		due := time.Now().Add(sendEvery)
-		mark := func() {
-			if written := response.GetBatch().GetMark(); written != "" {
-				fmt.Fprint(os.Stderr, written) // It tags what the bot prints.
-			}
-		}
-		for _, end := range response.GetBatch().GetEnds() {
-			mark()
+	for batch := range stream.batches {
+		for _, end := range batch.Ends {
+			mark(batch)
 			at(end.Table).GameOver(end)
 			if end.Last {
 				delete(tables, end.Table)
 			}
 		}
-		turns, ready := response.GetBatch().GetTurns(), &Answers{}
-		for index, turn := range turns {
-			mark()
-			ready.Answers = append(ready.Answers, answer(at(turn.Table), turn))
-			if index == len(turns)-1 || time.Now().After(due) {
-				if stream.SendMsg(&PlayRequest{Body: &PlayRequest_Answers{ready}}) != nil {
-					return
-				}
-				ready, due = &Answers{}, time.Now().Add(sendEvery)
+		if hello.Concurrency > 1 {
+			for _, turn := range batch.Turns {
+				go func(bot Bot) { stream.send(answer(bot, turn)) }(at(turn.Table))
 			}
-		}
-		mark()
-	}
-}
-
-func join() (grpc.ClientStream, *Welcome, error) {
-	address, token := os.Getenv("CROUPIER_ADDRESS"), os.Getenv("CROUPIER_TOKEN")
-	if address == "" || token == "" {
-		return nil, nil, errors.New("CROUPIER_ADDRESS and CROUPIER_TOKEN are not set: try `croupier play`")
-	}
-	options := []grpc.DialOption{
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithNoProxy(),
-		grpc.WithDisableServiceConfig(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20)),
-	}
-	// Pings notice a connection that has died in silence, as when a laptop sleeps.
-	if os.Getenv("CROUPIER_KEEPALIVE") != "0" {
-		pings := keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 20 * time.Second}
-		options = append(options, grpc.WithKeepaliveParams(pings))
-	}
-	connection, err := grpc.NewClient(address, options...)
-	if err != nil {
-		return nil, nil, err
-	}
-	ctx := metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+token)
-	twoWay := &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}
-	stream, err := connection.NewStream(ctx, twoWay, "/croupier.v1.Referee/Play")
-	if err != nil {
-		return nil, nil, err
-	}
-	// If this fails, it is RecvMsg that says why.
-	_ = stream.SendMsg(&PlayRequest{Body: &PlayRequest_Hello{&Hello{Client: "go"}}})
-	var response PlayResponse
-	err = stream.RecvMsg(&response)
-	return stream, response.GetWelcome(), err
-}
-
-// Param returns the parameter of this name, or the fallback if the bot was given none.
-func Param[T bool | int | float64 | string](name string, fallback T) T {
-	text, given := os.LookupEnv("CROUPIER_PARAM_" + strings.ToUpper(name))
-	if !given {
-		return fallback
-	}
-	if value, isText := any(text).(T); isText {
-		return value
-	}
-	if json.Unmarshal([]byte(text), &fallback) != nil {
-		panic(fmt.Sprintf("the parameter %s is %q, which is no %T", name, text, fallback))
-	}
-	return fallback
-}
-
-// Hand returns the bot's own cards.
-func (turn *Turn) Hand() []string {
-	for _, pile := range turn.Piles {
-		if pile.Name == "hand" && pile.Owner == turn.Seat {
-			return pile.Cards
+		} else {
+			answerInOrder(stream, batch, at)
 		}
 	}
-	return nil
 }
 
-// Pile returns the cards on the table, such as the play to beat.
-func (turn *Turn) Pile() []string {
-	for _, pile := range turn.Piles {
-		if pile.Name == "pile" {
-			return pile.Cards
+func answerInOrder(stream *stream, batch *Batch, at func(table string) Bot) {
+	var ready []*Answer
+	due := time.Now().Add(sendEvery)
+	for index, turn := range batch.Turns {
+		mark(batch)
+		chosen := answer(at(turn.Table), turn)
+		ready = append(ready, chosen)
+		if index == len(batch.Turns)-1 || len(chosen.Note) > longNote || time.Now().After(due) {
+			stream.send(ready...)
+			ready, due = nil, time.Now().Add(sendEvery)
 		}
 	}
-	return nil
+	mark(batch)
+}
+
+// mark tags what the bot prints.
+func mark(batch *Batch) {
+	if batch.Mark != "" {
+		fmt.Fprint(os.Stderr, batch.Mark)
+	}
 }

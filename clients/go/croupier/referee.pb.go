@@ -7,7 +7,7 @@
 // The protocol between a card-playing bot and the referee.
 //
 // A card is two characters: a rank from "23456789TJQKA" and a suit from "scdh",
-// unless the game has cards of its own.
+// unless the game has cards with names of its own.
 // Seats count from 0, clockwise. -1 in place of a seat means nobody.
 
 package croupier
@@ -27,7 +27,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// From the bot to the referee. At most 64 KiB.
+// From the bot to the referee. At most 256 KiB.
 type PlayRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the bot has to say.
@@ -205,7 +205,20 @@ func (*PlayResponse_Batch) isPlayResponse_Body() {}
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The client library, such as "python". For people only.
-	Client        string `protobuf:"bytes,1,opt,name=client,proto3" json:"client,omitempty"`
+	Client string `protobuf:"bytes,1,opt,name=client,proto3" json:"client,omitempty"`
+	// How many turns the bot works on at once, over all of its processes. Above
+	// 1, turns come while others are open, and each has a clock of its own.
+	Concurrency int32 `protobuf:"varint,2,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
+	// The most turns that the bot wants in a batch, if it answers a whole batch
+	// together. It then has the time of one move for all of them.
+	BatchSize int32 `protobuf:"varint,3,opt,name=batch_size,json=batchSize,proto3" json:"batch_size,omitempty"`
+	// Whether each turn should have its `text`, in every game.
+	WantsText bool `protobuf:"varint,4,opt,name=wants_text,json=wantsText,proto3" json:"wants_text,omitempty"`
+	// Whether each turn should have its `history`.
+	WantsHistory bool `protobuf:"varint,5,opt,name=wants_history,json=wantsHistory,proto3" json:"wants_history,omitempty"`
+	// Whether the bot keeps nothing from one turn to the next. It is then sent no
+	// game's end, and may be asked about several games of a match at once.
+	Stateless     bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -245,6 +258,41 @@ func (x *Hello) GetClient() string {
 		return x.Client
 	}
 	return ""
+}
+
+func (x *Hello) GetConcurrency() int32 {
+	if x != nil {
+		return x.Concurrency
+	}
+	return 0
+}
+
+func (x *Hello) GetBatchSize() int32 {
+	if x != nil {
+		return x.BatchSize
+	}
+	return 0
+}
+
+func (x *Hello) GetWantsText() bool {
+	if x != nil {
+		return x.WantsText
+	}
+	return false
+}
+
+func (x *Hello) GetWantsHistory() bool {
+	if x != nil {
+		return x.WantsHistory
+	}
+	return false
+}
+
+func (x *Hello) GetStateless() bool {
+	if x != nil {
+		return x.Stateless
+	}
+	return false
 }
 
 // What holds for every table on this stream.
@@ -512,10 +560,15 @@ type Turn struct {
 	Seats int32 `protobuf:"varint,11,opt,name=seats,proto3" json:"seats,omitempty"`
 	// Each seat's side. Seats on one side are partners. Empty if there are none.
 	Sides []int32 `protobuf:"varint,12,rep,packed,name=sides,proto3" json:"sides,omitempty"`
-	// All that this seat knows, in a game that is played in words and not piles.
+	// All that this seat knows, in words. It is there if Hello asked for it, and
+	// in a game that is played in words and not piles.
 	Text string `protobuf:"bytes,13,opt,name=text,proto3" json:"text,omitempty"`
 	// Seconds left in this seat's time bank, if there is one.
-	TimeLeft      *float64 `protobuf:"fixed64,14,opt,name=time_left,json=timeLeft,proto3,oneof" json:"time_left,omitempty"`
+	TimeLeft *float64 `protobuf:"fixed64,14,opt,name=time_left,json=timeLeft,proto3,oneof" json:"time_left,omitempty"`
+	// What happened in this game before `events`, if Hello asked for it.
+	History []*Event `protobuf:"bytes,15,rep,name=history,proto3" json:"history,omitempty"`
+	// If this turn is being asked again, why the last answer to it was illegal.
+	Refusal       string `protobuf:"bytes,16,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -646,6 +699,20 @@ func (x *Turn) GetTimeLeft() float64 {
 		return *x.TimeLeft
 	}
 	return 0
+}
+
+func (x *Turn) GetHistory() []*Event {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *Turn) GetRefusal() string {
+	if x != nil {
+		return x.Refusal
+	}
+	return ""
 }
 
 // How a game ended.
@@ -1165,7 +1232,10 @@ type Answer struct {
 	Amount *int32 `protobuf:"varint,4,opt,name=amount,proto3,oneof" json:"amount,omitempty"`
 	// For a bridge: its bot's own choice was illegal, and this stands in for it.
 	// That is counted, but is no fault.
-	Mended        bool `protobuf:"varint,5,opt,name=mended,proto3" json:"mended,omitempty"`
+	Mended bool `protobuf:"varint,5,opt,name=mended,proto3" json:"mended,omitempty"`
+	// Any text to keep with the move, such as the reasons for it. The first
+	// 16,000 characters are kept.
+	Note          string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1235,6 +1305,602 @@ func (x *Answer) GetMended() bool {
 	return false
 }
 
+func (x *Answer) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// Asks how well each of some moves turns out.
+type PlayOutRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The stream's welcome, which has the rules.
+	Welcome *Welcome `protobuf:"bytes,1,opt,name=welcome,proto3" json:"welcome,omitempty"`
+	// A turn with its history. Its seed decides the guesses.
+	Turn *Turn `protobuf:"bytes,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	// What to play out, and how.
+	Options       *PlayOutOptions `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayOutRequest) Reset() {
+	*x = PlayOutRequest{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayOutRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayOutRequest) ProtoMessage() {}
+
+func (x *PlayOutRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayOutRequest.ProtoReflect.Descriptor instead.
+func (*PlayOutRequest) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *PlayOutRequest) GetWelcome() *Welcome {
+	if x != nil {
+		return x.Welcome
+	}
+	return nil
+}
+
+func (x *PlayOutRequest) GetTurn() *Turn {
+	if x != nil {
+		return x.Turn
+	}
+	return nil
+}
+
+func (x *PlayOutRequest) GetOptions() *PlayOutOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+// How to play moves out. Every field may be left out.
+type PlayOutOptions struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many guesses at the hidden cards to try each move in. The default is 20.
+	Samples int32 `protobuf:"varint,1,opt,name=samples,proto3" json:"samples,omitempty"`
+	// Stop early after this long. The default is half of the time for a move.
+	Seconds float64 `protobuf:"fixed64,2,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// The moves to try, by their text. The default is every legal move, with
+	// three amounts for one that has a range.
+	Moves []string `protobuf:"bytes,3,rep,name=moves,proto3" json:"moves,omitempty"`
+	// In place of every legal move, try only those that the house finds
+	// promising. The first is then the one that the house would play.
+	Promising bool `protobuf:"varint,4,opt,name=promising,proto3" json:"promising,omitempty"`
+	// Play on at random. Otherwise every seat plays as the house's `planner`
+	// would, and guesses that explain the rivals' moves come more often.
+	Random bool `protobuf:"varint,5,opt,name=random,proto3" json:"random,omitempty"`
+	// Start from this position's id, in place of guesses from the turn.
+	Position      uint32 `protobuf:"varint,6,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayOutOptions) Reset() {
+	*x = PlayOutOptions{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayOutOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayOutOptions) ProtoMessage() {}
+
+func (x *PlayOutOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayOutOptions.ProtoReflect.Descriptor instead.
+func (*PlayOutOptions) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *PlayOutOptions) GetSamples() int32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *PlayOutOptions) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *PlayOutOptions) GetMoves() []string {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+func (x *PlayOutOptions) GetPromising() bool {
+	if x != nil {
+		return x.Promising
+	}
+	return false
+}
+
+func (x *PlayOutOptions) GetRandom() bool {
+	if x != nil {
+		return x.Random
+	}
+	return false
+}
+
+func (x *PlayOutOptions) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+// How the moves turned out.
+type PlayOutResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each move that was tried.
+	Outcomes      []*Outcome `protobuf:"bytes,1,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayOutResponse) Reset() {
+	*x = PlayOutResponse{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayOutResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayOutResponse) ProtoMessage() {}
+
+func (x *PlayOutResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayOutResponse.ProtoReflect.Descriptor instead.
+func (*PlayOutResponse) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *PlayOutResponse) GetOutcomes() []*Outcome {
+	if x != nil {
+		return x.Outcomes
+	}
+	return nil
+}
+
+// How one move turned out for the seat that played it.
+type Outcome struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The move's index in the turn's moves.
+	Move int32 `protobuf:"varint,1,opt,name=move,proto3" json:"move,omitempty"`
+	// Its amount, if it has a range.
+	Amount int32 `protobuf:"varint,2,opt,name=amount,proto3" json:"amount,omitempty"`
+	// Its text, with any amount.
+	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// The seat's mean score, or minus its mean place if the game has no scores.
+	// With partners, the rivals' is taken from it. More is better.
+	Mean float64 `protobuf:"fixed64,4,opt,name=mean,proto3" json:"mean,omitempty"`
+	// The standard error of how far `mean` is from that of the first outcome.
+	Error float64 `protobuf:"fixed64,5,opt,name=error,proto3" json:"error,omitempty"`
+	// How many times it was played out.
+	PlayOuts      int32 `protobuf:"varint,6,opt,name=play_outs,json=playOuts,proto3" json:"play_outs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Outcome) Reset() {
+	*x = Outcome{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Outcome) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Outcome) ProtoMessage() {}
+
+func (x *Outcome) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
+func (*Outcome) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Outcome) GetMove() int32 {
+	if x != nil {
+		return x.Move
+	}
+	return 0
+}
+
+func (x *Outcome) GetAmount() int32 {
+	if x != nil {
+		return x.Amount
+	}
+	return 0
+}
+
+func (x *Outcome) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Outcome) GetMean() float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return 0
+}
+
+func (x *Outcome) GetError() float64 {
+	if x != nil {
+		return x.Error
+	}
+	return 0
+}
+
+func (x *Outcome) GetPlayOuts() int32 {
+	if x != nil {
+		return x.PlayOuts
+	}
+	return 0
+}
+
+// Asks for one way in which the hidden cards could lie.
+type SampleRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The stream's welcome, which has the rules.
+	Welcome *Welcome `protobuf:"bytes,1,opt,name=welcome,proto3" json:"welcome,omitempty"`
+	// A turn with its history.
+	Turn *Turn `protobuf:"bytes,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	// The same turn and seed give the same guess.
+	Seed          uint32 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SampleRequest) Reset() {
+	*x = SampleRequest{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SampleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SampleRequest) ProtoMessage() {}
+
+func (x *SampleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SampleRequest.ProtoReflect.Descriptor instead.
+func (*SampleRequest) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *SampleRequest) GetWelcome() *Welcome {
+	if x != nil {
+		return x.Welcome
+	}
+	return nil
+}
+
+func (x *SampleRequest) GetTurn() *Turn {
+	if x != nil {
+		return x.Turn
+	}
+	return nil
+}
+
+func (x *SampleRequest) GetSeed() uint32 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+// One guess at the hidden cards.
+type SampleResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The game at the request's turn.
+	Position      *Position `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SampleResponse) Reset() {
+	*x = SampleResponse{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SampleResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SampleResponse) ProtoMessage() {}
+
+func (x *SampleResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SampleResponse.ProtoReflect.Descriptor instead.
+func (*SampleResponse) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *SampleResponse) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+// Asks for the position after some moves.
+type ApplyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id of the position to start from.
+	Position uint32 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	// The moves' texts, in order.
+	Moves         []string `protobuf:"bytes,2,rep,name=moves,proto3" json:"moves,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyRequest) Reset() {
+	*x = ApplyRequest{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyRequest) ProtoMessage() {}
+
+func (x *ApplyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyRequest.ProtoReflect.Descriptor instead.
+func (*ApplyRequest) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ApplyRequest) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *ApplyRequest) GetMoves() []string {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+// The position after some moves.
+type ApplyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It has a new id.
+	Position      *Position `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyResponse) Reset() {
+	*x = ApplyResponse{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyResponse) ProtoMessage() {}
+
+func (x *ApplyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyResponse.ProtoReflect.Descriptor instead.
+func (*ApplyResponse) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ApplyResponse) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+// A moment of a simulated game. The 50,000 that were last used are kept.
+type Position struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names it in later requests. Never 0.
+	Id uint32 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The view and the legal moves of the seat to move. Unset if the game is over.
+	Turn *Turn `protobuf:"bytes,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	// Each seat's hand, as it was guessed.
+	Hands []*Pile `protobuf:"bytes,3,rep,name=hands,proto3" json:"hands,omitempty"`
+	// Each seat's place, if the game is over.
+	Places []int32 `protobuf:"varint,4,rep,packed,name=places,proto3" json:"places,omitempty"`
+	// Each seat's score, if the game is over and has scores.
+	Scores        []float64 `protobuf:"fixed64,5,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Position) Reset() {
+	*x = Position{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Position) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Position) ProtoMessage() {}
+
+func (x *Position) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Position.ProtoReflect.Descriptor instead.
+func (*Position) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Position) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Position) GetTurn() *Turn {
+	if x != nil {
+		return x.Turn
+	}
+	return nil
+}
+
+func (x *Position) GetHands() []*Pile {
+	if x != nil {
+		return x.Hands
+	}
+	return nil
+}
+
+func (x *Position) GetPlaces() []int32 {
+	if x != nil {
+		return x.Places
+	}
+	return nil
+}
+
+func (x *Position) GetScores() []float64 {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
 var File_croupier_v1_referee_proto protoreflect.FileDescriptor
 
 const file_croupier_v1_referee_proto_rawDesc = "" +
@@ -1247,9 +1913,16 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\fPlayResponse\x120\n" +
 	"\awelcome\x18\x01 \x01(\v2\x14.croupier.v1.WelcomeH\x00R\awelcome\x12*\n" +
 	"\x05batch\x18\x02 \x01(\v2\x12.croupier.v1.BatchH\x00R\x05batchB\x06\n" +
-	"\x04body\"\x1f\n" +
+	"\x04body\"\xc2\x01\n" +
 	"\x05Hello\x12\x16\n" +
-	"\x06client\x18\x01 \x01(\tR\x06client\"\xe6\x02\n" +
+	"\x06client\x18\x01 \x01(\tR\x06client\x12 \n" +
+	"\vconcurrency\x18\x02 \x01(\x05R\vconcurrency\x12\x1d\n" +
+	"\n" +
+	"batch_size\x18\x03 \x01(\x05R\tbatchSize\x12\x1d\n" +
+	"\n" +
+	"wants_text\x18\x04 \x01(\bR\twantsText\x12#\n" +
+	"\rwants_history\x18\x05 \x01(\bR\fwantsHistory\x12\x1c\n" +
+	"\tstateless\x18\x06 \x01(\bR\tstateless\"\xe6\x02\n" +
 	"\aWelcome\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\x05R\x05seats\x12\x14\n" +
@@ -1272,7 +1945,7 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05Batch\x12(\n" +
 	"\x04ends\x18\x01 \x03(\v2\x14.croupier.v1.GameEndR\x04ends\x12'\n" +
 	"\x05turns\x18\x02 \x03(\v2\x11.croupier.v1.TurnR\x05turns\x12\x12\n" +
-	"\x04mark\x18\x03 \x01(\tR\x04mark\"\xa0\x03\n" +
+	"\x04mark\x18\x03 \x01(\tR\x04mark\"\xe8\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\aR\x02id\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
@@ -1288,7 +1961,9 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05seats\x18\v \x01(\x05R\x05seats\x12\x14\n" +
 	"\x05sides\x18\f \x03(\x05R\x05sides\x12\x12\n" +
 	"\x04text\x18\r \x01(\tR\x04text\x12 \n" +
-	"\ttime_left\x18\x0e \x01(\x01H\x00R\btimeLeft\x88\x01\x01B\f\n" +
+	"\ttime_left\x18\x0e \x01(\x01H\x00R\btimeLeft\x88\x01\x01\x12,\n" +
+	"\ahistory\x18\x0f \x03(\v2\x12.croupier.v1.EventR\ahistory\x12\x18\n" +
+	"\arefusal\x18\x10 \x01(\tR\arefusalB\f\n" +
 	"\n" +
 	"_time_left\"\xbb\x01\n" +
 	"\aGameEnd\x12\x16\n" +
@@ -1324,17 +1999,59 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05least\x18\x01 \x01(\x05R\x05least\x12\x12\n" +
 	"\x04most\x18\x02 \x01(\x05R\x04most\"8\n" +
 	"\aAnswers\x12-\n" +
-	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\x98\x01\n" +
+	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\xac\x01\n" +
 	"\x06Answer\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\aR\x04turn\x12\x17\n" +
 	"\x04move\x18\x02 \x01(\rH\x00R\x04move\x88\x01\x01\x12\x18\n" +
 	"\aproblem\x18\x03 \x01(\tR\aproblem\x12\x1b\n" +
 	"\x06amount\x18\x04 \x01(\x05H\x01R\x06amount\x88\x01\x01\x12\x16\n" +
-	"\x06mended\x18\x05 \x01(\bR\x06mendedB\a\n" +
+	"\x06mended\x18\x05 \x01(\bR\x06mended\x12\x12\n" +
+	"\x04note\x18\x06 \x01(\tR\x04noteB\a\n" +
 	"\x05_moveB\t\n" +
-	"\a_amount2J\n" +
+	"\a_amount\"\x9e\x01\n" +
+	"\x0ePlayOutRequest\x12.\n" +
+	"\awelcome\x18\x01 \x01(\v2\x14.croupier.v1.WelcomeR\awelcome\x12%\n" +
+	"\x04turn\x18\x02 \x01(\v2\x11.croupier.v1.TurnR\x04turn\x125\n" +
+	"\aoptions\x18\x03 \x01(\v2\x1b.croupier.v1.PlayOutOptionsR\aoptions\"\xac\x01\n" +
+	"\x0ePlayOutOptions\x12\x18\n" +
+	"\asamples\x18\x01 \x01(\x05R\asamples\x12\x18\n" +
+	"\aseconds\x18\x02 \x01(\x01R\aseconds\x12\x14\n" +
+	"\x05moves\x18\x03 \x03(\tR\x05moves\x12\x1c\n" +
+	"\tpromising\x18\x04 \x01(\bR\tpromising\x12\x16\n" +
+	"\x06random\x18\x05 \x01(\bR\x06random\x12\x1a\n" +
+	"\bposition\x18\x06 \x01(\rR\bposition\"C\n" +
+	"\x0fPlayOutResponse\x120\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x14.croupier.v1.OutcomeR\boutcomes\"\x90\x01\n" +
+	"\aOutcome\x12\x12\n" +
+	"\x04move\x18\x01 \x01(\x05R\x04move\x12\x16\n" +
+	"\x06amount\x18\x02 \x01(\x05R\x06amount\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x12\n" +
+	"\x04mean\x18\x04 \x01(\x01R\x04mean\x12\x14\n" +
+	"\x05error\x18\x05 \x01(\x01R\x05error\x12\x1b\n" +
+	"\tplay_outs\x18\x06 \x01(\x05R\bplayOuts\"z\n" +
+	"\rSampleRequest\x12.\n" +
+	"\awelcome\x18\x01 \x01(\v2\x14.croupier.v1.WelcomeR\awelcome\x12%\n" +
+	"\x04turn\x18\x02 \x01(\v2\x11.croupier.v1.TurnR\x04turn\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\rR\x04seed\"C\n" +
+	"\x0eSampleResponse\x121\n" +
+	"\bposition\x18\x01 \x01(\v2\x15.croupier.v1.PositionR\bposition\"@\n" +
+	"\fApplyRequest\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\rR\bposition\x12\x14\n" +
+	"\x05moves\x18\x02 \x03(\tR\x05moves\"B\n" +
+	"\rApplyResponse\x121\n" +
+	"\bposition\x18\x01 \x01(\v2\x15.croupier.v1.PositionR\bposition\"\x9a\x01\n" +
+	"\bPosition\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12%\n" +
+	"\x04turn\x18\x02 \x01(\v2\x11.croupier.v1.TurnR\x04turn\x12'\n" +
+	"\x05hands\x18\x03 \x03(\v2\x11.croupier.v1.PileR\x05hands\x12\x16\n" +
+	"\x06places\x18\x04 \x03(\x05R\x06places\x12\x16\n" +
+	"\x06scores\x18\x05 \x03(\x01R\x06scores2J\n" +
 	"\aReferee\x12?\n" +
-	"\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x010\x01B\x1d\n" +
+	"\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x010\x012\xd4\x01\n" +
+	"\tSimulator\x12D\n" +
+	"\aPlayOut\x12\x1b.croupier.v1.PlayOutRequest\x1a\x1c.croupier.v1.PlayOutResponse\x12A\n" +
+	"\x06Sample\x12\x1a.croupier.v1.SampleRequest\x1a\x1b.croupier.v1.SampleResponse\x12>\n" +
+	"\x05Apply\x12\x19.croupier.v1.ApplyRequest\x1a\x1a.croupier.v1.ApplyResponseB\x1d\n" +
 	"\vcroupier.v1B\fRefereeProtoP\x01b\x06proto3"
 
 var (
@@ -1349,31 +2066,40 @@ func file_croupier_v1_referee_proto_rawDescGZIP() []byte {
 	return file_croupier_v1_referee_proto_rawDescData
 }
 
-var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_croupier_v1_referee_proto_goTypes = []any{
-	(*PlayRequest)(nil),  // 0: croupier.v1.PlayRequest
-	(*PlayResponse)(nil), // 1: croupier.v1.PlayResponse
-	(*Hello)(nil),        // 2: croupier.v1.Hello
-	(*Welcome)(nil),      // 3: croupier.v1.Welcome
-	(*Deck)(nil),         // 4: croupier.v1.Deck
-	(*Batch)(nil),        // 5: croupier.v1.Batch
-	(*Turn)(nil),         // 6: croupier.v1.Turn
-	(*GameEnd)(nil),      // 7: croupier.v1.GameEnd
-	(*Pile)(nil),         // 8: croupier.v1.Pile
-	(*Counter)(nil),      // 9: croupier.v1.Counter
-	(*Event)(nil),        // 10: croupier.v1.Event
-	(*Move)(nil),         // 11: croupier.v1.Move
-	(*Range)(nil),        // 12: croupier.v1.Range
-	(*Answers)(nil),      // 13: croupier.v1.Answers
-	(*Answer)(nil),       // 14: croupier.v1.Answer
-	nil,                  // 15: croupier.v1.Welcome.RulesEntry
+	(*PlayRequest)(nil),     // 0: croupier.v1.PlayRequest
+	(*PlayResponse)(nil),    // 1: croupier.v1.PlayResponse
+	(*Hello)(nil),           // 2: croupier.v1.Hello
+	(*Welcome)(nil),         // 3: croupier.v1.Welcome
+	(*Deck)(nil),            // 4: croupier.v1.Deck
+	(*Batch)(nil),           // 5: croupier.v1.Batch
+	(*Turn)(nil),            // 6: croupier.v1.Turn
+	(*GameEnd)(nil),         // 7: croupier.v1.GameEnd
+	(*Pile)(nil),            // 8: croupier.v1.Pile
+	(*Counter)(nil),         // 9: croupier.v1.Counter
+	(*Event)(nil),           // 10: croupier.v1.Event
+	(*Move)(nil),            // 11: croupier.v1.Move
+	(*Range)(nil),           // 12: croupier.v1.Range
+	(*Answers)(nil),         // 13: croupier.v1.Answers
+	(*Answer)(nil),          // 14: croupier.v1.Answer
+	(*PlayOutRequest)(nil),  // 15: croupier.v1.PlayOutRequest
+	(*PlayOutOptions)(nil),  // 16: croupier.v1.PlayOutOptions
+	(*PlayOutResponse)(nil), // 17: croupier.v1.PlayOutResponse
+	(*Outcome)(nil),         // 18: croupier.v1.Outcome
+	(*SampleRequest)(nil),   // 19: croupier.v1.SampleRequest
+	(*SampleResponse)(nil),  // 20: croupier.v1.SampleResponse
+	(*ApplyRequest)(nil),    // 21: croupier.v1.ApplyRequest
+	(*ApplyResponse)(nil),   // 22: croupier.v1.ApplyResponse
+	(*Position)(nil),        // 23: croupier.v1.Position
+	nil,                     // 24: croupier.v1.Welcome.RulesEntry
 }
 var file_croupier_v1_referee_proto_depIdxs = []int32{
 	2,  // 0: croupier.v1.PlayRequest.hello:type_name -> croupier.v1.Hello
 	13, // 1: croupier.v1.PlayRequest.answers:type_name -> croupier.v1.Answers
 	3,  // 2: croupier.v1.PlayResponse.welcome:type_name -> croupier.v1.Welcome
 	5,  // 3: croupier.v1.PlayResponse.batch:type_name -> croupier.v1.Batch
-	15, // 4: croupier.v1.Welcome.rules:type_name -> croupier.v1.Welcome.RulesEntry
+	24, // 4: croupier.v1.Welcome.rules:type_name -> croupier.v1.Welcome.RulesEntry
 	4,  // 5: croupier.v1.Welcome.deck:type_name -> croupier.v1.Deck
 	7,  // 6: croupier.v1.Batch.ends:type_name -> croupier.v1.GameEnd
 	6,  // 7: croupier.v1.Batch.turns:type_name -> croupier.v1.Turn
@@ -1381,16 +2107,33 @@ var file_croupier_v1_referee_proto_depIdxs = []int32{
 	8,  // 9: croupier.v1.Turn.piles:type_name -> croupier.v1.Pile
 	9,  // 10: croupier.v1.Turn.counters:type_name -> croupier.v1.Counter
 	11, // 11: croupier.v1.Turn.moves:type_name -> croupier.v1.Move
-	10, // 12: croupier.v1.GameEnd.events:type_name -> croupier.v1.Event
-	12, // 13: croupier.v1.Move.range:type_name -> croupier.v1.Range
-	14, // 14: croupier.v1.Answers.answers:type_name -> croupier.v1.Answer
-	0,  // 15: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
-	1,  // 16: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
-	16, // [16:17] is the sub-list for method output_type
-	15, // [15:16] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	10, // 12: croupier.v1.Turn.history:type_name -> croupier.v1.Event
+	10, // 13: croupier.v1.GameEnd.events:type_name -> croupier.v1.Event
+	12, // 14: croupier.v1.Move.range:type_name -> croupier.v1.Range
+	14, // 15: croupier.v1.Answers.answers:type_name -> croupier.v1.Answer
+	3,  // 16: croupier.v1.PlayOutRequest.welcome:type_name -> croupier.v1.Welcome
+	6,  // 17: croupier.v1.PlayOutRequest.turn:type_name -> croupier.v1.Turn
+	16, // 18: croupier.v1.PlayOutRequest.options:type_name -> croupier.v1.PlayOutOptions
+	18, // 19: croupier.v1.PlayOutResponse.outcomes:type_name -> croupier.v1.Outcome
+	3,  // 20: croupier.v1.SampleRequest.welcome:type_name -> croupier.v1.Welcome
+	6,  // 21: croupier.v1.SampleRequest.turn:type_name -> croupier.v1.Turn
+	23, // 22: croupier.v1.SampleResponse.position:type_name -> croupier.v1.Position
+	23, // 23: croupier.v1.ApplyResponse.position:type_name -> croupier.v1.Position
+	6,  // 24: croupier.v1.Position.turn:type_name -> croupier.v1.Turn
+	8,  // 25: croupier.v1.Position.hands:type_name -> croupier.v1.Pile
+	0,  // 26: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
+	15, // 27: croupier.v1.Simulator.PlayOut:input_type -> croupier.v1.PlayOutRequest
+	19, // 28: croupier.v1.Simulator.Sample:input_type -> croupier.v1.SampleRequest
+	21, // 29: croupier.v1.Simulator.Apply:input_type -> croupier.v1.ApplyRequest
+	1,  // 30: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
+	17, // 31: croupier.v1.Simulator.PlayOut:output_type -> croupier.v1.PlayOutResponse
+	20, // 32: croupier.v1.Simulator.Sample:output_type -> croupier.v1.SampleResponse
+	22, // 33: croupier.v1.Simulator.Apply:output_type -> croupier.v1.ApplyResponse
+	30, // [30:34] is the sub-list for method output_type
+	26, // [26:30] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_croupier_v1_referee_proto_init() }
@@ -1414,9 +2157,9 @@ func file_croupier_v1_referee_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_croupier_v1_referee_proto_rawDesc), len(file_croupier_v1_referee_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   25,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_croupier_v1_referee_proto_goTypes,
 		DependencyIndexes: file_croupier_v1_referee_proto_depIdxs,

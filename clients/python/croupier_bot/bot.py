@@ -1,20 +1,27 @@
 """Runs a bot: a function from a turn to a move, or a class with one object for each table."""
 
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.answers import Choice, find_answer
-from croupier_bot.stream import connect, mark
+from croupier_bot import playing
+from croupier_bot.answers import Choice
+from croupier_bot.simulator import Simulator
+from croupier_bot.stream import connect
 from croupier_bot.turn import Turn
+
+MAX_CONCURRENCY = 1024
+MAX_BATCH = 4096
 
 
 class Bot(ABC):
     """A bot with memory. One object is made for each table, and lasts for one match."""
 
     @abstractmethod
-    def choose(self, turn: Turn) -> Choice:
-        """Pick one of `turn.moves`."""
+    def choose(self, turn: Turn) -> Choice | Awaitable[Choice]:
+        """Pick one of `turn.moves`. It may be an `async def`."""
 
     def game_over(self, end: pb.GameEnd) -> None:  # noqa: B027
         """Hear how a game ended. This runs on the clock, so keep it quick."""
@@ -28,7 +35,7 @@ class _Tables(dict[str, Bot]):
         bot = self[table] = self._make()
         return bot
 
-    def choose(self, turn: Turn) -> Choice:
+    def choose(self, turn: Turn) -> Any:
         return self[turn.table].choose(turn)
 
     def game_over(self, end: pb.GameEnd) -> None:
@@ -38,41 +45,58 @@ class _Tables(dict[str, Bot]):
             del self[end.table]
 
 
-def run(bot: Callable[[Turn], Choice] | type[Bot]) -> None:
-    """Play until the referee goes away."""
+def run(
+    bot: Callable[[Turn], Choice | Awaitable[Choice]] | type[Bot] | None = None,
+    *,
+    concurrency: int = 1,
+    batch: Callable[[list[Turn]], Sequence[Choice]] | None = None,
+    batch_size: int = 256,
+    text: bool = False,
+    stateless: bool = False,
+) -> None:
+    """Play until the referee goes away.
+
+    A bot that waits, as on a network, can work on `concurrency` turns at once. An `async def` then
+    runs in asyncio tasks, and a plain function on threads.
+
+    In place of `bot`, `batch` is a function that is given up to `batch_size` turns, and returns a
+    choice for each.
+
+    With `text`, each turn has its `text`. `stateless` promises that the bot keeps nothing between
+    turns, which makes long matches faster.
+    """
+    if (bot is None) == (batch is None) or (batch and concurrency != 1):
+        raise TypeError("give run either a bot and perhaps its `concurrency`, or else `batch`")
     if not callable(bot) and hasattr(bot, "choose"):
         raise TypeError("pass the class, not an object: run makes one object for each table")
-    tables: _Tables | None = None
+    if not (1 <= concurrency <= MAX_CONCURRENCY and 1 <= batch_size <= MAX_BATCH):
+        raise ValueError(
+            f"`concurrency` can be 1 to {MAX_CONCURRENCY:,}, and `batch_size` 1 to {MAX_BATCH:,}"
+        )
+    hello = pb.Hello(
+        client="python",
+        concurrency=concurrency,
+        batch_size=batch_size if batch else 0,
+        wants_text=text,
+        wants_history=Simulator.is_started,
+        stateless=stateless,
+    )
+    choose: Any = bot
+    game_over: playing.GameOver = _ignore
     if isinstance(bot, type):
         tables = _Tables(bot)
-        choose: Callable[[Turn], Choice] = tables.choose
-    else:
-        choose = bot
-    with connect("python") as stream:
-        for batch in stream.batches():
-            written = batch.mark.encode()
-            for end in batch.ends:
-                mark(written)
-                if tables is not None:
-                    tables.game_over(end)
-            for message in batch.turns:
-                if written:
-                    mark(written)
-                turn = Turn(message, stream.welcome)
-                choice = choose(turn)
-                if type(choice) is int and 0 <= choice < len(turn.moves):
-                    stream.answer(message.id, choice)
-                elif answer := find_answer(choice, turn.moves):
-                    stream.answer(message.id, *answer)
-                else:
-                    problem = f"it returned {_shown(choice)!r:.200}, which is not a legal move"
-                    if choice is None:
-                        problem += ". Is a `return` missing?"
-                    stream.give_up(message.id, problem)
-            mark(written)
+        choose, game_over = tables.choose, tables.game_over
+    is_async = inspect.iscoroutinefunction(getattr(bot, "choose", bot))
+    with connect(hello, on_threads=is_async or concurrency > 1) as stream:
+        if batch:
+            playing.together(stream, batch)
+        elif is_async:
+            playing.as_tasks(stream, choose, game_over)
+        elif concurrency > 1:
+            playing.on_threads(stream, choose, game_over)
+        else:
+            playing.in_order(stream, choose, game_over)
 
 
-def _shown(choice: object) -> object:
-    if isinstance(choice, tuple):
-        return tuple(map(_shown, choice))
-    return choice.text if isinstance(choice, pb.Move) else choice
+def _ignore(_end: pb.GameEnd) -> None:
+    """A function has no use for a game's end."""

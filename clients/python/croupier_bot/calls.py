@@ -2,7 +2,8 @@
 
 grpcio's public interface passes each message through two more threads, which costs more than a move
 does. `Direct` uses the call beneath it, on the bot's own thread. That is not public, though it is
-the same from grpcio 1.49 to 1.86, so `Threaded` stands by for a grpcio without it.
+the same from grpcio 1.49 to 1.86, so `Threaded` stands by for a grpcio without it. It also
+serves a bot that answers from several threads.
 """
 
 import os
@@ -18,6 +19,8 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 import grpc
 
 from croupier.v1 import PLAY
+
+__all__ = ["Call", "grpc", "open_call", "open_channel"]
 
 _Metadata: TypeAlias = tuple[tuple[str, str], ...]
 
@@ -101,8 +104,10 @@ class Direct:
 Call: TypeAlias = Direct | Threaded
 
 
-def open_call(channel: grpc.Channel, token: str) -> Call:
+def open_call(channel: grpc.Channel, token: str, on_threads: bool = False) -> Call:
     metadata = (("authorization", f"Bearer {token}"),)
+    if on_threads:
+        return Threaded(channel, metadata)
     try:
         return Direct(channel, metadata)
     except (AttributeError, ImportError, TypeError):

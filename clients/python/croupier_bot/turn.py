@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.answers import Choice, find_answer
 from croupier_bot.cards import DECK
 
 
 class Turn:
     """Everything a seat knows, and its legal moves."""
 
-    __slots__ = ("message", "moves", "welcome")
+    __slots__ = ("message", "moves", "noted", "welcome")
 
     def __init__(self, message: pb.Turn, welcome: pb.Welcome) -> None:
         self.message = message
@@ -18,6 +19,8 @@ class Turn:
         """The rule options and time limits."""
         self.moves: Sequence[pb.Move] = message.moves
         """The legal moves, the most passive first."""
+        self.noted = ""
+        """What `note` has been given."""
 
     @property
     def game(self) -> str:
@@ -97,8 +100,22 @@ class Turn:
 
     @property
     def text(self) -> str:
-        """All that you know, in a game that is played in words and has no piles."""
+        """All that you know, in words, if `run` was given `text=True` or the game has no piles."""
         return self.message.text
+
+    @property
+    def refusal(self) -> str:
+        """If this turn is being asked again, why your last answer was illegal."""
+        return self.message.refusal
+
+    def find(self, choice: Choice) -> pb.Move | None:
+        """Return the legal move with this text, or that any other choice means, or else None."""
+        found = find_answer(choice, self.moves)
+        return self.moves[found[0]] if found else None
+
+    def note(self, text: object) -> None:
+        """Keep some text with the move that you choose, such as the reasons for it."""
+        self.noted = str(text)
 
     def cards(self, name: str, owner: int | None = None) -> list[str]:
         """Return the visible cards of the first pile with this name, and this owner if one is
@@ -119,3 +136,26 @@ class Turn:
     def __repr__(self) -> str:
         moves = [move.text for move in self.moves]
         return f"Turn(seat={self.seat}, hand={self.hand}, pile={self.pile}, moves={moves})"
+
+
+def new_turn(hand: str, pile: str, *moves: str) -> Turn:
+    """Build a turn for a unit test, for seat 0 of two.
+
+    Spaces separate the cards. Write a move that has a range as `raise 200..1000`.
+    """
+    held, top = hand.split(), pile.split()
+    piles = [
+        pb.Pile(name="hand", owner=0, size=len(held), cards=held),
+        pb.Pile(name="hand", owner=1, size=len(held)),
+        pb.Pile(name="pile", owner=-1, size=len(top), cards=top),
+    ]
+    return Turn(pb.Turn(seats=2, number=1, piles=piles, moves=map(_new_move, moves)), pb.Welcome())
+
+
+def _new_move(text: str) -> pb.Move:
+    words, span = text.split(), None
+    if ".." in words[-1]:
+        least, most = map(int, words.pop().split(".."))
+        span = pb.Range(least=least, most=most)
+    cards, kind = [word for word in words if word in DECK], "play" if words[0] in DECK else words[0]
+    return pb.Move(text=" ".join(words), cards=cards, kind=kind, range=span)

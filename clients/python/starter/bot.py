@@ -3,10 +3,7 @@ from croupier_bot import Choice, Turn, run
 
 def choose(turn: Turn) -> Choice:
     """Pick one of `turn.moves`. They are all legal, and come weakest first."""
-    last = turn.moves[-1]
-    if last.HasField("range") and len({card[0] for card in turn.hand}) == 1:
-        return last, min(2 * last.range.least, last.range.most)  # In poker, raise with a pair.
-    plays = [move for move in turn.moves if move.text not in ("pass", "fold")]
+    plays = [move for move in turn.moves if move.text != "pass"]
     if not plays:
         return turn.moves[0]
     if turn.pile:

@@ -1,16 +1,12 @@
-//! A card-playing bot for Croupier.
+//! A bot that plays Thirteen.
 
-use croupier::{Move, Range, Turn};
+use croupier::Turn;
 use std::cmp::Reverse;
 
-/// The index of one of `turn.moves`. They are all legal, and come weakest first.
+/// Returns the index of one of `turn.moves`. They are all legal, and come weakest first.
 fn choose(turn: &Turn) -> usize {
     let moves = &turn.moves;
-    let pair = matches!(turn.hand(), [one, other] if one[..1] == other[..1]);
-    if pair && moves[moves.len() - 1].range.is_some() {
-        return moves.len() - 1; // In poker, raise with a pair.
-    }
-    if moves[0].text == "pass" || moves[0].text == "fold" {
+    if moves[0].text == "pass" {
         return 1.min(moves.len() - 1); // Beat the pile as cheaply as possible, or else pass.
     }
     // Lead as many cards as possible.
@@ -19,11 +15,9 @@ fn choose(turn: &Turn) -> usize {
         .unwrap_or(0)
 }
 
-/// Asked when the chosen move has a range, as a raise does.
-fn amount(_turn: &Turn, _chosen: &Move, range: Range) -> i32 {
-    range.most.min(2 * range.least)
+fn main() {
+    croupier::run(choose);
 }
 
-fn main() {
-    croupier::run_with_amounts(choose, amount);
-}
+#[cfg(test)]
+mod tests;

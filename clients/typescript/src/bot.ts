@@ -1,17 +1,15 @@
-import { type Choice, hand, run, type Turn } from "./croupier.js";
+/** A bot that plays Thirteen. */
 
-/** One of `turn.moves`, or its index. They are all legal, and come weakest first. */
-function choose(turn: Turn): Choice {
-  const { moves } = turn;
-  const last = moves[moves.length - 1];
-  if (last.range && new Set(hand(turn).map((card) => card[0])).size === 1) {
-    return [last, Math.min(2 * last.range.least, last.range.most)]; // In poker, raise with a pair.
-  }
-  if (moves[0].text === "pass" || moves[0].text === "fold") {
+import { type Choice, run, type Turn } from "./croupier.js";
+
+/** Returns one of `turn.moves`, or its index. They are all legal, and come weakest first. */
+export function choose({ moves }: Turn): Choice {
+  if (moves[0].text === "pass") {
     return Math.min(1, moves.length - 1); // Beat the pile as cheaply as possible, or else pass.
   }
   const sizes = moves.map((move) => move.cards.length);
   return sizes.indexOf(Math.max(...sizes)); // Lead as many cards as possible.
 }
 
-await run(choose);
+// `npm test` imports this file without playing.
+if (!process.env.NODE_TEST_CONTEXT) await run(choose);

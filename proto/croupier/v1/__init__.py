@@ -2,3 +2,4 @@
 
 SERVICE = "croupier.v1.Referee"
 PLAY = f"/{SERVICE}/Play"
+SIMULATOR = "croupier.v1.Simulator"

@@ -4,7 +4,7 @@ isort:skip_file
 The protocol between a card-playing bot and the referee.
 
 A card is two characters: a rank from "23456789TJQKA" and a suit from "scdh",
-unless the game has cards of its own.
+unless the game has cards with names of its own.
 Seats count from 0, clockwise. -1 in place of a seat means nobody.
 """
 
@@ -25,7 +25,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class PlayRequest(_message.Message):
-    """From the bot to the referee. At most 64 KiB."""
+    """From the bot to the referee. At most 256 KiB."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -94,16 +94,42 @@ class Hello(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CLIENT_FIELD_NUMBER: _builtins.int
+    CONCURRENCY_FIELD_NUMBER: _builtins.int
+    BATCH_SIZE_FIELD_NUMBER: _builtins.int
+    WANTS_TEXT_FIELD_NUMBER: _builtins.int
+    WANTS_HISTORY_FIELD_NUMBER: _builtins.int
+    STATELESS_FIELD_NUMBER: _builtins.int
     client: _builtins.str
     """The client library, such as "python". For people only."""
+    concurrency: _builtins.int
+    """How many turns the bot works on at once, over all of its processes. Above
+    1, turns come while others are open, and each has a clock of its own.
+    """
+    batch_size: _builtins.int
+    """The most turns that the bot wants in a batch, if it answers a whole batch
+    together. It then has the time of one move for all of them.
+    """
+    wants_text: _builtins.bool
+    """Whether each turn should have its `text`, in every game."""
+    wants_history: _builtins.bool
+    """Whether each turn should have its `history`."""
+    stateless: _builtins.bool
+    """Whether the bot keeps nothing from one turn to the next. It is then sent no
+    game's end, and may be asked about several games of a match at once.
+    """
     def __init__(
         self,
         *,
         client: _builtins.str = ...,
+        concurrency: _builtins.int = ...,
+        batch_size: _builtins.int = ...,
+        wants_text: _builtins.bool = ...,
+        wants_history: _builtins.bool = ...,
+        stateless: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["client", b"client"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_size", b"batch_size", "client", b"client", "concurrency", b"concurrency", "stateless", b"stateless", "wants_history", b"wants_history", "wants_text", b"wants_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -271,6 +297,8 @@ class Turn(_message.Message):
     SIDES_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     TIME_LEFT_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Names this turn in its Answer. Never 0."""
     table: _builtins.str
@@ -286,9 +314,13 @@ class Turn(_message.Message):
     seats: _builtins.int
     """The number of seats, as in Welcome."""
     text: _builtins.str
-    """All that this seat knows, in a game that is played in words and not piles."""
+    """All that this seat knows, in words. It is there if Hello asked for it, and
+    in a game that is played in words and not piles.
+    """
     time_left: _builtins.float
     """Seconds left in this seat's time bank, if there is one."""
+    refusal: _builtins.str
+    """If this turn is being asked again, why the last answer to it was illegal."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """What happened in this game since this process last heard of it."""
@@ -309,6 +341,10 @@ class Turn(_message.Message):
     def sides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Each seat's side. Seats on one side are partners. Empty if there are none."""
 
+    @_builtins.property
+    def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
+        """What happened in this game before `events`, if Hello asked for it."""
+
     def __init__(
         self,
         *,
@@ -326,10 +362,12 @@ class Turn(_message.Message):
         sides: _abc.Iterable[_builtins.int] | None = ...,
         text: _builtins.str = ...,
         time_left: _builtins.float | None = ...,
+        history: _abc.Iterable[Global___Event] | None = ...,
+        refusal: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "time_left", b"time_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "counters", b"counters", "events", b"events", "game", b"game", "id", b"id", "moves", b"moves", "number", b"number", "piles", b"piles", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sides", b"sides", "table", b"table", "text", b"text", "time_left", b"time_left"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "counters", b"counters", "events", b"events", "game", b"game", "history", b"history", "id", b"id", "moves", b"moves", "number", b"number", "piles", b"piles", "refusal", b"refusal", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sides", b"sides", "table", b"table", "text", b"text", "time_left", b"time_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__time_left: _TypeAlias = _typing.Literal["time_left"]  # noqa: Y015
     _WhichOneofArgType__time_left: _TypeAlias = _typing.Literal["_time_left", b"_time_left"]  # noqa: Y015
@@ -600,6 +638,7 @@ class Answer(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     MENDED_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The id of the turn."""
     move: _builtins.int
@@ -614,6 +653,10 @@ class Answer(_message.Message):
     """For a bridge: its bot's own choice was illegal, and this stands in for it.
     That is counted, but is no fault.
     """
+    note: _builtins.str
+    """Any text to keep with the move, such as the reasons for it. The first
+    16,000 characters are kept.
+    """
     def __init__(
         self,
         *,
@@ -622,10 +665,11 @@ class Answer(_message.Message):
         problem: _builtins.str = ...,
         amount: _builtins.int | None = ...,
         mended: _builtins.bool = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "mended", b"mended", "move", b"move", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "mended", b"mended", "move", b"move", "note", b"note", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
@@ -637,3 +681,313 @@ class Answer(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move) -> _WhichOneofReturnType__move | None: ...
 
 Global___Answer: _TypeAlias = Answer  # noqa: Y015
+
+@_typing.final
+class PlayOutRequest(_message.Message):
+    """Asks how well each of some moves turns out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WELCOME_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def welcome(self) -> Global___Welcome:
+        """The stream's welcome, which has the rules."""
+
+    @_builtins.property
+    def turn(self) -> Global___Turn:
+        """A turn with its history. Its seed decides the guesses."""
+
+    @_builtins.property
+    def options(self) -> Global___PlayOutOptions:
+        """What to play out, and how."""
+
+    def __init__(
+        self,
+        *,
+        welcome: Global___Welcome | None = ...,
+        turn: Global___Turn | None = ...,
+        options: Global___PlayOutOptions | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "turn", b"turn", "welcome", b"welcome"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "turn", b"turn", "welcome", b"welcome"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOutRequest: _TypeAlias = PlayOutRequest  # noqa: Y015
+
+@_typing.final
+class PlayOutOptions(_message.Message):
+    """How to play moves out. Every field may be left out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    PROMISING_FIELD_NUMBER: _builtins.int
+    RANDOM_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    samples: _builtins.int
+    """How many guesses at the hidden cards to try each move in. The default is 20."""
+    seconds: _builtins.float
+    """Stop early after this long. The default is half of the time for a move."""
+    promising: _builtins.bool
+    """In place of every legal move, try only those that the house finds
+    promising. The first is then the one that the house would play.
+    """
+    random: _builtins.bool
+    """Play on at random. Otherwise every seat plays as the house's `planner`
+    would, and guesses that explain the rivals' moves come more often.
+    """
+    position: _builtins.int
+    """Start from this position's id, in place of guesses from the turn."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The moves to try, by their text. The default is every legal move, with
+        three amounts for one that has a range.
+        """
+
+    def __init__(
+        self,
+        *,
+        samples: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+        moves: _abc.Iterable[_builtins.str] | None = ...,
+        promising: _builtins.bool = ...,
+        random: _builtins.bool = ...,
+        position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "position", b"position", "promising", b"promising", "random", b"random", "samples", b"samples", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOutOptions: _TypeAlias = PlayOutOptions  # noqa: Y015
+
+@_typing.final
+class PlayOutResponse(_message.Message):
+    """How the moves turned out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def outcomes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]:
+        """One for each move that was tried."""
+
+    def __init__(
+        self,
+        *,
+        outcomes: _abc.Iterable[Global___Outcome] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcomes", b"outcomes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOutResponse: _TypeAlias = PlayOutResponse  # noqa: Y015
+
+@_typing.final
+class Outcome(_message.Message):
+    """How one move turned out for the seat that played it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    MEAN_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    PLAY_OUTS_FIELD_NUMBER: _builtins.int
+    move: _builtins.int
+    """The move's index in the turn's moves."""
+    amount: _builtins.int
+    """Its amount, if it has a range."""
+    text: _builtins.str
+    """Its text, with any amount."""
+    mean: _builtins.float
+    """The seat's mean score, or minus its mean place if the game has no scores.
+    With partners, the rivals' is taken from it. More is better.
+    """
+    error: _builtins.float
+    """The standard error of how far `mean` is from that of the first outcome."""
+    play_outs: _builtins.int
+    """How many times it was played out."""
+    def __init__(
+        self,
+        *,
+        move: _builtins.int = ...,
+        amount: _builtins.int = ...,
+        text: _builtins.str = ...,
+        mean: _builtins.float = ...,
+        error: _builtins.float = ...,
+        play_outs: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "error", b"error", "mean", b"mean", "move", b"move", "play_outs", b"play_outs", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+@_typing.final
+class SampleRequest(_message.Message):
+    """Asks for one way in which the hidden cards could lie."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WELCOME_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    seed: _builtins.int
+    """The same turn and seed give the same guess."""
+    @_builtins.property
+    def welcome(self) -> Global___Welcome:
+        """The stream's welcome, which has the rules."""
+
+    @_builtins.property
+    def turn(self) -> Global___Turn:
+        """A turn with its history."""
+
+    def __init__(
+        self,
+        *,
+        welcome: Global___Welcome | None = ...,
+        turn: Global___Turn | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["turn", b"turn", "welcome", b"welcome"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seed", b"seed", "turn", b"turn", "welcome", b"welcome"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SampleRequest: _TypeAlias = SampleRequest  # noqa: Y015
+
+@_typing.final
+class SampleResponse(_message.Message):
+    """One guess at the hidden cards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def position(self) -> Global___Position:
+        """The game at the request's turn."""
+
+    def __init__(
+        self,
+        *,
+        position: Global___Position | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SampleResponse: _TypeAlias = SampleResponse  # noqa: Y015
+
+@_typing.final
+class ApplyRequest(_message.Message):
+    """Asks for the position after some moves."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """The id of the position to start from."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The moves' texts, in order."""
+
+    def __init__(
+        self,
+        *,
+        position: _builtins.int = ...,
+        moves: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyRequest: _TypeAlias = ApplyRequest  # noqa: Y015
+
+@_typing.final
+class ApplyResponse(_message.Message):
+    """The position after some moves."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def position(self) -> Global___Position:
+        """It has a new id."""
+
+    def __init__(
+        self,
+        *,
+        position: Global___Position | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyResponse: _TypeAlias = ApplyResponse  # noqa: Y015
+
+@_typing.final
+class Position(_message.Message):
+    """A moment of a simulated game. The 50,000 that were last used are kept."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    HANDS_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """Names it in later requests. Never 0."""
+    @_builtins.property
+    def turn(self) -> Global___Turn:
+        """The view and the legal moves of the seat to move. Unset if the game is over."""
+
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pile]:
+        """Each seat's hand, as it was guessed."""
+
+    @_builtins.property
+    def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each seat's place, if the game is over."""
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Each seat's score, if the game is over and has scores."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        turn: Global___Turn | None = ...,
+        hands: _abc.Iterable[Global___Pile] | None = ...,
+        places: _abc.Iterable[_builtins.int] | None = ...,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["turn", b"turn"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "id", b"id", "places", b"places", "scores", b"scores", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Position: _TypeAlias = Position  # noqa: Y015

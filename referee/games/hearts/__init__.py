@@ -7,6 +7,7 @@ from referee.cards import DECK, Card, Cards, Hands
 from referee.game import (
     HIDDEN,
     NOBODY,
+    Arrangement,
     Counter,
     Encoding,
     Event,
@@ -15,6 +16,7 @@ from referee.game import (
     Move,
     NumberOption,
     Option,
+    Position,
     RandomSource,
     Rules,
     Scoring,
@@ -25,6 +27,7 @@ from referee.game import (
 from referee.games import tricks
 from referee.games.hearts.lessons import Lessons
 from referee.games.sampling import deal_out, mixed
+from referee.games.trick_positions import arrange_tricks
 from referee.games.tricks import SEATS
 
 PASSED = 3
@@ -70,6 +73,29 @@ class Hearts(Game, Lessons):
             *(_PASSES[card] for cards in passed for card in cards),
             *tricks.plays(played),
         ]
+
+    def arrange(
+        self, rules: Rules, seats: int, position: Position, rng: RandomSource
+    ) -> Arrangement:
+        """A whole hand with no pile is to pass, if there is passing."""
+        if position.after:
+            raise ValueError("in Hearts the trick is the only earlier play that can be chosen")
+        if len(position.hand) == 13 and not position.pile and rules["passing"]:
+            rest = tuple(mixed((card for card in DECK if card not in position.hand), rng))
+            hands = (position.hand, rest[:13], rest[13:26], rest[26:])
+            return Arrangement(self.start(hands, rules, None), [])
+        if len(position.hand) < 13 and "2c" in (*position.hand, *position.pile):
+            raise ValueError("2c opens the first trick, so it is gone before any hand is short")
+
+        def start(hands: Hands) -> State:
+            return HeartsState(hands, rules, DIRECTIONS.index(0), (0,) * 4)
+
+        if not (found := arrange_tricks(position, rng, start, opener="2c")):
+            raise ValueError(
+                "no legal play leads to it. The first trick opens with 2c, a seat must follow suit "
+                "if it can, and hearts cannot be led until one has been played"
+            )
+        return Arrangement(start(found[0]), found[1], number=DIRECTIONS.index(0) + 1)
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         actions = [*DECK, *(move.text for move in _PASSES.values())]

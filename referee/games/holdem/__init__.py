@@ -5,6 +5,8 @@ from types import MappingProxyType
 
 from referee.cards import DECK, Cards, Hands
 from referee.game import (
+    NOBODY,
+    Arrangement,
     Counter,
     Encoding,
     Event,
@@ -14,6 +16,7 @@ from referee.game import (
     Move,
     NumberOption,
     Option,
+    Position,
     RandomSource,
     RangedMove,
     Rules,
@@ -22,11 +25,12 @@ from referee.game import (
     State,
     TextOption,
     View,
+    find,
 )
 from referee.games.holdem import histories
 from referee.games.holdem.lessons import Lessons, raise_by_share
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
-from referee.games.holdem.state import HoldemState, move_of
+from referee.games.holdem.state import BOARD, CALL, CHECK, HoldemState, move_of
 from referee.games.sampling import mixed
 
 _RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in": MOST_CHIPS}
@@ -104,6 +108,30 @@ class Holdem(Game, Lessons):
         )
         acts = (e for e in seen.events if e.kind in ("fold", "check", "call", "raise"))
         return state, [move_of(event.kind, event.value) for event in acts]
+
+    def arrange(
+        self, rules: Rules, seats: int, position: Position, rng: RandomSource
+    ) -> Arrangement:
+        """Everyone checks or calls until the board is out. The given moves follow."""
+        hand, board, bets = position
+        if len(hand) != 2 or len(board) not in BOARD:
+            raise ValueError("a hand has 2 cards, and the board, which is the pile, 0, 3, 4 or 5")
+        deck = mixed([card for card in DECK if card not in hand + board], rng)
+        *holes, rest = self.deal(tuple(deck), seats)
+        stock, stakes = (board + rest)[:5], stakes_of(rules, seats)
+        # Betting does not depend on the cards, so this finds the seat that is to get the hand.
+        trial, played = HoldemState((*holes, stock), stakes, 1), []
+        while trial.to_move != NOBODY and BOARD[trial.street] < len(board):
+            trial.play(move := CALL if CALL in trial.moves() else CHECK)
+            played.append(move.text)
+        for text in bets:
+            if trial.to_move == NOBODY or not (bet := find(trial.moves(), text)):
+                break  # The caller plays the same moves, and says what is wrong.
+            trial.play(bet)
+            if trial.to_move != NOBODY and BOARD[trial.street] > len(board):
+                raise ValueError(f"{text} ends the round of betting, so more of the board is dealt")
+        holes[trial.to_move] = hand
+        return Arrangement(HoldemState((*holes, stock), stakes, 1), [*played, *bets])
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         chips = dict.fromkeys(("pot", "stack", "bet"), 100.0 * int(rules["big_blind"]))

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from referee.cards import DECK, Cards, Hands
 from referee.game import (
     NOBODY,
+    Arrangement,
     Counter,
     Encoding,
     Event,
@@ -14,6 +15,7 @@ from referee.game import (
     Game,
     Move,
     NumberOption,
+    Position,
     RandomSource,
     Rules,
     Scoring,
@@ -22,7 +24,9 @@ from referee.game import (
     View,
 )
 from referee.games import tricks
+from referee.games.sampling import mixed
 from referee.games.spades.lessons import BAGS, Lessons
+from referee.games.trick_positions import arrange_tricks
 from referee.games.tricks import SEATS
 
 NIL = Move("bid 0", (), "nil")
@@ -64,6 +68,32 @@ class Spades(Game, Lessons):
         )
         bids = [[NIL, *BIDS][event.value] for event in seen.events if event.kind == "bid"]
         return state, bids + tricks.plays(e.cards[0] for e in seen.events if e.kind == "play")
+
+    def arrange(
+        self, rules: Rules, seats: int, position: Position, rng: RandomSource
+    ) -> Arrangement:
+        """A whole hand with no pile is to bid, after any given bids. In play, all have bid 3."""
+        hand, pile, bids = position
+        if len(hand) == 13 and not pile and len(bids) < 4:
+            rest = mixed((card for card in DECK if card not in hand), rng)
+            hands = [tricks.in_order(rest[start::3]) for start in range(3)]
+            hands.insert(len(bids), tricks.in_order(hand))
+            return Arrangement(self.start(tuple(hands), rules, None), bids)
+        if bids:
+            raise ValueError("up to three bids can come before a hand of 13 cards with no pile")
+
+        def start(hands: Hands) -> State:
+            state = self.start(hands, rules, None)
+            for _ in SEATS:
+                state.play(BIDS[2])
+            return state
+
+        if not (found := arrange_tricks(position, rng, start, trump="s")):
+            raise ValueError(
+                "no legal play leads to it. A seat must follow suit if it can, and spades cannot "
+                "be led until one has been played"
+            )
+        return Arrangement(self.start(found[0], rules, None), [BIDS[2].text] * 4 + found[1])
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         actions = [*DECK, *(move.text for move in (NIL, *BIDS))]

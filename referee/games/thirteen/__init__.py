@@ -5,12 +5,14 @@ from types import MappingProxyType
 
 from referee.cards import Cards, Hands
 from referee.game import (
+    Arrangement,
     Counter,
     Encoding,
     Event,
     Game,
     Move,
     Option,
+    Position,
     RandomSource,
     Rules,
     Seen,
@@ -20,7 +22,7 @@ from referee.game import (
 )
 from referee.games.thirteen.combinations import COMBINATION, ORDER, SHAPES, cards_of, mask_of
 from referee.games.thirteen.lessons import Lessons
-from referee.games.thirteen.sampling import imagine
+from referee.games.thirteen.sampling import arrange, imagine
 from referee.games.thirteen.state import CarryOver, ThirteenState
 
 # Seat 0 chops a 2 and wins the first game. In the second it is paid, and leads from a hand of runs.
@@ -65,6 +67,11 @@ class Thirteen(Game, Lessons):
         self, rules: Rules, seen: Seen, rng: RandomSource
     ) -> tuple[State, Sequence[Move]] | None:
         return imagine(rules, seen, rng)
+
+    def arrange(
+        self, rules: Rules, seats: int, position: Position, rng: RandomSource
+    ) -> Arrangement:
+        return arrange(rules, seats, position, rng)
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         actions = [

@@ -1,11 +1,12 @@
-"""A game of Thirteen that agrees with all that one seat has seen."""
+"""A game of Thirteen that agrees with all that one seat has seen, or with a chosen position."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from referee.cards import Card
-from referee.game import HIDDEN, Event, Move, RandomSource, Rules, Seen
+from referee.game import HIDDEN, Arrangement, Event, Move, Position, RandomSource, Rules, Seen
 from referee.games.sampling import deal_out, mixed
-from referee.games.thirteen.combinations import BIT, COMBINATION, ORDER, cards_of, mask_of
+from referee.games.thirteen.combinations import BIT, COMBINATION, NAMED, ORDER, cards_of, mask_of
 from referee.games.thirteen.state import PASS, CarryOver, ThirteenState
 from referee.games.thirteen.tribute import Debt
 
@@ -79,3 +80,23 @@ def _debts(exchanges: Sequence[Event]) -> list[Debt]:
             earlier = debts.pop().debtors if before and before.kind == "tribute" else ()
             debts.append(Debt(event.target, (*earlier, event.seat)))
     return debts
+
+
+def arrange(rules: Rules, seats: int, position: Position, rng: RandomSource) -> Arrangement:
+    """Deal short hands for a match's second game, in which any seat can lead anything.
+
+    The last seat leads the pile. Each rival then holds as many cards as the chosen hand, or as fit.
+    """
+    hand, pile = cards_of(mask_of(position.hand)), cards_of(mask_of(position.pile))
+    if position.after:
+        raise ValueError("in Thirteen the pile is the only earlier move that can be chosen")
+    if len(hand) > 13:
+        raise ValueError(f"a hand has at most 13 cards, and this one has {len(hand)}")
+    if pile and not NAMED[" ".join(pile)]:
+        raise ValueError(f"{' '.join(pile)} is not a single, a pair, a triple, a run or a chop")
+    left = iter(mixed((card for card in ORDER if card not in hand + pile), rng))
+    hands = [hand, *(tuple(islice(left, len(hand))) for _ in range(seats - 2))]
+    hands.append(pile + tuple(islice(left, min(len(hand), 13 - len(pile)))))
+    dealt = tuple(cards_of(mask_of(cards)) for cards in hands)
+    state = ThirteenState(dealt, rules, CarryOver(seats - 1 if pile else 0, ()))
+    return Arrangement(state, [" ".join(pile)] if pile else [], number=2)

@@ -1,4 +1,50 @@
-use croupier::{Bot, GameEnd, Move, Range, Turn, param};
+use croupier::cards::{ACE_HIGH, THIRTEEN, rank, strength, suit};
+use croupier::{Bot, GameEnd, Move, NOBODY, Options, PlayOutOptions, Range, Simulator, Turn};
+use croupier::{new_turn, param};
+use std::sync::LazyLock;
+
+static SIMULATOR: LazyLock<Simulator> = LazyLock::new(Simulator::start);
+
+fn helpers(turn: &Turn) -> String {
+    let card = &turn.hand()[0];
+    let cards = (turn.hand(), turn.pile(), turn.cards("taken", 1));
+    let counters = (turn.counter("bid", 1), turn.counter("pot", NOBODY));
+    let found = turn.find("2h").map_or(-1, |index| index as i32);
+    let table = (turn.hand_sizes(), turn.unseen(), turn.partners(), found);
+    let first = (
+        rank(card),
+        suit(card),
+        strength(card, THIRTEEN),
+        strength(card, ACE_HIGH),
+    );
+    let moves = turn
+        .moves
+        .iter()
+        .map(|m| (&m.text, &m.kind, &m.cards, m.range.map_or(0, |r| r.most)));
+    format!(
+        "{:?}",
+        (cards, counters, table, first, moves.collect::<Vec<_>>())
+    )
+}
+
+fn simulated(turn: &Turn) -> String {
+    let sample = SIMULATOR.sample(turn, 7);
+    let after = SIMULATOR.apply(&sample, &[&sample.turn.as_ref().unwrap().moves[0].text]);
+    let options = PlayOutOptions {
+        samples: 3,
+        ..Default::default()
+    };
+    let last = &SIMULATOR.play_out(turn, options)[1];
+    format!(
+        "{:?}",
+        (
+            &sample.hands[1].cards,
+            after.turn.unwrap().seat,
+            &last.text,
+            last.play_outs
+        )
+    )
+}
 
 struct Counter(usize);
 
@@ -12,6 +58,16 @@ impl Bot for Counter {
         }
         if turn.seed == 1 {
             std::thread::sleep(std::time::Duration::from_millis(300));
+        }
+        match turn.seed {
+            3 => turn.note(helpers(turn)),
+            4 => turn.note(helpers(&new_turn(
+                "Ts 2h",
+                "9d",
+                &["pass", "give Ts", "2h", "raise 2..9"],
+            ))),
+            5 => turn.note(simulated(turn)),
+            _ => {}
         }
         self.0 += 1 + turn.events.len() + turn.hand().len() + turn.pile().len();
         self.0 % turn.moves.len()
@@ -27,5 +83,11 @@ impl Bot for Counter {
 }
 
 fn main() {
-    croupier::run_bots(|_| Counter(0));
+    if param("search", false) {
+        LazyLock::force(&SIMULATOR);
+    }
+    match param("concurrency", 1) {
+        1 => croupier::run_bots(|_| Counter(0)),
+        many => Options::default().run_concurrently(many, |_| Counter(0)),
+    }
 }

@@ -19,7 +19,7 @@ from tournaments.records.narrating import EVERYONE
 from tournaments.records.replaying import Excerpt
 from tournaments.records.transcript import transcript
 from tournaments.store.reader import open_store
-from tournaments.tools.recorded_turns import turn_at
+from tournaments.tools.single_turns import turn_at
 
 pytestmark = pytest.mark.slow
 

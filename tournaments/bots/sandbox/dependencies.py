@@ -18,7 +18,7 @@ INSIDE = "/dependencies"
 _FETCH = {
     "go": ["go", "mod", "download", "-modcacherw"],
     "rust": ["cargo", "fetch", "--locked"],
-    "java": ["mvn", "--batch-mode", "--quiet", "package"],
+    "java": ["mvn", "--batch-mode", "--quiet", "-Dmaven.test.skip", "package"],
     "typescript": ["npm", "ci", "--ignore-scripts"],
 }
 FETCHED = tuple(_FETCH)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from referee.engine.match import Match, find, settled
+from referee.engine.match import Match, settled
 from referee.engine.records import Fixture, Record
 from referee.engine.scoreboard import Scoreboard
 from referee.errors import blaming
-from referee.game import NOBODY, Move, RangedMove, View
+from referee.game import NOBODY, Move, RangedMove, View, find
 from referee.protocol.feed import Feed
 from referee.service.referee import welcome
 from referee.teaching import teacher_of

@@ -40,7 +40,7 @@ class _Dealer:
         move, amount, mended = hand.reply(line[len(state) :], turn)
         if mended:
             self._warn(f"in {state} {mended}")
-        self._stream.answer(turn.id, move, amount, bool(mended))
+        self._stream.answer(pb.Answer(turn=turn.id, move=move, amount=amount, mended=bool(mended)))
 
     def run(self) -> None:
         for batch in self._stream.batches():
@@ -59,7 +59,7 @@ def main(command: Sequence[str]) -> None:
         sys.exit("usage: python -m croupier_bot.acpc COMMAND [ARGUMENT ...]")
     player = Player(command)
     try:
-        with connect("acpc") as stream:
+        with connect(pb.Hello(client="acpc")) as stream:
             if problem := objection(stream.welcome.game, stream.welcome.rules):
                 sys.exit(f"croupier: {problem}")
             _Dealer(player, stream).run()

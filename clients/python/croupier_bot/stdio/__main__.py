@@ -4,13 +4,12 @@ import sys
 from collections.abc import Sequence
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.answers import Answer
 from croupier_bot.stdio import lines
 from croupier_bot.stdio.child import Child
 from croupier_bot.stream import Stream, connect, mark
 
 
-def _ask(child: Child, turn: pb.Turn, move_time: float) -> Answer:
+def _ask(child: Child, turn: pb.Turn, move_time: float) -> pb.Answer:
     while (stray := child.stray_line()) is not None:
         if stray:
             raise ValueError(
@@ -38,9 +37,9 @@ def _relay(child: Child, stream: Stream) -> None:
         for turn in batch.turns:
             mark(written)
             try:
-                stream.answer(turn.id, *_ask(child, turn, stream.welcome.move_time))
+                stream.answer(_ask(child, turn, stream.welcome.move_time))
             except ValueError as problem:
-                stream.give_up(turn.id, str(problem))
+                stream.answer(pb.Answer(turn=turn.id, problem=str(problem)))
                 in_step = False
                 break
         mark(written)
@@ -52,7 +51,13 @@ def main(command: Sequence[str]) -> None:
     child = Child(command)
     try:
         child.wait_until_reading()
-        with connect("stdio") as stream:
+        with connect(
+            pb.Hello(
+                client="stdio",
+                wants_text="text" in child.wants,
+                wants_history="history" in child.wants,
+            )
+        ) as stream:
             _relay(child, stream)
     finally:
         child.stop()

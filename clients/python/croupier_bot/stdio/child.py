@@ -10,7 +10,8 @@ import time
 from collections.abc import Sequence
 from typing import NoReturn
 
-MAX_LINE = 64 * 1024
+MAX_LINE = 128 * 1024
+_WISHES = (b"ends", b"welcome", b"text", b"history")
 
 NOT_FLUSHED = (
     "croupier: the bot is waiting for its next line, but no answer has come out of it. "
@@ -123,7 +124,7 @@ class Child:
         """Say whether a whole line is waiting, after taking out any requests to hear more."""
         while b"\n" in self._buffer:
             words = self._buffer.partition(b"\n")[0].lower().split()
-            if words not in ([b"hear", b"ends"], [b"hear", b"welcome"]):
+            if len(words) != 2 or words[0] != b"hear" or words[1] not in _WISHES:
                 return True
             self.wants.add(words[1].decode())
             self._take_line()

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.answers import Answer, find_answer
+from croupier_bot.answers import find_answer
 
 _INDEX = re.compile(r'"?(-?[0-9]{1,9})"?')
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -57,6 +58,8 @@ def turn_line(turn: pb.Turn) -> str:
             "sides": turn.sides[:],
             "text": turn.text,
             **({"timeLeft": turn.time_left} if turn.HasField("time_left") else {}),
+            **({"history": _events(turn.history)} if turn.history else {}),
+            **({"refusal": turn.refusal} if turn.refusal else {}),
         }
     )
 
@@ -90,16 +93,27 @@ def welcome_line(welcome: pb.Welcome) -> str:
     return _encode({"welcome": fields})
 
 
-def read_answer(line: str, turn: pb.Turn) -> Answer:
-    """Return the move that a line names. Otherwise `ValueError` says what is wrong."""
+def read_answer(line: str, turn: pb.Turn) -> pb.Answer:
+    """Return the answer that a line gives. Otherwise `ValueError` says what is wrong."""
     if not line:
         raise ValueError("it printed an empty line in place of a move's index or text")
-    number = _INDEX.fullmatch(line)
-    if answer := find_answer(int(number[1]) if number else line, turn.moves):
-        return answer
+    choice, note = _choice_and_note(line)
+    number = _INDEX.fullmatch(choice)
+    if found := find_answer(int(number[1]) if number else choice, turn.moves):
+        return pb.Answer(turn=turn.id, move=found[0], amount=found[1], note=note)
     if number:
         raise ValueError(f"it answered {number[1]}, but the moves are 0 to {len(turn.moves) - 1}")
     raise ValueError(
         f"it printed {line[:80]!r} to stdout, which is not a legal move's index or text. "
         "stdout is for answers only: print debug text to stderr"
     )
+
+
+def _choice_and_note(line: str) -> tuple[str, str]:
+    """Take a line such as `{"move": "call", "note": "It is cheap."}` apart."""
+    if line.startswith("{"):
+        with suppress(ValueError, KeyError, RecursionError):
+            given = json.loads(line)
+            note = str(given.get("note", "")).encode(errors="replace").decode()
+            return str(given["move"]), note
+    return line, ""

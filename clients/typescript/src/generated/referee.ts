@@ -11,7 +11,7 @@ export const protobufPackage = "croupier.v1";
 
 export const protobufFileName = "croupier/v1/referee.proto";
 
-/** From the bot to the referee. At most 64 KiB. */
+/** From the bot to the referee. At most 256 KiB. */
 export interface PlayRequest {
   /** The first message, and only the first. */
   hello?:
@@ -35,6 +35,25 @@ export interface PlayResponse {
 export interface Hello {
   /** The client library, such as "python". For people only. */
   client: string;
+  /**
+   * How many turns the bot works on at once, over all of its processes. Above
+   * 1, turns come while others are open, and each has a clock of its own.
+   */
+  concurrency: number;
+  /**
+   * The most turns that the bot wants in a batch, if it answers a whole batch
+   * together. It then has the time of one move for all of them.
+   */
+  batchSize: number;
+  /** Whether each turn should have its `text`, in every game. */
+  wantsText: boolean;
+  /** Whether each turn should have its `history`. */
+  wantsHistory: boolean;
+  /**
+   * Whether the bot keeps nothing from one turn to the next. It is then sent no
+   * game's end, and may be asked about several games of a match at once.
+   */
+  stateless: boolean;
 }
 
 /** What holds for every table on this stream. */
@@ -113,10 +132,19 @@ export interface Turn {
   seats: number;
   /** Each seat's side. Seats on one side are partners. Empty if there are none. */
   sides: number[];
-  /** All that this seat knows, in a game that is played in words and not piles. */
+  /**
+   * All that this seat knows, in words. It is there if Hello asked for it, and
+   * in a game that is played in words and not piles.
+   */
   text: string;
   /** Seconds left in this seat's time bank, if there is one. */
-  timeLeft?: number | undefined;
+  timeLeft?:
+    | number
+    | undefined;
+  /** What happened in this game before `events`, if Hello asked for it. */
+  history: Event[];
+  /** If this turn is being asked again, why the last answer to it was illegal. */
+  refusal: string;
 }
 
 /** How a game ended. */
@@ -226,6 +254,125 @@ export interface Answer {
    * That is counted, but is no fault.
    */
   mended: boolean;
+  /**
+   * Any text to keep with the move, such as the reasons for it. The first
+   * 16,000 characters are kept.
+   */
+  note: string;
+}
+
+/** Asks how well each of some moves turns out. */
+export interface PlayOutRequest {
+  /** The stream's welcome, which has the rules. */
+  welcome:
+    | Welcome
+    | undefined;
+  /** A turn with its history. Its seed decides the guesses. */
+  turn:
+    | Turn
+    | undefined;
+  /** What to play out, and how. */
+  options: PlayOutOptions | undefined;
+}
+
+/** How to play moves out. Every field may be left out. */
+export interface PlayOutOptions {
+  /** How many guesses at the hidden cards to try each move in. The default is 20. */
+  samples: number;
+  /** Stop early after this long. The default is half of the time for a move. */
+  seconds: number;
+  /**
+   * The moves to try, by their text. The default is every legal move, with
+   * three amounts for one that has a range.
+   */
+  moves: string[];
+  /**
+   * In place of every legal move, try only those that the house finds
+   * promising. The first is then the one that the house would play.
+   */
+  promising: boolean;
+  /**
+   * Play on at random. Otherwise every seat plays as the house's `planner`
+   * would, and guesses that explain the rivals' moves come more often.
+   */
+  random: boolean;
+  /** Start from this position's id, in place of guesses from the turn. */
+  position: number;
+}
+
+/** How the moves turned out. */
+export interface PlayOutResponse {
+  /** One for each move that was tried. */
+  outcomes: Outcome[];
+}
+
+/** How one move turned out for the seat that played it. */
+export interface Outcome {
+  /** The move's index in the turn's moves. */
+  move: number;
+  /** Its amount, if it has a range. */
+  amount: number;
+  /** Its text, with any amount. */
+  text: string;
+  /**
+   * The seat's mean score, or minus its mean place if the game has no scores.
+   * With partners, the rivals' is taken from it. More is better.
+   */
+  mean: number;
+  /** The standard error of how far `mean` is from that of the first outcome. */
+  error: number;
+  /** How many times it was played out. */
+  playOuts: number;
+}
+
+/** Asks for one way in which the hidden cards could lie. */
+export interface SampleRequest {
+  /** The stream's welcome, which has the rules. */
+  welcome:
+    | Welcome
+    | undefined;
+  /** A turn with its history. */
+  turn:
+    | Turn
+    | undefined;
+  /** The same turn and seed give the same guess. */
+  seed: number;
+}
+
+/** One guess at the hidden cards. */
+export interface SampleResponse {
+  /** The game at the request's turn. */
+  position: Position | undefined;
+}
+
+/** Asks for the position after some moves. */
+export interface ApplyRequest {
+  /** The id of the position to start from. */
+  position: number;
+  /** The moves' texts, in order. */
+  moves: string[];
+}
+
+/** The position after some moves. */
+export interface ApplyResponse {
+  /** It has a new id. */
+  position: Position | undefined;
+}
+
+/** A moment of a simulated game. The 50,000 that were last used are kept. */
+export interface Position {
+  /** Names it in later requests. Never 0. */
+  id: number;
+  /** The view and the legal moves of the seat to move. Unset if the game is over. */
+  turn:
+    | Turn
+    | undefined;
+  /** Each seat's hand, as it was guessed. */
+  hands: Pile[];
+  /** Each seat's place, if the game is over. */
+  places: number[];
+  /** Each seat's score, if the game is over and has scores. */
+  scores: number[];
 }
 
 function createBasePlayRequest(): PlayRequest {
@@ -343,13 +490,28 @@ export const PlayResponse: MessageFns<PlayResponse> = {
 };
 
 function createBaseHello(): Hello {
-  return { client: "" };
+  return { client: "", concurrency: 0, batchSize: 0, wantsText: false, wantsHistory: false, stateless: false };
 }
 
 export const Hello: MessageFns<Hello> = {
   encode(message: Hello, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.client !== "") {
       writer.uint32(10).string(message.client);
+    }
+    if (message.concurrency !== 0) {
+      writer.uint32(16).int32(message.concurrency);
+    }
+    if (message.batchSize !== 0) {
+      writer.uint32(24).int32(message.batchSize);
+    }
+    if (message.wantsText !== false) {
+      writer.uint32(32).bool(message.wantsText);
+    }
+    if (message.wantsHistory !== false) {
+      writer.uint32(40).bool(message.wantsHistory);
+    }
+    if (message.stateless !== false) {
+      writer.uint32(48).bool(message.stateless);
     }
     return writer;
   },
@@ -373,6 +535,46 @@ export const Hello: MessageFns<Hello> = {
             }
 
             message.client = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.concurrency = reader.int32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.batchSize = reader.int32();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.wantsText = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.wantsHistory = reader.bool();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.stateless = reader.bool();
             continue;
           }
         }
@@ -734,6 +936,8 @@ function createBaseTurn(): Turn {
     sides: [],
     text: "",
     timeLeft: undefined,
+    history: [],
+    refusal: "",
   };
 }
 
@@ -784,6 +988,12 @@ export const Turn: MessageFns<Turn> = {
     }
     if (message.timeLeft !== undefined) {
       writer.uint32(113).double(message.timeLeft);
+    }
+    for (const v of message.history) {
+      Event.encode(v!, writer.uint32(122).fork()).join();
+    }
+    if (message.refusal !== "") {
+      writer.uint32(130).string(message.refusal);
     }
     return writer;
   },
@@ -921,6 +1131,22 @@ export const Turn: MessageFns<Turn> = {
             }
 
             message.timeLeft = reader.double();
+            continue;
+          }
+          case 15: {
+            if (tag !== 122) {
+              break;
+            }
+
+            message.history.push(Event.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 16: {
+            if (tag !== 130) {
+              break;
+            }
+
+            message.refusal = reader.string();
             continue;
           }
         }
@@ -1507,7 +1733,7 @@ export const Answers: MessageFns<Answers> = {
 };
 
 function createBaseAnswer(): Answer {
-  return { turn: 0, move: undefined, problem: "", amount: undefined, mended: false };
+  return { turn: 0, move: undefined, problem: "", amount: undefined, mended: false, note: "" };
 }
 
 export const Answer: MessageFns<Answer> = {
@@ -1526,6 +1752,9 @@ export const Answer: MessageFns<Answer> = {
     }
     if (message.mended !== false) {
       writer.uint32(40).bool(message.mended);
+    }
+    if (message.note !== "") {
+      writer.uint32(50).string(message.note);
     }
     return writer;
   },
@@ -1582,6 +1811,665 @@ export const Answer: MessageFns<Answer> = {
 
             message.mended = reader.bool();
             continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.note = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePlayOutRequest(): PlayOutRequest {
+  return { welcome: undefined, turn: undefined, options: undefined };
+}
+
+export const PlayOutRequest: MessageFns<PlayOutRequest> = {
+  encode(message: PlayOutRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.welcome !== undefined) {
+      Welcome.encode(message.welcome, writer.uint32(10).fork()).join();
+    }
+    if (message.turn !== undefined) {
+      Turn.encode(message.turn, writer.uint32(18).fork()).join();
+    }
+    if (message.options !== undefined) {
+      PlayOutOptions.encode(message.options, writer.uint32(26).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PlayOutRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePlayOutRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.welcome = Welcome.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.turn = Turn.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.options = PlayOutOptions.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePlayOutOptions(): PlayOutOptions {
+  return { samples: 0, seconds: 0, moves: [], promising: false, random: false, position: 0 };
+}
+
+export const PlayOutOptions: MessageFns<PlayOutOptions> = {
+  encode(message: PlayOutOptions, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.samples !== 0) {
+      writer.uint32(8).int32(message.samples);
+    }
+    if (message.seconds !== 0) {
+      writer.uint32(17).double(message.seconds);
+    }
+    for (const v of message.moves) {
+      writer.uint32(26).string(v!);
+    }
+    if (message.promising !== false) {
+      writer.uint32(32).bool(message.promising);
+    }
+    if (message.random !== false) {
+      writer.uint32(40).bool(message.random);
+    }
+    if (message.position !== 0) {
+      writer.uint32(48).uint32(message.position);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PlayOutOptions {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePlayOutOptions();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.samples = reader.int32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 17) {
+              break;
+            }
+
+            message.seconds = reader.double();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.moves.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.promising = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.random = reader.bool();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.position = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePlayOutResponse(): PlayOutResponse {
+  return { outcomes: [] };
+}
+
+export const PlayOutResponse: MessageFns<PlayOutResponse> = {
+  encode(message: PlayOutResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.outcomes) {
+      Outcome.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PlayOutResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePlayOutResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.outcomes.push(Outcome.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseOutcome(): Outcome {
+  return { move: 0, amount: 0, text: "", mean: 0, error: 0, playOuts: 0 };
+}
+
+export const Outcome: MessageFns<Outcome> = {
+  encode(message: Outcome, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.move !== 0) {
+      writer.uint32(8).int32(message.move);
+    }
+    if (message.amount !== 0) {
+      writer.uint32(16).int32(message.amount);
+    }
+    if (message.text !== "") {
+      writer.uint32(26).string(message.text);
+    }
+    if (message.mean !== 0) {
+      writer.uint32(33).double(message.mean);
+    }
+    if (message.error !== 0) {
+      writer.uint32(41).double(message.error);
+    }
+    if (message.playOuts !== 0) {
+      writer.uint32(48).int32(message.playOuts);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Outcome {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseOutcome();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.move = reader.int32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.amount = reader.int32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.text = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 33) {
+              break;
+            }
+
+            message.mean = reader.double();
+            continue;
+          }
+          case 5: {
+            if (tag !== 41) {
+              break;
+            }
+
+            message.error = reader.double();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.playOuts = reader.int32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSampleRequest(): SampleRequest {
+  return { welcome: undefined, turn: undefined, seed: 0 };
+}
+
+export const SampleRequest: MessageFns<SampleRequest> = {
+  encode(message: SampleRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.welcome !== undefined) {
+      Welcome.encode(message.welcome, writer.uint32(10).fork()).join();
+    }
+    if (message.turn !== undefined) {
+      Turn.encode(message.turn, writer.uint32(18).fork()).join();
+    }
+    if (message.seed !== 0) {
+      writer.uint32(24).uint32(message.seed);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SampleRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSampleRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.welcome = Welcome.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.turn = Turn.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.seed = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSampleResponse(): SampleResponse {
+  return { position: undefined };
+}
+
+export const SampleResponse: MessageFns<SampleResponse> = {
+  encode(message: SampleResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.position !== undefined) {
+      Position.encode(message.position, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SampleResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSampleResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.position = Position.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseApplyRequest(): ApplyRequest {
+  return { position: 0, moves: [] };
+}
+
+export const ApplyRequest: MessageFns<ApplyRequest> = {
+  encode(message: ApplyRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.position !== 0) {
+      writer.uint32(8).uint32(message.position);
+    }
+    for (const v of message.moves) {
+      writer.uint32(18).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ApplyRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseApplyRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.position = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.moves.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseApplyResponse(): ApplyResponse {
+  return { position: undefined };
+}
+
+export const ApplyResponse: MessageFns<ApplyResponse> = {
+  encode(message: ApplyResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.position !== undefined) {
+      Position.encode(message.position, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ApplyResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseApplyResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.position = Position.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePosition(): Position {
+  return { id: 0, turn: undefined, hands: [], places: [], scores: [] };
+}
+
+export const Position: MessageFns<Position> = {
+  encode(message: Position, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== 0) {
+      writer.uint32(8).uint32(message.id);
+    }
+    if (message.turn !== undefined) {
+      Turn.encode(message.turn, writer.uint32(18).fork()).join();
+    }
+    for (const v of message.hands) {
+      Pile.encode(v!, writer.uint32(26).fork()).join();
+    }
+    if (message.places.length !== 0) {
+      writer.uint32(34).fork();
+      for (const v of message.places) {
+        writer.int32(v);
+      }
+      writer.join();
+    }
+    if (message.scores.length !== 0) {
+      writer.uint32(42).fork();
+      for (const v of message.scores) {
+        writer.double(v);
+      }
+      writer.join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Position {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePosition();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.id = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.turn = Turn.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.hands.push(Pile.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 4: {
+            if (tag === 32) {
+              message.places.push(reader.int32());
+
+              continue;
+            }
+
+            if (tag === 34) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.places.push(reader.int32());
+              }
+
+              continue;
+            }
+
+            break;
+          }
+          case 5: {
+            if (tag === 41) {
+              message.scores.push(reader.double());
+
+              continue;
+            }
+
+            if (tag === 42) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.scores.push(reader.double());
+              }
+
+              continue;
+            }
+
+            break;
           }
         }
         if ((tag & 7) === 4 || tag === 0) {

@@ -1,34 +1,36 @@
 package croupier;
 
-import croupier.v1.Answer;
-import croupier.v1.Answers;
-import croupier.v1.Batch;
-import croupier.v1.GameEnd;
+import croupier.v1.Counter;
 import croupier.v1.Move;
 import croupier.v1.Pile;
-import croupier.v1.PlayRequest;
-import croupier.v1.PlayResponse;
+import croupier.v1.Range;
 import croupier.v1.Turn;
 import croupier.v1.Welcome;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntBiFunction;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 
-/** Connects a bot to the referee, and hides the handshake and the batches. */
+/** All that a bot calls: to run, to read its parameters and to read a turn. */
 public final class Croupier {
-  /** How long a ready answer may wait for others to share its message. */
-  private static final long SEND_EVERY_NANOS = 25_000_000;
+  /** The owner of a pile or a counter that belongs to no seat. */
+  public static final int NOBODY = -1;
 
   private Croupier() {}
 
   /** Plays with one function from a turn to a move's index, until the referee goes away. */
   public static void run(Bot bot) {
-    runBots(welcome -> bot);
+    run(bot, new Options());
+  }
+
+  /** The same, with options. */
+  public static void run(Bot bot, Options options) {
+    runBots(welcome -> bot, options);
   }
 
   /** The same, with a function that is asked when the chosen move has a range. */
@@ -50,45 +52,12 @@ public final class Croupier {
 
   /** Plays with a new bot for each table, until the referee goes away. */
   public static void runBots(Function<Welcome, Bot> newBot) {
-    Stream stream = Stream.join();
-    Map<String, Bot> tables = new HashMap<>();
-    Function<String, Bot> at =
-        table -> tables.computeIfAbsent(table, unused -> newBot.apply(stream.welcome()));
-    for (PlayResponse response = stream.receive(); response != null; response = stream.receive()) {
-      Batch batch = response.getBatch();
-      long due = System.nanoTime() + SEND_EVERY_NANOS;
-      for (GameEnd end : batch.getEndsList()) {
-        mark(batch);
-        at.apply(end.getTable()).gameOver(end);
-        if (end.getLast()) {
-          tables.remove(end.getTable());
-        }
-      }
-      Answers.Builder ready = Answers.newBuilder();
-      int left = batch.getTurnsCount();
-      for (Turn turn : batch.getTurnsList()) {
-        mark(batch);
-        Bot bot = at.apply(turn.getTable());
-        int index = bot.choose(turn);
-        Answer.Builder answer = ready.addAnswersBuilder().setTurn(turn.getId()).setMove(index);
-        if (index >= 0 && index < turn.getMovesCount() && turn.getMoves(index).hasRange()) {
-          answer.setAmount(bot.amount(turn, turn.getMoves(index)));
-        }
-        if (--left == 0 || System.nanoTime() - due >= 0) {
-          stream.send(PlayRequest.newBuilder().setAnswers(ready).build());
-          ready = Answers.newBuilder();
-          due = System.nanoTime() + SEND_EVERY_NANOS;
-        }
-      }
-      mark(batch);
-    }
+    runBots(newBot, new Options());
   }
 
-  /** Tags what the bot prints. */
-  private static void mark(Batch batch) {
-    if (!batch.getMark().isEmpty()) {
-      System.err.print(batch.getMark());
-    }
+  /** The same, with options. */
+  public static void runBots(Function<Welcome, Bot> newBot, Options options) {
+    new Player(newBot, options.hello()).play();
   }
 
   /** Returns the parameter of this name, or the fallback if the bot was given none. */
@@ -114,7 +83,7 @@ public final class Croupier {
 
   /** Returns the bot's own cards. */
   public static List<String> hand(Turn turn) {
-    return cards(turn, pile -> pile.getName().equals("hand") && pile.getOwner() == turn.getSeat());
+    return cards(turn, "hand", turn.getSeat());
   }
 
   /** Returns the cards on the table, such as the play to beat. */
@@ -122,8 +91,105 @@ public final class Croupier {
     return cards(turn, pile -> pile.getName().equals("pile"));
   }
 
+  /** Returns the cards that the bot can see in one pile. */
+  public static List<String> cards(Turn turn, String name, int owner) {
+    return cards(turn, pile -> pile.getName().equals(name) && pile.getOwner() == owner);
+  }
+
   private static List<String> cards(Turn turn, Predicate<Pile> wanted) {
     Pile none = Pile.getDefaultInstance();
     return turn.getPilesList().stream().filter(wanted).findFirst().orElse(none).getCardsList();
+  }
+
+  /** Returns a counter's value, or 0 if there is none. */
+  public static int counter(Turn turn, String name, int owner) {
+    for (Counter counter : turn.getCountersList()) {
+      if (counter.getName().equals(name) && counter.getOwner() == owner) {
+        return counter.getValue();
+      }
+    }
+    return 0;
+  }
+
+  /** Returns how many cards each seat has. */
+  public static int[] handSizes(Turn turn) {
+    int[] sizes = new int[turn.getSeats()];
+    for (Pile pile : turn.getPilesList()) {
+      if (List.of("hand", "stack").contains(pile.getName()) && pile.getOwner() != NOBODY) {
+        sizes[pile.getOwner()] += pile.getSize();
+      }
+    }
+    return sizes;
+  }
+
+  /** Returns the cards that the bot cannot see in any pile. */
+  public static List<String> unseen(Turn turn) {
+    Welcome welcome = Stream.welcome;
+    List<String> left =
+        new ArrayList<>(welcome.hasDeck() ? welcome.getDeck().getCardsList() : Cards.DECK);
+    turn.getPilesList().forEach(pile -> pile.getCardsList().forEach(left::remove));
+    return left;
+  }
+
+  /** Returns the other seats on the bot's side. */
+  public static int[] partners(Turn turn) {
+    return IntStream.range(0, turn.getSidesCount())
+        .filter(
+            seat -> seat != turn.getSeat() && turn.getSides(seat) == turn.getSides(turn.getSeat()))
+        .toArray();
+  }
+
+  /** Returns the index of the legal move with this text, or -1. */
+  public static int find(Turn turn, String text) {
+    return turn.getMovesList().stream().map(Move::getText).toList().indexOf(text);
+  }
+
+  /** Keeps some text with the move that is chosen for this turn, such as the reasons for it. */
+  public static void note(Turn turn, String text) {
+    Player.NOTES.put(turn.getId(), text);
+  }
+
+  /**
+   * Builds a turn for a unit test, for seat 0 of two. Spaces separate the cards. Write a move that
+   * has a range as "raise 200..1000".
+   */
+  public static Turn newTurn(String hand, String pile, String... moves) {
+    return Turn.newBuilder()
+        .setSeats(2)
+        .setNumber(1)
+        .addPiles(newPile("hand", 0, hand))
+        .addPiles(newPile("hand", 1, hand).clearCards())
+        .addPiles(newPile("pile", NOBODY, pile))
+        .addAllMoves(Arrays.stream(moves).map(Croupier::newMove).toList())
+        .build();
+  }
+
+  private static List<String> words(String text) {
+    return text.isBlank() ? List.of() : List.of(text.strip().split(" +"));
+  }
+
+  private static Pile.Builder newPile(String name, int owner, String cards) {
+    return Pile.newBuilder()
+        .setName(name)
+        .setOwner(owner)
+        .setSize(words(cards).size())
+        .addAllCards(words(cards));
+  }
+
+  private static Move newMove(String text) {
+    Move.Builder move = Move.newBuilder();
+    List<String> words = words(text);
+    String[] ends = words.get(words.size() - 1).split("[.][.]");
+    if (ends.length == 2) {
+      move.setRange(
+          Range.newBuilder()
+              .setLeast(Integer.parseInt(ends[0]))
+              .setMost(Integer.parseInt(ends[1])));
+      words = words.subList(0, words.size() - 1);
+    }
+    return move.setText(String.join(" ", words))
+        .setKind(Cards.DECK.contains(words.get(0)) ? "play" : words.get(0))
+        .addAllCards(words.stream().filter(Cards.DECK::contains).toList())
+        .build();
   }
 }

@@ -1,5 +1,6 @@
 package croupier;
 
+import croupier.v1.Answer;
 import croupier.v1.Answers;
 import croupier.v1.Hello;
 import croupier.v1.PlayRequest;
@@ -23,6 +24,7 @@ import io.grpc.protobuf.ProtoUtils;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.UnixDomainSocketAddress;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -38,17 +40,19 @@ final class Stream extends ClientCall.Listener<PlayResponse> {
           .setFullMethodName("croupier.v1.Referee/Play")
           .build();
 
+  /** What the referee said when this process joined it. It is empty in a unit test. */
+  static volatile Welcome welcome = Welcome.getDefaultInstance();
+
   private final BlockingQueue<Optional<PlayResponse>> inbox = new LinkedBlockingQueue<>();
   private final ClientCall<PlayRequest, PlayResponse> call;
   private volatile Status status;
-  private Welcome welcome;
 
   private Stream(Channel channel) {
     call = channel.newCall(PLAY, CallOptions.DEFAULT);
   }
 
   /** Connects to the referee named by the environment, or exits saying why not. */
-  static Stream join() {
+  static Stream join(Hello hello) {
     String address = System.getenv("CROUPIER_ADDRESS");
     String token = System.getenv("CROUPIER_TOKEN");
     if (address == null || token == null) {
@@ -58,19 +62,24 @@ final class Stream extends ClientCall.Listener<PlayResponse> {
     Turn.newBuilder().addMoves(croupier.v1.Move.getDefaultInstance()).build();
     Answers.newBuilder().addAnswersBuilder().build();
 
-    Stream stream = new Stream(channel(address));
-    Metadata headers = new Metadata();
-    headers.put(
-        Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
-    stream.call.start(stream, headers);
+    boolean pings = !"0".equals(System.getenv("CROUPIER_KEEPALIVE"));
+    Stream stream = new Stream(channel(address, pings));
+    stream.call.start(stream, withToken(token));
     stream.call.request(Integer.MAX_VALUE);
-    stream.send(PlayRequest.newBuilder().setHello(Hello.newBuilder().setClient("java")).build());
+    stream.call.sendMessage(PlayRequest.newBuilder().setHello(hello).build());
     PlayResponse first = stream.receive();
     if (first == null) {
       fail(stream.status.getDescription());
     }
-    stream.welcome = first.getWelcome();
+    welcome = first.getWelcome();
     return stream;
+  }
+
+  static Metadata withToken(String token) {
+    Metadata headers = new Metadata();
+    headers.put(
+        Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
+    return headers;
   }
 
   private static void fail(String reason) {
@@ -79,7 +88,7 @@ final class Stream extends ClientCall.Listener<PlayResponse> {
   }
 
   /** A socket address, unlike a name, is never sent through a proxy. */
-  private static Channel channel(String address) {
+  static Channel channel(String address, boolean pings) {
     NettyChannelBuilder builder;
     if (address.startsWith("unix:")) {
       builder =
@@ -93,7 +102,7 @@ final class Stream extends ClientCall.Listener<PlayResponse> {
               .channelType(NioSocketChannel.class);
     }
     // Pings notice a connection that has died in silence, as when a laptop sleeps.
-    if (!"0".equals(System.getenv("CROUPIER_KEEPALIVE"))) {
+    if (pings) {
       builder.keepAliveTime(10, TimeUnit.SECONDS).keepAliveTimeout(20, TimeUnit.SECONDS);
     }
     return builder
@@ -108,12 +117,9 @@ final class Stream extends ClientCall.Listener<PlayResponse> {
         .build();
   }
 
-  Welcome welcome() {
-    return welcome;
-  }
-
-  void send(PlayRequest request) {
-    call.sendMessage(request);
+  synchronized void send(List<Answer> answers) {
+    call.sendMessage(
+        PlayRequest.newBuilder().setAnswers(Answers.newBuilder().addAllAnswers(answers)).build());
   }
 
   /** Returns the next message, or null once the referee has gone away. */

@@ -20,4 +20,4 @@ def choose(turn: Turn) -> Choice:
 
 
 if __name__ == "__main__":
-    run(choose)
+    run(choose, stateless=True)

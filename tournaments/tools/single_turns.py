@@ -1,14 +1,17 @@
-"""Puts a recorded turn to a bot again."""
+"""Puts one turn to a bot: a recorded one, or one that was chosen."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import Self, TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
 from referee.dispatch.settings import Capacity
-from referee.engine.records import Notice, Output
+from referee.engine.records import Fixture, Notice, Output
+from referee.protocol.encoder import Extras
 from referee.protocol.feed import Feed
 from tournaments.bots.preparing import build_all
 from tournaments.execution.sessions import Debugged, bot_session, wait_for_author
+from tournaments.execution.trials import practice_fixture
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import Failure, InputError
@@ -19,8 +22,36 @@ from tournaments.records.replaying import Excerpt, steps
 Say: TypeAlias = Callable[[str], None]
 
 
+@dataclass(frozen=True)
+class Question:
+    """A turn to ask, and the match that leads up to it."""
+
+    setup: Setup
+    title: str
+    turn: pb.Turn
+    fixture: Fixture
+    move: int = 0
+    """The index of the turn's move, in the fixture's last stored game."""
+    recorded: str = ""
+    """The move that was played, unless the turn was chosen."""
+
+    @classmethod
+    def of(cls, excerpt: Excerpt, move: int) -> Self:
+        turn, last = turn_at(excerpt, move), excerpt.last
+        title = f"Seat {turn.seat} in {last.name}, move {move}"
+        return cls(excerpt.setup, title, turn, excerpt.as_fixture(), move - 1, last.moves[move - 1])
+
+    @classmethod
+    def chosen(cls, setup: Setup, turn: pb.Turn) -> Self:
+        title = f"Seat {turn.seat} of {turn.seats}, in {setup.game}"
+        return cls(setup, title, turn, practice_fixture("", setup.seats))
+
+
 def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
-    """Return what the seat was sent for one move (from 1) of the excerpt's last game."""
+    """Return what the seat was sent for one move (from 1) of the excerpt's last game.
+
+    The turn has its history, so that it can be asked on its own.
+    """
     records, last = excerpt.records, excerpt.last
     if not 1 <= move <= len(last.moves):
         raise InputError(f"{last.name} has moves 1 to {len(last.moves)}, and no move {move}")
@@ -34,7 +65,7 @@ def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
             is_wanted = record is last and index == move
             if is_wanted or (match.to_move == seat and seat not in match.forfeited):
                 turn_id += 1
-                turn = feed.decoded_turn(turn_id)
+                turn = feed.decoded_turn(turn_id, extras=Extras(history=is_wanted))
             if is_wanted:
                 break
     return turn
@@ -57,15 +88,16 @@ def turn_text(turn: pb.Turn) -> str:
     )
 
 
-async def ask(bot: BotSpec, excerpt: Excerpt, setup: Setup, move: int, wait: bool, say: Say) -> str:
+async def ask(bot: BotSpec, question: Question, wait: bool, say: Say) -> str:
     """Return the move that the bot chooses. With `wait`, its author starts it by hand."""
+    setup, chosen = question.setup, None if question.recorded else question.turn
     (bot,) = await build_all(setup, [bot], say)
     news: list[Notice | Output] = []
     entered = BotSpec(bot.name) if wait else bot
     async with bot_session(setup, [entered], Capacity(jobs=1, processes=1), news.append) as session:
         if wait:
             await wait_for_author(session.executor, Debugged(bot, say))
-        answers = await session.ask(bot.name, excerpt.as_fixture(), move)
+        answers = await session.ask(bot.name, question.fixture, question.move, chosen)
     if answers.fault:
         raise Failure(f"{bot.name} faults ({answers.fault.kind}): {answers.fault.detail}")
     if output := b"".join(each.data for each in news if isinstance(each, Output)):

@@ -1,0 +1,122 @@
+"""`ask`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from croupier_bot.stdio.lines import turn_line
+from referee.games import DEFAULT
+from tournaments.bots.preparing import confine
+from tournaments.cli.options import MoveTime, Preset, Rule, Seats, Wait, bot_argument, pairs
+from tournaments.cli.play import Game
+from tournaments.cli.streams import say, tell
+from tournaments.config.bots import read_argument
+from tournaments.config.positions import read_position, read_turn
+from tournaments.execution.event_loop import run_to_end
+from tournaments.model import text
+from tournaments.model.errors import InputError
+from tournaments.records import replaying
+from tournaments.records.game_file import read_game_file
+from tournaments.records.verifying import verify_game
+from tournaments.store.naming import open_shown
+from tournaments.tools import single_turns
+from tournaments.tools.quick_tournament import TableOptions
+from tournaments.tools.single_turns import Question
+
+
+def ask(
+    typed: Annotated[str, bot_argument("BOT")],
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="The --out folder of a recorded game.")
+    ] = None,
+    numbers: Annotated[
+        list[int] | None,
+        Argument(metavar="[MATCH GAME MOVE]", help="The numbers that `replay` shows."),
+    ] = None,
+    hand: Annotated[
+        str | None, Option(metavar="CARDS", help="The bot's cards in a position that you choose.")
+    ] = None,
+    pile: Annotated[
+        str, Option(metavar="CARDS", help="With --hand: the play to beat, the trick or the board.")
+    ] = "",
+    after: Annotated[
+        str, Option(metavar="MOVES", help="With --hand: earlier bets or bids, between commas.")
+    ] = "",
+    turn_file: Annotated[
+        Path | None, Option("--turn", metavar="FILE", help="Ask a turn that --json has printed.")
+    ] = None,
+    game: Game = None,
+    seats: Seats = None,
+    preset: Preset = None,
+    rule: Rule = None,
+    move_time: MoveTime = 1.0,
+    wait: Wait = False,
+    sandbox: Annotated[
+        bool | None,
+        Option(
+            "--sandbox/--no-sandbox",
+            help="Whether to build and ask it in the sandbox.",
+            show_default="as in the tournament, and always for an archive",
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Only print the turn, as a stdio bot reads it.")
+    ] = False,
+) -> None:
+    """Give a recorded turn, or --hand, or --turn. The last line has the bot's move.
+
+    DIR may also be a game that you have downloaded from a contest. Only MOVE is needed then.
+
+    Example: mybot --hand "3s 4d 5c 2h" --pile 4h
+    """
+    if sum(each is not None for each in (folder, hand, turn_file)) != 1:
+        raise InputError(
+            "give one turn: a recorded one as in `out 12 3 17`, a position as in "
+            '--hand "3s 4d 5c 2h", or a file as in --turn turn.json'
+        )
+    if (pile or after) and hand is None:
+        raise InputError("--pile and --after go with --hand")
+    bot = read_argument(typed, sandbox)
+    if folder:
+        if game or seats or preset or rule:
+            raise InputError("a recorded turn keeps its own game, seats and rules")
+        question = _recorded(folder, numbers or [])
+    else:
+        turn = read_turn(turn_file) if turn_file else None
+        name = game or (turn and turn.game) or bot.game or DEFAULT
+        table = TableOptions(
+            name, seats or (turn and turn.seats), preset, pairs(rule, "--rule"), move_time=move_time
+        )
+        setup = table.for_bot(bot, name).setup(name, 4)
+        question = Question.chosen(setup, turn or read_position(setup, hand or "", pile, after))
+    if as_json:
+        return print(turn_line(question.turn))
+    setup = question.setup
+    if wait:
+        setup = replace(setup, sandbox=False).with_clocks(move_time=0, start_time=0, time_bank=0)
+    elif sandbox is not None:
+        setup = replace(setup, sandbox=sandbox)
+    private = [folder] if folder else []
+    (bot,) = confine([replace(bot, confined=setup.confines(bot))], private, sandbox=False)
+    tell(f"{question.title}\n{text.indent(single_turns.turn_text(question.turn), '  ')}")
+    answer = run_to_end(lambda: single_turns.ask(bot, replace(question, setup=setup), wait, say))
+    if question.recorded:
+        tell(f"Recorded: {question.recorded}")
+    return tell(f"{bot.name} answers: {answer}")
+
+
+def _recorded(place: Path, numbers: list[int]) -> Question:
+    if file := read_game_file(place):
+        verify_game(file)
+        excerpt, last = file.excerpt, file.excerpt.last
+        if not numbers or numbers[:-1] not in ([], [last.match, last.number]):
+            raise InputError(f"{place} holds {last.name}, so give only the number of the move")
+        # The bot is the entrant's own, on a machine that may have no sandbox.
+        excerpt = replace(excerpt, setup=replace(excerpt.setup, sandbox=False))
+        return Question.of(excerpt, numbers[-1])
+    if len(numbers) != 3:
+        raise InputError("give the numbers of the match, the game and the move, such as 12 3 17")
+    with open_shown(place) as store:
+        return Question.of(replaying.Excerpt.of(store, numbers[0], numbers[1]), numbers[2])
