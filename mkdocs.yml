@@ -31,6 +31,7 @@ nav:
   - Getting started:
       - start/install.md
       - start/first-bot.md
+      - start/go-bot.md
       - start/class.md
       - start/notebook.md
       - glossary.md

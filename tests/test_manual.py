@@ -11,7 +11,7 @@ from itertools import zip_longest
 import pytest
 
 from scripts.write_reference import pages
-from tests.support import ROOT, croupier, need_sandbox
+from tests.support import ROOT, croupier, has_toolchain, need, need_sandbox
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', re.S | re.M)
 TIMING = re.compile(r"\d+\.\d+(?= s\b| +\d+$)", re.M)
@@ -82,6 +82,7 @@ def follow(page, folder):
     "page",
     [
         pytest.param("start/first-bot.md", marks=pytest.mark.slow),
+        pytest.param("start/go-bot.md", marks=pytest.mark.clients),
         pytest.param("start/class.md", marks=pytest.mark.sandbox),
         pytest.param("start/notebook.md", marks=pytest.mark.slow),
     ],
@@ -89,6 +90,8 @@ def follow(page, folder):
 def test_a_tutorial_prints_what_it_shows(page, tmp_path):
     if page == "start/class.md":
         need_sandbox()
+    if page == "start/go-bot.md":
+        need("Go", has_toolchain("go"))
     steps = list(follow(page, tmp_path))
     wrong = [f"$ {step}\n{printed}" for step, shown, printed in steps if differs(shown, printed)]
     assert len(steps) > 3

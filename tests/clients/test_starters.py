@@ -92,5 +92,5 @@ def test_the_stdio_starter_plays_as_shedder_does(expected, tmp_path):
 @pytest.mark.parametrize("language", WITH_CLIENTS)
 def test_the_searching_starter_has_under_60_lines(language):
     files = (clients_folder() / language / "games" / "search").rglob("*")
-    (main,) = [file for file in files if file.stem.lower() in ("bot", "main")]
+    (main,) = [file for file in files if file.stem.lower() in ("bot", "main") and file.suffix]
     assert len(main.read_text().splitlines()) < 60
