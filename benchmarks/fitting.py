@@ -16,7 +16,7 @@ BOTS, IN_A_BLOCK, AT_ONCE = 1000, 16, 20_000
 
 
 def main(games: int) -> None:
-    rng, tally = np.random.default_rng(0), Tally(BOTS, 4)
+    rng, tally = np.random.default_rng(0), Tally(BOTS)
     strength, began = rng.normal(size=BOTS), time.monotonic()
     for start in range(0, games, AT_ONCE):
         groups = np.concatenate([rng.permutation(BOTS) for _ in range(5)]).reshape(-1, 4)

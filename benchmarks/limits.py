@@ -19,6 +19,7 @@ from referee.service.connection import Connection
 from referee.service.referee import welcome
 from referee.service.server import serve
 from tournaments.execution.executors.launcher import Launcher
+from tournaments.llm.calls import Ledger, ModelCalls
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import processors
@@ -75,7 +76,7 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
         terms = setup.table_settings()
         offer, offered = trio.open_memory_channel[Connection](1)
         async with serve() as server, trio.open_nursery() as running:
-            launch, connections = Launcher(running, setup, None), []
+            launch, connections = Launcher(running, setup, None, ModelCalls(Ledger(), 0)), []
             launch.bots[bot.name] = bot
             started = time.monotonic()
             for _ in range(processes):

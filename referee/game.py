@@ -39,6 +39,7 @@ __all__ = [
     "Rules",
     "Scoring",
     "Seen",
+    "SimultaneousState",
     "Situation",
     "State",
     "TextOption",
@@ -184,7 +185,7 @@ class Features:
     """What a game has under some rules, beyond one deck of 52 and a place for each seat."""
 
     deck: Cards = DECK
-    """It may hold a card twice. A card is any two plain characters."""
+    """It may hold a card twice. A card is a short name, such as `Ts`, `Guard` or `red 7`."""
     sides: Sequence[int] = ()
     """Each seat's side, numbered from 0 in order of first appearance. One bot plays a side."""
     scoring: Scoring | None = None
@@ -286,6 +287,11 @@ class State(ABC):
     opening: Sequence[Event] = ()
     """What happened before the first move."""
 
+    def __init_subclass__(cls) -> None:
+        # A variant that changes the moves must not inherit a shortcut to the old ones.
+        if "moves" in vars(cls) and "legal" not in vars(cls):
+            cls.legal = State.legal  # type: ignore[method-assign]
+
     @abstractmethod
     def moves(self) -> Sequence[Move]:
         """Return the legal moves, the most passive first."""
@@ -348,6 +354,43 @@ class State(ABC):
         return ""
 
 
+class SimultaneousState(State):
+    """A game in which several seats choose at once, as in a sealed bid or a draft.
+
+    The choices are kept from your code until all are in, so that no view can give one away.
+    """
+
+    choosers: Sequence[int]
+    """The seats that choose now. It may be one seat, or `[CHANCE]`. It is empty at the end."""
+    _sealed: tuple[Move, ...] = ()
+
+    @abstractmethod
+    def choices(self, seat: int) -> Sequence[Move]:
+        """Return the legal moves of one of the `choosers`, the most passive first."""
+
+    @abstractmethod
+    def reveal(self, chosen: Mapping[int, Move]) -> Sequence[Event]:
+        """Play every chooser's move, set the next `choosers`, and say what happened."""
+
+    def still_to_choose(self) -> Sequence[int]:
+        return self.choosers[len(self._sealed) :]
+
+    @property
+    def to_move(self) -> int:  # type: ignore[override]
+        """A record lists the choices one after another, in the order of `choosers`."""
+        return next(iter(self.still_to_choose()), NOBODY)
+
+    def moves(self) -> Sequence[Move]:
+        return self.choices(self.to_move)
+
+    def play(self, move: Move) -> Sequence[Event]:
+        self._sealed += (move,)
+        if self.still_to_choose():
+            return ()
+        chosen, self._sealed = dict(zip(self.choosers, self._sealed, strict=True)), ()
+        return self.reveal(chosen)
+
+
 _VERBS = {"deal": "is dealt", "pass": "passes", "play": "plays"}
 
 
@@ -376,6 +419,10 @@ class Game(ABC):
     """What `write` can give, for `croupier export --format`."""
     refusal: str = ""
     """Why it may not be played, if it may not. Games of it that were stored can still be read."""
+    plays_like: str = ""
+    """The built-in game whose house bots can play it. A variant inherits this."""
+    source_hash: str = ""
+    """The SHA-256 of its file, if it came from one. Croupier sets this."""
     fragile: bool = False
     """Whether bad options can abort the process, so that they are first tried in another."""
 
@@ -470,15 +517,20 @@ class Game(ABC):
         return {option.name: option.default for option in self.options} | dict(chosen)
 
 
+MAX_CARD = 24
+"""The most characters in a card's name."""
 SOUND_CARDS: set[Card] = set(DECK)
 """Those that `check_cards` has passed."""
 
 
 def check_cards(cards: Iterable[Card]) -> None:
-    """Raise `Misdeal` unless each card is two plain characters, as the protocol requires."""
+    """Raise `Misdeal` unless each card is a short name on one line."""
     for card in cards:
         if card not in SOUND_CARDS:
-            plain = isinstance(card, str) and all("!" <= c <= "~" and c != "/" for c in card)
-            if not plain or len(card) != 2:
-                raise Misdeal(f"{card!r:.40} is not a card: write two characters, such as Ts")
+            is_plain = isinstance(card, str) and card.isprintable() and "/" not in card
+            if not is_plain or card != " ".join(card.split())[:MAX_CARD] or card in ("", HIDDEN):
+                raise Misdeal(
+                    f"{card!r:.40} is not a card: give it a name of up to {MAX_CARD} characters, "
+                    "such as Ts or 'red 7', with no / and no spare spaces"
+                )
             SOUND_CARDS.add(card)

@@ -11,6 +11,7 @@ from croupier.v1 import referee_pb2 as pb
 from referee.engine.match import Match, list_moves
 from referee.engine.records import Fixture
 from referee.game import NOBODY, Event, Game, Move, Position, RangedMove
+from referee.protocol.encoder import Extras
 from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
 
@@ -19,7 +20,7 @@ _MOVES_SEARCHED_FOR_A_CASE = 40
 _GAMES_IN_A_MATCH = 4
 
 
-def chosen_turn(ruleset: Ruleset, position: Position) -> pb.Turn:
+def chosen_turn(ruleset: Ruleset, position: Position, extras: Extras | None = None) -> pb.Turn:
     """Return the turn for a position, or raise `ValueError` to say why it cannot arise."""
     game = ruleset.game
     if type(game).arrange is Game.arrange:
@@ -39,7 +40,7 @@ def chosen_turn(ruleset: Ruleset, position: Position) -> pb.Turn:
         match.play(move)
     if match.to_move == NOBODY:
         raise ValueError("the game would be over by then")
-    return Feed(match).decoded_turn()
+    return Feed(match).decoded_turn(extras=extras)
 
 
 def _legal(match: Match) -> str:

@@ -1,10 +1,11 @@
 """Any game, played in your own process: to search, to train, or to test a bot."""
 
+import os
 import random
 import secrets
 from collections import Counter as Tally
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import Any, Protocol, Self
 
@@ -35,6 +36,7 @@ from referee.ruleset import Ruleset, usual_seats
 
 __all__ = ["Beliefs", "Simulation", "new_game"]
 
+GAME_FILE = "CROUPIER_GAME_FILE"
 _TRIES = 20_000
 
 
@@ -141,10 +143,25 @@ class Simulation:
         return self.state
 
 
-@lru_cache(maxsize=64)
-def ruleset_of(name: str, seats: int | None, given: tuple[tuple[str, Value], ...]) -> Ruleset:
+@cache
+def _load_the_tables_game() -> None:
+    """A bot is told where its game's file is, if the game is not an installed one."""
+    if path := os.environ.get(GAME_FILE):
+        registry.load_file(path)
+
+
+def game_named(name: str) -> Game:
     try:
-        game, rules = registry.load(name), dict(given)
+        _load_the_tables_game()
+        return registry.load(name)
+    except RefereeError as error:
+        raise ValueError(str(error)) from None
+
+
+@lru_cache(maxsize=64)
+def ruleset_of(game: Game, seats: int | None, given: tuple[tuple[str, Value], ...]) -> Ruleset:
+    try:
+        name, rules = game.name, dict(given)
         preset = str(rules.pop("preset", ""))
         if preset and preset not in game.presets:
             raise ValueError(f"{name}'s presets are {list(game.presets)}, and not {preset!r}")
@@ -160,7 +177,7 @@ def ruleset_of(name: str, seats: int | None, given: tuple[tuple[str, Value], ...
 
 
 def new_game(
-    game: str,
+    game: str | Game,
     seats: int | None = None,
     rules: Mapping[str, Any] | None = None,
     seed: int | str | None = None,
@@ -170,6 +187,7 @@ def new_game(
 
     `hands` are by seat, with any stock after them. If the stock is left out, it is dealt at random.
     """
+    game = game_named(game) if isinstance(game, str) else game
     given = tuple(
         (k, " ".join(map(str, v)) if isinstance(v, list) else v) for k, v in (rules or {}).items()
     )
@@ -248,7 +266,9 @@ class Beliefs:
             raise ValueError("this turn is from another table. Keep one Beliefs for each.")
         if not before:
             rules = tuple(sorted(turn.welcome.rules.items()))
-            self._ruleset = self._ruleset or ruleset_of(message.game, message.seats, rules)
+            self._ruleset = self._ruleset or ruleset_of(
+                game_named(message.game), message.seats, rules
+            )
         elif before == message:
             return
         elif before.number != message.number:

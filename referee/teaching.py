@@ -8,6 +8,15 @@ from referee.cards import Cards
 from referee.game import Game, Move, RangedMove, Rules, Seen, View
 
 
+class Face(NamedTuple):
+    """How a card with a name of its own is drawn."""
+
+    label: str = ""
+    """The words on it. The default is its name."""
+    colour: str = ""
+    """The colour of its band, as CSS writes one, such as `green` or `#c5221f`."""
+
+
 @dataclass(frozen=True)
 class Look:
     """Hints for drawing the table."""
@@ -31,6 +40,8 @@ class Look:
     """A counter that is drawn as the dealer's button."""
     total: str = ""
     """A counter that is not drawn, because the table shows the match's totals itself."""
+    faces: Mapping[str, Face] = field(default_factory=dict)
+    """A label and a colour for any of the game's own cards, by name."""
 
 
 class Example(NamedTuple):

@@ -18,6 +18,8 @@ NOTICE = "<!-- `make reference` writes this page from the code. Do not edit it. 
 FILE_SECTIONS = {
     "The top of a tournament file": keys.TOURNAMENT,
     "`[bots.NAME]`": keys.BOT_ENTRY,
+    "A language model, there or in `bot.toml`": keys.MODEL,
+    "`[budget]`": keys.BUDGET,
     "`[field]`": keys.FIELD,
     "`[limits]`": keys.LIMITS,
     "`[contest]`": keys.CONTEST,
@@ -36,6 +38,8 @@ LIMITS = {
     "Tournaments": (
         ("A tournament file or `bot.toml`", "tournaments.config.section.MAX_BYTES"),
         ("A deals file", "tournaments.config.deals.MAX_BYTES"),
+        ("A game's file, in bytes", "referee.games.registry.MAX_FILE"),
+        ("A model's prompt file", "tournaments.config.models.MAX_PROMPT_BYTES"),
         ("Bots", "tournaments.model.setup.MAX_BOTS"),
         ("Characters in a bot's name", "tournaments.config.bots.MAX_NAME"),
         ("Games in a match", "tournaments.model.setup.MAX_MATCH"),
@@ -46,6 +50,8 @@ LIMITS = {
         ("Files in a bot's source", "tournaments.bots.source.MAX_FILES"),
         ("A bot's source", "tournaments.bots.source.MAX_BYTES"),
         ("Entries in a folder that is played in place", "tournaments.bots.source.MAX_LOOKED_AT"),
+        ("Concurrency", "referee.dispatch.bot_status.MAX_CONCURRENCY"),
+        ("Turns in a batch", "referee.dispatch.bot_status.MAX_BATCH"),
         ("Parameters", "tournaments.config.params.MAX_PARAMS"),
         ("Characters in a parameter", "tournaments.config.params.MAX_TEXT"),
         ("Packages in a bot's list", "tournaments.bots.packages.lists.MAX_PACKAGES"),

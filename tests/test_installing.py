@@ -11,6 +11,7 @@ pytestmark = pytest.mark.clients
 
 def run(*words, cwd):
     environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
+    environment["PIP_NO_COMPILE"] = "0"  # pip reads this as `--no-compile`, which saves a minute.
     done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -45,6 +46,7 @@ def test_it_works_from_an_empty_environment_outside_the_checkout(tmp_path, sourc
     for language in ("python", "go", "rust", "java", "typescript", "cpp", "stdio"):
         run(croupier, "new", language, language, cwd=tmp_path)
         assert {"bot.toml", "README.md"} <= {path.name for path in (tmp_path / language).iterdir()}
+    run(croupier, "new", "game", "mine", cwd=tmp_path)
     assert "is sound" in run(croupier, "check", "python", "--game", "thirteen", cwd=tmp_path)
 
     if source == "wheel":

@@ -9,11 +9,12 @@ from typing import TypeAlias
 
 from referee.errors import GameError
 from referee.service.server import LOOPBACK
+from tournaments.config.rules import game_given
 from tournaments.config.tournament import MAX_GAMES, read_tournament
 from tournaments.execution import runner
 from tournaments.execution.choosing import Options
 from tournaments.execution.progress import Progress, ProgressTracker
-from tournaments.model.errors import Failure, InputError, check_range
+from tournaments.model.errors import BudgetSpent, Failure, InputError, check_range
 from tournaments.model.people import tidied
 from tournaments.platform.resources import processors
 from tournaments.ratings.rows import CorrectedStanding, MatchStanding, ScoredStanding, Standing
@@ -24,6 +25,7 @@ from tournaments.tools import quick_tournament
 from tournaments.tools.verdict import Comparison
 
 __all__ = [
+    "BudgetSpent",
     "Comparison",
     "CorrectedStanding",
     "ExportedFault",
@@ -105,7 +107,7 @@ def compare(
     preset: str | None = None,
     rules: Mapping[str, object] | None = None,
     rank_by: str | None = None,
-    others: Place = "planner",
+    others: Place | None = None,
     seed: str | None = None,
     elo0: float | None = None,
     elo1: float | None = None,
@@ -136,10 +138,13 @@ def compare(
     options = Options(processors() if jobs is None else jobs)
     if (elo0, elo1) != (None, None):
         rank_by = rank_by or "places"
+    game = game and game_given(game).name
     table = quick_tournament.TableOptions(
         game, seats, preset, rules or {}, rank_by, seed, move_time, sandbox, time_bank, packages
     )
-    tournament = table.tournament([os.fspath(bot), os.fspath(rival)], [os.fspath(others)], 2)
+    tournament = table.tournament(
+        [os.fspath(bot), os.fspath(rival)], [os.fspath(others)] if others else [], 2
+    )
     duel = Hypotheses((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
     folder = quick_tournament.folder_for(None if out is None else Path(out))
     return run_comparison(tournament, duel, max_games, max_faults, folder, options, progress)

@@ -31,7 +31,8 @@ class Trouble:
 class Wishes(NamedTuple):
     """How a bot has said, in its hello, that it wants to be asked."""
 
-    concurrency: int = 1
+    concurrency: int = 0
+    """How many turns it may have open over all of its processes. 0 is one batch for each."""
     batch_size: int = 0
     extras: Extras | None = None
     stateless: bool = False
@@ -40,11 +41,16 @@ class Wishes(NamedTuple):
     def of(cls, hello: pb.Hello) -> "Wishes":
         extras = Extras(hello.wants_text, hello.wants_history)
         return cls(
-            min(max(hello.concurrency, 1), MAX_CONCURRENCY),
+            min(hello.concurrency, MAX_CONCURRENCY) if hello.concurrency > 1 else 0,
             min(max(hello.batch_size, 0), MAX_BATCH),
             extras if any(extras) else None,
             hello.stateless,
         )
+
+    @property
+    def turns_at_once(self) -> int:
+        """How many open turns it can make use of."""
+        return max(self.concurrency, self.batch_size)
 
 
 @dataclass
@@ -54,6 +60,9 @@ class BotStatus:
     A bot with many tables open meets its rare bugs early, before any game can finish. So after a
     fault it is on probation: it plays one table at a time, and only faults there add to its
     streak. Finishing a game clears the streak.
+
+    A bot with a concurrency is too slow for that. Its streak grows only with a fault at a turn that
+    was sent after the last one was counted.
     """
 
     bot: str
@@ -61,7 +70,10 @@ class BotStatus:
     """Whether someone else starts it, so that the referee can only wait for it."""
     single: bool = False
     """Whether a process of it can play only one match."""
+    untimed: bool = False
+    """Whether it has no clock, because it is Croupier's own code that waits on a server."""
     wishes: Wishes = field(default_factory=Wishes)
+    """Those of its latest process."""
     streak: int = 0
     failed_starts: int = 0
     failed_warm_ups: int = 0
@@ -82,7 +94,9 @@ class BotStatus:
 
     @property
     def needs_warm_up(self) -> bool:
-        return not (self.guest or self.single) and self.failed_warm_ups < WARM_UP_TRIES
+        return (
+            not (self.guest or self.single or self.untimed) and self.failed_warm_ups < WARM_UP_TRIES
+        )
 
     @property
     def pace_of_ends(self) -> float:
@@ -97,7 +111,7 @@ class BotStatus:
 
     @property
     def on_probation(self) -> bool:
-        return self.streak > 0 and not self.benched
+        return self.streak > 0 and not self.benched and not self.wishes.concurrency
 
     def should_be_benched(self) -> bool:
         return self.streak >= FAULTS_TO_BENCH or self.failed_starts >= FAILED_STARTS_TO_BENCH

@@ -5,13 +5,14 @@ from itertools import count
 from math import inf
 
 from referee.dispatch import events, orders
+from referee.dispatch.answers import Illegal
 from referee.dispatch.bot_status import WARM_UP_TRIES, BotStatus, Trouble, Wishes
 from referee.dispatch.clock import STEP, Clock, Usage
 from referee.dispatch.orders import Order
 from referee.dispatch.settings import Capacity, TableSettings
-from referee.dispatch.slot import FaultLocator, Illegal, Phase, Slot
+from referee.dispatch.slot import FaultLocator, Phase, Slot
 from referee.dispatch.slot_pool import Key, SlotPool
-from referee.dispatch.table import Table
+from referee.dispatch.table import Seat, Table
 from referee.dispatch.tables import Tables
 from referee.dispatch.warm_up import warm_up_turns
 from referee.engine.records import Fixture, Notice
@@ -40,6 +41,8 @@ class Dispatcher:
         self._numbers = count(1)
         self._now = 0.0
         self._any_single = False
+        self.tables_wanted = 0
+        """How many tables would keep the bots that work on many turns at once supplied."""
         self._warm_up_turns = warm_up_turns(settings)
 
     def handle(self, event: events.DispatcherEvent, now: float) -> list[Order]:
@@ -62,16 +65,18 @@ class Dispatcher:
             case events.Measured(process, usage):
                 if (slot := self._slot_of.get(process)) and slot.clock:
                     slot.clock.measure(usage)
+                elif slot and slot.is_concurrent:
+                    slot.turn_clocks.measure(usage, now)
             case events.Printed(bot):
                 self.status[bot].prints = True
-            case events.Enter(bot, guest, single):
-                self.status.setdefault(bot, BotStatus(bot, guest, single)).clear()
+            case events.Enter(bot, guest, single, untimed):
+                self.status.setdefault(bot, BotStatus(bot, guest, single, untimed)).clear()
                 self._any_single |= single
             case events.Resize(capacity):
                 self._capacity = capacity
             case events.Dismiss(bots):
                 slots = self._pool.slots.items()
-                for key in [key for key, slot in slots if key[0] in bots and not slot.seats]:
+                for key in [key for key, slot in slots if key[0] in bots and slot.is_spare]:
                     self._release(self._pool.remove(key))
         self._forfeit_for_benched()
         self._seat_the_waiting()
@@ -87,7 +92,7 @@ class Dispatcher:
         capacity = self._capacity
         each = max(_TABLES_FOR_A_GAME, capacity.tables // _GAMES_TO_FILL)
         most = min(
-            capacity.first_tables + each * self.tables.games_ended,
+            capacity.first_tables + each * self.tables.games_ended + self.tables_wanted,
             capacity.tables,
             max(2, _GAMES_KEPT // self._settings.games),
         )
@@ -98,7 +103,7 @@ class Dispatcher:
 
     def next_tick(self) -> float:
         """Return the seconds within which the next `Tick` is due."""
-        clocks = (slot.clock.next_tick() for slot in self._pool.busy if slot.clock)
+        clocks = ((slot.clock or slot.turn_clocks).next_tick() for slot in self._pool.busy)
         return 0 if self._pool.next_benched() else min(clocks, default=STEP)
 
     # Seating.
@@ -186,7 +191,7 @@ class Dispatcher:
                 slot.locator = None
                 slot.waiting += [*locator.suspects, *([locator.held[0]] if locator.held else [])]
             if slot.waiting:
-                self.tables.advance(slot.waiting.pop(0))
+                self.tables.hand_back(slot.waiting.pop(0))
 
     def _start(self, slot: Slot) -> None:
         bot = slot.status.bot
@@ -209,7 +214,15 @@ class Dispatcher:
 
     def _attach(self, slot: Slot, process: int) -> None:
         status, slot.process, self._slot_of[process] = slot.status, process, slot
-        status.failed_starts, status.wishes = 0, self._wishes[status.bot]
+        status.failed_starts = 0
+        wishes = self._wishes[status.bot]
+        if status.untimed:  # It waits on a server, even if for only one turn at a time.
+            wishes = wishes._replace(concurrency=wishes.concurrency or 1)
+        slot.wishes = wishes
+        if wishes != status.wishes:
+            status.wishes = wishes
+            at_once = (each.wishes.turns_at_once for each in self.status.values())
+            self.tables_wanted = sum(2 * turns for turns in at_once if turns > 1)
         if status.needs_warm_up and self._warm_up_turns:
             self._emit(slot.warm_up(self._warm_up_turns))
         else:
@@ -231,13 +244,19 @@ class Dispatcher:
         return None
 
     def _ask(self, slot: Slot, focus: Table | None) -> None:
-        # With a time bank, a turn goes alone, so that it is known whose time is being used.
-        taken = slot.take(focus, self.tables.age, 1 if self._settings.time_bank else 0)
-        self._emit(slot.batch(taken, self.tables.close))
+        if slot.is_concurrent:
+            most = self._pool.room_for_turns(slot, self._capacity)
+        else:
+            # With a time bank, a turn goes alone, so that it is known whose time is being used.
+            most = 1 if self._settings.time_bank else slot.wishes.batch_size
+        taken = slot.take(focus, self.tables.age, most)
+        self._emit(slot.batch(taken, self.tables.close, self._now))
         slot.finished_a_game = False
         self._pool.note_served(slot)
         if slot.asked:
-            slot.enter(Phase.THINKING, self._now, slot.silence_allowed())
+            slot.enter(
+                Phase.THINKING, self._now, 0 if slot.is_concurrent else slot.silence_allowed()
+            )
         else:
             self._finish_locating(slot)
 
@@ -247,22 +266,32 @@ class Dispatcher:
             return self._drop(process, Trouble("illegal", "it spoke when it had not been asked"))
         if slot.phase is Phase.WARMING:
             return self._hear_warm_up(slot, message)
-        advance, locator = self.tables.advance, slot.locator
+        hand_back, locator = self.tables.hand_back, slot.locator
         try:
-            for table, move in slot.read(message, arrived):
-                if locator and not locator.held:
-                    locator.held = table, move
+            for seat, move in slot.read(message, arrived):
+                if isinstance(move, Illegal):
+                    self.tables.refuse(seat, str(move))
+                elif locator and not locator.held:
+                    locator.held = seat, move
                 else:
-                    advance(table, move)
+                    hand_back(seat, move)
         except Illegal as problem:
             return self._drop(process, Trouble("illegal", str(problem)))
         if slot.asked:
             slot.clock = slot.clock and Clock(slot.silence_allowed(), self._now)
             return None
-        slot.learn_pace()
+        return self._rest(slot)
+
+    def _rest(self, slot: Slot) -> None:
+        """The slot has no turn open any more."""
+        if not slot.is_concurrent:
+            slot.learn_pace()
         slot.enter(Phase.IDLE, self._now)
-        self._emit(orders.Rest(process))
-        return self._finish_locating(slot)
+        if slot.turn_clocks.overdue and not slot.status.guest:
+            self._release(slot)  # That ends the work on those turns, and loses no other.
+        else:
+            self._emit(orders.Rest(slot.process))
+        self._finish_locating(slot)
 
     # Blame.
 
@@ -276,15 +305,25 @@ class Dispatcher:
                     slot.clock.measure(Usage())
             elif slot.clock.ran_out:
                 self._time_out(slot)
+        for slot in [s for s in self._pool.busy if s.is_concurrent and s.phase is Phase.THINKING]:
+            if slot.turn_clocks.tick(self._now):
+                self._emit(orders.Measure(slot.process))
+            for seat in slot.take_expired(self._now):
+                self.tables.charge(seat, self._lateness(seat))
+            if not slot.asked:
+                self._rest(slot)
+
+    def _lateness(self, seat: Seat) -> Trouble:
+        settings = self._settings
+        why = f"it gave no answer within {settings.move_time:g} s"
+        if seat.time_left() < (settings.move_time or inf):
+            why = f"it used up its time bank of {settings.time_bank:g} s for this match"
+        return Trouble("timeout", why)
 
     def _time_out(self, slot: Slot) -> None:
         settings = self._settings
         if slot.phase is Phase.THINKING:
-            left = next(iter(slot.asked.values())).time_left()
-            why = f"it gave no answer within {settings.move_time:g} s"
-            if left < (settings.move_time or inf):
-                why = f"it used up its time bank of {settings.time_bank:g} s for this match"
-            trouble = Trouble("timeout", why)
+            trouble = self._lateness(next(iter(slot.asked.values())))
         elif slot.phase is Phase.WARMING:
             slot.status.failed_warm_ups = WARM_UP_TRIES  # A second try would be as long a wait.
             why = f"it did not answer its warm-up turn within {settings.start_time:g} s of starting"
@@ -320,7 +359,7 @@ class Dispatcher:
         self._emit(orders.Drop(process, trouble))
 
     def _settle(self, slot: Slot, trouble: Trouble) -> None:
-        tables, slot.asked = list(slot.asked.values()), {}
+        seats, slot.asked = list(slot.asked.values()), {}
         was_warming = bool(slot.warming)
         slot.vacate()
         if was_warming:  # That deal does not count, so neither does the fault.
@@ -328,27 +367,27 @@ class Dispatcher:
         elif slot.status.is_excused(trouble):
             slot.status.failed_starts = 0
             if slot.locator:
-                slot.locator.suspects.extendleft(tables)
+                slot.locator.suspects.extendleft(seats)
             else:
-                slot.waiting += tables
-        elif len(tables) > 1 and trouble.kind != "illegal":
-            slot.locator = FaultLocator(tables, trouble)
-        elif tables:
-            self._blame(slot, tables, trouble)
+                slot.waiting += seats
+        elif len(seats) > 1 and trouble.kind != "illegal":
+            slot.locator = FaultLocator(seats, trouble)
+        elif seats:
+            self._blame(slot, seats, trouble)
         else:
             slot.unpaid_fault = trouble
         self._finish_locating(slot)
 
-    def _blame(self, slot: Slot, tables: list[Table], trouble: Trouble) -> None:
-        """Charge the fault to the first of these tables, and queue the others again.
+    def _blame(self, slot: Slot, seats: list[Seat], trouble: Trouble) -> None:
+        """Charge the fault to the first of these seats, and queue the others again.
 
         That also explains the fault that any `FaultLocator` was looking for.
         """
         locator, slot.locator = slot.locator, None
-        slot.waiting += [*tables[1:], *(locator.suspects if locator else ())]
-        self.tables.charge(tables[0], trouble)
+        slot.waiting += [*seats[1:], *(locator.suspects if locator else ())]
+        self.tables.charge(seats[0], trouble)
         if locator and locator.held:
-            self.tables.advance(*locator.held)
+            self.tables.hand_back(*locator.held)
 
     def _finish_locating(self, slot: Slot) -> None:
         """If every suspect has been asked again, and none has failed."""

@@ -16,6 +16,7 @@ class Enter(NamedTuple):
     bot: str
     guest: bool = False
     single: bool = False
+    untimed: bool = False
 
 
 class Open(NamedTuple):

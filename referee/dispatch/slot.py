@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from math import inf
 
-from google.protobuf.message import DecodeError
-
 from croupier.v1 import referee_pb2 as pb
-from referee.dispatch.bot_status import BotStatus, Trouble
+from referee.dispatch.answers import Illegal, chosen_move, parse
+from referee.dispatch.bot_status import BotStatus, Trouble, Wishes
 from referee.dispatch.clock import MARGIN, Clock
 from referee.dispatch.orders import Release, Send
 from referee.dispatch.settings import TableSettings
-from referee.dispatch.table import Table
-from referee.engine.match import list_moves
+from referee.dispatch.table import Seat, Table
+from referee.dispatch.turn_clocks import TurnClocks
 from referee.engine.records import LogTag
 from referee.errors import GameError
-from referee.game import Move, RangedMove
+from referee.game import Move
 from referee.protocol import wire
 
 BATCH_SECONDS = 0.1
@@ -29,8 +28,6 @@ END_SECONDS = 1.0
 TRIP = 0.002
 """Seconds of each turn that are taken to be the way there and back, and cost a bank nothing."""
 MAX_BYTES = 1024 * 1024
-MAX_MESSAGE = 256 * 1024
-"""The longest message that a bot may send."""
 
 
 class Phase(Enum):
@@ -44,39 +41,6 @@ class Phase(Enum):
     ENDING = auto()
 
 
-class Illegal(Exception):
-    """A message that is not one legal answer to each of some open turns."""
-
-
-def parse(message: bytes) -> pb.PlayRequest:
-    if len(message) > MAX_MESSAGE:
-        raise Illegal(f"it sent {len(message):,} bytes; the limit is {MAX_MESSAGE:,}")
-    try:
-        return pb.PlayRequest.FromString(message)
-    except DecodeError:
-        raise Illegal("it sent bytes that are not a PlayRequest") from None
-
-
-def _chosen(answer: pb.Answer, legal: Sequence[Move]) -> Move:
-    index = answer.move
-    if not (index or answer.HasField("move")):
-        raise _refusal(answer.problem[:300] or "its answer held no move", legal)
-    if index >= len(legal):
-        raise _refusal(f"it answered {index}, but the moves are 0 to {len(legal) - 1}", legal)
-    move = legal[index]
-    if type(move) is not RangedMove or not answer.HasField("amount"):
-        return move
-    if not move.least <= answer.amount <= move.most:
-        allowed = f"the amount must be from {move.least} to {move.most}"
-        raise _refusal(f"it answered {move.text} {answer.amount}, but {allowed}", legal)
-    return move.at(answer.amount)
-
-
-def _refusal(problem: str, legal: Sequence[Move]) -> Illegal:
-    """Return an error that says what the answer was, and what it could have been."""
-    return Illegal(f"{problem}\nThe legal moves were: {list_moves(legal)}")
-
-
 class FaultLocator:
     """Finds which of several open turns caused a fault, by asking them again one at a time.
 
@@ -84,10 +48,10 @@ class FaultLocator:
     crash buys no second try.
     """
 
-    def __init__(self, suspects: Sequence[Table], trouble: Trouble) -> None:
+    def __init__(self, suspects: Sequence[Seat], trouble: Trouble) -> None:
         self.suspects = deque(suspects)
         self.trouble = trouble
-        self.held: tuple[Table, Move] | None = None
+        self.held: tuple[Seat, Move] | None = None
 
 
 class Slot:
@@ -104,9 +68,12 @@ class Slot:
         self.process = 0
         self.clock: Clock | None = None
         self.finished_a_game = False
-        # Each table at which it is to move is in one of these three.
-        self.waiting: list[Table] = []
-        self.asked: dict[int, Table] = {}
+        self.wishes = Wishes()
+        self.turn_clocks = TurnClocks()
+        """They stand in for `clock` while it works concurrently."""
+        # Each seat in which it is to move is in one of these three.
+        self.waiting: list[Seat] = []
+        self.asked: dict[int, Seat] = {}
         self.locator: FaultLocator | None = None
         self.unpaid_fault: Trouble | None = None
         """A fault with no turn open, for the next turn to pay."""
@@ -133,15 +100,36 @@ class Slot:
         self.phase, self.process, self.clock, self._batch_size = Phase.VACANT, 0, None, 1
         self._pending_game_ends.clear()
         self.warming.clear()
+        self.wishes, self.turn_clocks = Wishes(), TurnClocks()
         self._busy.pop(self, None)
 
-    def take(self, focus: Table | None, age: Callable[[Table], int], most: int = 0) -> list[Table]:
-        """Take the next tables to ask. Older ones go first, so that games finish steadily."""
+    @property
+    def is_concurrent(self) -> bool:
+        """Whether it is given turns while others are open, each with a clock of its own."""
+        return bool(self.wishes.concurrency) and not self.locator
+
+    @property
+    def needs_no_job(self) -> bool:
+        """Whether its process mostly waits, so that it takes no processor from another bot."""
+        is_playing = self.phase in (Phase.IDLE, Phase.THINKING)
+        return self.is_concurrent and is_playing and not self.turn_clocks.is_computing
+
+    @property
+    def is_spare(self) -> bool:
+        """Whether it has no table, and owes no answer."""
+        return not (self.seats or self.asked)
+
+    def queue(self, seat: Seat) -> None:
+        seat.is_asked = True
+        self.waiting.append(seat)
+
+    def take(self, focus: Table | None, age: Callable[[Seat], int], most: int = 0) -> list[Seat]:
+        """Take the next seats to ask. Older tables go first, so that games finish steadily."""
         if self.locator:
             return [self.locator.suspects.popleft()]
-        if focus and focus in self.waiting:
-            self.waiting.remove(focus)
-            return [focus]
+        if focus and (seat := next((each for each in self.waiting if each.table is focus), None)):
+            self.waiting.remove(seat)
+            return [seat]
         # Short matches can close faster than full batches carry their ends. Small ones catch up.
         most = most or min(
             self._batch_size, MAX_TURNS if len(self._pending_game_ends) < MAX_TURNS else 16
@@ -150,33 +138,45 @@ class Slot:
         taken, self.waiting = self.waiting[:most], self.waiting[most:]
         return taken
 
-    def batch(self, tables: list[Table], broken: Callable[[Table, GameError], None]) -> Send:
-        """Open a turn at each table."""
-        log_tags, parts = self._take_game_ends(MAX_ENDS)
-        ends, size, turn_id, process, asked = len(parts), 0, self._last_id, self.process, self.asked
-        extras = self.status.wishes.extras
-        for table in tables:
-            seat, feed = table.match.to_move, table.feed
-            if table.processes[seat] != process:
-                table.assign(seat, process)
+    def batch(
+        self, seats: list[Seat], broken: Callable[[Table, GameError], None], now: float
+    ) -> Send:
+        """Open a turn for each seat."""
+        wishes, process, asked, turn_id = self.wishes, self.process, self.asked, self._last_id
+        most_ends, is_concurrent = max(MAX_ENDS, 2 * wishes.turns_at_once), self.is_concurrent
+        log_tags, parts = self._take_game_ends(most_ends)
+        ends, size, already_open = len(parts), 0, len(asked)
+        for seat in seats:
+            table, number, own_ends = seat.table, seat.number, 0
+            feed = table.feed
+            if table.is_closed:
+                continue
+            if seat.process != process:
+                seat.assign(process)
             try:
-                if feed.has_unsent_ends(seat):
-                    if asked and (ends >= MAX_ENDS or size > MAX_BYTES):
-                        self.waiting.append(table)
+                if feed.has_unsent_ends(number):
+                    if wishes.stateless:
+                        feed.skip_game_ends(number)
+                    elif len(asked) > already_open and (ends >= most_ends or size > MAX_BYTES):
+                        self.waiting.append(seat)
                         continue
-                    log_tags += table.log_tags_for_game_ends(seat)
-                    news = feed.game_ends(seat)
+                    log_tags += seat.log_tags_for_game_ends()
+                    news = feed.game_ends(number)
                     parts += news
-                    ends, size = ends + len(news), size + sum(map(len, news))
+                    own_ends = len(news)
+                    ends, size = ends + own_ends, size + sum(map(len, news))
                 turn_id = turn_id % 0x7FFFFFFF + 1
-                time_left = table.time_left() if table.time_bank else None
-                parts.append(feed.turn(turn_id, time_left, extras))
-                asked[turn_id] = table
+                time_left = seat.time_left() if table.time_bank else None
+                parts.append(feed.turn(turn_id, time_left, wishes.extras, number, seat.refusal))
+                asked[turn_id], seat.offered = seat, feed.encoder.offered
+                if is_concurrent:
+                    seat.streak = self.status.streak
+                    self.turn_clocks.start(turn_id, self._limit(seat, own_ends), now)
             except GameError as error:
                 broken(table, error)
-        self._ends = ends
-        self._last_id, self._count, self._since = turn_id, len(asked), 0
-        self.status.turns += len(asked)
+        self._ends = 0 if is_concurrent else ends
+        self._last_id, self._count, self._since = turn_id, len(asked) - already_open, 0
+        self.status.turns += self._count
         return self._message(parts, log_tags)
 
     def _take_game_ends(self, most: float) -> tuple[list[LogTag | None], list[bytes]]:
@@ -188,52 +188,79 @@ class Slot:
         return log_tags, parts
 
     def _message(self, parts: list[bytes], of_ends: list[LogTag | None]) -> Send:
-        if not self.status.is_marked:
+        if not self.status.is_marked or self.wishes.turns_at_once > 1:
             return Send(self.process, wire.batch(parts), self.finished_a_game)
-        turns = (table.log_tag_for_turn() for table in self.asked.values())
+        turns = (seat.log_tag_for_turn() for seat in self.asked.values())
         return Send(
             self.process, wire.batch(parts, True), self.finished_a_game, [*of_ends, *turns, None]
         )
 
-    def read(self, message: bytes, arrived: float) -> Iterator[tuple[Table, Move]]:
-        """Yield each answer's table and move.
+    def read(self, message: bytes, arrived: float) -> Iterator[tuple[Seat, Move | Illegal]]:
+        """Yield each answer's seat, with its move or else what is wrong with it.
 
-        After `Illegal`, the turn at fault is first in `asked`.
+        It raises `Illegal` if the process must end. The turn at fault is then first in `asked`.
         """
-        answers, asked = parse(message).answers.answers, self.asked
+        answers, asked, is_concurrent = (
+            parse(message).answers.answers,
+            self.asked,
+            self.is_concurrent,
+        )
         if not answers:
             raise Illegal("it sent a message with no answers in it")
-        since = self._since or self.began
-        silence, self._since = max(arrived - since, 0), max(arrived, since)
-        if asked:
-            self.status.slowest = max(self.status.slowest, silence / (1 + self._ends))
-        each = max(silence - self._time_not_counted(), 0) / len(answers)
-        if self._ends:
-            self.status.ends_heard += self._ends
-            self.status.seconds_for_ends += silence
-            self._ends = 0
+        spent = 0.0 if is_concurrent else self._end_silence(arrived) / len(answers)
         for answer in answers:
-            table = asked.pop(answer.turn, None)
-            if table is None:
+            if (seat := asked.pop(answer.turn, None)) is None:
+                if answer.turn in self.turn_clocks.overdue:
+                    del self.turn_clocks.overdue[answer.turn]
+                    continue
                 problem = "it was not asked that, or had answered it already"
                 raise Illegal(f"it answered turn {answer.turn}, but {problem}")
+            if is_concurrent:
+                spent = self.turn_clocks.stop(answer.turn, arrived)
+                self.status.slowest = max(self.status.slowest, spent)
+            table, seat.note = seat.table, answer.note
             try:
-                move = _chosen(answer, table.feed.encoder.offered)
-            except Illegal:
-                self.asked = {answer.turn: table, **asked}
-                raise
-            match = table.match
-            match.thinking[match.to_move] += max(each - TRIP, 0) if table.time_bank else each
-            if answer.mended:
-                match.mended.append(len(match.moves))
-            yield table, move
+                move: Move | Illegal = chosen_move(answer, seat.offered)
+            except Illegal as refusal:
+                is_forgiven = self._settings.mends or seat.retries < self._settings.retries
+                if self.locator or not (is_forgiven or is_concurrent):
+                    self.asked = {answer.turn: seat, **asked}
+                    raise
+                move = refusal
+            table.match.thinking[seat.number] += max(spent - TRIP, 0) if table.time_bank else spent
+            if answer.mended and not isinstance(move, Illegal):
+                seat.is_mended, move = True, seat.offered[0] if self._settings.mends else move
+            yield seat, move
+
+    def _end_silence(self, arrived: float) -> float:
+        """Note that a message has come, and return the seconds of thinking that it took."""
+        since = self._since or self.began
+        silence, self._since = max(arrived - since, 0), max(arrived, since)
+        ends, self._ends = self._ends, 0
+        if self.asked:
+            self.status.slowest = max(self.status.slowest, silence / (1 + ends))
+        if not ends:
+            return silence
+        self.status.ends_heard += ends
+        self.status.seconds_for_ends += silence
+        return max(silence - self._time_not_counted(ends), 0)
+
+    def take_expired(self, now: float) -> Iterator[Seat]:
+        """Give up each concurrent turn whose own time has run out, and yield its seat."""
+        for turn in self.turn_clocks.take_expired():
+            seat = self.asked.pop(turn)
+            seat.table.match.thinking[seat.number] += self.turn_clocks.stop(turn, now)
+            seat.start_afresh()
+            yield seat
 
     def silence_allowed(self) -> float:
         """Return the seconds within which the next answer is due, or 0 if there is no clock."""
-        for_a_move = (self._settings.move_time or inf) + self._time_for_ends(self._ends)
-        in_the_bank = max(next(iter(self.asked.values())).time_left(), 0) + self._time_not_counted()
-        limit = min(for_a_move, in_the_bank)
-        return 0 if limit == inf else limit + MARGIN
+        return self._limit(next(iter(self.asked.values())), self._ends)
+
+    def _limit(self, seat: Seat, ends: int) -> float:
+        for_a_move = (self._settings.move_time or inf) + self._time_for_ends(ends)
+        limit = min(for_a_move, max(seat.time_left(), 0) + self._time_not_counted(ends))
+        return 0 if limit == inf or self.status.untimed else limit + MARGIN
 
     def _time_for_ends(self, ends: int) -> float:
         """Each end has the time of a move.
@@ -245,14 +272,14 @@ class Slot:
         again = max(ends - MAX_ENDS, 0)
         return (ends - again) * each + again * min(self.status.pace_of_ends, each)
 
-    def _time_not_counted(self) -> float:
+    def _time_not_counted(self, ends: int) -> float:
         """Return the part of this silence that is not the turn's own thinking.
 
         Nobody can tell when a bot has done with an end. So a time bank pays for its own match's
         latest end, and the thinking times take in the ends of an ordinary batch.
         """
-        counted = min(self._ends, 1 if self._settings.time_bank else MAX_ENDS)
-        return self._time_for_ends(self._ends) - self._time_for_ends(counted)
+        counted = min(ends, 1 if self._settings.time_bank else MAX_ENDS)
+        return self._time_for_ends(ends) - self._time_for_ends(counted)
 
     def warm_up(self, turns: Sequence[pb.Turn]) -> Send:
         """Ask these turns on what is left of its start-up time, with a move's time for each."""
@@ -275,9 +302,10 @@ class Slot:
 
     def charge_silence(self, now: float) -> None:
         """Charge the time so far to every open turn, because the process will not answer now."""
-        silence = max(now - self.began - self._time_not_counted(), 0)
-        for table in self.asked.values():
-            table.match.thinking[table.match.to_move] += silence
+        silence = max(now - self.began - self._time_not_counted(self._ends), 0)
+        for turn, seat in self.asked.items():
+            spent = self.turn_clocks.stop(turn, now) if self.is_concurrent else silence
+            seat.table.match.thinking[seat.number] += spent
 
     def learn_pace(self) -> None:
         """Size the next batch by the time that the last one took."""
@@ -285,12 +313,12 @@ class Slot:
         self.status.slow = not affordable
         self._batch_size = max(1, min(affordable, 4 * self._batch_size, MAX_TURNS))
 
-    def note_closing(self, table: Table, seat: int) -> None:
-        if self.phase in (Phase.IDLE, Phase.THINKING):
-            table.assign(seat, self.process)
-            self._pending_game_ends.append(
-                (table.log_tags_for_game_ends(seat), table.feed.game_ends(seat, closing=True))
-            )
+    def note_closing(self, seat: Seat) -> None:
+        if self.phase in (Phase.IDLE, Phase.THINKING) and not self.wishes.stateless:
+            seat.assign(self.process)
+            log_tags = seat.log_tags_for_game_ends()
+            ends = seat.table.feed.game_ends(seat.number, closing=True)
+            self._pending_game_ends.append((log_tags, ends))
 
     def release_order(self) -> Release:
         """Return the order to let its process go, with the ends that it has still to hear."""

@@ -1,16 +1,20 @@
 """One match that is being put to bots: who has been sent what, and the time that they have used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from operator import add
 
 from croupier.v1 import referee_pb2 as pb
+from referee.dispatch.bot_status import Trouble
+from referee.dispatch.settings import TableSettings
 from referee.engine.match import Match, settled
 from referee.engine.records import Fixture, LogTag, Record
 from referee.errors import DamagedRecord
 from referee.game import Move
 from referee.protocol.feed import Feed, FixedFeed
-from referee.ruleset import Ruleset
+
+MAX_NOTE = 16_000
 
 
 @dataclass
@@ -25,8 +29,65 @@ class Rehearsal:
     """The index of the wanted move, in the fixture's last stored game."""
     turn: pb.Turn | None = None
     """A turn to ask in place of that move's own."""
+    words: str = ""
+    """That turn's text, for a bot that asks for it."""
     answers: list[str] = field(default_factory=list)
+    note: str = ""
     is_over: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Seat:
+    """One seat at a table, and the state of any turn that it has open."""
+
+    table: "Table"
+    number: int
+    process: int = 0
+    """The process that its messages have gone to."""
+    is_asked: bool = False
+    """Whether it is with a slot, which is to get its answer."""
+    offered: Sequence[Move] = ()
+    streak: int = 0
+    """Its bot's streak of faults when the turn was sent, if that bot has a concurrency."""
+    retries: int = 0
+    refusal: str = ""
+    note: str = ""
+    is_mended: bool = False
+    outcome: Move | Trouble | None = None
+    """What has come of the turn. It waits here for any seat that chooses before this one."""
+
+    def time_left(self) -> float:
+        """Return the seconds in its bank."""
+        table = self.table
+        spent = table.spent_in_earlier_games[self.number] + table.match.thinking[self.number]
+        return table.time_bank - spent if table.time_bank else inf
+
+    def assign(self, process: int) -> None:
+        """Give it to a process. One that is new to it is sent the match from its start."""
+        if self.process != process:
+            self.process = process
+            self.table.feed.rewind(self.number)
+
+    def start_afresh(self) -> None:
+        """Become a new table to the same process, which may still be at work on the old one."""
+        self.table.feed.encoder.rename_table(self.number)
+        self.table.feed.rewind(self.number)
+
+    def _log_tag(self, game: int, move: int) -> LogTag | None:
+        """Return the tag for what a bot prints at this point, or None if that is not kept."""
+        fixture = self.table.fixture
+        if self.table.rehearsal or game <= len(fixture.done):
+            return None
+        return LogTag(fixture.match, game, move, self.number)
+
+    def log_tag_for_turn(self) -> LogTag | None:
+        match = self.table.match
+        ahead = 0 if self.number == match.to_move else match.choosers().index(self.number)
+        return self._log_tag(match.number, len(match.moves) + ahead + 1)
+
+    def log_tags_for_game_ends(self) -> list[LogTag | None]:
+        """Return the log tag for each game end that it has not been sent yet."""
+        return [self._log_tag(game, 0) for game in self.table.feed.unsent_games(self.number)]
 
 
 class Table:
@@ -37,19 +98,17 @@ class Table:
     """
 
     def __init__(
-        self,
-        ruleset: Ruleset,
-        fixture: Fixture,
-        time_bank: float = 0,
-        rehearsal: Rehearsal | None = None,
+        self, settings: TableSettings, fixture: Fixture, rehearsal: Rehearsal | None = None
     ) -> None:
-        self.fixture, self.time_bank, self.rehearsal = fixture, time_bank, rehearsal
+        ruleset, self._settings = settings.ruleset, settings
+        self.fixture, self.time_bank, self.rehearsal = fixture, settings.time_bank, rehearsal
+        self.is_closed = False
         self.match = Match(ruleset, fixture)
-        given = rehearsal and rehearsal.turn
-        self.feed = FixedFeed(self.match, given) if given else Feed(self.match)
-        self.processes = [0] * ruleset.seats
-        """The process that each seat's messages have gone to."""
-        self._spent_in_earlier_games = [0.0] * ruleset.seats
+        self.feed = Feed(self.match)
+        if rehearsal and rehearsal.turn:
+            self.feed = FixedFeed(self.match, rehearsal.turn, rehearsal.words)
+        self.seats = [Seat(self, number) for number in range(ruleset.seats)]
+        self.spent_in_earlier_games = [0.0] * ruleset.seats
         self.stored_game = self._find_stored_game()
         """The record of the game in progress, if it is only being played back."""
 
@@ -64,43 +123,38 @@ class Table:
     def end_game(self) -> Record:
         record = self.feed.finish_game(self.stored_game)
         spent = record.thinking or self.match.thinking
-        self._spent_in_earlier_games = list(map(add, self._spent_in_earlier_games, spent))
+        self.spent_in_earlier_games = list(map(add, self.spent_in_earlier_games, spent))
         return record
 
-    def time_left(self) -> float:
-        """Return the seconds in the bank of the seat that is to move."""
-        seat = self.match.to_move
-        spent = self._spent_in_earlier_games[seat] + self.match.thinking[seat]
-        return self.time_bank - spent if self.time_bank else inf
-
-    def assign(self, seat: int, process: int) -> None:
-        """Give a seat to a process. One that is new to it is sent the match from its start."""
-        if self.processes[seat] != process:
-            self.processes[seat] = process
-            self.feed.rewind(seat)
-
-    def _log_tag(self, seat: int, number: int, move: int) -> LogTag | None:
-        """Return the tag for what a bot prints at this point, or None if that is not kept."""
-        if self.rehearsal or number <= len(self.fixture.done):
-            return None
-        return LogTag(self.fixture.match, number, move, seat)
-
-    def log_tag_for_turn(self) -> LogTag | None:
-        match = self.match
-        return self._log_tag(match.to_move, match.number, len(match.moves) + 1)
-
-    def log_tags_for_game_ends(self, seat: int) -> list[LogTag | None]:
-        """Return the log tag for each game end that this seat has not been sent yet."""
-        return [self._log_tag(seat, number, 0) for number in self.feed.unsent_games(seat)]
-
-    def answer(self, move: Move) -> None:
-        """Take the answer of the seat that was asked."""
+    def apply(self, seat: Seat) -> None:
+        """Play or charge the outcome of the seat that is to move."""
+        match, outcome, seat.outcome = self.match, seat.outcome, None
+        is_playing = seat.number not in match.forfeited  # Its partner may just have forfeited.
+        if seat.note or seat.retries or seat.is_mended:
+            if is_playing:
+                self._record_remarks(seat, isinstance(outcome, Move))
+            seat.note, seat.refusal, seat.retries, seat.is_mended = "", "", 0, False
+        if not (outcome and is_playing):
+            return
+        if isinstance(outcome, Trouble):
+            match.forfeit(outcome.kind, outcome.detail)
+            return
         if self.rehearsal:
-            self.rehearsal.answers.append(settled(move).text)
+            self.rehearsal.answers.append(settled(outcome).text)
+            self.rehearsal.note = match.notes.get(len(match.moves), "")
             self.rehearsal.is_over = self._is_at_rehearsed_turn()
             if self.rehearsal.is_over:
                 return
-        self.match.play(self._stored_move() if self.stored_game else move)
+        match.play(self._stored_move() if self.stored_game else outcome)
+
+    def _record_remarks(self, seat: Seat, has_move: bool) -> None:
+        match, index = self.match, len(self.match.moves)
+        match.retried += [index] * seat.retries
+        if seat.is_mended and has_move:
+            match.mended.append(index)
+        kept = sum(len(note) for at, note in match.notes.items() if match.movers[at] == seat.number)
+        if note := seat.note[: min(MAX_NOTE, self._settings.notes - kept)]:
+            match.notes[index] = note
 
     def play_stored_move_unasked(self) -> bool:
         """Play the stored game's next move if its seat need not be asked, and say if it was."""

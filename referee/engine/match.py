@@ -13,7 +13,18 @@ from referee.chance import Chance
 from referee.deals import shuffled
 from referee.engine.records import Fault, Fixture, Record
 from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
-from referee.game import CHANCE, NOBODY, Event, Move, RangedMove, State, View, check_cards, find
+from referee.game import (
+    CHANCE,
+    NOBODY,
+    Event,
+    Move,
+    RangedMove,
+    SimultaneousState,
+    State,
+    View,
+    check_cards,
+    find,
+)
 from referee.ruleset import Ruleset
 
 MAX_SCORE = 1e15
@@ -76,8 +87,11 @@ class Match:
         self.moves: list[str] = []
         self.faults: list[Fault] = []
         self.thinking = [0.0] * self.seats
+        self.retried: list[int] = []
         self.mended: list[int] = []
-        """Whoever asks the bots fills in this and `thinking`, for the record."""
+        self.notes: dict[int, str] = {}
+        """Whoever asks the bots fills in these last four, for the record."""
+        self.is_simultaneous = isinstance(state, SimultaneousState)
         self.forfeited: set[int] = set()
         """The seats for which the referee plays."""
         try:
@@ -99,10 +113,23 @@ class Match:
             self.events += self.state.let_chance(self.chance)
         raise Misdeal(f"it was still chance's turn after {self.game.max_moves:,} events, its cap")
 
-    def legal_moves(self) -> Sequence[Move]:
+    def choosers(self) -> Sequence[int]:
+        """Return the seat that is to move, and then any that may choose at the same time."""
+        if not isinstance(self.state, SimultaneousState):
+            return [self.to_move]
+        with blaming(self.game.name):
+            seats = list(self.state.still_to_choose())
+            if len(set(seats).intersection(range(self.seats))) < len(seats):
+                raise Misdeal(f"its `choosers` are {seats!r:.60}, which are not different seats")
+        return seats
+
+    def legal_moves(self, seat: int | None = None) -> Sequence[Move]:
+        """Return the moves of the seat that is to move, or of another of the `choosers`."""
+        state, seat = self.state, self.to_move if seat is None else seat
         try:
-            if not (moves := self.state.moves()):
-                raise Misdeal(f"seat {self.to_move} is to move, but has no legal move")
+            moves = state.choices(seat) if isinstance(state, SimultaneousState) else state.moves()
+            if not moves:
+                raise Misdeal(f"seat {seat} is to move, but has no legal move")
         except ANYTHING as error:
             raise self.blame(error) from None
         return moves
@@ -173,6 +200,8 @@ class Match:
             ends_match=self.ends_match(),
             luck=self.luck(),
             mended=tuple(self.mended),
+            retried=tuple(self.retried),
+            notes=self.notes,
         )
 
     def places(self) -> tuple[int, ...]:

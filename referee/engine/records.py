@@ -55,7 +55,11 @@ class Record:
     luck: tuple[float, ...] | None = None
     """The part of each score that the standings take out."""
     mended: tuple[int, ...] = ()
-    """The moves, from 0, that a bridge played in place of a bot's illegal ones."""
+    """The moves, from 0, that were played in place of a bot's illegal ones."""
+    retried: tuple[int, ...] = ()
+    """A move is listed once for each time that it was asked again after an illegal answer."""
+    notes: Mapping[int, str] = field(default_factory=dict)
+    """What the bots said about their moves, by the move's index. It can give a hand away."""
     match_result: MatchResult | None = field(default=None, compare=False)
     """Only in the last game of a match, as it is exported. It is worked out, and never stored."""
 
@@ -76,10 +80,15 @@ class Record:
         ]
         if any(more := (self.scores, self.chance, self.ends_match, self.luck, self.mended)):
             lines.append(json.dumps(more))  # Without these it is as it always was.
+        if self.retried or self.notes:
+            lines.append(json.dumps([self.retried, sorted(self.notes.items())]))
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 
     def to_json(self, game: str) -> dict[str, Any]:
         """Return the public form. It leaves out timings and the bots' output."""
+        moves = [{"seat": s, "move": m} for s, m in zip(self.movers, self.moves, strict=True)]
+        for index, note in self.notes.items():
+            moves[index]["note"] = note
         public = {
             "match": self.match,
             "number": self.number,
@@ -88,7 +97,7 @@ class Record:
             "deal": self.deal,
             "bots": self.bots,
             "hands": self.hands,
-            "moves": [{"seat": s, "move": m} for s, m in zip(self.movers, self.moves, strict=True)],
+            "moves": moves,
             "places": self.places,
             "scores": self.scores,
             "faults": [{"seat": f.seat, "kind": f.kind, "move": f.move} for f in self.faults],
@@ -98,6 +107,8 @@ class Record:
             "ends_match": self.ends_match,
             "check": self.check,
         }
+        if self.retried:
+            public["retried"] = self.retried
         if self.match_result:
             public["match_places"] = self.match_result.places
             if self.match_result.scores is not None:
@@ -130,6 +141,8 @@ class Record:
             scores=None if (scores := data.get("scores")) is None else _numbers(scores),
             luck=None if (luck := data.get("luck")) is None else _numbers(luck),
             mended=_all(int, data.get("mended", [])),
+            retried=_all(int, data.get("retried", [])),
+            notes={i: _one(str, move["note"]) for i, move in enumerate(moves) if "note" in move},
             chance=_all(str, data.get("chance", [])),
             ends_match=_one(bool, data.get("ends_match", False)),
             match_result=_match_result(data),

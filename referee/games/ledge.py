@@ -43,7 +43,7 @@ drawn among those still in."""
 
 
 class Ledge(Game):
-    name = "ledge"
+    name = plays_like = "ledge"
     summary = "beggar-my-neighbour: no decisions, so no bot can be better than another"
     seats = range(2, 11)
     guide = GUIDE

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from referee.game import NOBODY, Move, RangedMove, View
 from referee.ruleset import Ruleset
-from referee.simulation import Turn, ruleset_of, view_of
+from referee.simulation import Turn, game_named, ruleset_of, view_of
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
@@ -70,7 +70,7 @@ class Encoder:
 
 @lru_cache(maxsize=16)
 def _encoder(game: str, seats: int, rules: tuple[tuple[str, str], ...]) -> Encoder:
-    return Encoder(ruleset_of(game, seats, rules))
+    return Encoder(ruleset_of(game_named(game), seats, rules))
 
 
 def _read(turn: Turn) -> tuple[Encoder, View, Mapping[int, Move]]:

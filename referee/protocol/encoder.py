@@ -13,6 +13,7 @@ from referee.engine.records import Record
 from referee.errors import ANYTHING, blaming
 from referee.game import Move
 from referee.protocol import wire
+from referee.protocol.prompt import prompt
 
 
 class Extras(NamedTuple):
@@ -50,30 +51,52 @@ class TurnEncoder:
         ]
         self._events: list[wire.EncodedEvent] = []
 
+    def rename_table(self, seat: int) -> None:
+        """Give a seat's table a new id, so that its bot takes it for one that it has not met."""
+        match = self._match
+        self._table_ids[seat] = self._derive(f"table/{self._table_ids[seat]}").hex()
+        self._headings[seat] = wire.heading(
+            self._table_ids[seat], seat, self._number, match.ruleset
+        )
+
     def turn(
-        self, turn_id: int, first_event: int, time_left: float | None, extras: Extras | None = None
+        self,
+        turn_id: int,
+        seat: int,
+        first_event: int,
+        time_left: float | None,
+        extras: Extras | None,
+        refusal: str,
     ) -> bytes:
-        """Encode the question for the seat to move, with the game's events from `first_event` on.
+        """Encode the question for one of the choosers, with the game's events from `first_event`.
 
         A turn that is asked again has the same seed.
         """
         match = self._match
         if match.number != self._number:
             self._begin_game()
-        seat, state, events = match.to_move, match.state, self._events
-        # Squaring mixes the count of moves into the middle bits.
-        mixed = self._seeds[seat] + len(match.moves) * 0x9E3779B97F4A7C15
-        seed = mixed * mixed >> 48 & 0xFFFFFFFF
+        state, events, moves_before = match.state, self._events, len(match.moves)
         try:
+            if seat == match.to_move:
+                self.offered = state.moves() or match.legal_moves()
+            else:
+                moves_before += match.choosers().index(seat)
+                self.offered = match.legal_moves(seat)
+            # Squaring mixes the count of moves into the middle bits.
+            mixed = self._seeds[seat] + moves_before * 0x9E3779B97F4A7C15
+            seed = mixed * mixed >> 48 & 0xFFFFFFFF
             events += map(self._encode_event, match.events[len(events) :])
-            self.offered = state.moves() or match.legal_moves()
             fields = self._headings[seat]
-            if self._has_text:
+            if extras and extras.text:
+                fields += wire.text(prompt(match, seat, self.offered))
+            elif self._has_text:
                 fields += wire.text(state.text(seat))
             if time_left is not None:
                 fields += wire.time_left(time_left)
             if extras and extras.history:
                 fields += wire.history(map(itemgetter(seat), events[:first_event]))
+            if refusal:
+                fields += wire.refusal(refusal)
             own_events = map(itemgetter(seat), events[first_event:])
             return wire.turn(turn_id, seed, fields, own_events, state.view(seat), self.offered)
         except ANYTHING as error:

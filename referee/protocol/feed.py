@@ -43,6 +43,10 @@ class Feed:
     def has_unsent_ends(self, seat: int) -> bool:
         return self._games_sent[seat] < len(self.encoder.finished_games)
 
+    def skip_game_ends(self, seat: int) -> None:
+        """Pass over the ends that this seat has not been sent, for a bot that keeps nothing."""
+        self._games_sent[seat], self._events_sent[seat] = len(self.encoder.finished_games), 0
+
     def game_ends(self, seat: int, closing: bool = False) -> list[bytes]:
         """Take the game ends that must go before this seat's next turn."""
         numbers, parts = self.unsent_games(seat), []
@@ -53,12 +57,18 @@ class Feed:
         return parts
 
     def turn(
-        self, turn_id: int, time_left: float | None = None, extras: Extras | None = None
+        self,
+        turn_id: int,
+        time_left: float | None = None,
+        extras: Extras | None = None,
+        seat: int | None = None,
+        refusal: str = "",
     ) -> bytes:
-        """Take the turn for the seat that is to move."""
+        """Take the turn for the seat that is to move, or for another that chooses with it."""
         match, sent = self.match, self._events_sent
-        encoded = self.encoder.turn(turn_id, sent[match.to_move], time_left, extras)
-        sent[match.to_move] = len(match.events)
+        seat = match.to_move if seat is None else seat
+        encoded = self.encoder.turn(turn_id, seat, sent[seat], time_left, extras, refusal)
+        sent[seat] = len(match.events)
         return encoded
 
     def decoded_batch(
@@ -78,12 +88,17 @@ class Feed:
 class FixedFeed(Feed):
     """It gives one turn that was made elsewhere, in place of its match's own."""
 
-    def __init__(self, match: Match, turn: pb.Turn) -> None:
+    def __init__(self, match: Match, turn: pb.Turn, words: str) -> None:
         super().__init__(match)
-        self._turn = turn
+        self._turn, self._words = turn, words
 
     def turn(
-        self, turn_id: int, time_left: float | None = None, extras: Extras | None = None
+        self,
+        turn_id: int,
+        time_left: float | None = None,
+        extras: Extras | None = None,
+        seat: int | None = None,
+        refusal: str = "",
     ) -> bytes:
         self.encoder.offered = [
             RangedMove(move.text, move.range.least, move.range.most)
@@ -91,5 +106,7 @@ class FixedFeed(Feed):
             else Move(move.text)
             for move in self._turn.moves
         ]
-        self._turn.id = turn_id
+        self._turn.id, self._turn.refusal = turn_id, refusal
+        if extras and extras.text:
+            self._turn.text = self._words
         return pb.Batch(turns=[self._turn]).SerializeToString()

@@ -67,21 +67,21 @@ _HISTORY_TAG = _tag(pb.Turn.HISTORY_FIELD_NUMBER)
 _ID_AND_SEED = struct.Struct("<BIBI").pack
 _ID_TAG, _SEED_TAG = (n << 3 | 5 for n in (pb.Turn.ID_FIELD_NUMBER, pb.Turn.SEED_FIELD_NUMBER))
 
-# A card is two ASCII characters, after a tag and a length that are the same for every card.
-_CARD_BYTES = 4
-_BEFORE_EVENT_CARD = pb.Event(cards=["3s"]).SerializeToString()[:2].decode()
-
 
 def _pile_head(key: tuple[str, int, int, int]) -> bytes:
     """Return all that comes before the cards."""
-    name, owner, size, shown = key
+    name, owner, size, card_bytes = key
     body = pb.Pile(name=name, owner=owner, size=size).SerializeToString()
-    return _PILES_TAG + _LENGTH[len(body) + _CARD_BYTES * shown] + body
+    return _PILES_TAG + _LENGTH[len(body) + card_bytes] + body
 
 
 def _pile_card(card: str) -> bytes:
     check_cards([card])
     return pb.Pile(cards=[card]).SerializeToString()
+
+
+def _event_card(card: str) -> bytes:
+    return pb.Event(cards=[card]).SerializeToString()
 
 
 def _event_head(key: tuple[str, int, int, int, int]) -> bytes:
@@ -108,7 +108,7 @@ def _counter(counter: Counter) -> bytes:
 
 def _event(event: Event, cards: Cards) -> bytes:
     head = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards), event.value]
-    body = head + _BEFORE_EVENT_CARD.join(("", *cards)).encode()
+    body = head + b"".join(map(_encode_event_card, cards))
     return _EVENTS_TAG + _LENGTH[len(body)] + body
 
 
@@ -138,6 +138,7 @@ def _heading(key: tuple[int, int, str, int, tuple[int, ...]]) -> bytes:
 _HEADING = Memo(_heading)
 _PILE_HEAD = Memo(_pile_head)
 _encode_pile_card = Memo(_pile_card).__getitem__
+_encode_event_card = Memo(_event_card).__getitem__
 _EVENT_HEAD = Memo(_event_head)
 _encode_move = Memo(_move, 30_000).__getitem__
 _encode_counter = Memo(_counter).__getitem__
@@ -152,6 +153,11 @@ def heading(table: str, seat: int, number: int, ruleset: Ruleset) -> bytes:
 def text(words: str) -> bytes:
     """Encode a turn's `text`, to be joined to its other fields."""
     return pb.Turn(text=words).SerializeToString()
+
+
+def refusal(reason: str) -> bytes:
+    """Encode a turn's `refusal`, to be joined to its other fields."""
+    return pb.Turn(refusal=reason).SerializeToString()
 
 
 def time_left(seconds: float) -> bytes:
@@ -175,9 +181,11 @@ def turn(
     """Return one turn, as a field of `Batch`."""
     parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared, *events]
     for name, owner, size, cards in view.piles:
-        parts.append(_PILE_HEAD[name, owner, size, shown := len(cards)])
-        if shown:
-            parts += map(_encode_pile_card, cards)
+        if cards:
+            shown = b"".join(map(_encode_pile_card, cards))
+            parts += _PILE_HEAD[name, owner, size, len(shown)], shown
+        else:
+            parts.append(_PILE_HEAD[name, owner, size, 0])
     parts += map(_encode_counter, view.counters)
     parts += map(_encode_move, moves)
     body = b"".join(parts)

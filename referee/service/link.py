@@ -7,10 +7,10 @@ from typing import Protocol
 import trio
 
 from referee.dispatch import events
+from referee.dispatch.answers import Illegal, parse
 from referee.dispatch.bot_status import Trouble, Wishes
 from referee.dispatch.clock import Usage
 from referee.dispatch.orders import Release, Send
-from referee.dispatch.slot import Illegal, parse
 from referee.engine.records import LogTag
 from referee.service.transport import Transport
 

@@ -74,12 +74,18 @@ class Referee:
     def status(self) -> Mapping[str, BotStatus]:
         return self._dispatcher.status
 
+    @property
+    def tables_wanted(self) -> int:
+        return self._dispatcher.tables_wanted
+
     def resize(self, capacity: Capacity) -> None:
         self._handle(events.Resize(capacity))
 
-    def enter(self, bot: str, guest: bool = False, single: bool = False) -> None:
+    def enter(
+        self, bot: str, guest: bool = False, single: bool = False, untimed: bool = False
+    ) -> None:
         """Let a bot be seated, with a clean record."""
-        self._handle(events.Enter(bot, guest, single))
+        self._handle(events.Enter(bot, guest, single, untimed))
 
     async def play(
         self,

@@ -17,13 +17,14 @@ from croupier.v1 import referee_pb2 as pb
 from referee.engine.match import Match
 from referee.errors import BadRules
 from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State, find
+from referee.games.registry import load_file
 from referee.protocol.feed import ReceivedTurn
 from referee.ruleset import Ruleset
 from referee.simulation import Beliefs, Simulation, can_be_sampled
 from referee.testing.leak_checks import HidingChecks, Knowledge
 from referee.testing.random_play import Played, as_failure, positions, with_amount
 
-__all__ = ["GameChecks", "Knowledge"]
+__all__ = ["GameChecks", "Knowledge", "load_file"]
 
 LONG_MATCH = 1000
 

@@ -1,4 +1,4 @@
-"""The check that hidden cards stay hidden."""
+"""The checks that hidden cards and sealed choices stay hidden."""
 
 import random
 from collections import Counter
@@ -10,8 +10,12 @@ from referee.chance import Chance
 from referee.engine.match import Match
 from referee.game import NOBODY, Event, Move, find
 from referee.protocol import wire
+from referee.protocol.encoder import Extras
 from referee.ruleset import Ruleset
-from referee.testing.random_play import SECRET, Played, RandomPlay, new_feed, positions
+from referee.testing.random_play import SECRET, Played, RandomPlay, new_feed, positions, with_amount
+
+_IN_WORDS = 60
+"""So many of a game's first turns are also compared as the text that a language model gets."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,14 @@ class Knowledge:
     """Kinds of event whose cards only the event's seat and target may know."""
     telling: Sequence[str] = ()
     """Kinds of event after which the rules let hidden cards decide who moves next."""
+    sealed: Sequence[str] = ()
+    """Kinds of move that nobody may learn of until each seat in that round has made one.
+
+    A move is also taken to be sealed if its events do not say what it was, or if it is made in a
+    `SimultaneousState`.
+    """
+    open: Sequence[str] = ()
+    """Kinds of move that everyone may see on the table, although no event says what they were."""
 
     def cards(self, seat: int, hands: Hands, events: Sequence[Event]) -> set[Card]:
         own = hands[seat] if self.own_hand and seat != NOBODY else ()
@@ -48,6 +60,7 @@ class _Moment:
     to_move: int
     may_tell: bool
     """Whether the rules let hidden cards decide whose turn it is."""
+    events: Sequence[bytes]
     heard: Sequence[bytes]
 
 
@@ -67,7 +80,60 @@ class HidingChecks(RandomPlay):
                     length = int(rng.random() ** 3 * (len(last.moves) + 1))  # Mostly early.
                     cut = Played(last.hands, last.moves[: rng.choice([length] * 3 + [None])])
                     compared += self._compare_exchanges(ruleset, earlier, cut, viewer, rng)
-        assert compared, "no hidden cards could be exchanged, so nothing was checked"
+        has_secrets = self.knowledge.sealed or self._has_simultaneous_moves()
+        assert compared or has_secrets, "no hidden cards could be exchanged, so nothing was checked"
+
+    def _has_simultaneous_moves(self) -> bool:
+        ruleset, played, _ = next(self._matches())
+        return new_feed(ruleset, played[0].hands).match.is_simultaneous
+
+    def test_sealed_choices_stay_hidden(self) -> None:
+        """Change what a seat has secretly chosen, and the others must be sent the same bytes."""
+        for ruleset, (game, *_), rng in self._matches():
+            rounds = [each for each in _rounds(ruleset, game) if len(each) > 1]
+            for indexes in [*rounds[:1], *rng.sample(rounds, min(len(rounds), 2))]:
+                self._compare_choices(ruleset, game, rng.choice(indexes[:-1]), indexes[-1], rng)
+
+    def _compare_choices(
+        self, ruleset: Ruleset, game: Played, index: int, last: int, rng: random.Random
+    ) -> None:
+        """Change one move, and compare all that follows until the last of its round."""
+        (seat, move), before, after = (
+            game.moves[index],
+            game.moves[:index],
+            game.moves[index + 1 : last],
+        )
+        *_, feed = positions(ruleset, [Played(game.hands, before)])
+        is_declared = feed.match.is_simultaneous or move.kind in self.knowledge.sealed
+        legal = [with_amount(each, rng) for each in feed.match.legal_moves() for _ in range(3)]
+        is_face_up = any(
+            e.public and e.cards == move.cards != () for e in feed.match.state.play(move)
+        )
+        is_open = is_face_up or move.kind in self.knowledge.open or ruleset.features.text
+        if is_open and not is_declared:
+            return
+        if not (others := [each for each in legal if each != move]):
+            return
+        changed = rng.choice([each for each in others if each.kind == move.kind] or others)
+        for viewer in (NOBODY, *(other for other, _ in game.moves[index + 1 : last + 1])):
+            one, other = (
+                list(
+                    self._moments(
+                        ruleset, [Played(game.hands, [*before, (seat, m), *after])], viewer
+                    )
+                )
+                for m in (move, changed)
+            )
+            for expected, found in zip(one[index + 1 :], other[index + 1 :], strict=False):
+                if expected.events != found.events and not is_declared:
+                    break  # The game has announced the move.
+                who = "a spectator" if viewer == NOBODY else f"seat {viewer}"
+                assert (expected.to_move, expected.heard) == (found.to_move, found.heard), (
+                    f"{who} can tell that seat {seat} chose {move.text!r} and not "
+                    f"{changed.text!r}, before all have chosen. For secret choices, use a "
+                    "SimultaneousState. If this "
+                    "move is public, say what it was in an event, or list its kind under `open`"
+                )
 
     def _compare_exchanges(
         self, ruleset: Ruleset, earlier: list[Played], last: Played, viewer: int, rng: random.Random
@@ -131,15 +197,17 @@ class HidingChecks(RandomPlay):
             for step in (*game.moves, None):
                 news, told, seat = match.events[told:], len(match.events), match.to_move
                 words = wire.text(match.text(viewer))
-                said = (wire.event_encoder(match.seats)(event)[viewer] for event in news)
+                said = [wire.event_encoder(match.seats)(event)[viewer] for event in news]
                 heard = [wire.turn(1, 0, words, said, match.view(viewer), ())]
                 end = feed.finish_game() if seat == NOBODY else None
                 if viewer != NOBODY and seat in (viewer, NOBODY):
-                    heard += [*feed.game_ends(viewer), *([feed.turn(1)] if seat == viewer else [])]
+                    heard += feed.game_ends(viewer)
+                if viewer == seat != NOBODY:
+                    heard.append(feed.turn(1, extras=Extras(text=len(match.moves) < _IN_WORDS)))
                 cards = self.knowledge.cards(viewer, match.hands, news)
                 drawn = list(filter(None, self.knowledge.shown(viewer, news)))
                 known = cards, drawn, end and (end.places, end.scores)
-                yield _Moment(known, seat, self._may_tell(match, news), heard)
+                yield _Moment(known, seat, self._may_tell(match, news), said, heard)
                 if step:
                     if step[0] != seat or not (move := _like(step[1], match.legal_moves())):
                         return
@@ -155,6 +223,26 @@ class HidingChecks(RandomPlay):
         if match.to_move == NOBODY:
             return False
         return bool(set.intersection(*(set(move.cards) for move in match.legal_moves())))
+
+
+def _rounds(ruleset: Ruleset, game: Played) -> list[list[int]]:
+    """Group a game's moves, by their indexes, into those that may have been made at once.
+
+    Unless the game says which those are, they are runs of one kind of move by different seats.
+    """
+    rounds: list[list[int]] = []
+    goes_on = False
+    for index, (feed, (seat, move)) in enumerate(
+        zip(positions(ruleset, [game]), game.moves, strict=False)
+    ):
+        if not feed.match.is_simultaneous:
+            earlier = [game.moves[each] for each in rounds[-1]] if rounds else []
+            goes_on = bool(earlier) and all(s != seat and m.kind == move.kind for s, m in earlier)
+        if not goes_on:
+            rounds.append([])
+        rounds[-1].append(index)
+        goes_on = len(feed.match.choosers()) > 1
+    return rounds
 
 
 def _exchanged(played: Played, exchange: dict[Card, Card]) -> Played:

@@ -10,6 +10,12 @@ from tournaments.bots.toolchains import LANGUAGES
 WITH_CLIENTS = [language for language in LANGUAGES if language != "stdio"]
 
 
+def without_optimising(folder):
+    """Make a Rust bot build in half the time."""
+    if (manifest := folder / "Cargo.toml").exists():
+        manifest.write_text(manifest.read_text().replace("opt-level = 1", "opt-level = 0"))
+
+
 def built_starter(language, tmp_path_factory):
     """Return a copy of the starter, which has been built and has passed `check`."""
     own = tmp_path_factory.getbasetemp()

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.clients.building import without_optimising
 from tests.support import (
     croupier,
     export,
@@ -23,6 +24,7 @@ def test_a_searching_starter_builds_offline_and_plays_in_the_sandbox(tmp_path, l
     need_sandbox()
     need(f"the toolchain for {language}", has_toolchain(language))
     croupier("new", language, tmp_path / "bot", *["--search"] * (language != "stdio"))
+    without_optimising(tmp_path / "bot")
     croupier("prepare", language)
     quick = {"params": {"samples": 2}, "move_time": 5}
     bots = {"mine": {"path": "bot"}, "random": house("random")}

@@ -27,7 +27,7 @@ def run(folder, each, before="", **keys):
 
 @pytest.mark.parametrize("answer", ["1", "Ts Tc", "10♣,  10♠", "TS TC", '"Ts Tc"', '["Tc","Ts"]'])
 def test_an_answer_is_an_index_or_a_move_as_a_person_types_it(answer):
-    assert read_answer(answer, TURN) == (1, None)
+    assert read_answer(answer, TURN) == pb.Answer(turn=TURN.id, move=1)
 
 
 @pytest.mark.parametrize("answer", ["3", "-1", "", "Ts", "²", "9" * 5000, "--1"])

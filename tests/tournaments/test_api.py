@@ -2,7 +2,6 @@ import asyncio
 import gc
 import json
 import threading
-from dataclasses import asdict
 
 import pytest
 import trio
@@ -13,10 +12,10 @@ from tournaments import api
 
 def test_results_have_the_fields_of_the_commands_json(finished):
     printed = json.loads(croupier("standings", finished, "--json").stdout)["standings"]
-    assert [asdict(row) for row in api.standings(str(finished))] == printed
+    assert [row.to_json() for row in api.standings(str(finished))] == printed
     lines = croupier("export", finished).stdout.splitlines()
     games = list(api.games(finished))
-    no_result = {"match_places": None, "match_scores": None}
+    no_result = {"match_places": None, "match_scores": None, "retried": []}
     assert [vars(game) for game in games] == [no_result | json.loads(line) for line in lines]
     assert games[0].moves[0].move == games[0].moves[0]["move"] != ""
     assert api.standings(finished, anchor=("random", 1000))[-1].elo == 1000

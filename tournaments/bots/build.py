@@ -17,9 +17,9 @@ from tournaments.bots.process import Process
 from tournaments.bots.sandbox import dependencies, runtime
 from tournaments.bots.source import copy_source, hash_of_files
 from tournaments.model.bots import BotSpec
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
-from tournaments.platform.cache import cache_folder
 from tournaments.platform.disks import remove_tree
 from tournaments.platform.process_trees import Command
 from tournaments.platform.writing import rename_unless_beaten

@@ -7,9 +7,9 @@ from tournaments.bots.build import build
 from tournaments.bots.sandbox import bubblewrap
 from tournaments.bots.sandbox.hidden_files import check_exposure, hide_secrets
 from tournaments.model.bots import BotSpec
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Problems
 from tournaments.model.setup import Setup
-from tournaments.platform.cache import cache_folder
 from tournaments.platform.linux import cgroups
 
 

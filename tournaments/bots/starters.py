@@ -47,11 +47,12 @@ def write_starter(
     search: bool = False,
     force: bool = False,
     table: str = "",
+    names_game: bool = True,
 ) -> None:
     """Write a starter bot.
 
-    A language's folder holds its client and its bot for Thirteen. Its `games` folder has the files
-    that differ for each other game, for any game at all, and for searching.
+    A language's folder holds its client and its bot for the default game. Its `games` folder has
+    the files that differ for each other game, for any game, and for searching.
 
     `table` is the lines of its `bot.toml` that give the seats and the rules.
     """
@@ -67,7 +68,7 @@ def write_starter(
         manifest = draft / "bot.toml"
         name = f"name = {json.dumps(folder.resolve().name[:100], ensure_ascii=False)}"
         named = re.sub("(?m)^name = .*$", lambda _: name, manifest.read_text(), count=1)
-        named += f"game = {json.dumps(game)}\n" if game else ""
+        named += f"game = {json.dumps(game)}\n" if game and names_game else ""
         named += table + (_SEARCH_PARAMS if search else "")
         manifest.write_text(named, encoding="utf-8", errors="replace")
         (draft / ".gitignore").write_text("__pycache__/\nbuild/\nnode_modules/\ntarget/\n")

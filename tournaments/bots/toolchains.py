@@ -44,11 +44,24 @@ def search_path() -> str:
     return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
 
 
+_withheld: set[str] = set()
+
+
+def withhold(variable: str) -> None:
+    """Keep a variable from every bot and build, because it holds a key."""
+    _withheld.add(variable)
+
+
 def environment(packages: Path | None = None) -> dict[str, str]:
-    """Return what a bot inherits when there is no sandbox, which is everything but Croupier's own
-    variables.
+    """Return what a bot inherits when there is no sandbox.
+
+    That is everything but Croupier's own variables and the language models' keys.
     """
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("CROUPIER_")}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith("CROUPIER_") or name in _withheld)
+    }
     if packages:
         paths = filter(None, [str(packages), inherited.get("PYTHONPATH")])
         inherited["PYTHONPATH"] = os.pathsep.join(paths)

@@ -24,7 +24,7 @@ from tournaments.cli.options import (
     name_argument,
     pairs,
 )
-from tournaments.cli.play import Game, RankBy, Seed
+from tournaments.cli.play import USUAL_RIVAL, Game, RankBy, Seed
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import tell
 from tournaments.config.params import as_argument, split_argument, typed_span, with_params
@@ -123,8 +123,9 @@ def tune(
         ),
     ] = None,
     against: Annotated[
-        str, Option(metavar="BOT", help="The bot that takes the other seats.")
-    ] = "planner",
+        str | None,
+        Option(metavar="BOT", help="The bot that takes the other seats.", show_default=USUAL_RIVAL),
+    ] = None,
     trials: Annotated[
         int, Option(metavar="N", min=1, max=2_000, help="How many settings to try.")
     ] = 30,
@@ -166,7 +167,7 @@ def tune(
     table = quick_tournament.TableOptions(
         game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
     )
-    tournament = table.tournament([bot], [against], 2)
+    tournament = table.tournament([bot], [against] if against else [], 2)
     mine = tournament.bots[0]
     spans = [typed_span(*each) for each in pairs(ranges, "--range").items()] or mine.spans
     if mine.house or not spans:

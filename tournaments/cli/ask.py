@@ -6,17 +6,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from croupier.v1 import referee_pb2 as pb
 from croupier_bot.stdio.lines import turn_line
 from referee.games import DEFAULT
 from tournaments.bots.preparing import confine
 from tournaments.cli.options import MoveTime, Preset, Rule, Seats, Wait, bot_argument, pairs
 from tournaments.cli.play import Game
 from tournaments.cli.streams import say, tell
-from tournaments.config.bots import read_argument
+from tournaments.config.bots import check_house_bots, read_argument
 from tournaments.config.positions import read_position, read_turn
 from tournaments.execution.event_loop import run_to_end
+from tournaments.llm.prompts import prompt_for
 from tournaments.model import text
 from tournaments.model.errors import InputError
+from tournaments.model.setup import WITH_A_MODEL
 from tournaments.records import replaying
 from tournaments.records.game_file import read_game_file
 from tournaments.records.verifying import verify_game
@@ -64,6 +67,9 @@ def ask(
     as_json: Annotated[
         bool, Option("--json", help="Only print the turn, as a stdio bot reads it.")
     ] = False,
+    show_prompt: Annotated[
+        bool, Option("--prompt", help="Only print the prompt that a language model is sent.")
+    ] = False,
 ) -> None:
     """Give a recorded turn, or --hand, or --turn. The last line has the bot's move.
 
@@ -90,10 +96,22 @@ def ask(
             name, seats or (turn and turn.seats), preset, pairs(rule, "--rule"), move_time=move_time
         )
         setup = table.for_bot(bot, name).setup(name, 4)
-        question = Question.chosen(setup, turn or read_position(setup, hand or "", pile, after))
+        if turn:
+            question = Question.chosen(setup, turn, turn.text)
+        else:
+            position = read_position(setup, hand or "", pile, after)
+            question = Question.chosen(setup, *position)
     if as_json:
         return print(turn_line(question.turn))
+    if (bot.model or show_prompt) and not question.words:
+        raise InputError("a language model needs the turn in words, and this file has no `text`")
+    if show_prompt:
+        turn_in_words = pb.Turn(text=question.words)
+        return tell(prompt_for(turn_in_words, bot.model.template if bot.model else ""))
     setup = question.setup
+    if bot.model:
+        setup = setup.with_clocks(move_time=max(setup.clocks.move_time, WITH_A_MODEL["move_time"]))
+    check_house_bots([bot], setup)
     if wait:
         setup = replace(setup, sandbox=False).with_clocks(move_time=0, start_time=0, time_bank=0)
     elif sandbox is not None:
@@ -104,7 +122,9 @@ def ask(
     answer = run_to_end(lambda: single_turns.ask(bot, replace(question, setup=setup), wait, say))
     if question.recorded:
         tell(f"Recorded: {question.recorded}")
-    return tell(f"{bot.name} answers: {answer}")
+    if answer.note:
+        tell(f"Its note:\n{text.indent(answer.note, '  ')}")
+    return tell(f"{bot.name} answers: {answer.last}")
 
 
 def _recorded(place: Path, numbers: list[int]) -> Question:

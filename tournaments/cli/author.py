@@ -30,7 +30,7 @@ from tournaments.cli.options import (
 )
 from tournaments.cli.streams import say, tell
 from tournaments.config.bots import read_argument
-from tournaments.config.rules import game_named
+from tournaments.config.rules import game_given, game_named
 from tournaments.execution.checks import Checker, Incident, Outcome
 from tournaments.execution.event_loop import run_to_end
 from tournaments.model import text
@@ -39,6 +39,7 @@ from tournaments.model.setup import Clocks, Limits
 from tournaments.platform.resources import processors
 from tournaments.tools import saved_runs, single_turns
 from tournaments.tools.folder_watcher import FolderWatcher
+from tournaments.tools.game_authoring import is_game_file, write_game
 from tournaments.tools.quick_tournament import TableOptions
 
 
@@ -47,23 +48,31 @@ def new(
         str,
         Argument(
             metavar="LANGUAGE",
-            help=f"One of {', '.join(toolchains.LANGUAGES)}.",
+            help=f"One of {', '.join(toolchains.LANGUAGES)}. `game` writes a new game instead.",
             autocompletion=completing(toolchains.LANGUAGES.keys),
         ),
     ],
-    folder: Annotated[Path, Argument(metavar="DIR", help="The new folder to write it to.")],
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="The new folder to write it to, or the game's name.")
+    ],
     game: Annotated[str | None, game_option(help="The game that it is for.")] = None,
     search: Annotated[bool, Option("--search", help="Write a bot that searches.")] = False,
     force: Force = False,
 ) -> None:
     """Example: python mybot"""
+    if language.lower() == "game":
+        return _new_game(folder, force)
     language = toolchains.language_named(language)
     if search and language == "stdio":
         raise InputError("--search needs a language that has a client, such as python or go")
     if search and game and not can_be_sampled(game_named(game)):
         raise InputError(f"{game} cannot be searched: its hidden cards cannot be sampled")
-    write_starter(language, folder, game_named(game).name if game else None, search, force)
-    place = shlex.quote(str(folder))
+    found, place = game_named(game) if game else None, shlex.quote(str(folder))
+    if found and found.source_hash:  # A bot's folder may not name code to run.
+        write_starter(language, folder, found.plays_like or "any", search, force, names_game=False)
+        place += " --game FILE.py"
+    else:
+        write_starter(language, folder, found.name if found else None, search, force)
     steps = [
         (f"croupier check {place}", "build it and test it"),
         (f"croupier play {place}", "see how it does against the house bots"),
@@ -72,6 +81,33 @@ def new(
     print(text.indent(text.columns(steps, left=(0, 1)), "  "))
     for program in toolchains.missing_for(language)[:1]:
         say(f"Warning: {toolchains.missing_program(program, folder)}")
+    return None
+
+
+def _new_game(named: Path, force: bool) -> None:
+    game, test = (shlex.quote(str(path)) for path in write_game(named, force))
+    steps = [
+        (f"croupier check {game}", "run the checks that every game must pass"),
+        (f"croupier play random --game {game}", "see the house bots play it"),
+        (f"croupier play random --game {game} --me", "play it yourself"),
+    ]
+    tell(f"Wrote a game to {game}, and its test to {test}. Now try:")
+    print(text.indent(text.columns(steps, left=(0, 1)), "  "))
+
+
+def _check_game(file: str) -> int:
+    from referee.testing.report import Checkup
+
+    checkup, failures = Checkup(game_given(file)), 0
+    for name, problem in checkup.results():
+        tell(Outcome(name, not problem, problem))
+        failures += bool(problem)
+    if failures:
+        tell(f"\n{checkup.game.name} fails {text.plural(failures, 'check')}. Mend the first.")
+        return 1
+    shown = ", ".join(checkup.knowledge.public) or "none"
+    tell(f"\n{checkup.game.name} is sound, if everyone may see the cards of these events: {shown}.")
+    return 0
 
 
 def check(
@@ -93,8 +129,12 @@ def check(
 ) -> int:
     """It is tried in the situations that bots get wrong. The exit code is 0 if it passes.
 
+    Given a game's .py file in place of a bot, it runs the checks that every game must pass.
+
     Example: mybot
     """
+    if not sandbox and is_game_file(Path(typed)):
+        return _check_game(typed)
     (bot,) = confine([read_argument(typed, sandbox)], [], sandbox=False)
     table = TableOptions(
         None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox, time_bank

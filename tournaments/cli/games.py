@@ -11,23 +11,28 @@ from croupier_bot.stdio.lines import turn_line
 from referee import positions
 from referee.errors import GameError, RefereeError
 from referee.game import Event, Game
-from referee.games import registry
+from referee.games import DEFAULT, registry
 from referee.options import rule_text
+from referee.protocol.prompt import lesson
 from referee.ruleset import Ruleset, seats_text, usual_seats
 from tournaments.cli.options import Preset, Rule, Seats, completing, pairs
 from tournaments.cli.streams import tell
+from tournaments.config.rules import game_given
 from tournaments.house import HOUSE_BOTS
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
-from tournaments.records.rules_text import lesson
 from tournaments.tools.quick_tournament import TableOptions
 
 
 def games(
     name: Annotated[
         str | None,
-        Argument(metavar="[NAME]", help="One game.", autocompletion=completing(registry.installed)),
+        Argument(
+            metavar="[NAME]",
+            help="One game, or its .py file.",
+            autocompletion=completing(registry.installed),
+        ),
     ] = None,
     cases: Annotated[
         int | None,
@@ -45,11 +50,12 @@ def games(
 ) -> None:
     """Given a name, it prints that game's options and rules.
 
-    Example: thirteen --preset southern
+    Example: mygame.py --seats 3
     """
     if not name and (cases or seats or preset or rule):
-        raise InputError("name the game too, as in `croupier games thirteen --cases 1000`")
+        raise InputError(f"name the game too, as in `croupier games {DEFAULT} --cases 1000`")
     if name:
+        name = game_given(name).name
         ruleset = TableOptions(name, seats, preset, pairs(rule, "--rule")).setup(name, 4).ruleset()
         if cases:
             return _print_cases(ruleset, cases, seed)

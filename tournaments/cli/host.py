@@ -11,9 +11,11 @@ from tournaments.cli import printing
 from tournaments.cli.options import Jobs
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
+from tournaments.config.bots import check_house_bots
 from tournaments.config.tournament import MAX_GAMES, read_tournament
 from tournaments.execution.progress import warning_if_long
-from tournaments.model.errors import InputError
+from tournaments.llm.estimate import estimate
+from tournaments.model.errors import BudgetSpent, InputError
 from tournaments.model.sizes import summary
 from tournaments.platform.resources import processors
 
@@ -23,7 +25,11 @@ def run(
     out: Annotated[Path | None, Option(metavar="DIR", help="Where the games are stored.")] = None,
     jobs: Jobs = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Only say how many games the file means.")
+        bool,
+        Option(
+            "--dry-run",
+            help="Only say how many games the file means, and what its models may cost.",
+        ),
     ] = False,
     max_games: Annotated[
         int, Option(metavar="N", help="Refuse a tournament with more games than this.")
@@ -45,7 +51,8 @@ def run(
 ) -> None:
     """Run the same command again to resume.
 
-    The exit code is 0 even if bots faulted, and 2 for input that it cannot use.
+    The exit code is 0 even if bots faulted, 2 for input that it cannot use, and 3 if the budget
+    stops it.
 
     Example: cup.toml --out out
     """
@@ -55,20 +62,27 @@ def run(
             say(f"Set aside: {student.name}: {student.problem}")
         if warning := warning_if_long(tournament, jobs or processors()):
             say(warning)
-        return tell(summary(tournament.setup, tournament.duration))
+        check_house_bots(tournament.bots, tournament.setup)
+        return tell(
+            "\n".join([summary(tournament.setup, tournament.duration), *estimate(tournament)])
+        )
     if out is None:
         read_tournament(file, max_games)
         raise InputError("say where to store the games, with --out DIR")
-    with shown() as progress:
-        rows = api.run(
-            file,
-            out,
-            jobs=jobs,
-            referees=referees,
-            max_games=max_games,
-            listen=listen,
-            cluster=cluster,
-            progress=progress,
-        )
+    try:
+        with shown() as progress:
+            rows = api.run(
+                file,
+                out,
+                jobs=jobs,
+                referees=referees,
+                max_games=max_games,
+                listen=listen,
+                cluster=cluster,
+                progress=progress,
+            )
+    except BudgetSpent:
+        printing.print_standings(api.standings(out), out)
+        raise
     printing.print_standings(rows, out)
     return printing.print_notes(out)

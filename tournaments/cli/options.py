@@ -31,7 +31,21 @@ def bot_argument(metavar: str) -> Any:
 
 
 def game_option(**more: Any) -> Any:
-    return Option("--game", metavar="NAME", autocompletion=completing(registry.installed), **more)
+    choices = completing(registry.installed)
+    return Option(
+        "--game", metavar="NAME", autocompletion=choices, callback=_with_files_run, **more
+    )
+
+
+def _with_files_run(typed: Any) -> Any:
+    """Put its game's name in place of each game's file."""
+    if isinstance(typed, list | tuple):
+        return list(map(_with_files_run, typed))
+    if not (typed and typed.lower().endswith(".py")):
+        return typed
+    from tournaments.config.rules import game_given
+
+    return game_given(typed).name
 
 
 def pairs(given: list[str] | None, option: str) -> dict[str, str]:

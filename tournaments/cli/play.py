@@ -2,11 +2,13 @@
 
 import json
 import shlex
+import sys
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Option
 
 from referee.games import DEFAULT
@@ -29,16 +31,20 @@ from tournaments.cli.options import (
     Wait,
     bot_argument,
     game_option,
+    not_both,
     pairs,
 )
 from tournaments.cli.progress import shown
-from tournaments.cli.streams import tell
+from tournaments.cli.streams import say, tell
 from tournaments.execution.choosing import Options
 from tournaments.execution.event_loop import run_to_end
 from tournaments.execution.progress import ProgressTracker
 from tournaments.execution.sessions import Debugged
+from tournaments.house import usual_rivals
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Tournament
 from tournaments.model.sizes import summary
 from tournaments.platform.resources import processors
 from tournaments.records.replaying import remarks_of
@@ -46,7 +52,7 @@ from tournaments.records.transcript import transcript
 from tournaments.store.reader import open_store
 from tournaments.tools import quick_tournament
 
-RIVALS = ("planner", "shedder", "random")
+USUAL_RIVAL = "planner, or random in a game that it does not know"
 
 Game = Annotated[
     str | None,
@@ -69,10 +75,16 @@ def play(
     against: Annotated[
         list[str] | None,
         Option(
-            metavar=SEVERAL, help="The bots that it plays against.", show_default=" ".join(RIVALS)
+            metavar=SEVERAL,
+            help="The bots that it plays against.",
+            show_default="three house bots that know the game",
         ),
     ] = None,
     rounds: Annotated[int, Option(metavar="N", min=1, max=100_000, help="How many rounds.")] = 24,
+    me: Annotated[bool, Option("--me", help="Play against it yourself, in a browser.")] = False,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="The port for --me.", show_default="any")
+    ] = 0,
     wait: Wait = False,
     game: Game = None,
     seats: Seats = None,
@@ -91,10 +103,16 @@ def play(
 
     Example: mybot
     """
-    rivals, rules = against or RIVALS, pairs(rule, "--rule")
+    rules = pairs(rule, "--rule")
     table = quick_tournament.TableOptions(
         game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
     )
+    if me:
+        not_both(me=me, against=against or None)
+        not_both(me=me, wait=wait)
+        not_both(me=me, out=out)
+        return _sit_down(table.tournament([bot], [], 2), port)
+    rivals = against or usual_rivals(table.game_for(bot))
     tournament = table.tournament([bot, *rivals], rivals, 4)
     mine, options = tournament.bots[0], Options(jobs or processors())
     setup = tournament.setup.with_format(rounds=rounds)
@@ -130,7 +148,23 @@ def play(
         ("Its costliest moves:", shlex.join(["croupier", "review", str(folder), mine.name])),
     ]
     usable = steps if can_be_sampled(setup.ruleset().game) else steps[:2]
-    tell(f"\n{text.columns(usable, left=(0, 1))}")
+    return tell(f"\n{text.columns(usable, left=(0, 1))}")
+
+
+def _sit_down(tournament: Tournament, port: int) -> None:
+    try:
+        from tournaments.web.server.own_table import serve_own_table
+    except ImportError:
+        raise InputError(
+            "--me needs the site's packages. In Croupier's folder: pip install '.[web]'"
+        ) from None
+
+    def announce(url: str) -> None:
+        print(f"Your seat is at {url}\nPress Ctrl-C to stop.", flush=True)
+        if sys.stdout.isatty():
+            typer.launch(url)
+
+    serve_own_table(tournament, port, announce, say)
 
 
 def compare(
@@ -163,8 +197,9 @@ def compare(
     max_games: Annotated[int, Option(metavar="N", help="Give up after this many games.")] = 40_000,
     max_faults: MaxFaults = 0,
     others: Annotated[
-        str, Option(metavar="BOT", help="The bot that takes any other seats.")
-    ] = "planner",
+        str | None,
+        Option(metavar="BOT", help="The bot that takes any other seats.", show_default=USUAL_RIVAL),
+    ] = None,
     game: Game = None,
     seats: Seats = None,
     preset: Preset = None,

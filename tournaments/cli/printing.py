@@ -43,10 +43,21 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
     if any(row.move_ms is not None or row.faults for row in standings):
         columns["ms/move"] = lambda row: "" if row.move_ms is None else f"{row.move_ms:.2f}"
         columns["Faults"] = lambda row: f"{row.faults:,}"
+    if any(row.retried or row.mended for row in standings):
+        columns["Retried"] = lambda row: f"{row.retried:,}"
+        columns["Mended"] = lambda row: f"{row.mended:,}"
+    if any(row.calls for row in standings):
+        columns["Illegal"] = lambda row: f"{row.illegal_rate:.1%}" if row.calls else ""
+        columns["Tokens"] = lambda row: f"{row.tokens:,}" if row.calls else ""
+    if any(row.dollars for row in standings):
+        columns["Cost"] = lambda row: f"${row.dollars:,.4f}" if row.calls else ""
     cells = [[cell(row) for cell in columns.values()] for row in played]
     lines = [text.columns([list(columns), *cells], left=(1,))] if played else []
     if wording.corrected and played:
         lines.append(f"{wording.heading} has had the luck of the cards taken out. Raw has not.")
+    for row in (row for row in standings if row.cut_off):
+        cut_off = f"{row.cut_off:,} of its {row.calls:,} replies were cut off at the token limit"
+        lines.append(text.harmless(f"{row.bot}: {cut_off}. Raise its `max_tokens`."))
     if matches:
         lines.append("Elo, Place and Wins are of whole matches.")
     if any(row.bound for row in played) and "Elo" in columns:
@@ -84,8 +95,25 @@ def cross_table(
 
 
 def seat_table(seats: Sequence[SeatResult], measure: Measure) -> str:
-    rows = [[s.seat, f"{s.games:,}", f"{s.mean_place:.2f}", f"{s.win_rate:.1%}"] for s in seats]
-    heading = ["Seat", measure.counted.capitalize(), "Place", "Wins"]
+    rows = [
+        [
+            s.seat,
+            f"{s.games:,}",
+            f"{s.mean_place:.2f}",
+            f"{s.place_low:.2f} to {s.place_high:.2f}",
+            f"{s.win_rate:.1%}",
+            f"{s.win_low:.1%} to {s.win_high:.1%}",
+        ]
+        for s in seats
+    ]
+    heading = [
+        "Seat",
+        measure.counted.capitalize(),
+        "Place",
+        "95% interval",
+        "Wins",
+        "95% interval",
+    ]
     if scored := [seat for seat in seats if isinstance(seat, ScoredSeat)]:
         digits = measure.digits(seat.score_high - seat.score for seat in scored)
         heading += measure.heading, "95% interval"
@@ -110,7 +138,7 @@ def print_notes(folder: Path) -> None:
             print(text.harmless(f"\n{name} is disqualified, and its games do not count: {reason}"))
         if is_contest(store):
             print("\nThis ranks every version. The site's leaderboard ranks those in play.")
-        for bot, count in store.mended().items():
+        for bot, count in store.mended().items() if store.setup.on_illegal == "forfeit" else ():
             mended = f"{text.plural(count, 'illegal action')}, mended as its protocol's dealer does"
             print(text.harmless(f"\n{bot} made {mended}. `croupier logs` shows the first few."))
         if account := _fault_account(store, folder):

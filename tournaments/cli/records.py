@@ -8,11 +8,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from referee.errors import GameError
 from referee.game import NOBODY
 from tournaments.cli.options import Folder, Force, name_argument, name_option, not_both
 from tournaments.cli.streams import has_reader, say, tell
-from tournaments.model import text
+from tournaments.model import game_files, text
 from tournaments.model.errors import InputError, suggest
+from tournaments.model.setup import Setup
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.platform.resources import processors
 from tournaments.records import exporting, publishing, replaying, verifying
@@ -167,6 +169,9 @@ def verify(
     fingerprint: Annotated[
         str | None, Option(metavar="HASH", help="The hash that was announced after play.")
     ] = None,
+    game: Annotated[
+        Path | None, Option(metavar="FILE", help="The game's .py file, if it was played from one.")
+    ] = None,
     jobs: Annotated[
         int | None, Option(metavar="N", min=1, max=256, help="How many cores to use.")
     ] = None,
@@ -177,8 +182,10 @@ def verify(
     """
     try:
         if file := read_game_file(place):
+            _take_game_file(file.excerpt.setup, game)
             return _verify_game(file, commitment, fingerprint)
         with publishing.open_evidence(place) as evidence:
+            _take_game_file(evidence.setup, game)
             pledges = [stretch.commitment for stretch in evidence.stretches]
             if commitment and [c.strip().lower() for c in commitment] != pledges:
                 raise verifying.Unsound(f"its commitments are not those given: {pledges}")
@@ -220,6 +227,21 @@ def verify(
     for amendment in evidence.amendments:
         tell(f"Note: {amendment}")
     return None
+
+
+def _take_game_file(setup: Setup, given: Path | None) -> None:
+    """A record never brings code with it. Whoever verifies it chooses what to run."""
+    if given and not setup.game_hash:
+        raise GameError(f"{setup.game!s:.60} was not played from a file, so leave --game out")
+    if given:
+        game_files.keep_if_same(given, str(setup.game_hash))
+    elif setup.game_hash:
+        raise GameError(
+            f"the game {setup.game!r:.60} was played from a file, which a record does not hold. "
+            "Get it from the host, read it, since it will run as a program, and add "
+            "--game FILE.py. "
+            f"Its SHA-256 is {setup.game_hash!s:.64}."
+        )
 
 
 def _verify_game(file: GameFile, commitments: list[str] | None, fingerprint: str | None) -> None:

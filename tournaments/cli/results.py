@@ -2,9 +2,9 @@
 
 import json
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -26,13 +26,15 @@ from tournaments.ratings.rows import Standing
 from tournaments.ratings.standings import anchored, ratings_of
 from tournaments.ratings.tally import Tally
 from tournaments.ratings.wording import Measure
-from tournaments.records.tallying import tally_store
+from tournaments.records.lengths import lengths_in
+from tournaments.records.tallying import standings_of, tally_store
 from tournaments.store.naming import open_shown
 from tournaments.store.unplayed import how_far, will_go_on
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Details = Annotated[
-    bool, Option("--details", help="Always include every pair's score, and results by seat.")
+    bool,
+    Option("--details", help="Add every pair's score, results by seat and the games' lengths."),
 ]
 Anchor = Annotated[str | None, name_option(metavar="BOT=ELO", help="Pin one bot's rating.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the ratings (.svg or .png).")]
@@ -52,19 +54,27 @@ def standings(
     with open_shown(folder) as store:
         measure, mended = Measure.of(store.setup), store.mended() if as_json else {}
         names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
-        struck = {names[bot] for bot in store.struck_bots()}
+        rows = standings_of(store, ratings_of(tally), anchored(form.anchor, names))
         so_far = how_far(store) if will_go_on(store) else ""
+        lengths = lengths_in(store) if details and not as_csv else None
     if so_far:
         (say if as_json or as_csv else print)(
             f"The tournament is not finished: it has {so_far}. These standings will change.\n"
         )
     amendments = [asdict(each) | {"text": str(each)} for each in changes]
-    more = {"amendments": amendments, "mended": mended, "unfinished": bool(so_far)}
-    form.show(names, tally, measure, {name: value for name, value in more.items() if value}, struck)
+    more: dict[str, object] = {
+        "amendments": amendments,
+        "mended": mended,
+        "unfinished": bool(so_far),
+    }
+    more["lengths"] = lengths and asdict(lengths)
+    form.show(names, tally, rows, measure, {name: value for name, value in more.items() if value})
     if as_json or as_csv:
         for amendment in changes:
             say(f"Note: {amendment}")
     else:
+        if lengths:
+            print(f"\n{lengths}")
         printing.print_notes(folder)
 
 
@@ -91,7 +101,8 @@ def rate(
         (names, tally), measure = read_dealer_logs(chain([first], texts)), Measure("chips a hand")
     else:
         (names, tally), measure = read_results(*first), Measure("score a game")
-    form.show(names, tally, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
+    rows = ratings_of(tally).standings(names, anchored(form.anchor, names))
+    form.show(names, tally, rows, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
 
 
 def _anchor(given: str | None) -> tuple[str, float] | None:
@@ -120,24 +131,20 @@ class _Form:
         self,
         names: Sequence[str],
         tally: Tally,
+        rows: list[Standing],
         measure: Measure,
         more: Mapping[str, object],
-        struck: Collection[str] = (),
     ) -> None:
-        rows = ratings_of(tally).standings(names, anchored(self.anchor, names))
-        rows = [row for row in rows if row.bot not in struck]
+        values = [row.to_json() for row in rows]
         if self.plot:
             plot_standings(rows, measure, self.plot, self.force)
         if self.csv:
-            sheet = text.as_csv(
-                [
-                    [field.name for field in fields(rows[0] if rows else Standing)],
-                    *map(astuple, rows),
-                ]
-            )
+            usual = [field.name for field in fields(Standing) if not field.kw_only]
+            headings = list(dict.fromkeys(chain(usual, *values)))
+            sheet = text.as_csv([headings, *(list(map(each.get, headings)) for each in values)])
             sys.stdout.buffer.write(sheet.encode())  # UTF-8, whatever the locale.
         elif self.json:
-            lists = {"standings": [asdict(row) for row in rows]}
+            lists = {"standings": values}
             if self.details:
                 cells = CrossTable.of(tally).cells(names)
                 lists["cross_table"] = [asdict(cell) for cell in cells]

@@ -4,7 +4,7 @@ import hashlib
 import re
 import shlex
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
@@ -18,24 +18,31 @@ from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.toolchains import find_program, missing_program
 from tournaments.bots.windows_files import MANIFEST, find_manifest
 from tournaments.config import keys
+from tournaments.config.models import read_model
 from tournaments.config.params import as_argument, read_params, split_argument, with_params
 from tournaments.config.reading import read_bytes
 from tournaments.config.section import Section
-from tournaments.house import HOUSE_BOTS
+from tournaments.house import HOUSE_BOTS, objection
 from tournaments.model import text
 from tournaments.model.bots import BotSpec, house
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import Setup
-from tournaments.platform.cache import cache_folder
 from tournaments.platform.writing import rename_unless_beaten
 
 MAX_NAME = 100
 PROTOCOLS = ("grpc", "stdio", "acpc")
+STRANGERS_MODEL = (
+    "a bot that is not trusted cannot seat a language model, since it would choose the address "
+    "that this machine calls and the key that is sent there. A host can give `model` in the "
+    "tournament file"
+)
 
 _KEYS = {
     "house": ("house", "samples"),
     "command": ("command", "protocol", "folder"),
     "path": ("path",),
+    "model": tuple(keys.MODEL),
 }
 _SCRIPTS = (".py", ".js", ".mjs", ".sh", ".rb", ".pl", ".jar", ".lua", ".php")
 
@@ -51,14 +58,22 @@ def protocol_problem(bot: BotSpec, setup: Setup) -> str | None:
     return acpc.objection(setup.game, rules) if bot.protocol == "acpc" else None
 
 
+def check_house_bots(bots: Iterable[BotSpec], setup: Setup) -> None:
+    """Refuse any house bot that does not know the game."""
+    with Problems() as problems:
+        for bot in bots:
+            if bot.house and (problem := objection(bot.house[0], setup.load_game())):
+                problems.add(InputError(problem))
+
+
 def read_entry(name: str, entry: Section) -> BotSpec:
     """Read one `[bots.NAME]` section."""
     if problem := name_problem(name):
         raise entry.error("", problem)
-    entry.allow(keys.BOT_ENTRY, keys.TOURNAMENT)
+    entry.allow(keys.BOT_ENTRY | keys.MODEL, keys.TOURNAMENT)
     kinds = [kind for kind in _KEYS if kind in entry]
     if len(kinds) != 1:
-        raise entry.error("", "give exactly one of `house`, `command` and `path`")
+        raise entry.error("", "give exactly one of `house`, `command`, `path` and `model`")
     with Problems() as problems:
         for kind, own_keys in _KEYS.items():
             for key in own_keys:
@@ -66,7 +81,8 @@ def read_entry(name: str, entry: Section) -> BotSpec:
                     problems.add(
                         entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
                     )
-        bot = {"house": _house, "path": _packaged, "command": _loose}[kinds[0]](name, entry)
+        readers = {"house": _house, "path": _packaged, "command": _loose, "model": read_model}
+        bot = readers[kinds[0]](name, entry)
         given = read_params(entry.section("params"))[0]
         try:
             return _given(bot, given)
@@ -94,10 +110,11 @@ def _packaged(name: str, entry: Section) -> BotSpec:
     if entry.file("path").is_file():
         bot = read_zip(entry.file("path"))
     elif find_manifest(folder := _folder(entry, "path", "folder or zip file")):
-        bot = read_folder(folder)
+        bot = read_folder(folder, is_trusted=True)
     else:
         raise entry.error("path", f"{folder} {_no_manifest(folder)}")
-    return replace(bot, name=name, entry=f"path {Path(entry.text('path') or '')}")
+    given = bot.entry if bot.model else f"path {Path(entry.text('path') or '')}"
+    return replace(bot, name=name, entry=given)
 
 
 def _loose(name: str, entry: Section) -> BotSpec:
@@ -118,13 +135,17 @@ def _loose(name: str, entry: Section) -> BotSpec:
     )
 
 
-def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> BotSpec:
+def read_folder(
+    folder: Path, uploaded: bool = False, default_name: str = "", is_trusted: bool = False
+) -> BotSpec:
     """Read a folder that has a `bot.toml`.
 
-    An upload's errors must tell nothing of the host's files.
+    An upload's errors must tell nothing of the host's files. Only a trusted one may seat a model.
     """
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
-    manifest.allow(keys.MANIFEST)
+    if "model" in manifest and not is_trusted:
+        raise manifest.error("model", STRANGERS_MODEL)
+    manifest.allow(keys.MANIFEST | keys.MODEL if "model" in manifest else keys.MANIFEST)
     with Problems() as problems:
         name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
         if problem := name_problem(name):
@@ -136,6 +157,11 @@ def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") ->
         rules = problems.read(_rules, manifest) or ()
         protocol = problems.read(manifest.choice, "protocol", PROTOCOLS, "grpc") or ""
         params, spans = problems.read(lambda: read_params(manifest.section("params"))) or ({}, ())
+        if "model" in manifest:
+            if "command" in manifest or "build" in manifest:
+                raise manifest.error("model", "a model has no `command` or `build`")
+            game = manifest.text("game") or ""
+            return replace(read_model(name, manifest), game=game, seats=seats, rules=rules)
         if "command" not in manifest:
             example = 'such as command = ["python3", "bot.py"]'
             raise manifest.error("", f"`command` is missing, {example}")
@@ -208,6 +234,8 @@ def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
     """
     named, params = split_argument(argument)
     bot = _given(_read_named(named), params, typed=True)
+    if bot.model and sandbox:
+        raise InputError(f"{argument}: {STRANGERS_MODEL}")
     bot = replace(bot, confined=bool(bot.source) if sandbox is None else sandbox)
     return replace(bot, name=f"{bot.name}:{as_argument(params)}"[:MAX_NAME]) if params else bot
 
@@ -216,11 +244,11 @@ def _read_named(argument: str) -> BotSpec:
     """Read a folder, a zip file, a Python file or a house bot."""
     path = Path(argument)
     if find_manifest(path):
-        return read_folder(path)
+        return read_folder(path, is_trusted=True)
     if argument.lower() in HOUSE_BOTS:
         return house(argument.lower(), argument.lower())
     if windows_files.is_manifest(path.name) and path.is_file():
-        return read_folder(path.parent)
+        return read_folder(path.parent, is_trusted=True)
     if is_archive(path.name) and path.is_file():
         return read_zip(path)
     if path.suffix == ".py" and path.is_file():

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from referee.cards import DECK, Card, Hands, parse_card
-from referee.game import Game
+from referee.game import MAX_CARD, Game
 from referee.ruleset import Ruleset
 from tournaments.config.reading import read_text
 from tournaments.model.errors import InputError, Problems
@@ -58,10 +58,22 @@ def _spellings(deck: Iterable[Card]) -> dict[str, Card]:
     return {card.lower(): card for card in deck if alike[card.lower()] == 1} | {c: c for c in deck}
 
 
+def _own_cards(words: list[str], own: dict[str, Card]) -> Iterator[Card]:
+    """Yield the cards that these words spell. A name may be of several words: the longest wins."""
+    start = 0
+    while start < len(words):
+        for end in range(min(len(words), start + MAX_CARD // 2), start, -1):
+            name = " ".join(words[start:end])
+            if card := own.get(name) or own.get(name.lower()):
+                break
+        yield card or parse_card(name)
+        start = end
+
+
 def _read_deal(
     line: str, game: Game, sizes: list[int], deck: Counter[Card], own: dict[str, Card]
 ) -> Hands:
-    if len(line) > 2000 + 8 * deck.total():
+    if len(line) > 2000 + (MAX_CARD + 4) * deck.total():
         raise ValueError("this is too long for one deal")
     written = line.split("/")
     if len(written) != len(sizes):
@@ -69,10 +81,7 @@ def _read_deal(
             f"{plural(len(written), 'hand')} where {len(sizes)} are needed, with / between them"
         )
     if own:
-        words = map(str.split, written)
-        hands = tuple(
-            tuple(own.get(w) or own.get(w.lower()) or parse_card(w) for w in e) for e in words
-        )
+        hands = tuple(tuple(_own_cards(hand.split(), own)) for hand in written)
     else:
         hands = game.parse_deal(written)
     for card in Counter(chain(*hands)) - deck:

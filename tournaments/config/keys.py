@@ -5,7 +5,9 @@ The readers refuse any key that is not here, and the manual's reference is writt
 
 from typing import NamedTuple
 
-from tournaments.model.setup import MB, Clocks, ContestSettings, Format, Limits
+from referee.games import DEFAULT
+from tournaments.model.bots import ModelSpec
+from tournaments.model.setup import MB, WITH_A_MODEL, Clocks, ContestSettings, Format, Limits
 
 
 class Key(NamedTuple):
@@ -20,7 +22,9 @@ def _size(count: int) -> str:
 
 
 TOURNAMENT = {
-    "game": Key("The game to play. It is required. `croupier games` lists the choices."),
+    "game": Key(
+        "The game to play, or its `.py` file. It is required. `croupier games` lists the choices."
+    ),
     "seats": Key(
         "How many sit at each table.", "the game's usual number, or the number of bots if fewer"
     ),
@@ -55,24 +59,52 @@ TOURNAMENT = {
     ),
     "move_time": Key(
         "The seconds that a bot has for each move.",
-        f"{Clocks.move_time:g}, or no limit beside a `time_bank`",
+        f"{Clocks.move_time:g}; {WITH_A_MODEL['move_time']:g} with a model; "
+        "none beside a `time_bank`",
     ),
     "start_time": Key("The seconds that a bot has to start.", f"{Clocks.start_time:g}"),
     "time_bank": Key("The seconds that a bot has for a whole match."),
+    "retries": Key(
+        "How often a turn is asked again after an illegal answer, up to 10.",
+        f"0, or {WITH_A_MODEL['retries']} with a model",
+    ),
+    "on_illegal": Key(
+        'What follows those: `"forfeit"`, or `"passive"` to play the most passive move.',
+        '`"forfeit"`, or `"passive"` with a model',
+    ),
     "sandbox": Key(
         "`false` says that you trust every bot, and runs them outside the sandbox.",
-        "`true`, unless all are house bots",
+        "`true`, unless all are house bots or models",
     ),
     "rules": Key("A section with the game's options. `croupier games NAME` lists them."),
     "bots": Key("A section `[bots.NAME]` for each bot."),
     "params": Key("A section with parameters for every bot but the house bots."),
     "field": Key("A section that enters a folder of submissions."),
     "limits": Key("A section that says what a bot may use in the sandbox."),
+    "budget": Key("A section that limits what the language models may use."),
     "contest": Key("A section for `croupier serve`."),
 }
 
+MODEL = {
+    "model": Key("A language model's name, as its server knows it."),
+    "base_url": Key("The address of a chat server that speaks OpenAI's protocol.", "OpenAI's"),
+    "api_key_env": Key(
+        "The variable that holds the server's key.", '`"OPENAI_API_KEY"` for OpenAI, or else none'
+    ),
+    "concurrency": Key("How many calls may be in flight at once.", f"{ModelSpec.concurrency}"),
+    "prompt": Key("A file with your own template for the prompt."),
+    "max_tokens": Key("The longest reply.", "the server's"),
+    "temperature": Key("How much the replies vary.", "the server's"),
+    "price": Key("The dollars for a million tokens, as in `{ input = 0.15, output = 0.60 }`."),
+}
+
+BUDGET = {
+    "tokens": Key("The most tokens that all of the models may use, over the whole tournament."),
+    "dollars": Key("The most that they may cost. Each model then needs a `price`."),
+}
+
 BOT_ENTRY = {
-    "house": Key("The name of a house bot. Give exactly one of `house`, `command` and `path`."),
+    "house": Key("The name of a house bot. Give one of `house`, `command`, `path` and `model`."),
     "command": Key("The command that starts the bot: a list of words, or one string."),
     "path": Key("A folder with a `bot.toml`, or a zip or tar file of one."),
     "samples": Key('With `house = "searcher"`: a fixed effort, which makes its games repeatable.'),
@@ -135,7 +167,7 @@ MANIFEST = {
     "command": Key("The command that starts the bot, in its folder. It is required."),
     "build": Key("A command that is run once before play, in the bot's folder."),
     "protocol": Key('`"grpc"`, `"stdio"`, or `"acpc"` for a poker player.', '`"grpc"`'),
-    "game": Key("The game for `check`, `play`, `compare` and `tune`.", '`"thirteen"`'),
+    "game": Key("The game for `check`, `play`, `compare` and `tune`.", f'`"{DEFAULT}"`'),
     "seats": Key("The number of seats for those commands."),
     "rules": Key("A section with the game's options for those commands."),
     "params": Key("A section with the bot's parameters."),

@@ -10,13 +10,15 @@ from croupier.v1 import referee_pb2 as pb
 from referee.cards import Cards, parse_card
 from referee.game import Position
 from referee.positions import chosen_turn
+from referee.protocol.encoder import Extras
 from referee.protocol.wire import MAX_TURN
 from tournaments.config.reading import read_text
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 
 
-def read_position(setup: Setup, hand: str, pile: str, after: str) -> pb.Turn:
+def read_position(setup: Setup, hand: str, pile: str, after: str) -> tuple[pb.Turn, str]:
+    """Return the turn, and its text for a bot that asks for that."""
     ruleset = setup.ruleset()
 
     def cards(typed: str) -> Cards:
@@ -25,7 +27,10 @@ def read_position(setup: Setup, hand: str, pile: str, after: str) -> pb.Turn:
 
     moves = tuple(" ".join(move.lower().split()) for move in after.split(",") if move.strip())
     try:
-        return chosen_turn(ruleset, Position(cards(hand), cards(pile), moves))
+        position = Position(cards(hand), cards(pile), moves)
+        return chosen_turn(ruleset, position), chosen_turn(
+            ruleset, position, Extras(text=True)
+        ).text
     except ValueError as error:
         raise InputError(f"that position cannot be set up: {error}") from None
 

@@ -11,7 +11,21 @@ from referee.options import MAX_TEXT, Value
 from referee.ruleset import Ruleset, usual_seats
 from tournaments.bots.fragile_games import check_fragile_game
 from tournaments.config.section import Section, fold, read_keys
+from tournaments.model import game_files
 from tournaments.model.errors import InputError, Problems, suggest
+
+
+def game_given(typed: str, folder: Path = Path()) -> Game:
+    """Return a game that the user has named, or run the Python file that they have given for it.
+
+    Never call this with a name from a bot's folder, a record or a server.
+    """
+    if not typed.lower().endswith(".py"):
+        return game_named(typed)
+    try:
+        return game_files.keep(registry.read_source(folder / typed), str(folder / typed))
+    except GameError as error:
+        raise InputError(str(error)) from None
 
 
 def game_named(typed: str) -> Game:
@@ -23,6 +37,8 @@ def game_named(typed: str) -> Game:
         else:
             names = [*registry.installed(), *(f"{each}:NAME" for each in registry.families())]
         name = next((each for each in names if fold(each) == fold(typed)), None)
+        if name is None and typed.lower().endswith(".py"):
+            raise InputError(f"give a game's file with --game, as in --game {typed:.60}")
         if name is None:
             raise InputError(f"there is no game {typed!r:.60}. {suggest(fold(typed), names)}")
         if (game := registry.load(name)).refusal:

@@ -12,22 +12,28 @@ from referee.games import registry
 from referee.options import Value
 from referee.ruleset import Ruleset
 from tournaments.config import keys
-from tournaments.config.bots import nearest_file, protocol_problem, read_entry
+from tournaments.config.bots import STRANGERS_MODEL, nearest_file, protocol_problem, read_entry
 from tournaments.config.deals import read_deals
 from tournaments.config.field import read_field
+from tournaments.config.models import read_budget
 from tournaments.config.params import read_params, with_params
 from tournaments.config.roster import Layout, read_roster
-from tournaments.config.rules import game_named, preset_seats, read_rules, settle
+from tournaments.config.rules import game_given, preset_seats, read_rules, settle
 from tournaments.config.section import Section, fold, read_keys
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
 from tournaments.model.people import Student
 from tournaments.model.setup import (
     MAX_BANK,
     MAX_BOTS,
     MAX_MATCH,
+    MAX_RETRIES,
+    NO_BUDGET,
+    ON_ILLEGAL,
     RANKINGS,
+    WITH_A_MODEL,
     Clocks,
     Format,
     Limits,
@@ -36,7 +42,6 @@ from tournaments.model.setup import (
 )
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
-from tournaments.platform.cache import cache_folder
 from tournaments.schedules.fixed import SCHEDULES
 from tournaments.store.naming import display_names_for_host
 
@@ -140,6 +145,8 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         "sandbox": lambda key: top.flag(key, True),
         "luck": lambda key: top.flag(key, True),
         "time_bank": lambda key: top.number(key, 0, 0.001, MAX_BANK),
+        "retries": lambda key: top.whole(key, 0, 0, MAX_RETRIES),
+        "on_illegal": lambda key: top.choice(key, ON_ILLEGAL),
         "pool": lambda key: top.whole(key, 0, 2, MAX_BOTS),
     }
     readers |= {key: reader for key, reader in optional.items() if key in top}
@@ -153,7 +160,15 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
     if entries and shared:
         bots = tuple(_sharing(bot, shared, entries.section(bot.name)) for bot in bots)
-    settings.setdefault("sandbox", not all(bot.house for bot in bots))
+    if entries and any(bot.model for bot in bots):
+        settings |= {key: value for key, value in WITH_A_MODEL.items() if key not in top}
+        for bot in (bot for bot in bots if bot.model):
+            if growing:
+                problems.add(entries.error(bot.name, "a ladder never ends, so it seats no model"))
+            elif "path" in entries.section(bot.name) and settings.get("sandbox", True):
+                problems.add(entries.error(bot.name, f"{STRANGERS_MODEL}, or say sandbox = false"))
+    budget = problems.read(lambda: read_budget(top.section("budget"), bots)) or NO_BUDGET
+    settings.setdefault("sandbox", not all(bot.house or bot.model for bot in bots))
     if "field" in top and not handed_in:
         return None
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
@@ -192,6 +207,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         duration,
         tuple(students),
         "sandbox" in top,
+        budget=budget,
     )
 
 
@@ -206,7 +222,7 @@ def _game(top: Section) -> Game:
     if (name := top.text("game")) is None:
         raise top.error("", f"`game` is missing. {suggest('', registry.installed())}")
     try:
-        return game_named(name)
+        return game_given(name, top.path.parent)
     except InputError as error:
         raise top.error("game", str(error)) from None
 
@@ -269,7 +285,7 @@ def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:
     """Give the bot the file's `[params]`, unless its own entry says otherwise."""
     own = entry.section("params")
     given = {name: value for name, value in shared.items() if fold(name) not in own}
-    return bot if bot.house else with_params(bot, given, any_name=True)
+    return bot if bot.house or bot.model else with_params(bot, given, any_name=True)
 
 
 def _seed(top: Section) -> str | None:

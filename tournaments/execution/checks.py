@@ -10,7 +10,6 @@ from referee.dispatch.settings import Capacity
 from referee.engine.match import Match
 from referee.engine.records import Fixture, Notice, Output, Record
 from referee.game import NOBODY, Situation
-from referee.games import registry
 from tournaments.execution.executors.local import local_executor
 from tournaments.execution.trials import (
     practice_fixture,
@@ -85,7 +84,9 @@ class Checker:
                 if status.last_trouble and status.start_up:
                     record = _played_out(setup, trial, trouble=status.last_trouble)
                     self.incident = Incident(Excerpt(setup, [record], trial.secret), 1)
-            for name, fixtures, describe in self._situations(setup, first):
+            for name, fixtures, describe in (
+                self._situations(setup, first) if not self._bot.model else ()
+            ):
                 if self.passed:
                     self._records = await trial_games(executor, fixtures)
                     trouble = self._first_fault(setup, fixtures) or status.last_trouble
@@ -125,7 +126,7 @@ class Checker:
         )
         spent = (zip(record.bots, record.thinking, strict=True) for record in self._records)
         thinking = sum(time for each in spent for bot, time in each if bot == self._bot.name)
-        game = registry.load(setup.game)
+        game = setup.load_game()
         for situation in (
             game.situations(setup.ruleset().rules, setup.seats) if setup.games == GAMES else ()
         ):
@@ -152,7 +153,7 @@ class Checker:
 
         The first game's moves are fixed, so that it arises whatever the bot would choose.
         """
-        game = registry.load(setup.game)
+        game = setup.load_game()
         deals = tuple(game.parse_deal(line.split("/")) for line in situation.deals)
         fixture = Fixture.friendly(self._seated(setup, situation.seat), b"situation", *deals)
         return replace(fixture, done=(_played_out(setup, fixture, situation.opening),))

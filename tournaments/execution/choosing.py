@@ -15,6 +15,7 @@ from tournaments.execution.executors.executor import Executor, OnNews
 from tournaments.execution.executors.local import local_executor
 from tournaments.execution.sessions import Debugged, wait_for_author
 from tournaments.execution.trials import try_out_field
+from tournaments.llm.calls import Ledger
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, check_range
 from tournaments.model.setup import Setup
@@ -55,6 +56,8 @@ class Workload:
     """Roughly how many are to be played."""
     checked_bots: Container[str] = ()
     """Those that have played a trial game, and so need no practice turn."""
+    ledger: Ledger | None = None
+    """It is given if there are language models, which keep the run to one referee."""
 
 
 @contextmanager
@@ -92,14 +95,19 @@ async def open_executor(
     elif referees > 1:
         shares = [(options.jobs + index) // referees for index in range(referees)]
         bots = tuple(work.bots)
-        configs = [RefereeConfig(setup, bots, Capacity(jobs, processes), limits) for jobs in shares]
+        configs = [
+            RefereeConfig(setup, bots, Capacity(jobs, processes, referees=referees), limits)
+            for jobs in shares
+        ]
         by_rotation = _can_share_by_rotation(setup, options.jobs, referees)
         seconds = limits.seconds if by_rotation else seconds
         async with multi_process_executor(configs, seconds, by_rotation, on_news) as several:
             yield several
     else:
         capacity = Capacity(options.jobs, processes, options.tables)
-        async with local_executor(setup, work.bots, capacity, on_news, options.listen) as local:
+        async with local_executor(
+            setup, work.bots, capacity, on_news, options.listen, ledger=work.ledger
+        ) as local:
             local.chunk_limits = limits
             if options.debugged:
                 await wait_for_author(local, options.debugged)
@@ -108,7 +116,7 @@ async def open_executor(
 
 
 def _count_referees(work: Workload, options: Options) -> int:
-    if options.debugged or options.listen != LOOPBACK:
+    if work.ledger or options.debugged or options.listen != LOOPBACK:
         return 1
     if options.referees:
         return min(options.referees, options.jobs)

@@ -8,6 +8,7 @@ from functools import partial
 
 from referee.engine.records import Record
 from tournaments.execution.event_loop import on_callers_thread
+from tournaments.llm.calls import Ledger
 from tournaments.model.setup import Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import duration, roughly
@@ -82,6 +83,7 @@ class ProgressTracker:
         """The stored games of unfinished matches, which their bots must be asked again."""
         self._time: float | None = None
         self._pace: Pace | None = None
+        self.ledger: Ledger | None = None
 
     def say(self, note: str) -> None:
         on_callers_thread(partial(self._callback, self._now(note)))
@@ -143,6 +145,8 @@ class ProgressTracker:
             status = self.status()
         else:
             status = "Starting the bots" if self.done < self.total else ""
+        if self.ledger and self.ledger.spent.tokens:
+            status += f", {self.ledger.spent}"
         return Progress(self.done, self.total, self.seconds, status, note)
 
     @property

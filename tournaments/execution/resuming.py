@@ -14,6 +14,7 @@ from tournaments.model.setup import Setup, Tournament
 from tournaments.model.sizes import total_blocks
 from tournaments.model.stretches import SECRET_SETUP_AND_BOTS, Stretch, new_secret
 from tournaments.model.text import plural
+from tournaments.store import database
 from tournaments.store.database import FILE_NAME
 from tournaments.store.editor import Editor
 from tournaments.store.naming import display_names_of
@@ -52,6 +53,20 @@ def with_sandbox_as_begun(tournament: Tournament, folder: Path) -> Tournament:
         return tournament
     with open_store(folder) as store:
         return replace(tournament, setup=replace(tournament.setup, sandbox=store.setup.sandbox))
+
+
+def discard_if_model_never_played(tournament: Tournament, folder: Path) -> None:
+    """Start again if a model's name has been put right, and the store holds nothing of worth."""
+    if not (any(bot.model for bot in tournament.bots) and (folder / FILE_NAME).exists()):
+        return
+    with open_store(folder) as store:
+        entries = {each.name: each.entry for each in store.entries()}
+        is_changed = any(
+            bot.model and entries.get(bot.name) != bot.entry for bot in tournament.bots
+        )
+        is_empty = store.setup.bots == tournament.setup.bots and not store.count()
+    if is_changed and is_empty:
+        database.delete(folder / FILE_NAME)
 
 
 def check_same(tournament: Tournament, folder: Path) -> None:
@@ -110,6 +125,8 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
         if before != now:
             if name in ("deals", "limits"):
                 return f"its {name} differ"
+            if name == "game_hash":
+                return "the game's file has changed"
             return f"its `{name}` is {before!r:.200}, not {now!r:.200}"
     entries = {each.name: each.entry for each in store.entries()}
     for bot in tournament.bots:

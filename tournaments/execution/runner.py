@@ -11,6 +11,7 @@ import trio
 
 from referee.engine.records import REPLAYED, Notice, Output, Record
 from tournaments.bots.preparing import build_all, confine
+from tournaments.config.bots import check_house_bots
 from tournaments.execution.choosing import Options, Workload, cluster_client, open_executor
 from tournaments.execution.event_loop import run_to_end
 from tournaments.execution.executors.executor import ignore
@@ -19,11 +20,14 @@ from tournaments.execution.loop import play_schedule
 from tournaments.execution.progress import GAMES_A_SECOND, ProgressTracker, warning_if_long
 from tournaments.execution.resuming import (
     check_same,
+    discard_if_model_never_played,
     field_as_begun,
     open_for_play,
     with_sandbox_as_begun,
 )
-from tournaments.model.errors import Interrupted
+from tournaments.llm.calls import Ledger, check_installed
+from tournaments.model.errors import InputError, Interrupted
+from tournaments.model.replies import Reply
 from tournaments.model.setup import Tournament
 from tournaments.model.sizes import summary
 from tournaments.model.stretches import SECRET_ONLY
@@ -49,6 +53,13 @@ def run(
 
     `wrap_schedule` can put the tournament's schedule inside one that stops sooner.
     """
+    if not (folder / FILE_NAME).exists():  # One that has begun goes on as it began.
+        check_house_bots(tournament.bots, tournament.setup)
+    check_installed(tournament.bots)
+    if options.cluster and any(bot.model for bot in tournament.bots):
+        raise InputError(
+            "a language model's calls are made from this machine. Leave --cluster out."
+        )
     tournament = with_sandbox_as_begun(tournament, folder)
     setup, private = tournament.setup, [*tournament.private, folder]
     bots = confine(tournament.bots, private, setup.sandbox, here=not options.cluster)
@@ -60,6 +71,7 @@ def run(
             tournament = field_as_begun(tournament, folder, tracker.say)
         elif tournament.students:
             tournament = run_to_end(partial(admit, tournament, options.jobs, tracker.say))
+        discard_if_model_never_played(tournament, folder)
         check_same(tournament, folder)
         bots = tournament.bots
         if not client:  # A cluster's workers build the bots themselves.
@@ -82,6 +94,8 @@ def host(tournament: Tournament, folder: Path, options: Options, tracker: Progre
     if tracker.played:
         pace = f"{duration(tracker.seconds)} ({tracker.moves / tracker.seconds:,.0f} moves/s)"
         tracker.say(f"Played {plural(tracker.played, 'game')} in {pace}.")
+        if tracker.ledger:
+            tracker.say(f"The models have used {tracker.ledger.spent}.")
     else:
         limit = "duration" if tournament.duration else "rounds"
         tracker.say(f"{folder} already holds every game. Raise `{limit}` to play more.")
@@ -118,7 +132,9 @@ def _play(
         tournament.bots,
         total - stored + (int(timed.seconds_left * GAMES_A_SECOND) if timed else 0),
         checked_bots={student.bot for student in tournament.students},
+        ledger=_ledger(tournament, writer) if any(bot.model for bot in tournament.bots) else None,
     )
+    tracker.ledger = work.ledger
     recorder = _Recorder(writer, tracker)
 
     async def play() -> None:
@@ -140,6 +156,17 @@ def _play(
             f"Stopped: {kept}. Run the same command to resume.", stop
         ) from None
     writer.flush()
+
+
+def _ledger(tournament: Tournament, writer: Writer[Editor]) -> Ledger:
+    async def find(key: str) -> Reply | None:
+        return await writer.change(lambda store: store.replies.get(key))
+
+    async def keep(key: str, bot: str, reply: Reply) -> None:
+        await writer.change(lambda store: store.replies.add(key, ids[bot], reply))
+
+    ids = writer.store.ids()
+    return Ledger(find, keep, writer.store.replies.total(), tournament.budget)
 
 
 def _timed_schedule(tournament: Tournament, writer: Writer[Editor]) -> TimedSchedule:

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from croupier.v1 import referee_pb2 as pb
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.settings import Capacity
 from referee.dispatch.table import Rehearsal
@@ -26,6 +25,8 @@ class Answers(NamedTuple):
 
     moves: Sequence[str]
     fault: Trouble | None
+    note: str
+    """Its note with the last move."""
 
     @property
     def last(self) -> str:
@@ -38,17 +39,17 @@ class BotSession:
     def __init__(self, executor: LocalExecutor) -> None:
         self.executor = executor
 
-    async def ask(
-        self, bot: str, fixture: Fixture, move: int, turn: pb.Turn | None = None
-    ) -> Answers:
+    async def ask(self, bot: str, fixture: Fixture, move: int) -> Answers:
         """Ask for one move, by its index, of the fixture's last stored game.
 
         That seat's earlier turns of the match go first, so that a bot with memory remembers them.
-        If a `turn` is given, it is asked in place of that move's own.
         """
+        return await self.rehearse(bot, fixture, Rehearsal(move))
+
+    async def rehearse(self, bot: str, fixture: Fixture, rehearsal: Rehearsal) -> Answers:
         seated = replace(fixture, bots=(bot,) * len(fixture.bots))
-        closed = await self.executor.referee.rehearse(seated, Rehearsal(move, turn))
-        return Answers(closed.answers, closed.fault)
+        closed = await self.executor.referee.rehearse(seated, rehearsal)
+        return Answers(closed.answers, closed.fault, closed.note)
 
     async def stop(self, bot: str) -> None:
         await self.executor.referee.dismiss([bot])

@@ -1,6 +1,7 @@
 """Tries a bot out before it plays for anything: with a practice turn, or with trial games."""
 
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 
 import trio
 
@@ -11,6 +12,8 @@ from tournaments.execution.executors.local import LocalExecutor
 from tournaments.execution.sessions import BotSession
 from tournaments.model.bots import BotSpec, house
 from tournaments.model.setup import Setup
+from tournaments.model.sizes import total_blocks
+from tournaments.schedules.fixed import isolates_rotations
 from tournaments.schedules.schedule import BlockSet
 
 
@@ -48,7 +51,7 @@ async def try_out_field(executor: LocalExecutor, checked_bots: Container[str] = 
     """
     setup, capacity = executor.setup, executor.capacity
     wanted, more = in_a_rotation(setup), 0
-    names = [name for name, bot in executor.bots.items() if not bot.is_guest]
+    names = [name for name, bot in executor.bots.items() if not (bot.is_guest or bot.model)]
     if wanted > capacity.processes:
         first = capacity.processes * setup.group_size // setup.seats
         await _practise_all(executor, names[:first])
@@ -62,6 +65,35 @@ async def try_out_field(executor: LocalExecutor, checked_bots: Container[str] = 
         )
         executor.on_news(Notice("Warning:", "room", warning))
     await _practise_all(executor, (name for name in names if name not in checked_bots))
+    _supply_tables(executor)
+
+
+def _supply_tables(executor: LocalExecutor) -> None:
+    """Make the chunks large enough for bots that work on many turns at once, if the schedule is."""
+    setup, limits = executor.setup, executor.chunk_limits
+    at_once = {
+        name: bot.model.concurrency
+        if bot.model
+        else executor.referee.status[name].wishes.turns_at_once
+        for name, bot in executor.bots.items()
+    }
+    if not (wanted := sum(turns for turns in at_once.values() if turns > 1)):
+        return
+    # The sandbox plays one rotation of a chunk at a time, and its last tables leave a bot idle.
+    is_isolated = isolates_rotations(setup)
+    least = max(limits.least, 16 * wanted if is_isolated else wanted)
+    has_model = any(
+        bot.model for bot in executor.bots.values()
+    )  # A budget needs whole blocks soon.
+    executor.chunk_limits = replace(
+        limits, least=least, most=least if has_model else max(least, limits.most)
+    )
+    name, tables = max(at_once, key=at_once.__getitem__), total_blocks(setup)
+    tables *= 1 if is_isolated else setup.group_size
+    if tables < at_once[name] and not setup.format.timed:
+        advice = "Raise `rounds`" + (", and lower `games`" if setup.games > 1 else "")
+        news = f"can work on {at_once[name]} turns at once, but this schedule has only"
+        executor.on_news(Notice(name, "tables", f"{news} {tables} tables to open. {advice}."))
 
 
 async def _practise_all(executor: LocalExecutor, names: Iterable[str]) -> None:

@@ -1,11 +1,15 @@
 """The house bots. They are written on the Python client, like any other bot."""
 
+from referee.game import Game
+from referee.simulation import can_be_sampled
+
 HOUSE_BOTS = {
     "random": "any legal move",
-    "lowest": "its weakest legal play, passing only when it must",
-    "shedder": "leads as many cards as it can",
-    "caller": "in poker, checks or calls whatever it holds",
-    "raiser": "in poker, makes the least raise once in each round of betting, and calls",
+    "lowest": "its weakest legal play, passing or folding only when it must",
+    "highest": "the last of its legal moves, which is usually the boldest",
+    "shedder": "in Thirteen, leads as many cards as it can",
+    "caller": "in hold'em, checks or calls whatever it holds",
+    "raiser": "in hold'em, makes the least raise once in each round of betting, and calls",
     "planner": "rules of thumb for each built-in game; in poker, its equity against the pot odds",
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }
@@ -13,13 +17,39 @@ HOUSE_BOTS = {
 QUICK_BOTS = HOUSE_BOTS.keys() - {"searcher"}
 """These think for less time than a message takes, so they play in the referee's own process."""
 
-_ONLY_FOR = {"shedder": "thirteen", "caller": "holdem", "raiser": "holdem"}
-"""In any other game these play just as `lowest` does."""
-
 PLANNERS = ("thirteen", "hearts", "holdem", "spades")
 """The games that have a package here, with a `planner` and a `style` for searches."""
 
+_ONLY_FOR = {
+    "shedder": ["thirteen"],
+    "caller": ["holdem"],
+    "raiser": ["holdem"],
+    "planner": PLANNERS,
+}
+_RIVALS = ("planner", "shedder", "caller", "random", "lowest", "highest")
 
-def house_bots_for(game: str) -> dict[str, str]:
-    """Return those that are worth offering as opponents in a game, with what each does."""
-    return {name: does for name, does in HOUSE_BOTS.items() if _ONLY_FOR.get(name, game) == game}
+
+def can_play(bot: str, game: Game) -> bool:
+    """Say whether a house bot knows this game. Any can play Ledge, which has no decisions."""
+    if bot == "searcher":
+        return can_be_sampled(game)
+    return bot not in _ONLY_FOR or game.plays_like in (*_ONLY_FOR[bot], "ledge")
+
+
+def house_bots_for(game: Game) -> dict[str, str]:
+    """Return the house bots that know a game, with what each does."""
+    return {name: does for name, does in HOUSE_BOTS.items() if can_play(name, game)}
+
+
+def usual_rivals(game: Game) -> list[str]:
+    """Return three quick opponents for a game, the strongest first."""
+    return [name for name in _RIVALS if can_play(name, game)][:3]
+
+
+def objection(bot: str, game: Game) -> str | None:
+    if can_play(bot, game):
+        return None
+    return (
+        f"the house bot `{bot}` does not know {game.name}, and would only take the first move. "
+        f"These can play it: {', '.join(house_bots_for(game))}."
+    )

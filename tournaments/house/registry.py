@@ -6,14 +6,15 @@ from importlib import import_module
 from typing import TypeAlias
 
 from croupier_bot import Bot, Choice, Turn
+from referee.simulation import game_named
 from tournaments.house import PLANNERS, simple
 
 Strategy: TypeAlias = Callable[[Turn], Choice]
 
 
 @cache
-def _planner_for(game: str) -> Strategy:
-    if game not in PLANNERS:
+def _planner_for(name: str) -> Strategy:
+    if (game := game_named(name).plays_like) not in PLANNERS:
         return simple.lowest
     found: Strategy = import_module(f"tournaments.house.{game}.planner").planner
     return found

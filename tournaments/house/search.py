@@ -50,9 +50,9 @@ def random_style(rng: random.Random) -> Style:
 
 def style_of(ruleset: Ruleset) -> Style:
     """Return `planner`'s way to play this game, or else a random one."""
-    if ruleset.game.name not in PLANNERS:
+    if ruleset.game.plays_like not in PLANNERS:
         return random_style(random.Random(0))
-    style: Style = import_module(f"tournaments.house.{ruleset.game.name}.style").STYLE
+    style: Style = import_module(f"tournaments.house.{ruleset.game.plays_like}.style").STYLE
     return style
 
 

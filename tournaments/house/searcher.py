@@ -6,7 +6,7 @@ from collections.abc import Callable
 from statistics import fmean
 
 from croupier_bot import Bot, Choice, Turn
-from referee.simulation import Beliefs
+from referee.simulation import Beliefs, can_be_sampled, game_named
 from tournaments.house.search import (
     outcomes,
     promising_moves,
@@ -15,7 +15,7 @@ from tournaments.house.search import (
     style_of,
 )
 
-SEARCHED = ("thirteen", "hearts", "spades")
+_NOT_SEARCHED = ("holdem", "ledge")
 SAMPLES = 400
 """Samples for a move, unless half the move time runs out first."""
 _SIFT_EVERY = 12
@@ -32,7 +32,8 @@ class Searcher(Bot):
 
     def choose(self, turn: Turn) -> Choice:
         deadline = time.monotonic() + seconds_to_search(turn.welcome, turn.message)
-        if turn.game not in SEARCHED:
+        game = game_named(turn.game)
+        if game.plays_like in _NOT_SEARCHED or not can_be_sampled(game):
             return self.fallback(turn)
         self._beliefs.see(turn)
         if len(turn.moves) == 1:

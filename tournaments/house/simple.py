@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from croupier_bot import Choice, Turn
 
-_GIVING_UP = ("pass", "fold")
+_GIVING_UP = ("pass", "fold", "Fold")
 
 
 def random(turn: Turn) -> Choice:
@@ -17,6 +17,10 @@ def random(turn: Turn) -> Choice:
 def lowest(turn: Turn) -> int:
     moves = turn.moves
     return 1 if len(moves) > 1 and moves[0].text in _GIVING_UP else 0
+
+
+def highest(turn: Turn) -> int:
+    return len(turn.moves) - 1
 
 
 def shedder(turn: Turn) -> int:
@@ -37,6 +41,7 @@ def raiser(turn: Turn) -> int:
 STRATEGIES: dict[str, Callable[[Turn], Choice]] = {
     "random": random,
     "lowest": lowest,
+    "highest": highest,
     "shedder": shedder,
     "caller": lowest,
     "raiser": raiser,

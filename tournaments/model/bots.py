@@ -23,6 +23,26 @@ class Span:
 
 
 @dataclass(frozen=True)
+class ModelSpec:
+    """A language model, and the chat server that it is reached through."""
+
+    name: str
+    base_url: str = "https://api.openai.com/v1"
+    api_key_env: str = ""
+    concurrency: int = 8
+    template: str = ""
+    """The text of its own prompt, if it has one."""
+    max_tokens: int | None = None
+    temperature: float | None = None
+    price: tuple[float, float] | None = None
+    """The dollars for a million tokens of input, and of output."""
+
+    def dollars(self, input_tokens: float, output_tokens: float) -> float:
+        for_input, for_output = self.price or (0, 0)
+        return (input_tokens * for_input + output_tokens * for_output) / 1e6
+
+
+@dataclass(frozen=True)
 class BotSpec:
     name: str
     command: tuple[str, ...] = ()
@@ -34,6 +54,7 @@ class BotSpec:
     """How it was entered, to recognise the same tournament again."""
     house: tuple[str, ...] = ()
     """A house bot's name and arguments."""
+    model: ModelSpec | None = None
     packaged: bool = False
     """Whether its folder is its own, with a `bot.toml`."""
     source: str = ""
@@ -61,7 +82,7 @@ class BotSpec:
     @property
     def is_guest(self) -> bool:
         """Whether someone else starts it, so that the runner cannot restart it."""
-        return not self.command and not self.house
+        return not (self.command or self.house or self.model)
 
     @property
     def is_single(self) -> bool:

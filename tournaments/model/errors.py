@@ -29,6 +29,12 @@ class DiskFull(Failure):
     """A job failed for want of room, which is not the fault of the bot that it was for."""
 
 
+class BudgetSpent(Failure):
+    """The language models have used all that the tournament may spend."""
+
+    exit_code = 3
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, or a signal that a command takes for it."""
 

@@ -33,6 +33,9 @@ _HASHED_UNLESS: dict[str, object] = {
     "rate": None,
     "rank_by": "places",
     "ends_early": False,
+    "game_hash": "",
+    "retries": 0,
+    "on_illegal": "forfeit",
 }
 """Each setting that came after the first format, and the value that means what that format did.
 

@@ -1,5 +1,6 @@
 """What a tournament is, once its file has been checked."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
@@ -10,9 +11,10 @@ from referee.cards import Hands
 from referee.dispatch.settings import TableSettings
 from referee.engine.records import Record
 from referee.errors import BadRules
-from referee.game import Rules
+from referee.game import Game, Rules
 from referee.games import registry
 from referee.ruleset import Ruleset
+from tournaments.model import game_files
 from tournaments.model.bots import BotSpec
 from tournaments.model.people import Student
 
@@ -23,6 +25,12 @@ MAX_BANK = 1_000_000
 CAP = 100
 """The default for `games`, where the rules end a match."""
 RANKINGS = ("places", "scores", "matches")
+ON_ILLEGAL = ("forfeit", "passive")
+MAX_RETRIES = 10
+WITH_A_MODEL: dict[str, Any] = {"retries": 2, "on_illegal": "passive", "move_time": 120.0}
+"""The defaults for every bot, when a language model is among them."""
+LADDER_NOTES = 2_000
+"""A ladder never ends, so it keeps fewer characters of notes for a seat in a game."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +112,10 @@ class Setup:
     ranking: Ranking = Ranking()
     sandbox: bool = False
     limits: Limits = Limits()
+    game_hash: str = ""
+    """The SHA-256 of the game's file, if it is not an installed game."""
+    retries: int = 0
+    on_illegal: str = "forfeit"
 
     @classmethod
     def from_keys(cls, **keys: Any) -> Self:
@@ -138,6 +150,7 @@ class Setup:
             "luck": bool(scoring and scoring.luck),
             "rank_by": "scores" if scoring and scoring.ranks else "places",
             "ends_early": features.ends_matches,
+            "game_hash": game.source_hash,
         }
         setup = cls.from_keys(
             game=game.name, seats=ruleset.seats, rules=ruleset.rules, bots=bots, **usual | settings
@@ -178,8 +191,13 @@ class Setup:
     def is_last_of_match(self, game: Record) -> bool:
         return game.ends_match or game.number == self.games
 
+    def load_game(self) -> Game:
+        if self.game_hash:
+            return game_files.recall(self.game, self.game_hash)
+        return registry.load(self.game)
+
     def ruleset(self) -> Ruleset:
-        ruleset = Ruleset.of(registry.load(self.game), self.seats, self.rules)
+        ruleset = Ruleset.of(self.load_game(), self.seats, self.rules)
         return ruleset.keeping(bool(self.ranking.unit), self.ranking.luck)
 
     def confines(self, bot: BotSpec) -> bool:
@@ -189,13 +207,23 @@ class Setup:
     def table_settings(self) -> TableSettings:
         move_time, start_time, time_bank = astuple(self.clocks)
         one_at_a_time = self.sandbox and bool(self.sides)
-        return TableSettings(
-            self.ruleset(), self.games, move_time, start_time, time_bank, one_at_a_time
+        settings = TableSettings(
+            self.ruleset(),
+            self.games,
+            move_time,
+            start_time,
+            time_bank,
+            one_at_a_time,
+            self.retries,
+            mends=self.on_illegal == "passive",
+        )
+        return (
+            replace(settings, notes=LADDER_NOTES) if self.format.schedule == "ladder" else settings
         )
 
     def as_begun(self, stored: "Setup") -> "Setup":
         """A game may have gained options or scores since. A tournament goes on without them."""
-        defaults = registry.load(self.game).rules()
+        defaults = self.load_game().rules()
         rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
         kept = replace(self, rules=rules).with_format(common_deals=stored.format.common_deals)
         return kept if stored.ranking.unit else replace(kept, ranking=Ranking())
@@ -222,6 +250,21 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Spending:
+    """What language models have used, or may use."""
+
+    tokens: float = 0
+    dollars: float = 0
+
+    def __str__(self) -> str:
+        dollars = f", ${self.dollars:,.{2 if self.dollars >= 1 else 4}f}" if self.dollars else ""
+        return f"{self.tokens:,.0f} tokens{dollars}"
+
+
+NO_BUDGET = Spending(math.inf, math.inf)
+
+
+@dataclass(frozen=True)
 class Tournament:
     """A setup, with the private parts that are needed to play it."""
 
@@ -238,6 +281,7 @@ class Tournament:
     """Whether the file has the key `sandbox`. If not, a begun tournament goes on as it began."""
     one_off: bool = False
     """Whether it has no file, so that it can never be resumed."""
+    budget: Spending = NO_BUDGET
 
 
 @dataclass(frozen=True)

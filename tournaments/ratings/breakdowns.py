@@ -1,5 +1,7 @@
 """Results by seat, and the interval of a share of wins."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from tournaments.ratings import t_distribution
@@ -27,15 +29,21 @@ def score_interval(
 
 
 def by_seat(tally: Tally) -> list[SeatResult]:
-    rows = zip(tally.seat_games.tolist(), tally.seat_places, tally.seat_firsts, strict=True)
-    seats = [
-        SeatResult(seat, int(games), round(float(places) / games, 4), round(float(won) / games, 4))
-        for seat, (games, places, won) in enumerate(rows)
-        if games
-    ]
-    if not (totals := tally.seat_scores.totals()):
-        return seats
-    fit = ScoreFit(totals, len(seats), np.zeros(len(seats), np.int64))
-    return [
-        ScoredSeat(r.seat, r.games, r.mean_place, r.win_rate, *fit.figure(r.seat)) for r in seats
-    ]
+    """The intervals count a deal once, however often it was rotated."""
+    if not (places := tally.seat_places.totals()):
+        return []
+    (wins,), scores = tally.seat_wins.totals(), tally.seat_scores.totals()
+    seats, games = wins.sums.shape[1], float(wins.games.sum())
+    place_fit = ScoreFit(places, seats, np.zeros(seats, np.int64))
+    score_fit = ScoreFit(scores, seats, np.zeros(seats, np.int64)) if scores else None
+    rows: list[SeatResult] = []
+    for seat in range(seats):
+        rate, (place, low, high) = float(wins.sums[:, seat].sum()) / games, place_fit.figure(seat)
+        squares = float(((wins.sums[:, seat] - rate * wins.games) ** 2).sum())
+        span = score_interval(min(rate, 1), games, len(wins.games), squares)
+        figures = place, rate, max(low, 1), min(high, seats), *span
+        row = SeatResult(seat, int(games), *(round(float(each), 4) for each in figures))
+        if score_fit:
+            row = ScoredSeat(*astuple(row) + score_fit.figure(seat))
+        rows.append(row)
+    return rows

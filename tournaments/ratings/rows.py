@@ -1,6 +1,7 @@
 """The rows of results. They stand apart from the fit, which loads numpy."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,26 @@ class Standing:
     """The share of games that it won. A shared first place is a share of a win."""
     move_ms: float | None
     """Its mean time for a move, in milliseconds."""
+    retried: int | None = field(default=None, kw_only=True)
+    """How often it was asked again after an illegal answer, if the tournament allows that."""
+    mended: int | None = field(default=None, kw_only=True)
+    """How often the most passive move was then played for it, if the tournament allows that."""
+    calls: int | None = field(default=None, kw_only=True)
+    """How many replies it gave, if it is a language model. The rest are only for models too."""
+    illegal_rate: float | None = field(default=None, kw_only=True)
+    """The share of those replies that were illegal."""
+    cut_off: int | None = field(default=None, kw_only=True)
+    """How many of them were cut off at the token limit."""
+    tokens: int | None = field(default=None, kw_only=True)
+    """The tokens that it has read and written."""
+    dollars: float | None = field(default=None, kw_only=True)
+    """What they cost, at its `price`."""
+
+    def to_json(self) -> dict[str, Any]:
+        """Return its fields. Those from `retried` on come last, and only where they apply."""
+        values, rare = asdict(self), [each.name for each in fields(self) if each.kw_only]
+        last = {name: values.pop(name) for name in rare}
+        return values | {name: value for name, value in last.items() if value is not None}
 
     @property
     def figure(self) -> tuple[float, float, float]:
@@ -103,6 +124,10 @@ class SeatResult:
     games: int
     mean_place: float
     win_rate: float
+    place_low: float
+    place_high: float
+    win_low: float
+    win_high: float
 
 
 @dataclass(frozen=True)

@@ -158,7 +158,7 @@ class ScoreRatings(Ratings):
         return t_distribution.cdf(gap / max(error, 1e-9), df)
 
     def _row(self, bot: int, name: str, anchor: tuple[int, float] | None) -> Standing:
-        row = vars(super()._row(bot, name, anchor)).values()
+        row = super()._row(bot, name, anchor).to_json().values()
         fits = [self._fit, *([self._raw] if self._raw else [])]
         figures = [fit.figure(bot) if fit and self._tally.games[bot] else (0, 0, 0) for fit in fits]
         return (CorrectedStanding if self._raw else ScoredStanding)(*row, *chain(*figures))

@@ -53,21 +53,18 @@ _BY_BOT = ("games", "games_in_matches", "places", "firsts", "faults", "turns", "
 class Tally:
     """Where matches rank, it is given each whole match as if that were one game."""
 
-    def __init__(
-        self, bots: int, seats: int = 0, by_scores: bool = False, by_matches: bool = False
-    ) -> None:
+    def __init__(self, bots: int, by_scores: bool = False, by_matches: bool = False) -> None:
         self.by_matches = by_matches
         self.scores = ScoreTally() if by_scores else None
         self.places_as_scores = False
         self.raw_scores = ScoreTally()
         """The scores as the cards fell. They are kept only if `scores` has the luck taken out."""
-        self.seat_scores = ScoreTally()
-        """Its members are the seats."""
+        self.seat_places, self.seat_wins, self.seat_scores = (ScoreTally() for _ in range(3))
+        """Their members are the seats."""
         self.bots = 0
         self.games, self.games_in_matches, self.places, self.firsts = np.zeros((4, 0))
         self.faults, self.turns, self.thinking = np.zeros((3, 0))
         self.grow(bots)
-        self.seat_games, self.seat_places, self.seat_firsts = np.zeros((3, seats))
         self._parts: list[Pairs] = []
 
     @property
@@ -86,12 +83,12 @@ class Tally:
         Partners each have their side's win.
         """
         best = places == places.min(axis=1, keepdims=True)
-        self.seat_games += len(places)
-        self.seat_places += places.sum(axis=0)
+        seats = np.indices(places.shape)[1]
         shares = best / best.sum(axis=1, keepdims=True) * places.shape[1] / sides
-        self.seat_firsts += shares.sum(axis=0)
+        self.seat_places.add(block, seats, places.astype(float))
+        self.seat_wins.add(block, seats, shares)
         if scores is not None:
-            self.seat_scores.add(block, np.indices(places.shape)[1], scores)
+            self.seat_scores.add(block, seats, scores)
 
     def add(
         self, block: Ints, bots: Ints, places: Ints | Floats, scores: Floats | None = None

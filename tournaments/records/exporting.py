@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from croupier_bot.stdio.lines import turn_line
@@ -25,6 +25,11 @@ class ExportedMove(dict[str, Any]):
     @property
     def move(self) -> str:
         return str(self["move"])
+
+    @property
+    def note(self) -> str:
+        """What the bot said about it. The key is there only if it said something."""
+        return str(self.get("note", ""))
 
 
 class ExportedFault(dict[str, Any]):
@@ -67,6 +72,7 @@ class ExportedGame:
     match_places: list[int] | None = None
     """This is given only in the last game of a match, like `match_scores`."""
     match_scores: list[float] | None = None
+    retried: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, record: Record, game: str) -> Self:
@@ -127,4 +133,6 @@ def turn_lines(store: Store, bot: str | None) -> Iterator[str]:
                 "score": record.scores[seat] if record.scores else None,
                 "forfeit": any(record.bots[f.seat] == record.bots[seat] for f in record.faults),
             }
+            if note := record.notes.get(number - 1):
+                fields["note"] = note
             yield f'{json.dumps(fields)[:-1]}, "turn": {turn_line(turn)}}}'

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
 from referee.engine.match import Match
-from referee.engine.records import Fault
+from referee.engine.records import Fault, Record
 from referee.errors import blaming
 from referee.game import HIDDEN, NOBODY, Event, Pile, Seen, View
 from referee.ruleset import Ruleset
 from referee.teaching import teacher_of
+from tournaments.model.text import plural
 from tournaments.records.replaying import Excerpt, steps
 
 EVERYONE = -2
@@ -40,6 +41,8 @@ class Frame:
     silent_move: SilentMove | None
     faults: Sequence[Fault]
     """Those for which the referee has made a move so far."""
+    note: str = ""
+    """What was said with the last move, if the viewer may see the cards of its seat."""
 
 
 def _cards_seen_by(viewer: int, event: Event) -> tuple[str, ...]:
@@ -77,8 +80,23 @@ def frames(excerpt: Excerpt, viewers: Sequence[int]) -> Iterator[list[Frame]]:
     """Yield each viewer's frame of the last game, after the deal and after each move."""
     match, told = excerpt.at_last_game(), 0
     for _ in chain(steps(match, excerpt.last), [None]):
-        yield [frame(match, viewer, match.events[told:]) for viewer in viewers]
+        found = [frame(match, viewer, match.events[told:]) for viewer in viewers]
+        if note := _note(excerpt.last, len(match.moves) - 1):
+            readers = match.movers[-1], EVERYONE
+            found = [
+                replace(f, note=note) if v in readers else f
+                for v, f in zip(viewers, found, strict=True)
+            ]
+        yield found
         told = len(match.events)
+
+
+def _note(record: Record, move: int) -> str:
+    """Return the bot's note with a move, after a word on any illegal answers."""
+    illegal = record.retried.count(move) + (move in record.mended)
+    mended = ", so another move was played for it" if move in record.mended else ""
+    trouble = f"({plural(illegal, 'illegal answer')}{mended})" if illegal else ""
+    return "\n".join(filter(None, (trouble, record.notes.get(move, "").strip())))
 
 
 def seat_labels(bots: Sequence[str]) -> list[str]:

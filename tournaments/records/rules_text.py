@@ -2,11 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
 
 from referee.options import Value
 from referee.ruleset import Ruleset
-from referee.teaching import Example, teacher_of
 from tournaments.model.setup import Setup
 
 _CARD = re.compile(r"(?<![\w'’])([2-9TJQKA])([scdh])(?![\w'’])")
@@ -16,13 +14,6 @@ _SUITS = {"s": "♠", "c": "♣", "d": "♦", "h": "♥"}
 def as_drawn(words: str) -> str:
     """Return the words with each card as it is drawn, such as 10♠ for `Ts`."""
     return _CARD.sub(lambda card: card[1].replace("T", "10") + _SUITS[card[2]], words)
-
-
-def lesson(ruleset: Ruleset) -> Sequence[str | Example]:
-    game = ruleset.game
-    return teacher_of(game).explain(ruleset.rules, ruleset.seats) or (
-        game.guide or game.summary
-    ).split("\n\n")
 
 
 def nearest_preset(ruleset: Ruleset) -> tuple[str | None, dict[str, Value]]:

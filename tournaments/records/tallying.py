@@ -1,11 +1,13 @@
 """Tallies the games in a store."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tournaments.model.setup import Setup
+from tournaments.model.sizes import groups_in_a_round, parts_of_a_block
 from tournaments.ratings.arrays import Floats, Ints, total
 from tournaments.ratings.rows import Standing
 from tournaments.ratings.score_totals import ScoreTotals
@@ -84,13 +86,22 @@ def _whole_matches(batches: Iterable[_Results], setup: Setup) -> Iterator[_Resul
         yield replace(games.rows(ends), **sums | {"places": 1 + better.sum(axis=2)})
 
 
+def _deals_of(unit: Ints, setup: Setup) -> Ints:
+    """Give one number to the units that had the same deals, as a round does from a deals file."""
+    if not setup.format.deals:
+        return unit
+    parts = parts_of_a_block(setup) or 1
+    block, part = np.divmod(unit, parts)
+    return np.asarray((block - 1) // groups_in_a_round(setup) * parts + part)
+
+
 def tally_store(
     store: Store, tally: Tally | None = None, blocks: Sequence[int] | None = None
 ) -> Tally:
     """Return a new tally, or add more blocks to an earlier one."""
     setup, field = store.setup, len(store.names())
     by_matches, sides = setup.ranking.rank_by == "matches", setup.first_seats
-    tally = tally or Tally(field, setup.seats, setup.ranking.rank_by == "scores", by_matches)
+    tally = tally or Tally(field, setup.ranking.rank_by == "scores", by_matches)
     tally.grow(field)
     batches = _read(store, blocks)
     for each in _whole_matches(batches, setup) if by_matches else batches:
@@ -106,7 +117,7 @@ def tally_store(
             scores = each.scores
         by_side = None if scores is None else scores[:, sides]
         tally.add(each.unit, bots, each.places[:, sides], by_side)
-        tally.add_seats(each.unit, each.places, scores, setup.group_size)
+        tally.add_seats(_deals_of(each.unit, setup), each.places, scores, setup.group_size)
         tally.faults += total(each.bots, each.faulted, field)
         tally.turns += total(each.bots, each.turns, field)
         tally.thinking += total(each.bots, each.thinking, field) / 1e6
@@ -119,12 +130,37 @@ def standings_of(
     """Return the standings, best first, without anyone who is disqualified."""
     names = store.names()
     struck = {names[bot] for bot in store.struck_bots()}
-    return [row for row in ratings.standings(list(names.values()), anchor) if row.bot not in struck]
+    rows = [row for row in ratings.standings(list(names.values()), anchor) if row.bot not in struck]
+    return _with_illegal_answers_and_costs(store, rows)
+
+
+def _with_illegal_answers_and_costs(store: Store, rows: list[Standing]) -> list[Standing]:
+    setup, names = store.setup, store.names()
+    models = {names[bot]: figures for bot, figures in store.replies.by_bot().items()}
+    if not (models or setup.retries or setup.on_illegal == "passive"):
+        return rows
+    retried, mended = store.retried(), store.mended()
+    forfeits = (bot for bot, _, _, f in store.faults() if f.kind == "illegal" and not f.from_bench)
+    illegal = retried + mended + Counter(forfeits)
+    for index, row in enumerate(rows):
+        rows[index] = row = replace(row, retried=retried[row.bot], mended=mended[row.bot])
+        if row.bot in models:
+            calls, cut_off, tokens, dollars = models[row.bot]
+            rate = round(illegal[row.bot] / calls, 4)
+            rows[index] = replace(
+                row,
+                calls=calls,
+                illegal_rate=rate,
+                cut_off=cut_off,
+                tokens=tokens,
+                dollars=round(dollars, 9),
+            )
+    return rows
 
 
 def score_totals_in(store: Store) -> ScoreTotals | None:
     """Return the totals of what ranks the bots: their scores, or else minus their places."""
-    tally = Tally(len(store.names()), store.setup.seats, by_scores=True)
+    tally = Tally(len(store.names()), by_scores=True)
     tally.places_as_scores = store.setup.ranking.rank_by != "scores"
     scores = tally_store(store, tally).scores
     return next(iter(scores.totals() if scores else ()), None)

@@ -36,6 +36,8 @@ def transcript(excerpt: Excerpt, viewer: int, remarks: Mapping[int, str]) -> str
             if not index and held:
                 line += " " * (44 - text.width(line)) + f"  holds {' '.join(held[0])}"
             lines.append(line)
+        if frame.note:
+            lines.append(text.indent(frame.note, "      # "))
         if number and number in remarks:
             lines.append(text.indent(remarks[number], "      > "))
         lines += _texts(frame, labels, is_first=not number)

@@ -9,7 +9,6 @@ from itertools import chain, count, groupby, islice
 from referee.engine.match import Match
 from referee.engine.records import Fixture, Record
 from referee.errors import GameError, RefereeError
-from referee.games import registry
 from referee.ruleset import Ruleset
 from tournaments.bots.fragile_games import check_fragile_game
 from tournaments.model import proof
@@ -80,7 +79,7 @@ def verify_game(file: GameFile) -> None:
         if numbers != [(last.match, number) for number in range(1, last.number + 1)]:
             raise Broken(last, "the earlier games of its match are not all there")
         fixture = Fixture(last.match, last.block, 0, last.bots, last.deal, stretch.secret)
-        list(_check_match(excerpt.setup.ruleset(), fixture, list(excerpt.records)))
+        list(_check_match(excerpt.setup, excerpt.setup.ruleset(), fixture, list(excerpt.records)))
         _check_match_result(excerpt.setup, excerpt.records)
     except (Broken, RefereeError) as error:
         raise Unsound(str(error)) from None
@@ -107,7 +106,7 @@ def _check_setup(setup: Setup) -> None:
     counts = (setup.seats, setup.games, setup.format.rounds)
     if not all(type(each) is int and each > 0 for each in counts) or type(setup.game) is not str:
         raise ValueError("no tournament file gives it")
-    check_fragile_game(registry.load(setup.game), setup.seats, setup.rules)
+    check_fragile_game(setup.load_game(), setup.seats, setup.rules)
     ruleset = setup.ruleset()
     given = Setup.of(ruleset, rank_by=setup.ranking.rank_by, luck=setup.ranking.luck)
     sound = (
@@ -218,7 +217,7 @@ def _check_lot(setup: Setup, lot: list[tuple[Fixture, list[Record]]]) -> list[st
     try:
         checksums = []
         for fixture, records in lot:
-            checksums += [record.check for record in _check_match(ruleset, fixture, records)]
+            checksums += [record.check for record in _check_match(setup, ruleset, fixture, records)]
             _check_match_result(setup, records)
         return checksums
     except (Broken, GameError) as error:
@@ -237,7 +236,9 @@ def _check_match_result(setup: Setup, records: Sequence[Record]) -> None:
                 raise Broken(given, "its match's result is not what the games add up to")
 
 
-def _check_match(ruleset: Ruleset, fixture: Fixture, records: list[Record]) -> Iterator[Record]:
+def _check_match(
+    setup: Setup, ruleset: Ruleset, fixture: Fixture, records: list[Record]
+) -> Iterator[Record]:
     match = Match(ruleset, fixture)
     for number, record in enumerate(records, 1):
         if (record.block, record.deal, record.bots) != (fixture.block, fixture.deal, fixture.bots):
@@ -247,12 +248,20 @@ def _check_match(ruleset: Ruleset, fixture: Fixture, records: list[Record]) -> I
         if record.hands != match.hands:
             source = "the fixed deal" if fixture.fixed else "what the secret deals"
             raise Broken(record, f"its hands are not {source}")
-        for _ in steps(match, record):
-            pass
+        replaced = set(record.mended if setup.on_illegal == "passive" else ())
+        for index, move in enumerate(steps(match, record)):
+            if index in replaced and move != match.passive_move():
+                raise Broken(
+                    record, f"its move {index + 1} was mended, but is not the most passive"
+                )
         if (luck := match.luck()) != record.luck:
             raise Broken(record, f"its luck is {record.luck}, but its cards and moves give {luck}")
-        if not set(record.mended) <= set(range(len(record.moves))):
-            raise Broken(record, "a move that it says was mended is not there")
+        if not {*record.mended, *record.retried, *record.notes} <= set(range(len(record.moves))):
+            raise Broken(record, "a move that it says was mended or asked again is not there")
+        if record.retried and max(Counter(record.retried).values()) > setup.retries:
+            raise Broken(
+                record, f"a turn was asked again more than `retries` = {setup.retries} times"
+            )
         if record.check != record.checksum():
             raise Broken(record, "it has been changed since it was played: its checksum differs")
         yield record

@@ -164,6 +164,11 @@ def create(path: Path, fill: Callable[[sqlite3.Connection], None]) -> None:
             fill(db)
 
 
+def delete(path: Path) -> None:
+    for ending in ("-wal", "-shm", "-journal", ""):
+        _beside(path, ending).unlink(missing_ok=True)
+
+
 def copy(source: Path, destination: Path) -> None:
     """Copy a store, even while it is being written to."""
     with transaction(source) as db, _drafted(destination) as target:

@@ -19,6 +19,7 @@ from tournaments.model.sizes import deals_in_a_round, groups_in_a_round, parts_o
 from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
 from tournaments.store.facts import TournamentFacts
+from tournaments.store.replies import Replies
 from tournaments.store.repository import Repository
 
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, zlib.error)
@@ -37,6 +38,7 @@ class Store(Repository):
         self.path = path
         super().__init__(connection)
         self.facts = TournamentFacts(connection)
+        self.replies = Replies(connection)
         self.naming: DisplayNames | None = None
         """With one, everything that is read has the names that its audience may see."""
         try:
@@ -206,6 +208,9 @@ class Store(Repository):
         query, values = f"SELECT {line} FROM games", []
         if setup.format.schedule == "ladder":
             query += " CROSS JOIN stretches ON first_block = block WHERE revealed"
+        elif self.replies.exist() and not self.is_finished():  # A budget can stop it at any point.
+            query += f""" WHERE block IN (SELECT block FROM games WHERE {first[2]}
+                GROUP BY block HAVING count(*) = {setup.group_size})"""
         if blocks is not None:
             span = self.setup.group_size * self.per_match
             query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id
@@ -228,10 +233,17 @@ class Store(Repository):
                 yield name, row["id"] // self.per_match, row["id"] % self.per_match, fault
 
     def mended(self) -> Counter[str]:
-        """Return how many illegal actions a bridge has mended, for each bot that has made any."""
-        games = self.records_where("mended IS NOT NULL", ()) if self.setup.ranking.unit else ()
+        """Return how many moves were played in place of each bot's illegal ones."""
+        is_possible = self.setup.ranking.unit or self.setup.on_illegal == "passive"
+        games = self.records_where("mended IS NOT NULL", ()) if is_possible else ()
         with self._reading_game(0):
             return Counter(game.bots[game.movers[move]] for game in games for move in game.mended)
+
+    def retried(self) -> Counter[str]:
+        """Return how often each bot was asked again after an illegal answer."""
+        games = self.records_where("retried IS NOT NULL", ()) if self.setup.retries else ()
+        with self._reading_game(0):
+            return Counter(game.bots[game.movers[move]] for game in games for move in game.retried)
 
     def log(self, bot: int) -> bytes:
         return bytes(self._value("SELECT output FROM logs WHERE bot = ?", bot) or b"")

@@ -29,6 +29,8 @@ class Row(NamedTuple):
     ends_match: bool
     luck: str | None
     mended: str | None
+    retried: str | None
+    notes: bytes | None
 
     def numbered(self, ids: Mapping[str, int]) -> "Row":
         return self._replace(bots=_spaced([ids[name] for name in self.bots]))
@@ -37,6 +39,8 @@ class Row(NamedTuple):
 COLUMNS = ", ".join(Row._fields)
 RESULT_COLUMNS = ("bots", "places", "faulted", "turns", "thinking")
 """Those that ratings are read from, each with a number for each seat."""
+_CARDS_STORED = str.maketrans(" \n", "\t ")
+"""Spaces go between the cards, so a space within a card's name is stored as a tab."""
 
 
 def ids_for_a_match(games: int) -> int:
@@ -73,7 +77,7 @@ def to_row(record: Record, per_match: int) -> Row:
         record.bots,
         *_results(record),
         json.dumps(faults) if faults else None,
-        "/".join(map(" ".join, record.hands)),
+        "/".join(map("\n".join, record.hands)).translate(_CARDS_STORED),
         zlib.compress(moves.encode(), 1, 10),  # A small window is much quicker to set up.
         record.checksum(),
         _optional(record.scores),
@@ -81,6 +85,8 @@ def to_row(record: Record, per_match: int) -> Row:
         record.ends_match,
         _optional(record.luck),
         _optional(record.mended),
+        _optional(record.retried),
+        zlib.compress(json.dumps(record.notes).encode()) if record.notes else None,
     )
 
 
@@ -91,19 +97,26 @@ def to_faults(stored: str | None) -> tuple[Fault, ...]:
     return faults
 
 
+def _cards(stored: str) -> tuple[str, ...]:
+    if "\t" not in stored:
+        return tuple(stored.split())
+    return tuple(card.replace("\t", " ") for card in stored.split(" "))
+
+
 def _number(text: str) -> float:
     return int(text) if text.removeprefix("-").isdigit() else float(text)
 
 
 def to_record(row: sqlite3.Row, names: Mapping[int, str], per_match: int) -> Record:
     movers, *moves = zlib.decompress(row["moves"]).decode().split("\n")
+    notes = json.loads(zlib.decompress(row["notes"])) if row["notes"] else {}
     record = Record(
         row["id"] // per_match,
         row["id"] % per_match,
         row["block"],
         row["deal"],
         tuple([names[int(bot)] for bot in row["bots"].split()]),
-        tuple([tuple(hand.split()) for hand in row["hands"].split("/")]),
+        tuple(map(_cards, row["hands"].split("/"))),
         list(map(int, movers.split())),
         moves,
         tuple(map(int, row["places"].split())),
@@ -115,9 +128,13 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str], per_match: int) -> Rec
         bool(row["ends_match"]),
         row["luck"] and tuple(map(float, row["luck"].split())),
         tuple(map(int, row["mended"].split())) if row["mended"] else (),
+        tuple(map(int, row["retried"].split())) if row["retried"] else (),
+        {int(move): str(note) for move, note in notes.items()},
     )
     if len(record.movers) != len(moves):
         raise ValueError("its moves and their seats do not pair up")
+    if notes and not set(record.notes) <= set(range(len(moves))):
+        raise ValueError("it has a note for a move that is not there")
     return record
 
 

@@ -87,6 +87,19 @@ STEPS = (
             Column("games", "mended", "TEXT", "NULL"),  # Moves' indexes, with spaces.
         ],
     ),
+    Step(
+        tables=[
+            (
+                "replies",  # What a language model answered, under a hash of its turn and request.
+                "key TEXT PRIMARY KEY, bot INT NOT NULL, text TEXT NOT NULL, "
+                "is_cut_off INT NOT NULL, tokens INT NOT NULL, dollars REAL NOT NULL",
+            )
+        ],
+        columns=[
+            Column("games", "retried", "TEXT", "NULL"),  # As `mended`.
+            Column("games", "notes", "BLOB", "NULL"),  # zlib: JSON, by the move's index.
+        ],
+    ),
 )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from referee.engine.records import Record
 from referee.errors import BadRules
+from referee.game import Game
 from referee.games import DEFAULT
 from tournaments.config.bots import read_argument
 from tournaments.config.rules import game_named, preset_seats, rules_given, settle
@@ -15,12 +16,13 @@ from tournaments.config.section import fold
 from tournaments.execution import runner
 from tournaments.execution.choosing import Options
 from tournaments.execution.progress import ProgressTracker
+from tournaments.house import usual_rivals
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted, check_range
-from tournaments.model.setup import MAX_BANK, Clocks, Limits, Setup, Tournament
+from tournaments.model.setup import MAX_BANK, WITH_A_MODEL, Clocks, Limits, Setup, Tournament
 from tournaments.records.replaying import Excerpt
 from tournaments.schedules.schedule import Schedule
-from tournaments.store.database import FILE_NAME, sole_runner
+from tournaments.store.database import FILE_NAME, delete, sole_runner
 from tournaments.store.reader import Store, open_store
 from tournaments.tools import saved_runs
 
@@ -82,13 +84,22 @@ class TableOptions:
         except BadRules as error:
             raise InputError(str(error)) from None
 
+    def game_for(self, bot: str) -> Game:
+        return game_named(self.game or read_argument(bot).game or DEFAULT)
+
     def tournament(self, named: Sequence[str], others: Sequence[str], usual: int) -> Tournament:
-        """Return a tournament of the named bots, and as many of the others as fill the table."""
-        first = read_argument(named[0])
-        game = self.game or first.game or DEFAULT
+        """Return a tournament of the named bots, and as many of the others as fill the table.
+
+        With no others, the game's strongest quick house bot fills it.
+        """
+        first, game = read_argument(named[0]), self.game_for(named[0]).name
+        others = others or usual_rivals(game_named(game))[:1]
         setup = self.for_bot(first, game).setup(game, usual)
         fillers = islice(cycle(others), max(0, setup.group_size - len(named)))
         bots = _named_apart([*named, *fillers], self.sandbox)
+        if any(bot.model for bot in bots.values()):
+            given = {} if self.move_time == Clocks.move_time else {"move_time": self.move_time}
+            setup = Setup.from_keys(**setup.keys() | WITH_A_MODEL | given)
         seed = None if self.seed is None else str(self.seed)
         return Tournament(
             replace(setup, bots=tuple(bots)), tuple(bots.values()), seed, one_off=True
@@ -132,8 +143,7 @@ def folder_for(chosen: Path | None) -> Path:
                 is_replaceable = store.facts.one_off
             if not is_replaceable:
                 raise InputError(f"{chosen} already holds a tournament. Choose a new --out folder.")
-            for ending in ("-wal", "-shm", "-journal", ""):
-                (chosen / f"{FILE_NAME}{ending}").unlink(missing_ok=True)
+            delete(chosen / FILE_NAME)
     return chosen or saved_runs.new_folder()
 
 

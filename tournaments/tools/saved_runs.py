@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from tournaments.platform.cache import cache_folder
+from tournaments.model.cache import cache_folder
 from tournaments.records.replaying import Excerpt
 from tournaments.store.standalone import save_games
 

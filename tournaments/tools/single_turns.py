@@ -6,11 +6,12 @@ from typing import Self, TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
 from referee.dispatch.settings import Capacity
+from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture, Notice, Output
 from referee.protocol.encoder import Extras
 from referee.protocol.feed import Feed
 from tournaments.bots.preparing import build_all
-from tournaments.execution.sessions import Debugged, bot_session, wait_for_author
+from tournaments.execution.sessions import Answers, Debugged, bot_session, wait_for_author
 from tournaments.execution.trials import practice_fixture
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
@@ -29,6 +30,8 @@ class Question:
     setup: Setup
     title: str
     turn: pb.Turn
+    words: str
+    """The turn's text, for a bot that asks for that."""
     fixture: Fixture
     move: int = 0
     """The index of the turn's move, in the fixture's last stored game."""
@@ -39,15 +42,18 @@ class Question:
     def of(cls, excerpt: Excerpt, move: int) -> Self:
         turn, last = turn_at(excerpt, move), excerpt.last
         title = f"Seat {turn.seat} in {last.name}, move {move}"
-        return cls(excerpt.setup, title, turn, excerpt.as_fixture(), move - 1, last.moves[move - 1])
+        words = turn_at(excerpt, move, in_words=True).text
+        return cls(
+            excerpt.setup, title, turn, words, excerpt.as_fixture(), move - 1, last.moves[move - 1]
+        )
 
     @classmethod
-    def chosen(cls, setup: Setup, turn: pb.Turn) -> Self:
+    def chosen(cls, setup: Setup, turn: pb.Turn, words: str) -> Self:
         title = f"Seat {turn.seat} of {turn.seats}, in {setup.game}"
-        return cls(setup, title, turn, practice_fixture("", setup.seats))
+        return cls(setup, title, turn, words, practice_fixture("", setup.seats))
 
 
-def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
+def turn_at(excerpt: Excerpt, move: int, in_words: bool = False) -> pb.Turn:
     """Return what the seat was sent for one move (from 1) of the excerpt's last game.
 
     The turn has its history, so that it can be asked on its own.
@@ -65,7 +71,7 @@ def turn_at(excerpt: Excerpt, move: int) -> pb.Turn:
             is_wanted = record is last and index == move
             if is_wanted or (match.to_move == seat and seat not in match.forfeited):
                 turn_id += 1
-                turn = feed.decoded_turn(turn_id, extras=Extras(history=is_wanted))
+                turn = feed.decoded_turn(turn_id, extras=Extras(is_wanted and in_words, is_wanted))
             if is_wanted:
                 break
     return turn
@@ -88,18 +94,21 @@ def turn_text(turn: pb.Turn) -> str:
     )
 
 
-async def ask(bot: BotSpec, question: Question, wait: bool, say: Say) -> str:
+async def ask(bot: BotSpec, question: Question, wait: bool, say: Say) -> Answers:
     """Return the move that the bot chooses. With `wait`, its author starts it by hand."""
-    setup, chosen = question.setup, None if question.recorded else question.turn
+    setup, rehearsal = question.setup, Rehearsal(0, question.turn, question.words)
+    fixture = practice_fixture("", setup.seats)
+    if question.recorded and not bot.model:  # A model keeps no memory, so it is asked nothing else.
+        fixture, rehearsal = question.fixture, Rehearsal(question.move)
     (bot,) = await build_all(setup, [bot], say)
     news: list[Notice | Output] = []
     entered = BotSpec(bot.name) if wait else bot
     async with bot_session(setup, [entered], Capacity(jobs=1, processes=1), news.append) as session:
         if wait:
             await wait_for_author(session.executor, Debugged(bot, say))
-        answers = await session.ask(bot.name, question.fixture, question.move, chosen)
+        answers = await session.rehearse(bot.name, fixture, rehearsal)
     if answers.fault:
         raise Failure(f"{bot.name} faults ({answers.fault.kind}): {answers.fault.detail}")
     if output := b"".join(each.data for each in news if isinstance(each, Output)):
         say(f"Its last output:\n{text.indent(last_lines(output, 20))}")
-    return answers.last
+    return answers

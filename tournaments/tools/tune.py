@@ -18,12 +18,12 @@ from tournaments.execution import runner
 from tournaments.execution.choosing import Options
 from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.bots import Span
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Interrupted
 from tournaments.model.match_results import MatchResults
 from tournaments.model.proof import fixed_form
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.sizes import total_games
-from tournaments.platform.cache import cache_folder
 from tournaments.ratings.cross_table import margin_of_lead
 from tournaments.ratings.sequential import MIN_BLOCKS, elo_of
 from tournaments.ratings.wording import Measure

@@ -217,7 +217,7 @@ type Hello struct {
 	// Whether each turn should have its `history`.
 	WantsHistory bool `protobuf:"varint,5,opt,name=wants_history,json=wantsHistory,proto3" json:"wants_history,omitempty"`
 	// Whether the bot keeps nothing from one turn to the next. It is then sent no
-	// game's end, and may be asked about several games of a match at once.
+	// game's end.
 	Stateless     bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -63,7 +63,7 @@ def run(
     choice for each.
 
     With `text`, each turn has its `text`. `stateless` promises that the bot keeps nothing between
-    turns, which makes long matches faster.
+    turns, so that it is not sent the ends of games.
     """
     if (bot is None) == (batch is None) or (batch and concurrency != 1):
         raise TypeError("give run either a bot and perhaps its `concurrency`, or else `batch`")
@@ -79,7 +79,7 @@ def run(
         batch_size=batch_size if batch else 0,
         wants_text=text,
         wants_history=Simulator.is_started,
-        stateless=stateless,
+        stateless=stateless or bool(batch),
     )
     choose: Any = bot
     game_over: playing.GameOver = _ignore

@@ -24,7 +24,7 @@ class Turn:
 
     @property
     def game(self) -> str:
-        """The game's name, such as `thirteen`."""
+        """The game's name, as `croupier games` lists it."""
         return self.message.game
 
     @property

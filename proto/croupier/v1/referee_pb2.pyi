@@ -115,7 +115,7 @@ class Hello(_message.Message):
     """Whether each turn should have its `history`."""
     stateless: _builtins.bool
     """Whether the bot keeps nothing from one turn to the next. It is then sent no
-    game's end, and may be asked about several games of a match at once.
+    game's end.
     """
     def __init__(
         self,

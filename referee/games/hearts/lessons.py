@@ -27,16 +27,22 @@ class Lessons(tricks.Lessons):
         target = (
             f" A match ends once a player has {rules['target']} points, and one has the fewest."
         )
+        breaks = "one or Q♠ has" if rules["queen_breaks_hearts"] else "one has"
+        first = "" if rules["first_trick_points"] else ", and no points can go on the first trick"
+        moon = {
+            "add": " A player who takes all 26 shoots the moon: it costs them nothing, and "
+            "everyone else 26.",
+            "subtract": " A player who takes all 26 shoots the moon, and gets 26 points off.",
+            "none": "",
+        }[str(rules["moon"])]
+        jack = " Whoever takes J♦ gets 10 points off." if rules["jack_of_diamonds"] else ""
         return [
             f"Each of four players is dealt 13 cards. {passing}",
             "Whoever holds 2♣ leads it. Players must follow suit if they can, and the highest card "
             "of the suit that was led takes the trick and leads next. Aces are high. No heart can "
-            "be led until one has been played, and no points can go on the first trick, unless a "
-            "hand holds nothing else.",
-            "Each heart costs 1 point, and Q♠ costs 13. A player who takes all 26 shoots the moon: "
-            "it costs them nothing, and everyone else 26. A score is minus the points."
-            + target
-            * bool(rules["target"]),
+            f"be led until {breaks} been played{first}, unless a hand holds nothing else.",
+            f"Each heart costs 1 point, and Q♠ costs 13.{moon}{jack} A score is minus the points."
+            + (target if rules["target"] else ""),
         ]
 
     def goal(self, rules: Rules) -> str:
@@ -47,8 +53,9 @@ class Lessons(tricks.Lessons):
         last = seen.events[-1]
         is_over = not any(pile.size for pile in seen.view.piles if pile.name == "hand")
         shooters = [seat for seat in tricks.SEATS if seen.counter("points", seat) == 26]
-        if last.kind == "trick" and is_over and shooters:
-            return f"seat {shooters[0]} shoots the moon, so everyone else scores -26"
+        if last.kind == "trick" and is_over and shooters and rules["moon"] != "none":
+            effect = "everyone else scores -26" if rules["moon"] == "add" else "it scores 26"
+            return f"seat {shooters[0]} shoots the moon, so {effect}"
         return ""
 
     def at_once(self, view: View, seat: int) -> int:

@@ -37,7 +37,8 @@ _RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in":
 
 
 class Holdem(Game, Lessons):
-    name = "holdem"
+    name = plays_like = "holdem"
+    state_class = HoldemState
     summary = "Texas hold'em poker, no-limit or limit"
     seats = range(2, 10)
     usual_seats = 2
@@ -96,14 +97,14 @@ class Holdem(Game, Lessons):
         return self.start_numbered(hands, rules, number)
 
     def start_numbered(self, hands: Hands, rules: Rules, number: int) -> State:
-        return HoldemState(hands, stakes_of(rules, len(hands) - 1), number)
+        return self.state_class(hands, stakes_of(rules, len(hands) - 1), number)
 
     def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
         mine = seen.events[seen.seat].cards
         board = [card for event in seen.events if event.kind == "board" for card in event.cards]
         left = mixed([card for card in DECK if card not in mine and card not in board], rng)
         holes = [mine if s == seen.seat else (left.pop(), left.pop()) for s in range(seen.seats)]
-        state = HoldemState(
+        state = self.state_class(
             (*holes, (*board, *left)[:5]), stakes_of(rules, seen.seats), seen.number
         )
         acts = (e for e in seen.events if e.kind in ("fold", "check", "call", "raise"))
@@ -120,7 +121,7 @@ class Holdem(Game, Lessons):
         *holes, rest = self.deal(tuple(deck), seats)
         stock, stakes = (board + rest)[:5], stakes_of(rules, seats)
         # Betting does not depend on the cards, so this finds the seat that is to get the hand.
-        trial, played = HoldemState((*holes, stock), stakes, 1), []
+        trial, played = self.state_class((*holes, stock), stakes, 1), []
         while trial.to_move != NOBODY and BOARD[trial.street] < len(board):
             trial.play(move := CALL if CALL in trial.moves() else CHECK)
             played.append(move.text)
@@ -131,7 +132,7 @@ class Holdem(Game, Lessons):
             if trial.to_move != NOBODY and BOARD[trial.street] > len(board):
                 raise ValueError(f"{text} ends the round of betting, so more of the board is dealt")
         holes[trial.to_move] = hand
-        return Arrangement(HoldemState((*holes, stock), stakes, 1), [*played, *bets])
+        return Arrangement(self.state_class((*holes, stock), stakes, 1), [*played, *bets])
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         chips = dict.fromkeys(("pot", "stack", "bet"), 100.0 * int(rules["big_blind"]))

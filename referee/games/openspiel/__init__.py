@@ -22,11 +22,11 @@ from referee.game import (
 )
 from referee.game import Move as Move
 from referee.game import View as View
-from referee.games.openspiel.states import MENDED, SpielState
+from referee.games.openspiel.states import MENDED, SimultaneousSpiel, SpielState
 
 CARD_GAMES = (
     *("blackjack", "bridge", "crazy_eights", "cribbage", "dou_dizhu", "euchre", "gin_rummy"),
-    *("go_fish", "hanabi", "hearts", "kuhn_poker", "leduc_poker", "oh_hell"),
+    *("go_fish", "goofspiel", "hanabi", "hearts", "kuhn_poker", "leduc_poker", "oh_hell"),
     *("repeated_leduc_poker", "skat", "solitaire", "spades", "tiny_bridge_2p", "tiny_bridge_4p"),
     *("tiny_hanabi", "universal_poker"),
 )
@@ -52,8 +52,8 @@ def _pyspiel() -> Any:
 
 def _objection(kind: Any) -> str:
     """Return why a type of game cannot be run fairly, if it cannot."""
-    if kind.dynamics.name != "SEQUENTIAL":
-        return "its players do not move in turn"
+    if kind.dynamics.name not in ("SEQUENTIAL", "SIMULTANEOUS"):
+        return "its players move neither in turn nor at once"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "it rolls its own dice, so its chance could not be committed to or verified"
     if not (kind.provides_information_state_string or kind.provides_observation_string):
@@ -111,7 +111,7 @@ class SpielGame(Game):
         self.seats = range(max(kind.min_num_players, 1), most + 1)
         self.usual_seats = self._defaults.get(self._players) or self.seats[0]
         self.options = [_option(name, value, most) for name, value in self._defaults.items()]
-        if kind.information.name != "PERFECT_INFORMATION" and kind.short_name not in CARD_GAMES:
+        if kind.information.name == "IMPERFECT_INFORMATION" and kind.short_name not in CARD_GAMES:
             self.refusal = "it has not been checked that its text keeps each player's secrets"
         self._loaded: dict[tuple[object, ...], Any] = {}
 
@@ -167,4 +167,7 @@ class SpielGame(Game):
         return ((),) * seats
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
-        return MENDED.get(self._kind.short_name, SpielState)(self._load(rules, len(hands)))
+        game = self._load(rules, len(hands))
+        if self._kind.dynamics.name == "SIMULTANEOUS":
+            return SimultaneousSpiel(game)
+        return MENDED.get(self._kind.short_name, SpielState)(game)

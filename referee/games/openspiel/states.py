@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from referee.game import CHANCE, NOBODY, Chance, Event, Move, State, View
+from referee.game import CHANCE, NOBODY, Chance, Event, Move, SimultaneousState, State, View
 
 
 class SpielState(State):
@@ -30,18 +30,18 @@ class SpielState(State):
             self.to_move = CHANCE if state.is_chance_node() else state.current_player()
 
     def moves(self) -> Sequence[Move]:
-        """A move's kind is OpenSpiel's number for the action."""
-        if not self._moves:
-            state = self._state
-            names = {
-                a: _plain(state.action_to_string(self.to_move, a)) for a in state.legal_actions()
-            }
-            uses = Counter(names.values())
-            self._moves = [
-                Move(name if uses[name] == 1 else f"{name} #{action}", (), str(action))
-                for action, name in names.items()
-            ]
+        self._moves = self._moves or self.choices(self.to_move)
         return self._moves
+
+    def choices(self, seat: int) -> list[Move]:
+        """A move's kind is OpenSpiel's number for the action."""
+        state = self._state
+        names = {a: _plain(state.action_to_string(seat, a)) for a in state.legal_actions(seat)}
+        uses = Counter(names.values())
+        return [
+            Move(name if uses[name] == 1 else f"{name} #{action}", (), str(action))
+            for action, name in names.items()
+        ]
 
     def play(self, move: Move) -> Sequence[Event]:
         self._state.apply_action(int(move.kind))
@@ -65,6 +65,31 @@ class SpielState(State):
 
     def scores(self) -> Sequence[float]:
         return [round(score, 9) for score in self._state.returns()]
+
+
+class SimultaneousSpiel(SimultaneousState, SpielState):
+    """A game in which the seats move at once, always or at times."""
+
+    def _look(self) -> None:
+        state = self._state
+        if state.is_simultaneous_node():
+            self.choosers = [s for s in range(state.num_players()) if state.legal_actions(s)]
+        elif state.is_terminal():
+            self.choosers = []
+        else:
+            self.choosers = [CHANCE if state.is_chance_node() else state.current_player()]
+
+    def choices(self, seat: int) -> list[Move]:
+        return SpielState.choices(self, seat)
+
+    def reveal(self, chosen: Mapping[int, Move]) -> Sequence[Event]:
+        state = self._state
+        if not state.is_simultaneous_node():
+            return SpielState.play(self, *chosen.values())
+        seats = range(state.num_players())
+        state.apply_actions([int(chosen[s].kind) if s in chosen else -1 for s in seats])
+        self._look()
+        return ()
 
 
 class GoFish(SpielState):

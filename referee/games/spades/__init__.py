@@ -33,86 +33,6 @@ NIL = Move("bid 0", (), "nil")
 BIDS = [Move(f"bid {count}", (), "bid") for count in range(1, 14)]
 
 
-class Spades(Game, Lessons):
-    name = "spades"
-    summary = "bid with a partner for the tricks that you will take; spades are trumps"
-    seats = range(4, 5)
-    games = 4
-    max_moves = 56
-    options = (
-        NumberOption("target", 0, 0, 5000, "a match ends at this score, or at minus it; 0: never"),
-        NumberOption("nil", 100, 0, 1000, "what a nil bid wins or loses"),
-        NumberOption("bag_penalty", 100, 0, 1000, "what every tenth bag costs"),
-    )
-
-    def features(self, rules: Rules, seats: int) -> Features:
-        nil, penalty = int(rules["nil"]), int(rules["bag_penalty"])
-        # A contract of 13 and a nil both fail; or two nils fail, and bring two penalties.
-        worst = -max(130 + nil, 2 * nil + 2 * penalty)
-        scoring = Scoring(worst, lead=5)
-        return Features(sides=(0, 1, 0, 1), scoring=scoring, ends_matches=bool(rules["target"]))
-
-    def deal(self, deck: Cards, seats: int) -> Hands:
-        return tricks.deal(deck)
-
-    def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
-        if not isinstance(previous, SpadesState):
-            return SpadesState(hands, rules, 0, (Sheet(), Sheet()))
-        return SpadesState(hands, rules, (previous.first + 1) % 4, previous.sheets())
-
-    def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
-        hands = tricks.imagine_hands(seen, rng, partial(tricks.led_unbroken, "s"), {})
-        sheets = tuple(Sheet(seen.counter("total", s), seen.counter("bags", s)) for s in (0, 1))
-        state = SpadesState(
-            tuple(map(tricks.in_order, hands)), rules, (seen.number - 1) % 4, sheets
-        )
-        bids = [[NIL, *BIDS][event.value] for event in seen.events if event.kind == "bid"]
-        return state, bids + tricks.plays(e.cards[0] for e in seen.events if e.kind == "play")
-
-    def arrange(
-        self, rules: Rules, seats: int, position: Position, rng: RandomSource
-    ) -> Arrangement:
-        """A whole hand with no pile is to bid, after any given bids. In play, all have bid 3."""
-        hand, pile, bids = position
-        if len(hand) == 13 and not pile and len(bids) < 4:
-            rest = mixed((card for card in DECK if card not in hand), rng)
-            hands = [tricks.in_order(rest[start::3]) for start in range(3)]
-            hands.insert(len(bids), tricks.in_order(hand))
-            return Arrangement(self.start(tuple(hands), rules, None), bids)
-        if bids:
-            raise ValueError("up to three bids can come before a hand of 13 cards with no pile")
-
-        def start(hands: Hands) -> State:
-            state = self.start(hands, rules, None)
-            for _ in SEATS:
-                state.play(BIDS[2])
-            return state
-
-        if not (found := arrange_tricks(position, rng, start, trump="s")):
-            raise ValueError(
-                "no legal play leads to it. A seat must follow suit if it can, and spades cannot "
-                "be led until one has been played"
-            )
-        return Arrangement(self.start(found[0], rules, None), [BIDS[2].text] * 4 + found[1])
-
-    def encoding(self, rules: Rules, seats: int) -> Encoding:
-        actions = [*DECK, *(move.text for move in (NIL, *BIDS))]
-        return Encoding(
-            actions, tricks.PILES, {"bid": 13, "tricks": 13, "total": 500, "bags": BAGS}
-        )
-
-    def describe(self, event: Event) -> str:
-        match event.kind:
-            case "bid":
-                return f"seat {event.seat} bids {event.value or 'nil'}"
-            case "trick":
-                return f"seat {event.seat} takes the trick, and has {event.value}"
-        return super().describe(event)
-
-    def describe_counter(self, counter: Counter) -> str:
-        return "nil" if counter[::2] == ("bid", 0) else super().describe_counter(counter)
-
-
 class Sheet(NamedTuple):
     """A side's standing in the match."""
 
@@ -188,3 +108,84 @@ class SpadesState(tricks.TrickState):
     def ends_match(self) -> bool:
         low, high = sorted(sheet.total for sheet in self.sheets())
         return low < high and max(high, -low) >= int(self.rules["target"])
+
+
+class Spades(Game, Lessons):
+    name = plays_like = "spades"
+    state_class = SpadesState
+    summary = "bid with a partner for the tricks that you will take; spades are trumps"
+    seats = range(4, 5)
+    games = 4
+    max_moves = 56
+    options = (
+        NumberOption("target", 0, 0, 5000, "a match ends at this score, or at minus it; 0: never"),
+        NumberOption("nil", 100, 0, 1000, "what a nil bid wins or loses"),
+        NumberOption("bag_penalty", 100, 0, 1000, "what every tenth bag costs"),
+    )
+
+    def features(self, rules: Rules, seats: int) -> Features:
+        nil, penalty = int(rules["nil"]), int(rules["bag_penalty"])
+        # A contract of 13 and a nil both fail; or two nils fail, and bring two penalties.
+        worst = -max(130 + nil, 2 * nil + 2 * penalty)
+        scoring = Scoring(worst, lead=5)
+        return Features(sides=(0, 1, 0, 1), scoring=scoring, ends_matches=bool(rules["target"]))
+
+    def deal(self, deck: Cards, seats: int) -> Hands:
+        return tricks.deal(deck)
+
+    def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
+        if not isinstance(previous, SpadesState):
+            return self.state_class(hands, rules, 0, (Sheet(), Sheet()))
+        return self.state_class(hands, rules, (previous.first + 1) % 4, previous.sheets())
+
+    def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
+        hands = tricks.imagine_hands(seen, rng, partial(tricks.led_unbroken, "s"), {})
+        sheets = tuple(Sheet(seen.counter("total", s), seen.counter("bags", s)) for s in (0, 1))
+        state = self.state_class(
+            tuple(map(tricks.in_order, hands)), rules, (seen.number - 1) % 4, sheets
+        )
+        bids = [[NIL, *BIDS][event.value] for event in seen.events if event.kind == "bid"]
+        return state, bids + tricks.plays(e.cards[0] for e in seen.events if e.kind == "play")
+
+    def arrange(
+        self, rules: Rules, seats: int, position: Position, rng: RandomSource
+    ) -> Arrangement:
+        """A whole hand with no pile is to bid, after any given bids. In play, all have bid 3."""
+        hand, pile, bids = position
+        if len(hand) == 13 and not pile and len(bids) < 4:
+            rest = mixed((card for card in DECK if card not in hand), rng)
+            hands = [tricks.in_order(rest[start::3]) for start in range(3)]
+            hands.insert(len(bids), tricks.in_order(hand))
+            return Arrangement(self.start(tuple(hands), rules, None), bids)
+        if bids:
+            raise ValueError("up to three bids can come before a hand of 13 cards with no pile")
+
+        def start(hands: Hands) -> State:
+            state = self.start(hands, rules, None)
+            for _ in SEATS:
+                state.play(BIDS[2])
+            return state
+
+        if not (found := arrange_tricks(position, rng, start, trump="s")):
+            raise ValueError(
+                "no legal play leads to it. A seat must follow suit if it can, and spades cannot "
+                "be led until one has been played"
+            )
+        return Arrangement(self.start(found[0], rules, None), [BIDS[2].text] * 4 + found[1])
+
+    def encoding(self, rules: Rules, seats: int) -> Encoding:
+        actions = [*DECK, *(move.text for move in (NIL, *BIDS))]
+        return Encoding(
+            actions, tricks.PILES, {"bid": 13, "tricks": 13, "total": 500, "bags": BAGS}
+        )
+
+    def describe(self, event: Event) -> str:
+        match event.kind:
+            case "bid":
+                return f"seat {event.seat} bids {event.value or 'nil'}"
+            case "trick":
+                return f"seat {event.seat} takes the trick, and has {event.value}"
+        return super().describe(event)
+
+    def describe_counter(self, counter: Counter) -> str:
+        return "nil" if counter[::2] == ("bid", 0) else super().describe_counter(counter)

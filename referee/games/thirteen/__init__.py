@@ -9,12 +9,15 @@ from referee.game import (
     Counter,
     Encoding,
     Event,
+    Features,
     Game,
     Move,
+    NumberOption,
     Option,
     Position,
     RandomSource,
     Rules,
+    Scoring,
     Seen,
     Situation,
     State,
@@ -23,7 +26,11 @@ from referee.game import (
 from referee.games.thirteen.combinations import COMBINATION, ORDER, SHAPES, cards_of, mask_of
 from referee.games.thirteen.lessons import Lessons
 from referee.games.thirteen.sampling import arrange, imagine
+from referee.games.thirteen.scoring import Penalties
 from referee.games.thirteen.state import CarryOver, ThirteenState
+from referee.options import Value
+
+__all__ = ["Thirteen", "ThirteenState"]
 
 # Seat 0 chops a 2 and wins the first game. In the second it is paid, and leads from a hand of runs.
 _TRIBUTE_DEALS = (
@@ -31,6 +38,14 @@ _TRIBUTE_DEALS = (
     "3s 3c 3d 4s 4c 4d 5s 5c 5d 6s 6c 7s 7c / 8s 8c 9s 9c Ts Tc Js Qs Ks Kc As Ac 2h",
 )
 _TRIBUTE_OPENING = ("3s", "2h", "4s 4c 4d 4h")
+_SOUTHERN: dict[str, Value] = {"lockout": True, "chops": "twos", "tribute": False}
+_FOR_POINTS: dict[str, Value] = {
+    "scoring": "cards",
+    "black_two": 2,
+    "red_two": 4,
+    "frozen": 2,
+    "instant_wins": True,
+}
 
 
 def _action(kind: str, size: int, top: str) -> str:
@@ -38,7 +53,8 @@ def _action(kind: str, size: int, top: str) -> str:
 
 
 class Thirteen(Game, Lessons):
-    name = "thirteen"
+    name = plays_like = "thirteen"
+    state_class = ThirteenState
     summary = "Tiến lên: climb with singles, pairs, runs and chops, and shed your cards first"
     seats = range(2, 5)
     games = 4
@@ -47,31 +63,45 @@ class Thirteen(Game, Lessons):
         Option("lockout", (False, True), "who passes is skipped until the pile is scratched"),
         Option("chops", ("any", "twos"), "whether a chop plays on any small play, or only on 2s"),
         Option("tribute", (True, False), "chopped 2s and a finish on 3s are paid for next game"),
+        Option("quad_level", (1, 2), "2: four of a kind also beats what four pairs do"),
+        Option("chop_after_pass", (False, True), "with lockout, four pairs may chop after a pass"),
+        Option("finish_on_two", (True, False), "false: who goes out on 2s takes the worst place"),
+        Option("scoring", ("places", "cards"), "cards: the first out is paid for the cards left"),
+        NumberOption("black_two", 0, 0, 100, "further points for each black 2 that is left"),
+        NumberOption("red_two", 0, 0, 100, "further points for each red 2 that is left"),
+        NumberOption("frozen", 1, 1, 100, "who has played no card pays this many times over"),
+        Option("instant_wins", (False, True), "some rare hands win as soon as they are dealt"),
     )
     presets = MappingProxyType(
         {
             "house": {"lockout": False, "chops": "any", "tribute": True},
-            "southern": {"lockout": True, "chops": "twos", "tribute": False},
+            "southern": _SOUTHERN,
+            "scored": _SOUTHERN | _FOR_POINTS,
         }
     )
+
+    def features(self, rules: Rules, seats: int) -> Features:
+        if rules["scoring"] == "places":
+            return Features()
+        return Features(scoring=Scoring(worst=-Penalties.of(rules).most, lead=0.5))
 
     def deal(self, deck: Cards, seats: int) -> Hands:
         return tuple(cards_of(mask_of(deck[13 * seat : 13 * seat + 13])) for seat in range(seats))
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         if not isinstance(previous, ThirteenState):
-            return ThirteenState(hands, rules, None)
-        return ThirteenState(hands, rules, CarryOver(previous.out[0], previous.debts))
+            return self.state_class(hands, rules, None)
+        return self.state_class(hands, rules, CarryOver(previous.winner, previous.debts))
 
     def imagine(
         self, rules: Rules, seen: Seen, rng: RandomSource
     ) -> tuple[State, Sequence[Move]] | None:
-        return imagine(rules, seen, rng)
+        return imagine(self.state_class, rules, seen, rng)
 
     def arrange(
         self, rules: Rules, seats: int, position: Position, rng: RandomSource
     ) -> Arrangement:
-        return arrange(rules, seats, position, rng)
+        return arrange(self.state_class, rules, seats, position, rng)
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         actions = [
@@ -98,6 +128,10 @@ class Thirteen(Game, Lessons):
                 return f"{who} plays a chop: {cards}"
             case "out":
                 return f"{who} is out, in place {event.value}"
+            case "foul":
+                return f"{who} may not finish on a 2, and loses by it"
+            case "show":
+                return f"{who} wins at once, with {cards}"
             case "scratch":
                 return f"the pile is scratched; {who} leads"
             case "tribute":
@@ -110,9 +144,10 @@ class Thirteen(Game, Lessons):
         return counter.name  # Each is a flag.
 
     def situations(self, rules: Rules, seats: int) -> Sequence[Situation]:
+        is_usual = self.state_class is ThirteenState and not rules.get("instant_wins")
         names = ("a tribute received, and a long list of moves", "a tribute paid")
         return [
             Situation(name, seat, _TRIBUTE_DEALS, _TRIBUTE_OPENING)
             for seat, name in enumerate(names)
-            if seats == 2 and rules["tribute"]
+            if seats == 2 and rules["tribute"] and is_usual
         ]

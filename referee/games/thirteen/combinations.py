@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import combinations as choose
 from operator import attrgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from referee.cards import SUITS, Cards
 from referee.game import Move
 from referee.memo import Memo
+from referee.options import Rules
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ CHOP = 0
 
 # By number of cards: three pairs, four of a kind, then four, five and six pairs.
 CHOP_STRENGTH = {6: 1, 4: 2, 8: 3, 10: 4, 12: 5}
-CHOP_LEVEL = {6: 1, 4: 1, 8: 2, 10: 3, 12: 4}
+CHOP_LEVEL = {6: 1, 8: 2, 10: 3, 12: 4}
 SHAPES = (
     *((kind, size, size - 1, 51) for size, kind in enumerate(("single", "pair", "triple"), 1)),
     *(("run", size, 4 * size - 4, 47) for size in range(3, 13)),
@@ -36,6 +37,17 @@ SHAPES = (
 _RANKS = sum(1 << 4 * rank for rank in range(13))
 _BELOW_TWOS = (1 << 4 * TWOS) - 1
 _ORDER = attrgetter("order")
+
+
+class ChopRules(NamedTuple):
+    """What a chop may be played on, apart from a weaker chop."""
+
+    twos_only: bool
+    quad_level: int
+
+    @classmethod
+    def of(cls, rules: Rules) -> "ChopRules":
+        return cls(rules["chops"] == "twos", int(rules["quad_level"]))
 
 
 @dataclass(slots=True)
@@ -198,7 +210,7 @@ class Repertoire:
             self._covered, self._leads = hand, _weakest_first(masks) + self._chops
         return [each.move for each in self._leads if each.mask & hand == each.mask]
 
-    def replies(self, hand: int, pile: Combination, twos_only: bool) -> list[Move]:
+    def replies(self, hand: int, pile: Combination, chops: ChopRules) -> list[Move]:
         if pile.size == 1:
             found = _singles_in(hand & -2 * pile.mask)  # Those above it.
         elif pile.shape == CHOP:
@@ -209,20 +221,20 @@ class Repertoire:
             masks = _sequences(rest, 1, size, size) if pile.kind == "run" else _sets(rest, size)
             found = [each.move for each in _weakest_first(masks) if each.power > pile.power]
         for chop in self._chops:
-            if chop.mask & hand == chop.mask and _chops(chop, pile, twos_only):
+            if chop.mask & hand == chop.mask and _chops(chop, pile, chops):
                 found.append(chop.move)
         return found
 
 
-def beats(play: Combination, pile: Combination, twos_only: bool) -> bool:
+def beats(play: Combination, pile: Combination, chops: ChopRules) -> bool:
     if play.shape == pile.shape:
         return play.power > pile.power
-    return play.shape == CHOP and _chops(play, pile, twos_only)
+    return play.shape == CHOP and _chops(play, pile, chops)
 
 
-def _chops(chop: Combination, pile: Combination, twos_only: bool) -> bool:
+def _chops(chop: Combination, pile: Combination, chops: ChopRules) -> bool:
     """Say whether a chop plays on a pile that is not a chop."""
-    level = CHOP_LEVEL[chop.size]
-    if twos_only and not pile.is_twos:
+    level = chops.quad_level if chop.size == 4 else CHOP_LEVEL[chop.size]
+    if chops.twos_only and not pile.is_twos:
         return False
     return pile.size <= (level + 2 if pile.kind == "run" else level)

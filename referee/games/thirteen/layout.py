@@ -41,6 +41,12 @@ def view(
     return _new(View, (piles, counters))
 
 
+def with_hand_shown(seen: View, seat: int, masks: Sequence[int]) -> View:
+    piles = list(seen.piles)
+    piles[seat] = piles[seat]._replace(cards=cards_of(masks[seat]))
+    return seen._replace(piles=piles)
+
+
 @cache
 def aside(dealt: int) -> tuple[Pile, ...]:
     return (Pile("aside", NOBODY, 52 - dealt),) if dealt < 52 else ()

@@ -1,6 +1,6 @@
 """Thirteen, as it is taught to people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from referee.cards import Cards
 from referee.game import Move, Rules, Seen, View
@@ -10,7 +10,7 @@ from referee.games.thirteen.combinations import (
     Repertoire,
     mask_of,
 )
-from referee.teaching import Example, Look, Teacher, cards_in
+from referee.teaching import Example, Look, Teacher, cards_in, count_in
 
 _FOUR, _FOUR_PAIRS = "9s 9c 9d 9h", "5s 5c 6s 6c 7s 7c 8s 8c"
 
@@ -21,6 +21,30 @@ def _example(pile: str, play: str, allowed: bool, why: str) -> Example:
 
 def _named(played: Combination) -> str:
     return f"run of {played.size} cards" if played.kind == "run" else played.kind
+
+
+def _endings(rules: Rules) -> Iterator[str]:
+    """Yield a paragraph for each option that changes how a game ends."""
+    for_points = rules["scoring"] == "cards"
+    if for_points:
+        words = (
+            "The game ends when the first player is out. Each other player pays them 1 point for "
+            "each card left."
+        )
+        if rules["black_two"] or rules["red_two"]:
+            words += f" A black 2 costs {rules['black_two']} more, and a red 2 {rules['red_two']}."
+        if rules["frozen"] != 1:
+            words += f" A player who has played no card pays {rules['frozen']} times their total."
+        yield words
+    if not rules["finish_on_two"]:
+        cost = "pays as if still holding them" if for_points else "takes the worst place still open"
+        yield f"Whoever goes out on one, two or three 2s {cost}, and play goes on."
+    if rules["instant_wins"]:
+        others = "Each other player pays 13." if for_points else "The others share second place."
+        yield (
+            "A hand wins as soon as it is dealt if it holds all four 2s, every rank from 3 to A, "
+            f"five pairs in a row without 2s, or any six pairs. {others}"
+        )
 
 
 class Lessons(Teacher):
@@ -36,11 +60,16 @@ class Lessons(Teacher):
             else "Of other plays it beats only 2s: any chop beats one 2, four pairs beat two, and "
             "five or six pairs beat three."
         )
+        strong_quad = rules["quad_level"] == 2
+        if strong_quad:
+            reach += " Four of a kind also beats whatever four pairs can, but for a chop."
         passing = (
             "Whoever passes sits out until the pile is scratched."
             if rules["lockout"]
             else "Whoever passes may still play on the same pile later."
         )
+        if rules["lockout"] and rules["chop_after_pass"]:
+            passing += " Only four or more pairs in a row, on 2s or a chop, bring them back in."
         tribute = (
             "A player whose 2s are chopped owes the chopper. From a match's second game, a player "
             "who goes out on a lone 3♠ is owed by all who still hold cards. After the next deal "
@@ -68,11 +97,18 @@ class Lessons(Teacher):
             _example(
                 "Ah", _FOUR, any_play, f"It chops {'any single' if any_play else 'only a 2'}."
             ),
-            _example("3s 3c", _FOUR, False, "Four of a kind beats no pair."),
+            _example("2s 2c", _FOUR, True, "Four of a kind chops a pair of 2s.")
+            if strong_quad
+            else _example("3s 3c", _FOUR, False, "Four of a kind beats no pair."),
             _example("2d 2h", _FOUR_PAIRS, True, "Four pairs chop a pair of 2s."),
             _example(_FOUR, _FOUR_PAIRS, True, "A stronger chop."),
             tribute,
+            *_endings(rules),
         ]
+
+    def unused_options(self, rules: Rules) -> Sequence[str]:
+        unused = [] if rules["scoring"] == "cards" else ["black_two", "red_two", "frozen"]
+        return unused if rules["lockout"] else [*unused, "chop_after_pass"]
 
     def comment(self, rules: Rules, seen: Seen) -> str:
         """Explain tribute, both when it comes to be owed and when it is paid."""
@@ -102,6 +138,8 @@ class Lessons(Teacher):
             hand = cards_in(view, "hand", seat)
             must = len(hand) > 1 and all(hand[0] in move.cards for move in moves)
             return f"You open, with a play that includes {hand[0]}." if must else "Your lead."
+        if count_in(view, "passed", seat):
+            return "You have passed, so only four or more pairs in a row can be played now."
         beat = f"the {COMBINATION[mask_of(pile)].kind} {' '.join(pile)}"
         return f"Beat {beat}, or pass." if moves[1:] else f"Nothing beats {beat}: you must pass."
 
@@ -113,7 +151,12 @@ class Lessons(Teacher):
             twos = " A run cannot hold a 2." * (len(cards) > 2 and any(c[0] == "2" for c in cards))
             return f"That is not a pair, a triple, a run or a chop.{twos}"
         if not pile:
-            return f"The first play of a match must include {cards_in(view, 'hand', seat)[0]}."
+            lowest = cards_in(view, "hand", seat)[0]
+            if lowest in cards or cards_in(view, "played"):
+                return super().objection(rules, view, seat, cards)
+            return f"The first play of a match must include {lowest}."
+        if count_in(view, "passed", seat) and len(cards) < 8:
+            return "After a pass, only four or more pairs in a row can be played."
         played, top = COMBINATION[mask], COMBINATION[mask_of(pile)]
         if top.kind == "chop":
             return "Only a stronger chop beats a chop."
@@ -125,4 +168,6 @@ class Lessons(Teacher):
             )
         if played.shape != top.shape:
             return f"That is a {_named(played)}, and the pile needs a {_named(top)}."
+        if played.top > top.top:  # A variant has ruled it out.
+            return super().objection(rules, view, seat, cards)
         return f"Its top card must be higher than {pile[-1]}."

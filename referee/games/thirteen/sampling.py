@@ -4,14 +4,26 @@ from collections.abc import Sequence
 from itertools import islice
 
 from referee.cards import Card
-from referee.game import HIDDEN, Arrangement, Event, Move, Position, RandomSource, Rules, Seen
+from referee.game import (
+    HIDDEN,
+    NOBODY,
+    Arrangement,
+    Event,
+    Move,
+    Position,
+    RandomSource,
+    Rules,
+    Seen,
+)
 from referee.games.sampling import deal_out, mixed
 from referee.games.thirteen.combinations import BIT, COMBINATION, NAMED, ORDER, cards_of, mask_of
 from referee.games.thirteen.state import PASS, CarryOver, ThirteenState
 from referee.games.thirteen.tribute import Debt
 
 
-def imagine(rules: Rules, seen: Seen, rng: RandomSource) -> tuple[ThirteenState, list[Move]] | None:
+def imagine(
+    kind: type[ThirteenState], rules: Rules, seen: Seen, rng: RandomSource
+) -> tuple[ThirteenState, list[Move]] | None:
     """Deal the hands as they were after any tribute, and then take the tribute back."""
     exchanges = [event for event in seen.events if event.kind in ("tribute", "give")]
     plays = [event for event in seen.events if event.kind in ("play", "pass")]
@@ -32,7 +44,9 @@ def imagine(rules: Rules, seen: Seen, rng: RandomSource) -> tuple[ThirteenState,
     if hands[seen.seat] != mask_of(seen.events[seen.seat].cards):
         return None
     legacy = None if seen.number == 1 else CarryOver(_leader(seen, plays), _debts(exchanges))
-    state = ThirteenState(tuple(map(cards_of, hands)), rules, legacy)
+    state = kind(tuple(map(cards_of, hands)), rules, legacy)
+    if state.to_move == NOBODY:  # That deal would have been won at once.
+        return None
     moves = [COMBINATION[mask_of(event.cards)].move if event.cards else PASS for event in plays]
     return state, gifts[::-1] + moves
 
@@ -70,7 +84,7 @@ def _leader(seen: Seen, plays: Sequence[Event]) -> int:
     """
     if plays or not any(counter.name == "owed" for counter in seen.view.counters):
         return plays[0].seat if plays else seen.seat
-    return next((event.seat for event in seen.previous if event.kind == "out"), seen.seat)
+    return next((e.seat for e in seen.previous if e.kind == "out" and e.value == 1), seen.seat)
 
 
 def _debts(exchanges: Sequence[Event]) -> list[Debt]:
@@ -82,7 +96,9 @@ def _debts(exchanges: Sequence[Event]) -> list[Debt]:
     return debts
 
 
-def arrange(rules: Rules, seats: int, position: Position, rng: RandomSource) -> Arrangement:
+def arrange(
+    kind: type[ThirteenState], rules: Rules, seats: int, position: Position, rng: RandomSource
+) -> Arrangement:
     """Deal short hands for a match's second game, in which any seat can lead anything.
 
     The last seat leads the pile. Each rival then holds as many cards as the chosen hand, or as fit.
@@ -98,5 +114,5 @@ def arrange(rules: Rules, seats: int, position: Position, rng: RandomSource) -> 
     hands = [hand, *(tuple(islice(left, len(hand))) for _ in range(seats - 2))]
     hands.append(pile + tuple(islice(left, min(len(hand), 13 - len(pile)))))
     dealt = tuple(cards_of(mask_of(cards)) for cards in hands)
-    state = ThirteenState(dealt, rules, CarryOver(seats - 1 if pile else 0, ()))
+    state = kind(dealt, {**rules, "instant_wins": False}, CarryOver(seats - 1 if pile else 0, ()))
     return Arrangement(state, [" ".join(pile)] if pile else [], number=2)

@@ -6,10 +6,21 @@ from typing import NamedTuple, Self
 from referee.cards import Cards, Hands
 from referee.game import NOBODY, Counter, Event, Move, Rules, State, View
 from referee.games.thirteen import layout
-from referee.games.thirteen.combinations import BIT, NAMED, Combination, Repertoire, beats, mask_of
+from referee.games.thirteen.combinations import (
+    BIT,
+    NAMED,
+    ChopRules,
+    Combination,
+    Repertoire,
+    beats,
+    cards_of,
+    mask_of,
+)
+from referee.games.thirteen.scoring import INSTANT_WIN, Penalties, wins_at_once
 from referee.games.thirteen.tribute import Debt, Settlement
 
 PASS = Move("pass", (), "pass")
+_FOUR_PAIRS = 8
 
 
 class CarryOver(NamedTuple):
@@ -22,17 +33,27 @@ class CarryOver(NamedTuple):
 class ThirteenState(State):
     def __init__(self, hands: Hands, rules: Rules, previous: CarryOver | None) -> None:
         self._lockout = bool(rules["lockout"])
-        self.twos_only = rules["chops"] == "twos"
+        self._chop_after_pass = self._lockout and bool(rules["chop_after_pass"])
+        self.chops = ChopRules.of(rules)
+        self.may_finish_on_two = bool(rules["finish_on_two"])
+        self.penalties = Penalties.of(rules) if rules["scoring"] == "cards" else None
         self._tribute = bool(rules["tribute"])
         self._first_game = previous is None
         self._others = layout.clockwise(len(hands))
         self.hands = [mask_of(hand) for hand in hands]
-        self._aside = layout.aside(sum(map(len, hands)))
+        self._dealt_sizes = [len(hand) for hand in hands]
+        self._aside = layout.aside(sum(self._dealt_sizes))
         self.pile: Combination | None = None
         self._played: Cards = ()
         self._last = NOBODY
         self._passed: tuple[int, ...] = ()
+        """The seats whose passes still stand."""
+        self._skipped: tuple[int, ...] = ()
+        """Those of them that are not to be asked about this pile."""
         self.out: list[int] = []
+        """The seats that have gone out fairly, in order."""
+        self._fouls: tuple[tuple[int, Cards], ...] = ()
+        """The seats that have gone out on 2s against the rules, each with those cards."""
         self.debts: list[Debt] = []
 
         if previous is None:  # The lowest card dealt opens a match.
@@ -41,10 +62,16 @@ class ThirteenState(State):
         else:
             self._must_lead = 0
             self._leader = previous.leader
-        self._settlement = Settlement(self.hands, previous.debts if previous else ())
-        dealt = [Event("deal", seat, hand, seen_by=(seat,)) for seat, hand in enumerate(hands)]
-        self.opening = dealt + self._settlement.collect()
+        self.opening = [Event("deal", s, hand, seen_by=(s,)) for s, hand in enumerate(hands)]
+        in_turn = (self._leader, *self._others[self._leader]) if rules["instant_wins"] else ()
+        winners = [seat for seat in in_turn if wins_at_once(hands[seat])]
+        self._is_won_at_once, debts = bool(winners), previous.debts if previous else ()
+        self._settlement = Settlement(self.hands, () if winners else debts)
+        self.opening += self._settlement.collect()
         self._pick_up_hands()
+        if winners:
+            self.out, self.debts, self.to_move = winners[:1], list(debts), NOBODY
+            self.opening.append(Event("show", winners[0], hands[winners[0]], public=True))
 
     def clone(self) -> Self:
         twin = self.copy_with("hands", "out", "debts")
@@ -61,16 +88,21 @@ class ThirteenState(State):
         self.hands = list(hands)
         self._repertoires = []
 
-    def is_free_to_lead(self) -> bool:
-        """Say whether any combination in the hand is legal."""
-        return not (self.pile or self._must_lead or self._settlement.awaiting)
+    def has_usual_choice(self) -> bool:
+        """Say whether the seat may lead any combination, or play any that beats the pile."""
+        if self.pile:
+            return self.to_move not in self._passed
+        return not (self._must_lead or self._settlement.awaiting)
 
     def moves(self) -> Sequence[Move]:
         if not self._repertoires:
             self._repertoires = [Repertoire(hand) for hand in self.hands]
         repertoire, hand = self._repertoires[self.to_move], self.hands[self.to_move]
         if self.pile:
-            return [PASS, *repertoire.replies(hand, self.pile, self.twos_only)]
+            replies = repertoire.replies(hand, self.pile, self.chops)
+            if self.to_move in self._passed:  # It is asked only in case it has a long chop.
+                replies = [m for m in replies if m.kind == "chop" and len(m.cards) >= _FOUR_PAIRS]
+            return [PASS, *replies]
         if self._settlement.awaiting:
             return self._settlement.moves()
         leads = repertoire.leads(hand)
@@ -82,16 +114,16 @@ class ThirteenState(State):
         if text == "pass":
             return PASS if self.pile else None
         play = NAMED[text]
-        if not play or play.mask & ~self.hands[self.to_move] or self._settlement.awaiting:
+        if not play or play.mask & ~self.hands[self.to_move] or not self.has_usual_choice():
             return None
-        if self.pile:
-            return play.move if beats(play, self.pile, self.twos_only) else None
-        return None if self._must_lead & ~play.mask else play.move
+        return play.move if not self.pile or beats(play, self.pile, self.chops) else None
 
     def play(self, move: Move) -> Sequence[Event]:
         seat = self.to_move
         if not move.cards:
-            self._passed += (seat,)
+            self._skipped += (seat,)
+            if seat not in self._passed:
+                self._passed += (seat,)
             events = [layout.passes(seat)]
         elif move.kind == "give":
             events = self._settlement.give(move)
@@ -101,11 +133,12 @@ class ThirteenState(State):
             played = NAMED[move.text]
             assert played
             events = self._lay_down(seat, played)
-            if len(self.out) == len(self.hands) - 1:
-                self.to_move = NOBODY
-                return events
+            if not self.hands[seat]:
+                events += self._go_out(seat, played)
+                if self.to_move == NOBODY:
+                    return events
         for other in self._others[seat]:
-            if self.hands[other] and other != self._last and other not in self._passed:
+            if self.hands[other] and other != self._last and other not in self._skipped:
                 self.to_move = other
                 return events
         events.append(self._scratch())
@@ -117,21 +150,34 @@ class ThirteenState(State):
         self._cover(played)
         self._last, self._must_lead = seat, 0
         if not self._lockout:
-            self._passed = ()
+            self._passed = self._skipped = ()
+        elif self._chop_after_pass:
+            self._passed = tuple(other for other in self._passed if other != seat)
+            self._skipped = () if played.is_twos or played.kind == "chop" else self._passed
         self.hands[seat] ^= played.mask
-        events = [layout.plays(seat, played.move.cards)]
-        if not self.hands[seat]:
+        return [layout.plays(seat, played.move.cards)]
+
+    def _go_out(self, seat: int, played: Combination) -> list[Event]:
+        left = self._with_cards_after(seat)
+        if played.is_twos and not self.may_finish_on_two:
+            events = [Event("foul", seat)]
+            if not self.penalties:
+                events.append(Event("out", seat, value=len(self.hands) - len(self._fouls)))
+            self._fouls += ((seat, played.move.cards),)
+        else:
             self.out.append(seat)
-            events.append(Event("out", seat, value=len(self.out)))
-            if self._tribute and not self._first_game and played.mask == BIT["3s"]:
-                self.debts.append(Debt(seat, self._with_cards_after(seat)))
+            events = [Event("out", seat, value=len(self.out))]
+        if self._tribute and not self._first_game and played.mask == BIT["3s"]:
+            self.debts.append(Debt(seat, left))
+        if len(left) == 1 or (self.penalties and self.out):
+            self.to_move = NOBODY
         return events
 
     def _scratch(self) -> Event:
         last = self._last
         self.to_move = last if self.hands[last] else self._with_cards_after(last)[0]
         self._cover(None)
-        self._passed = ()
+        self._passed = self._skipped = ()
         return layout.scratched(self.to_move)
 
     def _cover(self, top: Combination | None) -> None:
@@ -145,8 +191,29 @@ class ThirteenState(State):
     def view(self, seat: int) -> View:
         owed, pile = self._settlement.awaiting, self.pile.move.cards if self.pile else ()
         counters = [Counter("owed", owed[0], 1)] if owed else layout.passed(self._passed)
-        return layout.view(self.hands, seat, self._last, pile, self._played, self._aside, counters)
+        view = layout.view(self.hands, seat, self._last, pile, self._played, self._aside, counters)
+        return (
+            layout.with_hand_shown(view, self.winner, self.hands) if self._is_won_at_once else view
+        )
+
+    @property
+    def winner(self) -> int:
+        """The first seat out of a finished game, or else the one that still has cards."""
+        return self.out[0] if self.out else next(s for s, hand in enumerate(self.hands) if hand)
 
     def places(self) -> Sequence[int]:
+        if self.penalties:
+            return super().places()
         seats = len(self.hands)
-        return [self.out.index(seat) + 1 if seat in self.out else seats for seat in range(seats)]
+        taken = {seat: place for place, seat in enumerate(self.out, 1)}
+        taken |= {seat: seats - earlier for earlier, (seat, _) in enumerate(self._fouls)}
+        return [taken.get(seat, len(self.out) + 1) for seat in range(seats)]
+
+    def scores(self) -> Sequence[int] | None:
+        if not self.penalties:
+            return None
+        fouls, paid = dict(self._fouls), []
+        for seat, (hand, dealt) in enumerate(zip(self.hands, self._dealt_sizes, strict=True)):
+            cost = self.penalties.cost(fouls.get(seat) or cards_of(hand), hand.bit_count() < dealt)
+            paid.append(0 if seat == self.winner else INSTANT_WIN if self._is_won_at_once else cost)
+        return [sum(paid) if seat == self.winner else -cost for seat, cost in enumerate(paid)]

@@ -1,13 +1,14 @@
 """A dispatcher among make-believe processes, which do as a test says, on its own time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import count
+from math import inf
 
 from croupier.v1 import referee_pb2 as pb
 from referee.deals import derive
 from referee.dispatch import events, orders
-from referee.dispatch.bot_status import Trouble
+from referee.dispatch.bot_status import Trouble, Wishes
 from referee.dispatch.clock import Usage
 from referee.dispatch.dispatcher import Dispatcher
 from referee.dispatch.settings import TableSettings
@@ -75,6 +76,9 @@ class Process:
 class World:
     """It checks, as the orders come, what must hold whatever happens."""
 
+    answer = 1
+    usage = Usage
+
     def __init__(
         self,
         fixtures,
@@ -86,14 +90,17 @@ class World:
         singles=(),
         times=(0.2, 0.4),
         warm_up=False,
+        wishes=None,
+        **settings,
     ):
         """Unless they are to `warm_up`, its processes answer their warm-up turns in no time."""
         seats = len(fixtures[0].bots)
         self.dispatcher = Dispatcher(
-            TableSettings(Ruleset.of(game or TwiceRound(), seats), games, *times), capacity
+            TableSettings(Ruleset.of(game or TwiceRound(), seats), games, *times, **settings),
+            capacity,
         )
         self.capacity, self.poison, self.guests = capacity, poison, guests
-        self.warm_up = warm_up
+        self.warm_up, self.wishes = warm_up, defaultdict(Wishes, wishes or {})
         self.now, self.guest_numbers = 0.0, count(-1, -1)
         self.fixtures, self.unseated = fixtures, list(fixtures)
         self.deals = {
@@ -109,7 +116,10 @@ class World:
     def tell(self, event):
         replies = [self._obey(order) for order in self.dispatcher.handle(event, self.now)]
         local = [p for p in self.processes.values() if p.number > 0 and not p.dropped]
-        assert sum(bool(p.turns) or not p.joined for p in local) <= self.capacity.jobs
+        thinking = [p for p in local if p.turns and not self.wishes[p.bot].concurrency]
+        assert len(thinking) + sum(not p.joined for p in local) <= self.capacity.jobs
+        for bot, wishes in self.wishes.items():
+            assert self.open_turns(bot) <= (wishes.concurrency or inf)
         assert len(local) <= self.capacity.processes
         for reply in filter(None, replies):
             self.tell(reply)
@@ -129,14 +139,15 @@ class World:
                     answers = [pb.Answer(turn=turn.id, move=0) for turn in batch.turns]
                     return events.Heard(number, answering(*answers), self.now)
             case orders.Measure(number):
-                return events.Measured(number, Usage())
+                return events.Measured(number, self.usage())
             case orders.Drop(number, trouble):
                 assert not self.processes[number].dropped, "it was dropped twice"
                 self.processes[number].dropped = trouble
             case orders.Release(number, last_words):
                 if last_words:
                     self._obey(last_words)
-                assert not self.processes.pop(number).turns
+                released = self.processes.pop(number)
+                assert not released.turns or self.wishes[released.bot].concurrency
             case orders.Closed():
                 self.closed.append(order)
             case orders.GameEnded(_, record):
@@ -146,13 +157,20 @@ class World:
         return None
 
     def _deliver(self, process, batch):
-        assert process.joined and not process.dropped and not (process.turns and batch.turns)
+        assert process.joined and not process.dropped
+        assert self.wishes[process.bot].concurrency or not (process.turns and batch.turns)
         for told in (*batch.ends, *batch.turns):
+            if told.table not in self.deals:  # After a time-out, a seat has a new id.
+                assert self.wishes[process.bot].concurrency
+                continue
             first = process.tables_by_deal.setdefault(self.deals[told.table], told.table)
             assert first == told.table, "a process met a deal twice"
         process.turns += batch.turns
         process.ends = len(batch.ends)
         self.largest_batch = max(self.largest_batch, len(batch.turns))
+
+    def open_turns(self, bot):
+        return sum(len(p.turns) for p in self.processes.values() if p.bot == bot and not p.dropped)
 
     # What can happen.
 
@@ -180,12 +198,12 @@ class World:
             pass
         elif not process.joined:
             process.joined = True
-            self.tell(events.Joined(process.number, process.bot))
+            self.tell(events.Joined(process.number, process.bot, self.wishes[process.bot]))
         elif turns := process.turns[:answers]:
             if self.poison and any(self.poison(process.bot, turn) for turn in turns):
                 return self.crash(process)  # The answers that it had ready are lost with it.
             del process.turns[:answers]
-            self.say(process, [pb.Answer(turn=turn.id, move=1) for turn in turns])
+            self.say(process, [pb.Answer(turn=turn.id, move=self.answer) for turn in turns])
         return None
 
     def say(self, process, answers):

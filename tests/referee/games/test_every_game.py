@@ -10,7 +10,8 @@ from referee.testing import GameChecks, Knowledge
 
 class TestThirteen(GameChecks):
     game = Thirteen()
-    knowledge = Knowledge(private=("tribute", "give"))
+    matches = 4
+    knowledge = Knowledge(public=("play", "show"), private=("tribute", "give"))
 
 
 class TestThirteenWithMuchTribute(TestThirteen):
@@ -189,7 +190,7 @@ def test_the_kit_catches_a_game_that_skips_a_seat_which_cannot_play(announced):
 def test_the_kit_catches_a_card_that_would_corrupt_a_turn():
     class Tens(ThirteenState):
         def view(self, seat):
-            return View([*super().view(seat).piles, Pile("trump", NOBODY, 0, ("10s",))])
+            return View([*super().view(seat).piles, Pile("trump", NOBODY, 0, ("T/s",))])
 
-    with pytest.raises(AssertionError, match="'10s' is not a card"):
+    with pytest.raises(AssertionError, match="'T/s' is not a card"):
         variant(TestThirteen, Tens).test_random_play_ends_with_places_for_all()

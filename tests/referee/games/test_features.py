@@ -66,7 +66,7 @@ def needs_room(self):
         (with_state(places=lambda self: [1, 2, 1, 2]), "scores_agree", "go against the scores"),
         (with_features(sides=(1, 0, 1, 0)), "random_play", "numbered from 0 in order"),
         (with_features(sides=(0,) * 4, scoring=None), "random_play", "needs scores"),
-        (with_features(deck=("10s",) * 9), "random_play", "'10s' is not a card"),
+        (with_features(deck=("T/s",) * 9), "random_play", "'T/s' is not a card"),
         (with_state(view=a_third_copy), "cards_are_conserved", "doubled"),
         (with_state(let_chance=own_dice), "replays_repeat", "different bytes"),
         (with_state(let_chance=lambda self, chance: []), "random_play", "still chance's turn"),

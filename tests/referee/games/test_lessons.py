@@ -4,9 +4,10 @@ from itertools import combinations
 import pytest
 
 from referee.cards import DECK
+from referee.protocol.prompt import lesson
 from referee.simulation import new_game
 from referee.teaching import Example, teacher_of
-from tournaments.records.rules_text import lesson, rules_lines
+from tournaments.records.rules_text import rules_lines
 
 
 def facing(rules, pile, play):

@@ -14,7 +14,7 @@ from referee.games import registry
 from referee.games.openspiel import CARD_GAMES
 from referee.games.openspiel.states import MENDED, SpielState
 from referee.ruleset import Ruleset
-from referee.simulation import Simulation
+from referee.simulation import Simulation, new_game
 
 EVERYONE, NO_ONE = "everyone", "no one"
 RULES = {"spades": {"win_or_loss_bonus": 0}, "bridge": {"use_double_dummy_result": False}}
@@ -252,14 +252,25 @@ def compare_games(name, seats, rules, games):
 
 
 def tables():
-    for name in sorted(set(CARD_GAMES) - {"solitaire"}):
+    for name in sorted(set(CARD_GAMES) - {"solitaire", "goofspiel"}):
         yield name, registry.load(f"openspiel:{name}").usual_seats, {}
     yield from [("go_fish", 3, {}), ("repeated_leduc_poker", 3, {}), ("hanabi", 3, {})]
     yield "crazy_eights", 3, {"use_special_cards": False, "reshuffle": True}
 
 
 def test_every_card_game_has_its_rules_of_sight_here():
-    assert set(SEES_CHANCE) == set(CARD_GAMES)
+    assert {*SEES_CHANCE, "goofspiel"} == set(CARD_GAMES)
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_goofspiel_shows_a_rivals_bid_afterwards_only_if_its_rules_do(is_hidden):
+    def told(bid):
+        game = new_game("openspiel:goofspiel", rules={"imp_info": is_hidden}, seed=1)
+        game.play(game.moves()[0])
+        game.play(game.moves()[bid])
+        return game.text(0)
+
+    assert (told(1) == told(2)) == is_hidden
 
 
 @pytest.mark.parametrize(("name", "seats", "rules"), list(tables()))

@@ -168,8 +168,12 @@ def test_lockout_scratches_at_once_when_the_others_have_passed_or_are_out():
 
 
 def test_presets_set_all_three_options():
-    assert GAME.rules() == {"lockout": False, "chops": "any", "tribute": True}
-    assert GAME.rules("southern") == {"lockout": True, "chops": "twos", "tribute": False}
+    assert GAME.rules().items() >= {"lockout": False, "chops": "any", "tribute": True}.items()
+    assert GAME.rules("southern") == GAME.rules() | {
+        "lockout": True,
+        "chops": "twos",
+        "tribute": False,
+    }
 
 
 def test_the_debtors_highest_card_goes_to_the_chopper_who_gives_back_any_card():

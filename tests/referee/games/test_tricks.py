@@ -19,7 +19,10 @@ GAMES = 2000
 class TestHearts(GameChecks):
     game = Hearts()
     knowledge = Knowledge(private=("give",))
-    rules = ({"target": 100, "passing": False},)
+    rules = (
+        {"target": 100, "passing": False, "jack_of_diamonds": True, "moon": "subtract"},
+        {"queen_breaks_hearts": True, "first_trick_points": True},
+    )
     matches = 3
 
 

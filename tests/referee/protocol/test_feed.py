@@ -59,7 +59,8 @@ def test_joined_bytes_decode_to_the_view_and_to_protobufs_own_json():
         piles = [(pile.name, pile.owner, pile.size, tuple(pile.cards)) for pile in turn.piles]
         assert piles == played.state.view(seat).piles
         assert [Move(m.text, tuple(m.cards), m.kind) for m in turn.moves] == played.state.moves()
-        assert json.loads(lines.turn_line(turn)) == MessageToDict(turn, **options)
+        unasked = {"history": [], "refusal": ""}
+        assert json.loads(lines.turn_line(turn)) | unasked == MessageToDict(turn, **options)
         played.play(rng.choice(feed.encoder.offered))
     feed.finish_game()
     end = decode(feed.game_ends(0, closing=True)).ends[0]

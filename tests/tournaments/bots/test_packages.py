@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -115,6 +116,20 @@ ADDING = {
 }
 
 
+WITHOUT_THE_CLIENT = {
+    "go": {
+        "main.go": 'package main\nimport (\n"bufio"\n"os"\n)\n'
+        "func main() { for in := bufio.NewScanner(os.Stdin); in.Scan(); "
+        '{ os.Stdout.WriteString("0\\n") } }',
+    },
+    "rust": {
+        "Cargo.toml": '[package]\nname = "bot"\nedition = "2024"\n[workspace]\n',
+        "src/main.rs": 'fn main() { for _ in std::io::stdin().lines() { println!("0"); } }',
+    },
+}
+"""These languages take a minute to build gRPC, which the tests of the starters do already."""
+
+
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("language", ADDING)
 def test_a_compiled_bots_lock_file_is_honoured_or_else_named(tmp_path, language):
@@ -122,6 +137,12 @@ def test_a_compiled_bots_lock_file_is_honoured_or_else_named(tmp_path, language)
     need(f"the toolchain for {language}", has_toolchain(language))
     (command, main, old, new, name), folder = ADDING[language], tmp_path / "bot"
     croupier("new", language, folder, "--game", "ledge")
+    if language in WITHOUT_THE_CLIENT:
+        for each in ("croupier", "src/croupier"):
+            shutil.rmtree(folder / each, ignore_errors=True)
+        for file, content in WITHOUT_THE_CLIENT[language].items():
+            (folder / file).write_text(content)
+        (folder / "bot.toml").write_text((folder / "bot.toml").read_text() + 'protocol = "stdio"\n')
     subprocess.run(command, shell=True, cwd=folder, check=True)
     (folder / main).write_text("// @ts-ignore\n" + (folder / main).read_text().replace(old, new, 1))
     refused = croupier("check", folder, "--sandbox", code=1).stdout

@@ -151,7 +151,7 @@ def test_a_sandboxed_run_gives_the_same_games(tmp_path, finished):
 def test_killing_the_runner_leaves_no_sandbox(tmp_path):
     bots = {
         "parent": enter(tmp_path / "p", "lingering", "leaves-children"),
-        "honest": house("lowest"),
+        "honest": house("searcher", samples=1),
     }
     with start(
         "run", write_tournament(tmp_path, bots, sandbox=True, rounds=200), "--out", tmp_path / "o"

@@ -105,7 +105,7 @@ def test_deals_as_people_type_them(tmp_path, deals):
         ("rounds = 1", "rounds = nan", "a whole number"),
         ("rounds = 1", "rounds = 2", "has 2 deals, but 2 rounds of 2 games need 4"),
         ("rounds = 1", "rounds = 1\nRounds = 2", "given twice"),
-        ('[bots."Tiến"]\nhouse = "random"', "", "2 seats, but only 1 bot"),
+        ('[bots."Tiến"]\nhouse = "random"', "", "2 seats, but the file has 1 bot"),
         (
             'house = "planner"',
             'command = "pythn3 x"',

@@ -32,7 +32,7 @@ def test_the_headline(monkeypatch, wins, headline, remark):
         for pair, (won, lost) in wins.items()
         for places in [(1, 2)] * won + [(2, 1)] * lost
     ]
-    tally = Tally(3, 2)
+    tally = Tally(3)
     tally.add(np.arange(len(games)), *map(np.array, zip(*games, strict=True)))
     ratings = ratings_of(tally)
     said = results.verdict(Final(), ratings, ratings.standings(NAMES), "the final")

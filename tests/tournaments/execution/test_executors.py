@@ -1,5 +1,6 @@
 """One set of tests that every executor must pass, and the loop that drives them."""
 
+import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -12,7 +13,7 @@ from trio.testing import MockClock
 
 from referee.engine.records import Output
 from tests.in_process import InProcessExecutor, schedule_of, setup_of
-from tests.support import bad, free_port, house, wait_for, write_tournament
+from tests.support import ROOT, bad, free_port, house, house_process, wait_for, write_tournament
 from tournaments.config.tournament import read_tournament
 from tournaments.execution.choosing import Options, Workload, cluster_client, open_executor
 from tournaments.execution.loop import play_schedule
@@ -35,7 +36,11 @@ def options(request, tmp_path):
         subprocess.Popen(
             [*dask, "scheduler", "--port", address.rpartition(":")[2], *quiet]
         ) as head,
-        subprocess.Popen([*dask, "worker", address, "--no-nanny", *quiet], cwd=tmp_path) as worker,
+        subprocess.Popen(
+            [*dask, "worker", address, "--no-nanny", *quiet],
+            cwd=tmp_path,
+            env=os.environ | {"CROUPIER_CACHE": str(tmp_path / "worker")},
+        ) as worker,
     ):
         yield Options(jobs=2, cluster=address)
         for process in (worker, head):
@@ -59,7 +64,7 @@ def bot_processes():
 
 
 def test_an_executor_gives_the_engines_games_keeps_its_bots_and_stops_them(tmp_path, options):
-    bots = {name: house(name) for name in ("planner", "random")}
+    bots = {"planner": house("planner"), "random": house_process("random")}
     tournament = read_tournament(write_tournament(tmp_path, bots, rounds=6, games=2))
     blocks, records, expected = list(schedule_of(tournament.setup).blocks()), [], []
 
@@ -97,7 +102,7 @@ def test_an_executor_reports_faults_and_output_and_leaves_nothing_when_cancelled
         trio.run(main, client)
     wait_for(lambda: not bot_processes())
     assert {r.bots[fault.seat] for r in records for fault in r.faults} == {"crasher"}
-    assert {each.bot for each in news} == {"crasher"}
+    assert {each.bot for each in news} - {"The cluster"} == {"crasher"}
 
 
 def played(schedule, executor):
@@ -159,3 +164,17 @@ def test_a_sequential_test_stops_at_its_verdict():
         SequentialSchedule(rounds, 4000, 0, schedule_of(setup)), InProcessExecutor(setup)
     )
     assert rounds.duel.test.verdict is True and len(records) == rounds.games < 400
+
+
+def test_an_executor_plays_a_game_that_came_from_a_file(tmp_path, options):
+    game = str(ROOT / "examples" / "night_market.py")
+    tournament, records = read_tournament(write_tournament(tmp_path, game=game)), []
+
+    async def main(client):
+        async with opened(tournament, options, client, []) as executor:
+            blocks = list(schedule_of(tournament.setup).blocks())
+            await executor.play(BlockSet(blocks, 2), records.append)
+
+    with cluster_client(options) as client:
+        trio.run(main, client)
+    assert [len(record.moves) for record in records] == [12] * 4

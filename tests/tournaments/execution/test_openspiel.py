@@ -105,7 +105,7 @@ def test_parameters_are_rules_and_a_game_for_one_side_is_compared_by_its_score(t
 @pytest.mark.parametrize(
     ("name", "keys", "words"),
     [
-        ("goofspiel", {}, "cannot be run fairly: its players do not move in turn"),
+        ("coop_box_pushing", {}, "cannot be run fairly: it has not been checked"),
         ("negotiation", {}, "cannot be run fairly: it rolls its own dice"),
         ("liars_dice", {}, "cannot be run fairly: it has not been checked"),
         ("kuhn", {}, "Did you mean 'openspiel:kuhn_poker'"),

@@ -9,7 +9,7 @@ from referee.engine.match import Match
 from referee.engine.records import Fixture
 from referee.game import NOBODY
 from referee.games import registry
-from referee.games.thirteen.combinations import mask_of
+from referee.games.thirteen.combinations import ChopRules, mask_of
 from referee.protocol import wire
 from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
@@ -41,6 +41,6 @@ def test_the_quick_tactics_agree_with_the_rules_on_what_can_be_played(preset):
     for turn in (turn for seed in range(60) for turn in turns(4, preset, seed) if turn.pile):
         legal = [mask_of(move.cards) for move in turn.moves]
         chosen = tactics.choose(
-            mask_of(turn.hand), mask_of(turn.pile), 9, preset == "southern", True
+            mask_of(turn.hand), mask_of(turn.pile), 9, ChopRules(preset == "southern", 1), True
         )
         assert chosen in legal and (chosen or len(legal) == 1)

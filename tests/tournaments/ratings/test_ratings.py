@@ -75,7 +75,7 @@ def test_perfect_and_zero_scores_are_finite_bounds_that_leave_the_others_tight(t
 
 
 def test_a_tournament_with_no_games_yet_has_finite_standings():
-    rows = Ratings(Tally(2, 2)).standings(["a", "b"])
+    rows = Ratings(Tally(2)).standings(["a", "b"])
     assert [(row.games, row.elo, row.better_than_next) for row in rows] == [(0, 1500, None)] * 2
 
 

@@ -28,6 +28,7 @@ FINGERPRINTS = {
     1: "0a867e9be29cb94f40c279fca2d5ae1d9dde91f763261b365aa52d1dbcf396c3",
     2: "beb85b4054ed7d9253217874d17cdbcf215bde9b5b2ce140f5db982f76888707",
     3: "2315a91cc2e11dae44984a8b3c8bdbba12cee39febbbcd3ca5673ebe1fd8667e",
+    4: "774e4fda14cbe3594b6b7c6cce2a5dd39c2caf6f7603fbc28c7dc52a50d4cf78",
 }
 
 

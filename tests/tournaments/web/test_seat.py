@@ -5,7 +5,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import BAD_BOTS, export, free_port, house, wait_for, zipped
+from tests.support import (
+    BAD_BOTS,
+    ROOT,
+    export,
+    free_port,
+    house,
+    start,
+    wait_for,
+    write_bot,
+    zipped,
+)
 from tests.tournaments.web.browsing import (
     PHONE,
     faces,
@@ -193,3 +203,40 @@ def test_the_seat_says_when_the_site_is_back_and_when_a_rival_forfeits(page, tmp
             assert play_a_move(page)
         expect(page.locator(".top .fault")).to_have_text("forfeited")
         expect(page.locator("#log")).to_contain_text("stubborn forfeits (illegal)")
+
+
+def test_an_author_plays_their_own_bot_at_a_game_from_a_file_and_then_reads_its_notes(
+    visit, tmp_path
+):
+    source = (
+        "from croupier_bot import run\n"
+        "def choose(turn):\n"
+        "    print('I hold', turn.hand)\n"
+        "    turn.note('<i>cheap</i>')\n"
+        "    return 0\n"
+        "run(choose)"
+    )
+    bot, game, page = (
+        write_bot(tmp_path / "mine", source),
+        ROOT / "examples" / "night_market.py",
+        visit(),
+    )
+    with start("play", bot, "--me", "--game", game, "--seats", 3) as run:
+        try:
+            address = re.search(r"http://127\S+", run.stdout.readline())[0]
+            assert page.request.get(address + "x").status == 404
+            page.goto(address)
+            for left in range(6, 0, -1):
+                expect(page.locator("button.card")).to_have_count(left, timeout=60_000)
+                expect(page.locator("#hint")).to_be_enabled()
+                assert "I hold" not in page.request.get(f"{address}/position").text()
+                if left == 6:
+                    look(page, "seat-own-bot")
+                page.locator("#hint").click()
+                page.locator("#play").click()
+            expect(page.locator("#remarks")).to_contain_text(re.compile("<i>cheap</i>\nI hold"))
+            look(page, "seat-own-bot-over", audit=False)
+            page.get_by_role("link", name="New match").click()
+            expect(page.locator("button.card")).to_have_count(6)
+        finally:
+            run.terminate()

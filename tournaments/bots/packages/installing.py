@@ -25,9 +25,9 @@ from tournaments.bots.sandbox import dependencies, runtime
 from tournaments.bots.sandbox.bubblewrap import BOT_FOLDER
 from tournaments.bots.starters import clients_folder
 from tournaments.model.bots import BotSpec
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
-from tournaments.platform.cache import cache_folder
 from tournaments.platform.disks import remove_tree
 from tournaments.platform.process_trees import Command
 from tournaments.platform.writing import rename_unless_beaten

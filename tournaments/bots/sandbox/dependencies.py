@@ -8,10 +8,10 @@ from pathlib import Path
 
 from tournaments.bots import toolchains
 from tournaments.bots.starters import write_starter
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure
 from tournaments.model.output import last_lines
 from tournaments.model.text import indent
-from tournaments.platform.cache import cache_folder
 
 INSIDE = "/dependencies"
 

@@ -11,8 +11,8 @@ from tournaments.bots import loose_files
 from tournaments.bots.sandbox import runtime
 from tournaments.bots.sandbox.bubblewrap import BOT_FOLDER
 from tournaments.model.bots import BotSpec
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError, Problems
-from tournaments.platform.cache import cache_folder
 from tournaments.store.database import FILE_NAME
 
 MAX_SHOWN = 2000

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import trio
 
+from referee.simulation import GAME_FILE
 from tournaments.bots.output_tagger import OnOutput
 from tournaments.bots.process import Process
 from tournaments.bots.sandbox import hidden_files, runtime
@@ -18,6 +19,7 @@ from tournaments.platform.linux import proc_covers, seccomp
 from tournaments.platform.process_trees import Command
 
 _SOCKET = "/run/referee.sock"
+_GAME = "/run/game.py"
 
 
 class Sandbox:
@@ -47,6 +49,9 @@ class Sandbox:
         if bot.is_loose and hidden_files.has_own_environment(bot):
             environment.pop("PYTHONPATH", None)  # Croupier's packages must not hide that one's.
         environment["CROUPIER_ADDRESS"] = f"unix:{_SOCKET}"
+        if GAME_FILE in variables:
+            mounts += ["--ro-bind", variables[GAME_FILE], _GAME]
+            environment[GAME_FILE] = _GAME
         own = 1 if bot.protocol == "grpc" else 2  # bubblewrap's init, and the bridge.
         argv = hidden_files.as_started(bot).argv()
         if self._isolation is Isolation.PARTNERS:

@@ -23,6 +23,7 @@ from tournaments.execution.capacity import process_budget
 from tournaments.execution.distributed.dask_internals import threads_of, without_dasks_variables
 from tournaments.execution.distributed.referee_process import RefereeConfig, RefereeProcess
 from tournaments.execution.executors.chunks import ChunkLimits
+from tournaments.model import game_files
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import Failure, first_cause
 from tournaments.model.setup import Setup
@@ -45,6 +46,7 @@ class Run(WorkerPlugin):
         self._chunk_limits = chunk_limits
         self._setup, self._bots, self._archives = setup, bots, archives
         self._version = croupier.__version__
+        self._game = setup.game_hash and game_files.copy_of(setup.game_hash).read_bytes()
 
     def setup(self, worker: Any) -> None:
         self._jobs = threads_of(worker)
@@ -108,6 +110,8 @@ class Run(WorkerPlugin):
         if self._version != croupier.__version__:
             raise Failure(f"a worker has Croupier {croupier.__version__}, not {self._version}")
         setup = self._setup
+        if isinstance(self._game, bytes):
+            game_files.keep(self._game, f"{setup.game}.py")
         if setup.sandbox:
             bubblewrap.require()
         root, bots = Path(tempfile.mkdtemp(dir=self._folder.name)), []

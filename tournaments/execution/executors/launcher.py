@@ -10,12 +10,16 @@ from referee.dispatch.bot_status import Trouble
 from referee.engine.records import LogTag, Output
 from referee.service.link import Running
 from referee.service.local_bot import LocalBot
+from referee.simulation import GAME_FILE
 from tournaments.bots import toolchains
 from tournaments.bots.change_guard import ChangeGuard
 from tournaments.bots.process import Process
 from tournaments.bots.sandbox.launching import Sandbox
 from tournaments.house import QUICK_BOTS
 from tournaments.house.in_process import play_in_process
+from tournaments.llm.calls import ModelCalls
+from tournaments.llm.seat import ModelSeat
+from tournaments.model import game_files
 from tournaments.model.bots import BotSpec
 from tournaments.model.output import Printed
 from tournaments.model.setup import Setup
@@ -23,21 +27,33 @@ from tournaments.platform.process_trees import Command
 
 
 class Launcher:
-    def __init__(self, nursery: trio.Nursery, setup: Setup, sandbox: Sandbox | None) -> None:
+    def __init__(
+        self, nursery: trio.Nursery, setup: Setup, sandbox: Sandbox | None, calls: ModelCalls
+    ) -> None:
         self._nursery, self._setup, self._sandbox = nursery, setup, sandbox
         self._guards: dict[str, ChangeGuard] = {}
         self._output: dict[str, Printed] = defaultdict(Printed)
+        self._calls = calls
         self.bots: dict[str, BotSpec] = {}
+
+    def add(self, bot: BotSpec) -> None:
+        self.bots[bot.name] = bot
+        if bot.model:
+            self._calls.prepare(bot)
 
     async def __call__(self, name: str, variables: Mapping[str, str], /) -> Running:
         bot = self.bots[name]
         if bot.house and bot.house[0] in QUICK_BOTS:
             return LocalBot(self._nursery, partial(play_in_process, bot.house[0]))
+        if bot.model:
+            return LocalBot(self._nursery, ModelSeat(name, bot.model, self._calls).play)
         return await self._start_process(bot, variables)
 
     async def _start_process(self, bot: BotSpec, variables: Mapping[str, str]) -> Process:
         name, on_output = bot.name, partial(self._keep_output, bot.name)
         own = {**bot.variables(), **variables}
+        if self._setup.game_hash:
+            own[GAME_FILE] = str(game_files.copy_of(self._setup.game_hash))
         confined = self._setup.confines(bot)
         # A ladder's host may change its bots as it runs.
         if self._setup.format.schedule != "ladder":

@@ -17,6 +17,7 @@ from tournaments.bots.sandbox.monitor import Isolation
 from tournaments.execution.executors.chunks import paced_chunks
 from tournaments.execution.executors.executor import Executor, OnNews, OnRecord
 from tournaments.execution.executors.launcher import Launcher
+from tournaments.llm.calls import Ledger, ModelCalls
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import allow_open_files
@@ -45,8 +46,8 @@ class LocalExecutor(Executor):
 
     def add_bot(self, bot: BotSpec) -> None:
         """Let a bot be seated, with a clean record."""
-        self.bots[bot.name] = bot
-        self.referee.enter(bot.name, bot.is_guest, bot.is_single)
+        self._launcher.add(bot)
+        self.referee.enter(bot.name, bot.is_guest, bot.is_single, untimed=bool(bot.model))
 
     def resize(self, capacity: Capacity) -> None:
         self.capacity = capacity
@@ -74,6 +75,7 @@ async def local_executor(
     on_news: OnNews,
     listen: str = LOOPBACK,
     public: tuple[str, Tls | None] | None = None,
+    ledger: Ledger | None = None,
 ) -> AsyncIterator[LocalExecutor]:
     """Start a referee for these bots.
 
@@ -104,8 +106,10 @@ async def local_executor(
         address = sandbox.address if sandbox else listen
         server = await stack.enter_async_context(serve(address, public))
         stack.callback(pass_on_last_output)
+        calls = ModelCalls(ledger or Ledger(), setup.clocks.move_time)
+        stack.push_async_callback(calls.close)
         nursery = await stack.enter_async_context(trio.open_nursery())
-        launcher = Launcher(nursery, setup, sandbox)
+        launcher = Launcher(nursery, setup, sandbox, calls)
         referee = Referee(settings, capacity, server, nursery, launcher, on_news)
         executor = LocalExecutor(setup, capacity, referee, launcher, on_news)
         for bot in bots:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from croupier_bot import Turn
 from referee.cards import Card
+from referee.games.hearts import JACK
 from referee.games.tricks import OF_SUIT, RANK, best_of
 
 QUEEN = "Qs"
@@ -15,7 +16,8 @@ def planner(turn: Turn) -> int:
     if turn.moves[0].kind == "pass":
         return legal.index(to_pass(legal))
     gone = {card for pile in turn.piles if pile.name == "taken" for card in pile.cards}
-    return legal.index(to_play(legal, turn.hand, turn.pile, gone))
+    wants_jack = turn.welcome.rules["jack_of_diamonds"] == "true"
+    return legal.index(to_play(legal, turn.hand, turn.pile, gone, wants_jack))
 
 
 def _length(hand: Sequence[Card], suit: str) -> int:
@@ -35,8 +37,18 @@ def to_pass(hand: Sequence[Card]) -> Card:
 
 
 def to_play(
-    legal: Sequence[Card], hand: Sequence[Card], trick: Sequence[Card], gone: Collection[Card]
+    legal: Sequence[Card],
+    hand: Sequence[Card],
+    trick: Sequence[Card],
+    gone: Collection[Card],
+    wants_jack: bool,
 ) -> Card:
+    if wants_jack:
+        if trick and QUEEN not in trick and (len(trick) == 3 or JACK in trick):
+            for card in reversed(legal):
+                if JACK in (*trick, card) and best_of((*trick, card)) == card != QUEEN:
+                    return card
+        legal = [card for card in legal if card != JACK] or legal
     queen_out = QUEEN not in gone and QUEEN not in hand
     if not trick:
         return min(legal, key=lambda card: _risk_of_leading(card, hand, gone, queen_out))

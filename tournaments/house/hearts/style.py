@@ -13,7 +13,7 @@ def choose(_searching: int, state: State) -> Move:
     legal, hand = [move.cards[0] for move in moves], state.hands[state.to_move]
     if state.direction:
         return moves[legal.index(to_pass(legal))]
-    return moves[legal.index(to_play(legal, hand, state.trick, state.gone))]
+    return moves[legal.index(to_play(legal, hand, state.trick, state.gone, state.counts_jack))]
 
 
 STYLE = Style(choose)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from referee.game import HIDDEN, Event
-from referee.games.thirteen.combinations import BIT, cards_of, mask_of
+from referee.games.thirteen.combinations import BIT, ChopRules, cards_of, mask_of
 from referee.games.thirteen.state import ThirteenState
 from referee.simulation import Beliefs, Simulation
 from tournaments.house.thirteen.tactics import CHOICES
@@ -32,12 +32,12 @@ def _choices(events: Sequence[Event], seats: int) -> list[Choices]:
     return made
 
 
-def _surprises(made: Choices, hand: int, twos_only: bool, most: int) -> int:
+def _surprises(made: Choices, hand: int, chops: ChopRules, most: int) -> int:
     """Return how many of those moves this hand does not explain. It stops counting past `most`."""
     count = 0
     for pile, nearest, played in reversed(made):
         hand |= played
-        count += CHOICES[hand, pile, nearest, twos_only, False] != played
+        count += CHOICES[hand, pile, nearest, chops, False] != played
         if count > most:
             break
     return count
@@ -51,13 +51,13 @@ def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]
     if any(counter.name == "owed" for counter in seen.view.counters):
         while True:  # Nothing has been played yet.
             yield beliefs.sample(rng)
-    made, twos_only = _choices(seen.events, seen.seats), state.twos_only
+    made, chops = _choices(seen.events, seen.seats), state.chops
     placed = mask_of({card for event in seen.events for card in event.cards} - {HIDDEN})
     hands = [*state.hands, 2**52 - 1 & ~sum(state.hands) & ~placed]
     loose = [(seat, BIT[c]) for seat, hand in enumerate(hands) for c in cards_of(hand & ~placed)]
     owners, cards = [seat for seat, _ in loose], [bit for _, bit in loose]
     held = len(owners) - hands[-1].bit_count()
-    odd = [_surprises(*each, twos_only, 99) for each in zip(made, hands, strict=True)]
+    odd = [_surprises(*each, chops, 99) for each in zip(made, hands, strict=True)]
 
     def step() -> None:
         """Try to exchange up to three cards between two holders."""
@@ -71,8 +71,8 @@ def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]
                 places |= {here: cards[there], there: cards[here]}
         moved, luck, allowed = sum(places.values()), chance(), odd[one] + odd[other]
         allowed += (luck < SURPRISE) + (luck < SURPRISE**2)
-        first = _surprises(made[one], hands[one] ^ moved, twos_only, allowed)
-        second = _surprises(made[other], hands[other] ^ moved, twos_only, allowed - first)
+        first = _surprises(made[one], hands[one] ^ moved, chops, allowed)
+        second = _surprises(made[other], hands[other] ^ moved, chops, allowed - first)
         if first + second <= allowed:
             hands[one], hands[other] = hands[one] ^ moved, hands[other] ^ moved
             odd[one], odd[other] = first, second

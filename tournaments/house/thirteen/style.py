@@ -14,8 +14,8 @@ CANDIDATES = 10
 def choose(searching: int, state: State) -> Move:
     assert isinstance(state, ThirteenState)
     seat, hands, pile = state.to_move, state.hands, state.pile
-    if not (pile or state.is_free_to_lead()):
-        return candidates(state)[0]
+    if not state.has_usual_choice():
+        return state.moves()[-1] if pile else candidates(state)[0]
     nearest, rivals = 4, -1
     for other, hand in enumerate(hands):
         if hand:
@@ -23,7 +23,13 @@ def choose(searching: int, state: State) -> Move:
             if other != seat and (size := hand.bit_count()) < nearest:
                 nearest = size
     eager = rivals == 1 and seat == searching  # A pass then hands over the lead, so seldom pays.
-    mask = tactics.CHOICES[hands[seat], pile.mask if pile else 0, nearest, state.twos_only, eager]
+    mask = tactics.CHOICES[hands[seat], pile.mask if pile else 0, nearest, state.chops, eager]
+    if not state.may_finish_on_two or type(state) is not ThirteenState:
+        legal = [mask_of(move.cards) for move in state.moves()]
+        if not state.may_finish_on_two:
+            mask = tactics.with_twos_early(mask, hands[seat], legal, to_finish=False)
+        if mask not in legal:  # A variant forbids it.
+            return candidates(state)[:2][-1] if pile else candidates(state)[0]
     return COMBINATION[mask].move if mask else PASS
 
 

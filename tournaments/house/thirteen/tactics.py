@@ -1,8 +1,11 @@
 """`planner`'s choices, on bit masks. Searches also use them to play samples out."""
 
+from collections.abc import Sequence
+
 from referee.games.thirteen.combinations import (
     COMBINATION,
     TWOS,
+    ChopRules,
     Combination,
     Repertoire,
     mask_of,
@@ -11,6 +14,8 @@ from referee.memo import Memo
 from tournaments.house.thirteen.plans import COST, ONES, PIECE_COST, PIECES, counts_of
 
 NEARLY_OUT = 3
+TWOS_AT_RISK = 6
+"""In a game for points, a rival with so few cards may go out before a 2 can be played."""
 
 _KING = 40
 _NO_TWOS = (1 << 4 * TWOS) - 1
@@ -46,13 +51,11 @@ def lead(hand: int, nearest: int) -> int:
     return _cards(hand, pieces[0])
 
 
-def _pieces_that_beat(hand: int, counts: int, pile: Combination, twos_only: bool) -> list[int]:
+def _pieces_that_beat(hand: int, counts: int, pile: Combination, chops: ChopRules) -> list[int]:
     """Return the pieces that beat the pile, weakest first."""
     two_or_more = (counts + 6 * ONES) >> 3 & ONES & _NO_TWOS
     if counts & 4 * ONES or two_or_more & two_or_more >> 4 & two_or_more >> 8:  # It has a chop.
-        return [
-            counts_of(mask_of(m.cards)) for m in Repertoire(hand).replies(hand, pile, twos_only)
-        ]
+        return [counts_of(mask_of(m.cards)) for m in Repertoire(hand).replies(hand, pile, chops)]
     if not pile.shape:
         return []
     piece, found = counts_of(pile.mask), []
@@ -66,13 +69,13 @@ def _pieces_that_beat(hand: int, counts: int, pile: Combination, twos_only: bool
     return found
 
 
-def reply(hand: int, pile: Combination, nearest: int, twos_only: bool, eager: bool = False) -> int:
+def reply(hand: int, pile: Combination, nearest: int, chops: ChopRules, eager: bool = False) -> int:
     """Return the cards to play on a pile, or 0 to pass.
 
     An `eager` player passes only when it must.
     """
     counts = counts_of(hand)
-    options = _pieces_that_beat(hand, counts, pile, twos_only)
+    options = _pieces_that_beat(hand, counts, pile, chops)
     if not options:
         return 0
     if options[-1] == counts:
@@ -89,11 +92,9 @@ def reply(hand: int, pile: Combination, nearest: int, twos_only: bool, eager: bo
     return _cards(hand, best, pile.top if best == counts_of(pile.mask) else -1)
 
 
-def choose(hand: int, pile: int, nearest: int, twos_only: bool, eager: bool = False) -> int:
+def choose(hand: int, pile: int, nearest: int, chops: ChopRules, eager: bool = False) -> int:
     """`pile` is 0 for a lead."""
-    return (
-        reply(hand, COMBINATION[pile], nearest, twos_only, eager) if pile else lead(hand, nearest)
-    )
+    return reply(hand, COMBINATION[pile], nearest, chops, eager) if pile else lead(hand, nearest)
 
 
 def harm(hand: int, move: int) -> int:
@@ -102,5 +103,20 @@ def harm(hand: int, move: int) -> int:
     return PIECE_COST[piece] + COST[counts_of(hand) - piece] - COST[counts_of(hand)]
 
 
-CHOICES = Memo[tuple[int, int, int, bool, bool], int](lambda key: choose(*key), 50_000)
+def with_twos_early(wanted: int, hand: int, legal: Sequence[int], to_finish: bool) -> int:
+    """Mend a choice for rules under which 2s must not be kept to the end.
+
+    `to_finish` says that going out on 2s is allowed, and they only cost points if they are left.
+    """
+    left = hand ^ wanted
+    if to_finish:
+        # A pass that keeps a 2 risks its penalty.
+        return wanted or next((mask for mask in legal if mask and not mask & _NO_TWOS), 0)
+    if left & _NO_TWOS or not hand & _NO_TWOS or not left:
+        return wanted
+    safe = [mask for mask in legal if (hand ^ mask) & _NO_TWOS]
+    return max(safe, key=lambda mask: (mask & ~_NO_TWOS).bit_count(), default=wanted)
+
+
+CHOICES = Memo[tuple[int, int, int, ChopRules, bool], int](lambda key: choose(*key), 50_000)
 """A search keeps meeting the same choices."""

@@ -64,6 +64,7 @@ class SceneBuilder:
             "said": forfeits + [line.words for line in lines if line.kind != "deal"],
             "notices": forfeits + gifts + [line.words for line in lines if line.kind == "comment"],
             "sheet": self._sheet,
+            "note": frame.note,
         }
         if look.tricks:
             scene |= {"trick": self._trick, "taker": self._taker}
@@ -149,7 +150,13 @@ class SceneBuilder:
 def table_of(setup: Setup) -> dict[str, Any]:
     """Return what is the same in every scene."""
     look = teacher_of(setup.ruleset().game).look
-    return {"sides": setup.sides, "telling": look.telling, "hasChips": bool(look.chips)}
+    faces = dict(look.faces)
+    return {
+        "sides": setup.sides,
+        "telling": look.telling,
+        "hasChips": bool(look.chips),
+        "faces": faces,
+    }
 
 
 class _Parts:

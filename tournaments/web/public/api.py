@@ -22,7 +22,7 @@ from tournaments.web.public.games import game_json
 
 async def standings(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
-        return json.dumps({"standings": [asdict(row) for row in snapshot.standings]})
+        return json.dumps({"standings": [row.to_json() for row in snapshot.standings]})
 
     return Response(
         await site_of(request).kept_ready("standings", make), media_type="application/json"

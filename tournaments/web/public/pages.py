@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from referee.options import rule_text
+from referee.protocol.prompt import lesson
 from referee.teaching import teacher_of
 from tournaments.bots import wheel
 from tournaments.bots.toolchains import LANGUAGES
@@ -132,7 +133,7 @@ def rules(request: Request) -> Response:
     page = site.html(
         "rules",
         game=ruleset.game,
-        lesson=rules_text.lesson(ruleset),
+        lesson=lesson(ruleset),
         options={
             name: rule_text(value) for name, value in ruleset.rules.items() if name not in unused
         },

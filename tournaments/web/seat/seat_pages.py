@@ -2,13 +2,13 @@
 
 import secrets
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from referee.dispatch.bot_status import Trouble
@@ -18,31 +18,28 @@ from tournaments.house import HOUSE_BOTS, house_bots_for
 from tournaments.model.bots import BotSpec
 from tournaments.store.contest.submissions import Submission
 from tournaments.store.contest.unrated import SavedMatch
-from tournaments.web.context import queries
 from tournaments.web.context.rate_limits import RateLimit
 from tournaments.web.context.site import Site, own_form, site_of, typed, visitor
-from tournaments.web.seat.guest_match import FORFEIT, NEXT, YOU, GuestMatch
+from tournaments.web.seat.guest_match import FORFEIT, YOU, GuestMatch
+from tournaments.web.seat.seat_actions import Seat, SeatActions
 
 IN_MEMORY = 200
 
 
 @dataclass
-class _Seat:
+class _Seat(Seat):
     key: str
-    game: GuestMatch
     bot: Submission | BotSpec | None
     """The contest's bot in the other seats, unless a house bot plays them in this process."""
     stored: int = -1
-    lock: trio.Lock = field(default_factory=trio.Lock)
 
 
-class _Seats:
+class _Seats(SeatActions[_Seat]):
     def __init__(self) -> None:
         self._seats: OrderedDict[str, _Seat] = OrderedDict()
         self._deals, self._thread = RateLimit(120, 60), trio.CapacityLimiter(1)
 
-    async def _find(self, request: Request) -> _Seat:
-        """The address is the only key to a seat, and cannot be guessed."""
+    async def find(self, request: Request) -> _Seat:
         site, key = site_of(request), request.path_params["key"]
 
         def load() -> _Seat:
@@ -57,7 +54,7 @@ class _Seats:
                 raise HTTPException(404, "That match's bot has left the contest. Take a new seat.")
             game = GuestMatch(site.setup, kept.rival, bytes.fromhex(kept.secret), kept.history)
             game.scenes.clear()
-            return _Seat(key, game, bot, len(game.history))
+            return _Seat(game, key, bot, len(game.history))
 
         return self._hold(
             self._seats.get(key) or await trio.to_thread.run_sync(load, limiter=self._thread)
@@ -70,7 +67,7 @@ class _Seats:
             self._seats.popitem(last=False)
         return seat
 
-    async def _play_on(self, request: Request, seat: _Seat, skip: bool = False) -> dict[str, Any]:
+    async def play_on(self, request: Request, seat: _Seat, skip: bool = False) -> dict[str, Any]:
         """Let the bots move, store the match, and return what the person is to be shown."""
         site, game, problem = site_of(request), seat.game, {}
         while True:
@@ -105,57 +102,31 @@ class _Seats:
         values = {"unfinished": unfinished, "wanted": request.query_params.get("rival")}
         entrants = sorted(_contests_bots(site))
         rivals = {
-            n: does for n, does in house_bots_for(site.setup.game).items() if n not in entrants
+            n: does
+            for n, does in house_bots_for(site.setup.load_game()).items()
+            if n not in entrants
         }
         return site.page(request, "lobby", rivals=rivals, entrants=entrants, **values)
 
     async def sit(self, request: Request) -> Response:
         site, form = site_of(request), await own_form(request)
         rival = typed(form, "rival") or typed(form, "entrant")
-        if rival not in HOUSE_BOTS and rival not in _contests_bots(site):
+        if rival not in house_bots_for(site.setup.load_game()) | _contests_bots(site):
             raise HTTPException(400, "Choose a house bot, or one that is on the ladder.")
         self._deals.take(site.address(request), "deals")
         game = GuestMatch(site.setup, rival, secrets.token_bytes(32))
-        seat = self._hold(_Seat(secrets.token_urlsafe(16), game, _contests_bots(site).get(rival)))
+        seat = self._hold(_Seat(game, secrets.token_urlsafe(16), _contests_bots(site).get(rival)))
         async with seat.lock:
-            game.scenes = (await self._play_on(request, seat))["scenes"]
+            game.scenes = (await self.play_on(request, seat))["scenes"]
         return site.go_on(request, f"/play/{seat.key}")
 
-    async def table(self, request: Request) -> Response:
-        seat = await self._find(request)
-        async with seat.lock:
-            shown = await self._play_on(request, seat)
-        if request.url.path.endswith("/position"):
-            return JSONResponse(shown, headers=queries.PRIVATE)
+    def page(self, request: Request, shown: dict[str, Any]) -> Response:
         return site_of(request).page(request, "seat", data=shown)
-
-    async def move(self, request: Request) -> Response:
-        """`step` is where it was chosen. If that is past, the reply is the true one."""
-        seat, asked = await self._find(request), await _json(request)
-        given, game = asked.get("move"), seat.game
-        texts = [str(each) for each in (given[:20] if isinstance(given, list) else [given])]
-        async with seat.lock:
-            steps = [NEXT] * game.has_next if asked.get("next") else texts * game.allows(texts)
-            if asked.get("step") != len(game.history) or not (steps or asked.get("skip")):
-                stale = {"error": "The game had moved on. This is where it stands."}
-                return JSONResponse(await self._play_on(request, seat) | stale, 409)
-            game.scenes.clear()
-            for step in steps:
-                game.apply(step)
-            with trio.CancelScope(shield=True):
-                shown = await self._play_on(request, seat, bool(asked.get("skip")))
-        return JSONResponse(shown)
-
-    async def why_not(self, request: Request) -> Response:
-        seat = await self._find(request)
-        async with seat.lock:
-            why = seat.game.objection(request.query_params.get("cards", "").split())
-        return JSONResponse({"why": why}, headers=queries.PRIVATE)
 
 
 def _contests_bots(site: Site) -> dict[str, Submission | BotSpec]:
     """Return those on the ladder, by name, but for the house bots that the lobby offers anyway."""
-    snapshot, offered = site.snapshot, house_bots_for(site.setup.game)
+    snapshot, offered = site.snapshot, house_bots_for(site.setup.load_game())
     found: dict[str, Submission | BotSpec] = {
         bot.name: bot
         for bot in site.contest.own_bots
@@ -165,23 +136,10 @@ def _contests_bots(site: Site) -> dict[str, Submission | BotSpec]:
     return {name: each for name, each in found.items() if name in snapshot.status.playing}
 
 
-async def _json(request: Request) -> dict[str, Any]:
-    try:
-        asked = await request.json()
-    except (ValueError, RecursionError):
-        asked = None
-    if not isinstance(asked, dict):
-        raise HTTPException(400, 'Send {"move": TEXT, "step": NUMBER}.')
-    return asked
-
-
 def routes() -> list[Route]:
     seats = _Seats()
     return [
         Route("/play", seats.lobby),
         Route("/play", seats.sit, methods=["POST"]),
-        Route("/play/{key}", seats.table),
-        Route("/play/{key}", seats.move, methods=["POST"]),
-        Route("/play/{key}/position", seats.table),
-        Route("/play/{key}/why", seats.why_not),
+        *seats.routes(),
     ]

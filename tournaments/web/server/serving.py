@@ -16,6 +16,7 @@ import trio
 from referee.service.server import Tls
 from tournaments.bots.preparing import build_all, confine
 from tournaments.bots.sandbox import bubblewrap
+from tournaments.config.bots import check_house_bots
 from tournaments.contest import seasons
 from tournaments.contest.folder import open_to_serve, read_this_season
 from tournaments.contest.host_actions import HostActions, link
@@ -28,7 +29,7 @@ from tournaments.execution.event_loop import run_to_end
 from tournaments.model.errors import InputError
 from tournaments.model.setup import ContestSettings, Tournament
 from tournaments.store.contest import ContestStore
-from tournaments.store.database import sole_runner
+from tournaments.store.database import FILE_NAME, sole_runner
 from tournaments.store.writer import Writer
 from tournaments.web.context.site import Site
 from tournaments.web.server.app import make_app
@@ -77,6 +78,8 @@ def serve(file: Path, folder: Path, network: Network, jobs: int, announce: Annou
                 with errors_logged("starting the new season"):
                     file = seasons.begin_season(folder)
             tournament, settings = read_this_season(file, folder)
+            if not (folder / FILE_NAME).exists():
+                check_house_bots(tournament.bots, tournament.setup)
             bots = confine(tournament.bots, [*tournament.private, folder, *key], True)
             tournament = replace(tournament, bots=bots)
             with open_to_serve(tournament, settings, folder) as writer:

@@ -27,7 +27,9 @@ const twins = data.twins.flatMap((twin) => {
 function listMoves(view) {
   const printed = data.remarks ?? {};
   const rows = data.views[view].map((_, index) => {
-    const row = element("li", "", sceneOf(data, view, index).said.join(" · "));
+    const { said, note } = sceneOf(data, view, index);
+    const row = element("li", "", said.join(" · "));
+    if (note) row.append(element("pre", "", note));
     for (const own of Object.values(printed)) {
       const lines = (index ? (own[index] ?? "") : "") + (index === last ? (own[0] ?? "") : "");
       if (lines) row.append(element("pre", "", lines));

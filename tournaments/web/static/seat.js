@@ -81,7 +81,8 @@ function menu(moves) {
 
 async function explain() {
   const cards = picked().join(" ");
-  const reply = await fetch(`${location.pathname}/why?cards=${encodeURIComponent(cards)}`);
+  const query = new URLSearchParams(picked().map((card) => ["card", card]));
+  const reply = await fetch(`${location.pathname}/why?${query}`);
   const { why } = await reply.json();
   if (why && !busy && cards === picked().join(" ")) byId("prompt").textContent = why;
 }
@@ -174,6 +175,9 @@ async function watch() {
   }
   byId("log").replaceChildren(...game.log.map((line) => element("li", "", line)));
   byId("log").scrollTop = byId("log").scrollHeight;
+  const remarks = (game.remarks ?? []).map((said) => element("pre", "", said));
+  byId("remarks").hidden = !remarks.length;
+  byId("remarks").lastElementChild.replaceChildren(...remarks);
   offerMoves();
 }
 

@@ -13,8 +13,14 @@ window.Table = (() => {
     return made;
   }
 
-  /** Its index, its pip and its spoken name. A game's own card shows its two characters. */
+  /** The labels and colours of the game's own cards. */
+  let faces = {};
+  const faceOf = (card) => (Object.hasOwn(faces, card) ? faces[card] : null);
+  const isNamed = (card) => !!faceOf(card) || card.length !== 2 || /^\d+$/.test(card);
+
+  /** Its index, its pip and its spoken name. */
   function nameCard(card) {
+    if (isNamed(card)) return [faceOf(card)?.[0] || card, "", faceOf(card)?.[0] || card];
     if (card === "Xr" || card === "Xb") return ["J", "★", "joker"];
     if (!/^[2-9TJQKA][scdh]$/.test(card)) return [card[0], card[1], card];
     const rank = card[0] === "T" ? "10" : card[0];
@@ -22,7 +28,14 @@ window.Table = (() => {
     return [rank, `${symbol}\ufe0e`, `${rank} of ${suit}`]; // As text, and not as an emoji.
   }
 
-  const isRed = (card) => "dh".includes(card[1]) || card === "Xr";
+  const isRed = (card) => !isNamed(card) && ("dh".includes(card[1]) || card === "Xr");
+
+  /** A colour is only a band, so that the words on the card can be read whatever it is. */
+  function coloured(drawn, card) {
+    drawn.classList.toggle("own", isNamed(card));
+    if (faceOf(card)?.[1]) drawn.style.borderTopColor = faceOf(card)[1];
+    return drawn;
+  }
 
   function drawCard(card, pickable = false) {
     const face = element(pickable && card ? "button" : "span", "card");
@@ -32,7 +45,8 @@ window.Table = (() => {
       face.dataset.card = card;
       if (!pickable) face.setAttribute("role", "img");
       face.setAttribute("aria-label", name);
-      face.append(element("span", "index", `${rank}\n${pip}`), element("span", "pip", pip));
+      if (isNamed(card)) coloured(face, card).append(element("span", "words-on", rank));
+      else face.append(element("span", "index", `${rank}\n${pip}`), element("span", "pip", pip));
     }
     return element("span", card ? "slot" : "slot down", face);
   }
@@ -47,7 +61,8 @@ window.Table = (() => {
   /** Cards as small text, which can be read however many there are. */
   function spell(cards) {
     const spelled = (card) => nameCard(card).slice(0, 2).join("");
-    return cards.flatMap((c) => [element("span", isRed(c) ? "tile red" : "tile", spelled(c)), " "]);
+    const tile = (card) => element("span", isRed(card) ? "tile red" : "tile", spelled(card));
+    return cards.flatMap((card) => [coloured(tile(card), card), " "]);
   }
 
   /** A counter is drawn as its game asks: see `Look` in referee/teaching.py. */
@@ -129,6 +144,7 @@ window.Table = (() => {
 
   /** `options` has `bots`, and may have the `bottom` seat, the `picker` and `seated`. */
   function draw(felt, scene, options) {
+    faces = options.faces;
     const seats = options.bots.length;
     const aside = seats > 2 ? Math.max(1, Math.round((seats - 1) / 3)) : 0;
     const stepOf = (seat) => (seat - (options.bottom ?? 0) + seats) % seats;

@@ -23,10 +23,7 @@ def _ask(child: Child, turn: pb.Turn, move_time: float) -> pb.Answer:
 def _relay(child: Child, stream: Stream) -> None:
     if "welcome" in child.wants:
         child.send(lines.welcome_line(stream.welcome))
-    in_step = True
     for batch in stream.batches():
-        if not in_step:
-            continue  # The referee replaces a process that has faulted.
         written = batch.mark.encode()
         for done, end in enumerate(batch.ends, 1):
             mark(written)
@@ -40,8 +37,6 @@ def _relay(child: Child, stream: Stream) -> None:
                 stream.answer(_ask(child, turn, stream.welcome.move_time))
             except ValueError as problem:
                 stream.answer(pb.Answer(turn=turn.id, problem=str(problem)))
-                in_step = False
-                break
         mark(written)
 
 

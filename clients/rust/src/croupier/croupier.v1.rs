@@ -61,7 +61,7 @@ pub struct Hello {
     #[prost(bool, tag = "5")]
     pub wants_history: bool,
     /// Whether the bot keeps nothing from one turn to the next. It is then sent no
-    /// game's end, and may be asked about several games of a match at once.
+    /// game's end.
     #[prost(bool, tag = "6")]
     pub stateless: bool,
 }

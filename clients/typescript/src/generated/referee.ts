@@ -51,7 +51,7 @@ export interface Hello {
   wantsHistory: boolean;
   /**
    * Whether the bot keeps nothing from one turn to the next. It is then sent no
-   * game's end, and may be asked about several games of a match at once.
+   * game's end.
    */
   stateless: boolean;
 }

@@ -1,0 +1,1 @@
+"""Language models as players. Their seats are Croupier's own code, in the referee's process."""

@@ -1,0 +1,27 @@
+"""The replies of language models. Each is stored as it arrives, so that none is paid for twice."""
+
+from tournaments.model.replies import Reply
+from tournaments.model.setup import Spending
+from tournaments.store.repository import Repository
+
+
+class Replies(Repository):
+    def get(self, key: str) -> Reply | None:
+        query = "SELECT text, is_cut_off, tokens, dollars FROM replies WHERE key = ?"
+        row = self._db.execute(query, (key,)).fetchone()
+        return Reply(*row) if row else None
+
+    def add(self, key: str, bot: int, reply: Reply) -> None:
+        self._insert("replies", "key, bot, text, is_cut_off, tokens, dollars", [(key, bot, *reply)])
+
+    def exist(self) -> bool:
+        return bool(self._value("SELECT 1 FROM replies"))
+
+    def total(self) -> Spending:
+        query = "SELECT total(tokens), total(dollars) FROM replies"
+        return Spending(*self._db.execute(query).fetchone())
+
+    def by_bot(self) -> dict[int, tuple[int, int, int, float]]:
+        """Return each model's calls, the replies that were cut off, its tokens and its dollars."""
+        query = "SELECT bot, count(*), sum(is_cut_off), sum(tokens), total(dollars) FROM replies"
+        return {bot: tuple(figures) for bot, *figures in self._db.execute(f"{query} GROUP BY bot")}
