@@ -34,6 +34,7 @@ nav:
       - start/go-bot.md
       - start/class.md
       - start/notebook.md
+      - start/models.md
       - glossary.md
   - Guides for bot authors:
       - guides/writing-a-bot.md
@@ -42,6 +43,7 @@ nav:
       - guides/other-languages.md
       - guides/search.md
       - guides/learning.md
+      - guides/models.md
   - Guides for hosts:
       - guides/tournament.md
       - guides/standings.md

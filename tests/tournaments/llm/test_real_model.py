@@ -79,10 +79,10 @@ def test_the_example_plays_a_real_model_from_its_prompt_to_the_report(tmp_path):
     write_gguf(weights := tmp_path / "model.gguf")
     port, out = free_port(), tmp_path / "out"
     example = (ROOT / "examples" / "models.toml").read_text().replace("8080", str(port))
-    small = example.replace("rounds = 10", "rounds = 1").replace(
+    small = example.replace("rounds = 3", "rounds = 1").replace(
         "games = 2", "retries = 1\ngames = 1"
     )
-    (tmp_path / "models.toml").write_text(small.replace("max_tokens = 200", "max_tokens = 30"))
+    (tmp_path / "models.toml").write_text(small.replace("max_tokens = 100", "max_tokens = 30"))
 
     def is_up():
         assert server.poll() is None, (tmp_path / "log").read_text()[-2000:]
