@@ -17,6 +17,7 @@ NOTICE = "<!-- `make reference` writes this page from the code. Do not edit it. 
 
 FILE_SECTIONS = {
     "The top of a tournament file": keys.TOURNAMENT,
+    "`[[stages]]`": keys.STAGE,
     "`[bots.NAME]`": keys.BOT_ENTRY,
     "A language model, there or in `bot.toml`": keys.MODEL,
     "`[budget]`": keys.BUDGET,
@@ -42,6 +43,9 @@ LIMITS = {
         ("A model's prompt file", "tournaments.config.models.MAX_PROMPT_BYTES"),
         ("Bots", "tournaments.model.setup.MAX_BOTS"),
         ("Characters in a bot's name", "tournaments.config.bots.MAX_NAME"),
+        ("Stages", "tournaments.schedules.stages.MAX_STAGES"),
+        ("Rounds of a Swiss", "tournaments.schedules.stages.MAX_SWISS_ROUNDS"),
+        ("Runs that are rated together", "tournaments.records.combining.MAX_RUNS"),
         ("Games in a match", "tournaments.model.setup.MAX_MATCH"),
         ("Games in all, unless you give `--max-games`", "tournaments.config.tournament.MAX_GAMES"),
         ("Bot processes alive at once", "tournaments.execution.capacity.MOST_PROCESSES"),

@@ -79,6 +79,8 @@ def write_tournament(folder, bots=None, name="cup.toml", **keys):
     def value(given):
         if isinstance(given, dict):
             return "{" + ", ".join(lines(given).splitlines()) + "}"
+        if isinstance(given, list):
+            return f"[{', '.join(map(value, given))}]"
         return json.dumps(given, ensure_ascii=False)
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -98,7 +100,8 @@ def play(folder, bots=None, *options, **keys):
 def export(out):
     """Every stored game, also those that `api.games` holds back from an unfinished run."""
     with open_store(out) as store:
-        return [vars(api.ExportedGame.of(record, store.setup.game)) for record in store.records()]
+        games = (record.to_json(store.setup.game) for record in store.records())
+        return [vars(api.ExportedGame.of(game)) for game in games]
 
 
 def standings(out):

@@ -2,10 +2,12 @@
 
 # The modules that load numpy are imported when they are needed, so that play never waits for them.
 
+import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from referee.errors import GameError
 from referee.service.server import LOOPBACK
@@ -17,10 +19,25 @@ from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.errors import BudgetSpent, Failure, InputError, check_range
 from tournaments.model.people import tidied
 from tournaments.platform.resources import processors
-from tournaments.ratings.rows import CorrectedStanding, MatchStanding, ScoredStanding, Standing
-from tournaments.records.exporting import ExportedFault, ExportedGame, ExportedMove, exported
+from tournaments.ratings.rows import (
+    CorrectedStanding,
+    HeadToHead,
+    MatchStanding,
+    ScoredHeadToHead,
+    ScoredStanding,
+    Standing,
+)
+from tournaments.records.combining import as_one_store
+from tournaments.records.exporting import (
+    ExportedFault,
+    ExportedGame,
+    ExportedMove,
+    decision_rows,
+    exported,
+)
 from tournaments.store.database import locate
 from tournaments.store.naming import open_shown
+from tournaments.store.reader import Store
 from tournaments.tools import quick_tournament
 from tournaments.tools.verdict import Comparison
 
@@ -33,13 +50,18 @@ __all__ = [
     "ExportedMove",
     "Failure",
     "GameError",
+    "HeadToHead",
     "InputError",
     "MatchStanding",
     "Progress",
+    "ScoredHeadToHead",
     "ScoredStanding",
     "Standing",
     "compare",
+    "cross_table",
+    "decisions",
     "games",
+    "head_to_head",
     "run",
     "standings",
 ]
@@ -66,15 +88,17 @@ def run(
     return standings(out)
 
 
-def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list[Standing]:
-    """Return the standings, best first.
+def standings(
+    folder: Place | Sequence[Place], *more: Place, anchor: tuple[str, float] | None = None
+) -> list[Standing]:
+    """Return the standings, best first. Several folders or published files are rated together.
 
     `anchor` pins one bot's rating, as in `("random", 1000)`.
     """
     from tournaments.ratings.standings import anchored, ratings_of
     from tournaments.records.tallying import standings_of, tally_store
 
-    with open_shown(Path(folder)) as store:
+    with _opened(folder, *more) as store:
         names = list(store.names().values())
         return standings_of(
             store,
@@ -83,7 +107,31 @@ def standings(folder: Place, *, anchor: tuple[str, float] | None = None) -> list
         )
 
 
-def games(folder: Place) -> Iterator[ExportedGame]:
+@contextmanager
+def _opened(folder: Place | Sequence[Place], *more: Place) -> Iterator[Store]:
+    first = [folder] if isinstance(folder, str | os.PathLike) else folder
+    with as_one_store(list(map(Path, (*first, *more)))) as place, open_shown(place) as store:
+        yield store
+
+
+def cross_table(folder: Place | Sequence[Place]) -> list[HeadToHead]:
+    """Return how each bot fared against each rival that it met."""
+    from tournaments.ratings.cross_table import CrossTable
+    from tournaments.records.tallying import tally_store
+
+    with _opened(folder) as store:
+        return CrossTable.of(tally_store(store)).cells(list(store.names().values()))
+
+
+def head_to_head(folder: Place | Sequence[Place], bot: str, rival: str) -> HeadToHead:
+    """Return how one bot fared against another."""
+    cells = {(cell.bot, cell.rival): cell for cell in cross_table(folder)}
+    if (pair := (tidied(bot), tidied(rival))) not in cells:
+        raise InputError(f"{bot!r} and {rival!r} are not two bots that have met there")
+    return cells[pair]
+
+
+def games(folder: Place | Sequence[Place]) -> Iterator[ExportedGame]:
     """Yield the games, by match and number.
 
     They are read as they are needed, all from one moment of the run.
@@ -91,11 +139,20 @@ def games(folder: Place) -> Iterator[ExportedGame]:
     A game is left out for as long as another match has still to play its deal.
     """
 
-    def read(path: Path) -> Iterator[ExportedGame]:
-        with open_shown(path) as store:
-            yield from (ExportedGame.of(record, store.setup.game) for record in exported(store))
+    def read() -> Iterator[ExportedGame]:
+        with _opened(folder) as store:
+            yield from map(ExportedGame.of, exported(store))
 
-    return read(locate(Path(folder)))
+    if isinstance(folder, str | os.PathLike):
+        locate(Path(folder))  # A wrong path is reported at once.
+    return read()
+
+
+def decisions(folder: Place | Sequence[Place], bot: str | None = None) -> Iterator[dict[str, Any]]:
+    """Yield each decision, or each of one bot's, with the fields of `croupier export --turns`."""
+    with _opened(folder) as store:
+        for row in decision_rows(store, bot and tidied(bot)):
+            yield row | {"turn": json.loads(row["turn"])}
 
 
 def compare(
@@ -113,6 +170,7 @@ def compare(
     elo1: float | None = None,
     lead0: float | None = None,
     lead1: float | None = None,
+    not_worse: bool = False,
     alpha: float = 0.05,
     beta: float = 0.05,
     max_games: int = 40_000,
@@ -128,7 +186,8 @@ def compare(
     """Play until it is clear whether `bot` is better than `rival`.
 
     Each is a bot's folder, a zip of one, a .py file or a house bot's name. There is no verdict
-    if a bot forfeits more than `max_faults` games.
+    if a bot forfeits more than `max_faults` games. With `not_worse`, `better` is true if the bot is
+    not worse than its rival.
     """
     from tournaments.ratings.duels import Hypotheses
     from tournaments.tools.compare import compare as run_comparison
@@ -145,6 +204,6 @@ def compare(
     tournament = table.tournament(
         [os.fspath(bot), os.fspath(rival)], [os.fspath(others)] if others else [], 2
     )
-    duel = Hypotheses((elo0, elo1), (lead0, lead1), alpha, beta).duel(tournament.setup)
+    duel = Hypotheses((elo0, elo1), (lead0, lead1), alpha, beta, not_worse).duel(tournament.setup)
     folder = quick_tournament.folder_for(None if out is None else Path(out))
     return run_comparison(tournament, duel, max_games, max_faults, folder, options, progress)

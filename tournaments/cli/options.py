@@ -11,7 +11,7 @@ from tournaments.house import HOUSE_BOTS
 from tournaments.model.errors import InputError
 from tournaments.model.people import tidied
 
-BOT_HELP = "A bot's folder, a zip of one, a .py file or a house bot."
+BOT_HELP = "A bot's folder, FOLDER@REVISION, a zip file, a .py file or a house bot."
 
 
 def completing(choices: Callable[[], Iterable[str]]) -> Callable[[str], list[str]]:
@@ -78,6 +78,13 @@ def name_option(*names: str, **more: Any) -> Any:
 
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The tournament's --out folder.")]
+Runs = Annotated[
+    list[Path],
+    Argument(
+        metavar="DIR...",
+        help="A tournament's --out folder or published file, or several to rate together.",
+    ),
+]
 Jobs = Annotated[
     int | None,
     Option(

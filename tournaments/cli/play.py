@@ -188,6 +188,9 @@ def compare(
             metavar="SCORE", help="As --elo1, in points or chips a game.", show_default="the game's"
         ),
     ] = None,
+    not_worse: Annotated[
+        bool, Option("--not-worse", help="Pass unless A is worse, as after a refactoring.")
+    ] = False,
     alpha: Annotated[
         float, Option(metavar="P", help="The chance of wrongly saying better.")
     ] = 0.05,
@@ -236,6 +239,7 @@ def compare(
             elo1=elo1,
             lead0=lead0,
             lead1=lead1,
+            not_worse=not_worse,
             alpha=alpha,
             beta=beta,
             max_games=max_games,

@@ -2,20 +2,27 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from tournaments.model import text
 from tournaments.ratings.rows import HeadToHead, MatchStanding, ScoredSeat, SeatResult, Standing
 from tournaments.ratings.wording import Measure, PairWording, Wording, chance, elo
+from tournaments.records.brackets import bracket_text, ties_in
 from tournaments.store.contest import is_contest
 from tournaments.store.naming import open_shown
 from tournaments.store.reader import Store
 
 GRID_BOTS = 8
 
+Layout: TypeAlias = Callable[[Sequence[Sequence[object]], Collection[int]], str]
+"""It is given a table's rows, and the columns that are set to the left."""
 
-def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
+
+def standings_table(
+    standings: Sequence[Standing], measure: Measure, layout: Layout = text.columns
+) -> str:
     wording = Wording(standings, measure)
     played = sorted((row for row in standings if row.games), key=lambda row: row.group)
     ranks: Counter[int] = Counter()
@@ -43,6 +50,8 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
     if any(row.move_ms is not None or row.faults for row in standings):
         columns["ms/move"] = lambda row: "" if row.move_ms is None else f"{row.move_ms:.2f}"
         columns["Faults"] = lambda row: f"{row.faults:,}"
+    if len({row.stage for row in played}) > 1:
+        columns["Stage"] = lambda row: row.stage
     if any(row.retried or row.mended for row in standings):
         columns["Retried"] = lambda row: f"{row.retried:,}"
         columns["Mended"] = lambda row: f"{row.mended:,}"
@@ -52,12 +61,16 @@ def standings_table(standings: Sequence[Standing], measure: Measure) -> str:
     if any(row.dollars for row in standings):
         columns["Cost"] = lambda row: f"${row.dollars:,.4f}" if row.calls else ""
     cells = [[cell(row) for cell in columns.values()] for row in played]
-    lines = [text.columns([list(columns), *cells], left=(1,))] if played else []
+    lines = [layout([list(columns), *cells], (1,))] if played else []
+    if layout is not text.columns:
+        return "".join(lines)
     if wording.corrected and played:
         lines.append(f"{wording.heading} has had the luck of the cards taken out. Raw has not.")
     for row in (row for row in standings if row.cut_off):
         cut_off = f"{row.cut_off:,} of its {row.calls:,} replies were cut off at the token limit"
         lines.append(text.harmless(f"{row.bot}: {cut_off}. Raise its `max_tokens`."))
+    if any(row.stage for row in played):
+        lines.append("The rows are in finishing order. The figures are from every stage's games.")
     if matches:
         lines.append("Elo, Place and Wins are of whole matches.")
     if any(row.bound for row in played) and "Elo" in columns:
@@ -130,7 +143,9 @@ def print_standings(standings: Sequence[Standing], folder: Path) -> None:
 def print_notes(folder: Path) -> None:
     """Print what a reader of the standings should know, such as amendments and faults."""
     with open_shown(folder) as store:
-        if amendments := store.amendments():
+        if ties := ties_in(store):
+            print(f"\n{bracket_text(ties)}")
+        if amendments := [*store.extensions(), *store.amendments()]:
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
         if aside := [student.name for student in store.students() if student.problem]:
             print(text.harmless(f"\nSet aside: {', '.join(aside)}. `croupier marks` says why."))

@@ -10,14 +10,15 @@ from typer import Argument, Option
 
 from referee.errors import GameError
 from referee.game import NOBODY
-from tournaments.cli.options import Folder, Force, name_argument, name_option, not_both
+from tournaments.cli.options import Folder, Force, Runs, name_argument, name_option, not_both
 from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import game_files, text
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.platform.resources import processors
-from tournaments.records import exporting, publishing, replaying, verifying
+from tournaments.records import exporting, publishing, replaying, tables, verifying
+from tournaments.records.combining import as_one_store
 from tournaments.records.game_file import GameFile, read_game_file
 from tournaments.records.narrating import EVERYONE
 from tournaments.records.rules_text import sandbox_note
@@ -96,9 +97,14 @@ def logs(
 
 
 def export(
-    folder: Folder,
+    runs: Runs,
     form: Annotated[
-        str, Option("--format", metavar="NAME", help="The format: json, or for poker phh or acpc.")
+        str,
+        Option(
+            "--format",
+            metavar="NAME",
+            help="The format: json, csv, parquet, or for poker phh or acpc.",
+        ),
     ] = "json",
     turns: Annotated[
         bool, Option("--turns", help="Print each decision, with its turn, choice and outcome.")
@@ -108,16 +114,26 @@ def export(
     ] = None,
 ) -> None:
     """Example: out > games.jsonl"""
-    not_both(turns=turns, format=form.lower() != "json")
+    form = form.lower()
+    not_both(turns=turns, format=form not in ("json", *tables.FORMATS))
+    if form == "parquet" and sys.stdout.isatty():
+        raise InputError("Parquet is not text, so send it to a file: > games.parquet")
     if bot and not turns:
         raise InputError("--bot goes with --turns")
-    with open_shown(folder) as store:
+    with as_one_store(runs) as folder, open_shown(folder) as store:
         if will_go_on(store):
             say(
                 f"The tournament is not finished: it has {how_far(store)}. Games whose deals are "
                 "still to be played are left out."
             )
-        lines = exporting.turn_lines(store, bot) if turns else exporting.lines(store, form.lower())
+        if form in tables.FORMATS:
+            columns = tables.DECISION_COLUMNS if turns else tables.SEAT_COLUMNS
+            rows = exporting.decision_rows(store, bot) if turns else tables.seat_rows(store)
+            tables.write_table(
+                form, columns, takewhile(lambda _: has_reader(), rows), sys.stdout.buffer
+            )
+            return
+        lines = exporting.turn_lines(store, bot) if turns else exporting.lines(store, form)
         for line in takewhile(lambda _: has_reader(), lines):
             sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale.
 
@@ -141,7 +157,7 @@ def publish(
 
 
 def report(
-    folder: Folder,
+    runs: Runs,
     out: Annotated[Path, Option(metavar="SITE", help="The folder to write the pages to.")],
     replays: Annotated[
         int, Option(metavar="N", min=0, max=10_000, help="How many games get a replay.")
@@ -151,7 +167,8 @@ def report(
     """Example: out --out site"""
     from tournaments.web.static_pages.report import write_report
 
-    write_report(folder, out, replays, force)
+    with as_one_store(runs, public=True) as folder:
+        write_report(folder, out, replays, force)
     print(f"Open {(out / 'index.html').resolve().as_uri()}")
 
 
@@ -224,7 +241,7 @@ def verify(
             "Note: the clock decided how many rounds it had, so its commitment does not cover "
             "that. An announced fingerprint does."
         )
-    for amendment in evidence.amendments:
+    for amendment in (*evidence.setup.format.extensions, *evidence.amendments):
         tell(f"Note: {amendment}")
     return None
 

@@ -5,19 +5,19 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
-from itertools import chain
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from tournaments.cli import printing
-from tournaments.cli.options import Folder, Force, Json, name_option, not_both
+from tournaments.cli.options import Force, Json, Runs, name_option, not_both
 from tournaments.cli.streams import say
 from tournaments.config.dealer_logs import is_dealer_log, read_dealer_logs
 from tournaments.config.reading import read_text
 from tournaments.config.results import MAX_BYTES, read_results
-from tournaments.model import text
+from tournaments.model import markup, text
 from tournaments.model.errors import InputError
 from tournaments.ratings import breakdowns
 from tournaments.ratings.cross_table import CrossTable
@@ -26,39 +26,52 @@ from tournaments.ratings.rows import Standing
 from tournaments.ratings.standings import anchored, ratings_of
 from tournaments.ratings.tally import Tally
 from tournaments.ratings.wording import Measure
+from tournaments.records.brackets import ties_in
+from tournaments.records.combining import as_one_store
 from tournaments.records.lengths import lengths_in
 from tournaments.records.tallying import standings_of, tally_store
 from tournaments.store.naming import open_shown
 from tournaments.store.unplayed import how_far, will_go_on
 
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
+Markdown = Annotated[bool, Option("--markdown", help="Print the table as Markdown.")]
+Latex = Annotated[bool, Option("--latex", help="Print the table as LaTeX.")]
 Details = Annotated[
     bool,
     Option("--details", help="Add every pair's score, results by seat and the games' lengths."),
 ]
 Anchor = Annotated[str | None, name_option(metavar="BOT=ELO", help="Pin one bot's rating.")]
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the ratings (.svg or .png).")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the ratings (.svg, .png or .pdf).")]
 
 
 def standings(
-    folder: Folder,
+    runs: Runs,
     as_json: Json = False,
     as_csv: Csv = False,
+    markdown: Markdown = False,
+    latex: Latex = False,
     details: Details = False,
     anchor: Anchor = None,
     plot: Plot = None,
     force: Force = False,
 ) -> None:
     """Example: out --plot elo.svg"""
-    form = _Form(as_json, as_csv, details, _anchor(anchor), plot, force)
+    form = _Form(as_json, as_csv, markdown, latex, details, _anchor(anchor), plot, force)
+    with as_one_store(runs) as folder:
+        _show_standings(folder, form, is_kept=folder in runs)
+
+
+def _show_standings(folder: Path, form: "_Form", is_kept: bool) -> None:
+    as_json = form.json
     with open_shown(folder) as store:
         measure, mended = Measure.of(store.setup), store.mended() if as_json else {}
         names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
         rows = standings_of(store, ratings_of(tally), anchored(form.anchor, names))
         so_far = how_far(store) if will_go_on(store) else ""
-        lengths = lengths_in(store) if details and not as_csv else None
+        lengths = lengths_in(store) if form.details else None
+        ties, extensions = ties_in(store), store.extensions()
     if so_far:
-        (say if as_json or as_csv else print)(
+        (print if form.is_plain else say)(
             f"The tournament is not finished: it has {so_far}. These standings will change.\n"
         )
     amendments = [asdict(each) | {"text": str(each)} for each in changes]
@@ -67,21 +80,25 @@ def standings(
         "mended": mended,
         "unfinished": bool(so_far),
     }
+    more["ties"] = list(map(asdict, ties))
     more["lengths"] = lengths and asdict(lengths)
     form.show(names, tally, rows, measure, {name: value for name, value in more.items() if value})
-    if as_json or as_csv:
-        for amendment in changes:
+    if not form.is_plain:
+        for amendment in (*extensions, *changes):
             say(f"Note: {amendment}")
     else:
         if lengths:
             print(f"\n{lengths}")
-        printing.print_notes(folder)
+        if is_kept:  # The notes give commands that name the folder.
+            printing.print_notes(folder)
 
 
 def rate(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="A CSV file, or ACPC logs.")],
     as_json: Json = False,
     as_csv: Csv = False,
+    markdown: Markdown = False,
+    latex: Latex = False,
     details: Details = False,
     anchor: Anchor = None,
     plot: Plot = None,
@@ -90,17 +107,18 @@ def rate(
         int | None, Option(metavar="CHIPS", min=1, help="Show scores in big blinds per 100 hands.")
     ] = None,
 ) -> None:
-    """A CSV file's columns are player1,player2,result or game,player,place or game,player,score.
+    """A CSV file's columns are player1,player2,result or model_a,model_b,winner, or else
+    game,player,place or game,player,score.
 
     Example: results.csv --json
     """
-    form = _Form(as_json, as_csv, details, _anchor(anchor), plot, force)
+    form = _Form(as_json, as_csv, markdown, latex, details, _anchor(anchor), plot, force)
     texts = ((file, read_text(file, MAX_BYTES)) for file in files)
     first = next(texts)
     if len(files) > 1 or is_dealer_log(first[1]):
         (names, tally), measure = read_dealer_logs(chain([first], texts)), Measure("chips a hand")
     else:
-        (names, tally), measure = read_results(*first), Measure("score a game")
+        (names, tally), measure = read_results(*first, say), Measure("score a game")
     rows = ratings_of(tally).standings(names, anchored(form.anchor, names))
     form.show(names, tally, rows, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
 
@@ -119,13 +137,20 @@ def _anchor(given: str | None) -> tuple[str, float] | None:
 class _Form:
     json: bool
     csv: bool
+    markdown: bool
+    latex: bool
     details: bool
     anchor: tuple[str, float] | None
     plot: Path | None
     force: bool
 
     def __post_init__(self) -> None:
-        not_both(json=self.json, csv=self.csv)
+        for one, other in combinations(("json", "csv", "markdown", "latex"), 2):
+            not_both(**{one: getattr(self, one), other: getattr(self, other)})
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.json or self.csv or self.markdown or self.latex)
 
     def show(
         self,
@@ -150,6 +175,12 @@ class _Form:
                 lists["cross_table"] = [asdict(cell) for cell in cells]
                 lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
             print(json.dumps({**lists, **more}, indent=2))
+        elif not self.is_plain:
+            print(
+                printing.standings_table(
+                    rows, measure, markup.latex if self.latex else markup.markdown
+                )
+            )
         else:
             self._print_tables(names, tally, rows, measure)
 

@@ -14,6 +14,7 @@ from croupier_bot import acpc
 from referee.options import Value, rule_text
 from tournaments.bots import windows_files
 from tournaments.bots.archive import as_zip, is_archive, unpack
+from tournaments.bots.revisions import at_revision, split_revision
 from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.toolchains import find_program, missing_program
 from tournaments.bots.windows_files import MANIFEST, find_manifest
@@ -107,7 +108,13 @@ def _house(name: str, entry: Section) -> BotSpec:
 
 
 def _packaged(name: str, entry: Section) -> BotSpec:
-    if entry.file("path").is_file():
+    path, revision = split_revision(entry.file("path"))
+    if revision:
+        try:
+            bot = _read_revision(path, revision)
+        except InputError as error:
+            raise entry.error("path", str(error)) from None
+    elif path.is_file():
         bot = read_zip(entry.file("path"))
     elif find_manifest(folder := _folder(entry, "path", "folder or zip file")):
         bot = read_folder(folder, is_trusted=True)
@@ -242,7 +249,9 @@ def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
 
 def _read_named(argument: str) -> BotSpec:
     """Read a folder, a zip file, a Python file or a house bot."""
-    path = Path(argument)
+    path, revision = split_revision(Path(argument))
+    if revision:
+        return _read_revision(path, revision)
     if find_manifest(path):
         return read_folder(path, is_trusted=True)
     if argument.lower() in HOUSE_BOTS:
@@ -264,6 +273,16 @@ def _read_named(argument: str) -> BotSpec:
         f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "
         f"or a house bot: {', '.join(HOUSE_BOTS)}."
     )
+
+
+def _read_revision(path: Path, revision: str) -> BotSpec:
+    copy = at_revision(path, revision)
+    try:
+        bot = _read_named(str(copy))
+    except InputError as error:
+        raise InputError(str(error).replace(str(copy), f"{path}@{revision}")) from None
+    entry = bot.entry if bot.model else f"path {path}@{revision}"
+    return replace(bot, name=f"{bot.name}@{revision}"[:MAX_NAME], entry=entry)
 
 
 def _no_manifest(folder: Path) -> str:

@@ -85,5 +85,5 @@ def read_contest(
         or f"{tournament.setup.game.capitalize()} contest"
     )
     settings = ContestSettings(**given)
-    setup = replace(tournament.setup, sandbox=True).with_format(schedule="ladder")
-    return replace(tournament, setup=setup), settings
+    setup = replace(tournament.setup, sandbox=True).with_format(schedule="ladder", stages=())
+    return replace(tournament, setup=setup, final_stages=tournament.setup.format.stages), settings

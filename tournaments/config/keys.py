@@ -36,8 +36,12 @@ TOURNAMENT = {
         "How many games make a match. Where the rules end a match, it is only a cap.", "the game's"
     ),
     "schedule": Key(
-        'Who meets whom: `"round-robin"`, `"gauntlet"` or `"balanced"`.',
+        'Who meets whom: `"round-robin"`, `"gauntlet"`, `"balanced"`, `"swiss"`, `"knockout"` or '
+        '`"double-knockout"`.',
         '`"round-robin"`, or `"balanced"` with a `duration`',
+    ),
+    "stages": Key(
+        "A section `[[stages]]` for each stage, in order. In a contest, they are the final's."
     ),
     "challengers": Key("The bots that play every group of the others, in a gauntlet."),
     "pool": Key(
@@ -85,6 +89,13 @@ TOURNAMENT = {
     "contest": Key("A section for `croupier serve`."),
 }
 
+STAGE = {
+    "schedule": Key("Any schedule.", '`"round-robin"`'),
+    "rounds": Key("How many rounds it has, or in a knock-out how many blocks make a tie.", "1"),
+    "advance": Key("How many of its best bots go on to the next stage.", "all"),
+    "challengers": Key("The challengers, if the first stage is a gauntlet."),
+}
+
 MODEL = {
     "model": Key("A language model's name, as its server knows it."),
     "base_url": Key("The address of a chat server that speaks OpenAI's protocol.", "OpenAI's"),
@@ -106,7 +117,7 @@ BUDGET = {
 BOT_ENTRY = {
     "house": Key("The name of a house bot. Give one of `house`, `command`, `path` and `model`."),
     "command": Key("The command that starts the bot: a list of words, or one string."),
-    "path": Key("A folder with a `bot.toml`, or a zip or tar file of one."),
+    "path": Key("A folder with a `bot.toml`, or a zip or tar file of one, or `FOLDER@REVISION`."),
     "samples": Key('With `house = "searcher"`: a fixed effort, which makes its games repeatable.'),
     "protocol": Key('With `command`: `"grpc"`, `"stdio"` or `"acpc"`.', '`"grpc"`'),
     "folder": Key("With `command`: the folder in which it runs.", "the tournament file's"),

@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from referee.engine.match import MAX_SCORE
 from referee.memo import Memo
 from tournaments.config.headers import TITLE_LINES, Header, possible_headers
 from tournaments.model.errors import InputError, Problems
-from tournaments.model.text import as_seen
+from tournaments.model.text import as_seen, plural
 from tournaments.ratings.arrays import Ints
 from tournaments.ratings.tally import Tally
 
@@ -27,17 +27,23 @@ MAX_PAIRS = 10_000_000
 MAX_NAME = 200
 
 _DUELS = ("player1", "player2", "result")
+_BATTLES = ("modela", "modelb", "winner")
 _PLACINGS = ("game", "player", "place")
 _SCORINGS = ("game", "player", "score")
 _MINUS = str.maketrans("−–—", "---")
 _SCORES = {"1/2": 0.5, "½": 0.5, "=": 0.5, "draw": 0.5, "tie": 0.5, "win": 1.0, "loss": 0.0}
+_WINNERS = {"modela": 1.0, "modelb": 0.0, "tie": 0.5, "tiebothbad": 0.5, "bothbad": 0.5}
 
 
-def read_results(path: Path, text: str) -> tuple[list[str], Tally]:
+def read_results(
+    path: Path, text: str, say: Callable[[str], None] = print
+) -> tuple[list[str], Tally]:
     """Return the players' names, and their games."""
     sheet = _Sheet(path, text)
     try:
-        tally = _read_duels(sheet) if sheet.shape == _DUELS else _read_placings(sheet)
+        tally = (
+            _read_duels(sheet, say) if sheet.shape in (_DUELS, _BATTLES) else _read_placings(sheet)
+        )
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}, line {sheet.line}: {error}") from None
     names = list(sheet.players)
@@ -86,7 +92,8 @@ class _Sheet:
         if not any(map(self._is_header, possible_headers(self._lines, ",;\t|: "))):
             raise InputError(
                 f"{path}: no header in its first {TITLE_LINES} lines. It needs the columns "
-                f"{','.join(_DUELS)} or {','.join(_PLACINGS)} or {','.join(_SCORINGS)}."
+                f"{','.join(_DUELS)} or model_a,model_b,winner or {','.join(_PLACINGS)} or "
+                f"{','.join(_SCORINGS)}."
             )
         for name in self.shape:
             if self._header.count(name) > 1:
@@ -99,7 +106,7 @@ class _Sheet:
         """If it is, the sheet takes its columns from it."""
         self._skipped, self._separator = header.line, header.separator
         self._header = [_heading(cell) for cell in header.cells]
-        for shape in (_DUELS, _PLACINGS, _SCORINGS):
+        for shape in (_DUELS, _BATTLES, _PLACINGS, _SCORINGS):
             if set(shape) <= set(self._header):
                 self.shape: tuple[str, str, str] = shape
                 return True
@@ -195,10 +202,36 @@ def _ints(values: "array[int]") -> Ints:
     return np.array(values, np.int64)
 
 
-def _read_duels(sheet: _Sheet) -> Tally:
+def _plain_result(cell: str) -> float | ValueError:
+    try:
+        return _WINNERS[_heading(cell)] if _heading(cell) in _WINNERS else _result(cell)
+    except ValueError as error:
+        return error
+
+
+def _named_result(plain: float | ValueError, cell: str, one: str, other: str) -> float:
+    """The cell may name the winner. If it could be that or another result, it is refused."""
+    name = as_seen(cell).casefold()
+    named = [
+        score for score, each in ((1.0, one), (0.0, other)) if as_seen(each).casefold() == name
+    ]
+    if isinstance(plain, ValueError):
+        if not named:
+            raise ValueError(f"{plain} It may also be the winner's name, or draw.")
+        return named[0]
+    if named and named[0] != plain and not name.isdigit():  # Players may simply be numbered.
+        raise ValueError(f"the result {cell[:40]!r} is also a player's name. Rename that player.")
+    return plain
+
+
+def _read_duels(sheet: _Sheet, say: Callable[[str], None]) -> Tally:
     players, blocks, scores = array("i"), array("i"), array("f")
-    player, result, named = sheet.player, Memo(_result), dict[str, int]()
+    player, result, named = sheet.player, Memo(_plain_result), dict[str, int]()
+    unfinished = 0
     for index, (one, other, outcome, block) in enumerate(sheet.rows()):
+        if outcome.strip() == "*":
+            unfinished += 1
+            continue
         first, second = player[one], player[other]
         if first == second:
             raise ValueError(f"{one.strip()!r} plays against itself")
@@ -206,8 +239,12 @@ def _read_duels(sheet: _Sheet) -> Tally:
             raise ValueError(f"there are more than {MAX_PAIRS:,} results, which is the limit")
         players.append(first)
         players.append(second)
-        scores.append(result[outcome])
+        if isinstance(plain := result[outcome], ValueError) or outcome in (one, other):
+            plain = _named_result(plain, outcome, one, other)
+        scores.append(plain)
         blocks.append(named.setdefault(block, index) if block else index)
+    if unfinished:
+        say(f"Left out {plural(unfinished, 'unfinished game')}, marked *.")
     tally, score = Tally(len(sheet.players)), np.array(scores)
     if scores:
         places = np.column_stack([1 + (score < 0.5), 1 + (score > 0.5)])

@@ -80,6 +80,13 @@ class Section:
             raise self.error(key, f"this must be a section, written [{name}]")
         return Section(self.path, self._source, (*self._trail, key), value)
 
+    def sections(self, key: str) -> list["Section"]:
+        """Return each of the tables that are written `[[key]]`."""
+        tables = self._values.get(key)
+        if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
+            raise self.error(key, f"write [[{key}]], with two brackets, above each one")
+        return [Section(self.path, "", (f"{key} {n}",), t) for n, t in enumerate(tables, 1)]
+
     def text(self, key: str) -> str | None:
         value = self._values.get(key)
         if value is not None and (not isinstance(value, str) or "\0" in value):

@@ -1,6 +1,6 @@
 """Reads a tournament file. Every problem in it is reported at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -33,16 +33,19 @@ from tournaments.model.setup import (
     NO_BUDGET,
     ON_ILLEGAL,
     RANKINGS,
+    STAGED,
     WITH_A_MODEL,
     Clocks,
     Format,
     Limits,
     Setup,
+    Stage,
     Tournament,
 )
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
 from tournaments.schedules.fixed import SCHEDULES
+from tournaments.schedules.stages import STAGE_SCHEDULES, stages_problem
 from tournaments.store.naming import display_names_for_host
 
 MAX_GAMES = 10_000_000
@@ -95,9 +98,11 @@ def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> Non
         and len(setup.bots) - len(setup.format.challengers) < size - 1
     ):
         raise top.error("challengers", f"the field needs {plural(size - 1, 'other bot')}")
+    if problem := stages_problem(setup):
+        raise top.error("stages" if "stages" in top else "schedule", problem)
     if (games := total_games(setup)) > max_games:
         advice = "Lower `rounds`"
-        if setup.format.schedule != "balanced" and len(setup.bots) > size:
+        if setup.format.schedule not in ("balanced", STAGED) and len(setup.bots) > size:
             advice += (
                 ', set duration = "1h", use schedule = "balanced", where every pair meets about '
                 "equally often"
@@ -129,11 +134,11 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         "rounds": lambda key: top.whole(key, Format.rounds, 1, MAX_ROUNDS),
         "move_time": lambda key: _move_time(top),
         "start_time": lambda key: top.number(key, Clocks.start_time, 0.1, 3600),
-        "schedule": lambda key: top.choice(key, SCHEDULES, schedule),
+        "schedule": lambda key: top.choice(key, STAGE_SCHEDULES, schedule),
         "challengers": lambda _: tuple(
             map(
                 typed.get,
-                _challengers(top, top.choice("schedule", SCHEDULES, schedule), tuple(typed)),
+                _challengers(top, top.choice("schedule", STAGE_SCHEDULES, schedule), tuple(typed)),
             )
         ),
         "duplicate": lambda key: top.flag(key, True),
@@ -173,6 +178,12 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         return None
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
         return None
+    if "stages" in top or settings["schedule"] not in SCHEDULES:
+        stages = problems.read(_stages, top, typed, growing)
+        if not stages:
+            return None
+        settings |= {"schedule": STAGED, "stages": stages, "challengers": ()}
+        settings["rounds"] = settings["rounds"] if growing else 1
     try:
         setup = Setup.of(ruleset, names, **settings)
     except BadRules as error:
@@ -208,7 +219,31 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         tuple(students),
         "sandbox" in top,
         budget=budget,
+        states_seats="seats" in top,
     )
+
+
+def _stages(top: Section, typed: Mapping[str, str], growing: bool) -> tuple[Stage, ...]:
+    """Read `[[stages]]`, or the one stage that the top of the file gives."""
+    has_several = "stages" in top
+    clashing = ["deals", "duration", "pool"]
+    clashing += ["schedule", "challengers", *([] if growing else ["rounds"])] if has_several else []
+    if key := next((key for key in clashing if key in top), None):
+        advice = "Give it in each stage" if key in keys.STAGE else "Leave it out"
+        raise top.error(key, f"this does not go with stages, a Swiss or a knock-out. {advice}.")
+    stages = []
+    for section in top.sections("stages") if has_several else [top]:
+        if has_several:
+            section.allow(keys.STAGE, keys.TOURNAMENT)
+        schedule = section.choice(
+            "schedule", STAGE_SCHEDULES, "gauntlet" if "challengers" in section else Format.schedule
+        )
+        challengers = tuple(typed[name] for name in _challengers(section, schedule, tuple(typed)))
+        advance = section.whole("advance", 0, 2, MAX_BOTS) if "advance" in section else 0
+        stages.append(
+            Stage(schedule, section.whole("rounds", 1, 1, MAX_ROUNDS), advance, challengers)
+        )
+    return tuple(stages)
 
 
 def _move_time(top: Section) -> float:

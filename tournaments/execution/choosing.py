@@ -92,7 +92,8 @@ async def open_executor(
 
         async with dask_executor(client, setup, work.bots, limits, seconds, on_news) as on_cluster:
             yield on_cluster
-    elif referees > 1:
+        return
+    if referees > 1:
         shares = [(options.jobs + index) // referees for index in range(referees)]
         bots = tuple(work.bots)
         configs = [
@@ -102,17 +103,20 @@ async def open_executor(
         by_rotation = _can_share_by_rotation(setup, options.jobs, referees)
         seconds = limits.seconds if by_rotation else seconds
         async with multi_process_executor(configs, seconds, by_rotation, on_news) as several:
-            yield several
-    else:
-        capacity = Capacity(options.jobs, processes, options.tables)
-        async with local_executor(
-            setup, work.bots, capacity, on_news, options.listen, ledger=work.ledger
-        ) as local:
-            local.chunk_limits = limits
-            if options.debugged:
-                await wait_for_author(local, options.debugged)
-            await try_out_field(local, work.checked_bots)
-            yield local
+            # One referee does best for a bot that waits or batches, since it keeps all the tables.
+            if options.referees or not await several.tables_wanted():
+                yield several
+                return
+        processes *= referees
+    capacity = Capacity(options.jobs, processes, options.tables)
+    async with local_executor(
+        setup, work.bots, capacity, on_news, options.listen, ledger=work.ledger
+    ) as local:
+        local.chunk_limits = limits
+        if options.debugged:
+            await wait_for_author(local, options.debugged)
+        await try_out_field(local, work.checked_bots)
+        yield local
 
 
 def _count_referees(work: Workload, options: Options) -> int:

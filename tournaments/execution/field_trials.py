@@ -1,6 +1,6 @@
 """Builds and tries a folder of submissions. One that fails is set aside, and the rest play."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from referee.dispatch.settings import Capacity
@@ -21,8 +21,11 @@ _RIVAL = trial_rival("\tthe house")
 """No bot can have its name."""
 
 
-async def admit(tournament: Tournament, jobs: int, say: Callable[[str], None]) -> Tournament:
-    setup, handed_in = tournament.setup, {student.bot for student in tournament.students}
+async def admit(
+    tournament: Tournament, jobs: int, say: Callable[[str], None], late: Collection[str] = ()
+) -> Tournament:
+    """Try every submission, or only the `late` ones."""
+    setup, handed_in = tournament.setup, late or {student.bot for student in tournament.students}
     naming = display_names_for_host(tournament.students)
     say(f"Building and trying {plural(sum(b.name in handed_in for b in tournament.bots), 'bot')}")
     problems, built = dict[str, str](), list[BotSpec]()

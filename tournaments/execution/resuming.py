@@ -1,14 +1,14 @@
 """Starts a tournament's store, or picks up the one that is there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from tournaments.bots.source import hash_of_files, narrow_hash, program_files
 from tournaments.model import proof
+from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Problems
-from tournaments.model.people import Student
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.setup import Setup, Tournament
 from tournaments.model.sizes import total_blocks
@@ -22,37 +22,24 @@ from tournaments.store.reader import Store, open_store
 from tournaments.store.writer import Writer, open_writer
 
 
-def field_as_begun(tournament: Tournament, folder: Path, say: Callable[[str], None]) -> Tournament:
-    """Return the tournament with the field that it began with.
-
-    The commitment names the bots, so a submission that came later cannot join.
-    """
-    with open_store(folder) as store:
-        playing, before = store.setup.bots, {each.name: each for each in store.students()}
-    as_before = {student.bot: "" for student in tournament.students if student.bot}
-    for student in tournament.students:
-        earlier = before.get(student.name, Student(""))
-        if student.bot and earlier.bot in playing:
-            as_before[student.bot] = earlier.bot
-        elif student.bot and student.file != earlier.file:
-            say(f"Warning: {student.file} came after this tournament began, and is left out.")
-    names = {bot.name: as_before.get(bot.name, bot.name) for bot in tournament.bots}
-    bots = [replace(bot, name=name) for bot in tournament.bots if (name := names[bot.name])]
-    # The file's own bots keep its order, and the submissions follow in the order that they had.
-    bots.sort(key=lambda bot: playing.index(bot.name) if bot.entry == "field" else -1)
-    challengers = tuple(filter(None, map(names.get, tournament.setup.format.challengers)))
-    setup = replace(tournament.setup, bots=tuple(b.name for b in bots)).with_format(
-        challengers=challengers
-    )
-    return replace(tournament, setup=setup, bots=tuple(bots), students=tuple(before.values()))
-
-
-def with_sandbox_as_begun(tournament: Tournament, folder: Path) -> Tournament:
-    """If the file does not say whether there is a sandbox, a begun tournament's store does."""
-    if tournament.states_sandbox or not (folder / FILE_NAME).exists():
+def with_defaults_as_begun(tournament: Tournament, folder: Path) -> Tournament:
+    """Where the file does not give the seats or the sandbox, a begun tournament's store does."""
+    if not (folder / FILE_NAME).exists():
         return tournament
     with open_store(folder) as store:
-        return replace(tournament, setup=replace(tournament.setup, sandbox=store.setup.sandbox))
+        begun, setup = store.setup, tournament.setup
+    if not tournament.states_seats and begun.game == setup.game:
+        setup = replace(setup, seats=begun.seats, sides=begun.sides)
+    if not tournament.states_sandbox:
+        late = (bot for bot in tournament.bots if bot.name not in begun.bots)
+        if not begun.sandbox and (stranger := next((bot for bot in late if bot.command), None)):
+            raise InputError(
+                f"the tournament in {folder} began with no sandbox, so {stranger.name} would play "
+                "outside one. If you trust it, put `sandbox = false` in the file. If not, choose "
+                "another --out folder."
+            )
+        setup = replace(setup, sandbox=begun.sandbox)
+    return replace(tournament, setup=setup)
 
 
 def discard_if_model_never_played(tournament: Tournament, folder: Path) -> None:
@@ -91,7 +78,7 @@ def _check_same_programs(tournament: Tournament, store: Store) -> None:
     naming = display_names_of(store, public=False)
     with Problems() as problems:
         for bot in tournament.bots:
-            stored = hashes[bot.name]
+            stored = hashes.get(bot.name, "")
             if stored in ("", bot.source) or stored == hash_of_files(bot):
                 continue
             if store.facts.private is None and stored == narrow_hash(bot):
@@ -106,7 +93,7 @@ def _check_same_programs(tournament: Tournament, store: Store) -> None:
                 InputError(
                     f"the files of {naming.shown(bot.name)} have changed since the tournament in "
                     f"{store.path.parent} began, and one rating must be of one program. {advice} "
-                    "to resume, or choose another --out folder to rate the new version."
+                    "to resume. To rate the new version beside the old one, give it a new name."
                 )
             )
 
@@ -118,9 +105,13 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
     if new.format.rounds < old.format.rounds and not new.format.timed:
         return f"it has {old.format.rounds:,} rounds, and `rounds` can only be raised"
     # A start-up limit that proved too tight can be changed without starting again.
-    comparable = new.with_format(
-        rounds=old.format.rounds, deals=new.format.deals[: len(old.format.deals) or None]
-    ).with_clocks(start_time=old.clocks.start_time)
+    comparable = (
+        new.before_extension(len(old.format.extensions))
+        .with_format(
+            rounds=old.format.rounds, deals=new.format.deals[: len(old.format.deals) or None]
+        )
+        .with_clocks(start_time=old.clocks.start_time)
+    )
     for (name, before), now in zip(old.keys().items(), comparable.keys().values(), strict=True):
         if before != now:
             if name in ("deals", "limits"):
@@ -130,7 +121,7 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
             return f"its `{name}` is {before!r:.200}, not {now!r:.200}"
     entries = {each.name: each.entry for each in store.entries()}
     for bot in tournament.bots:
-        if entries.get(bot.name) != bot.entry:
+        if entries.get(bot.name, bot.entry) != bot.entry:
             return f"its bot {bot.name!r} is `{entries.get(bot.name)}`, not `{bot.entry}`"
     seeded, first = tournament.seed is not None, store.stretch_of(1).secret
     if store.facts.seeded != seeded or (seeded and first != new_secret(tournament.seed, 0)):
@@ -171,13 +162,16 @@ def open_for_play(
         store.facts.seeded = tournament.seed is not None
         store.facts.private = list(map(str, tournament.private))
         store.facts.one_off = tournament.one_off
-        for bot in tournament.bots:
-            store.add_bot(Entry(bot.name, bot.entry, bot.source or hash_of_files(bot)))
+        add_bots(store, tournament.bots)
         _add_stretch(store, tournament.seed)
-        store.facts.students = list(map(asdict, tournament.students))
         note_run(store)
 
+    def add_bots(store: Editor, bots: Sequence[BotSpec]) -> None:
+        for bot in bots:
+            store.add_bot(Entry(bot.name, bot.entry, bot.source or hash_of_files(bot)))
+
     def note_run(store: Editor) -> None:
+        store.facts.students = list(map(asdict, tournament.students)) or store.facts.students
         store.facts.duration = max(tournament.duration, store.facts.duration)
         store.facts.sources = [bot.to_json() for bot in tournament.bots]
 
@@ -191,8 +185,18 @@ def open_for_play(
         if setup.format.timed:
             longer = store.is_finished() and tournament.duration > store.facts.duration
             rounds = min(store.setup.format.rounds + longer, rounds)
-        if rounds > store.setup.format.rounds:
-            store.set_setup(store.setup.with_format(rounds=rounds, deals=setup.format.deals))
+        begun, form = store.setup, setup.format
+        if form.extensions != begun.format.extensions:
+            say(str(form.extensions[-1]))
+            add_bots(store, [bot for bot in tournament.bots if bot.name not in begun.bots])
+            store.set_setup(
+                replace(begun, bots=setup.bots).with_format(
+                    rounds=rounds, challengers=form.challengers, extensions=form.extensions
+                )
+            )
+        elif rounds > begun.format.rounds:
+            store.set_setup(begun.with_format(rounds=rounds, deals=form.deals))
+        if total_blocks(store.setup) > total_blocks(begun):
             _add_stretch(store, tournament.seed)
         note_run(store)
         if not store.is_finished():

@@ -15,15 +15,15 @@ from tournaments.config.bots import check_house_bots
 from tournaments.execution.choosing import Options, Workload, cluster_client, open_executor
 from tournaments.execution.event_loop import run_to_end
 from tournaments.execution.executors.executor import ignore
+from tournaments.execution.field_changes import begun_bots, field_as_begun, with_field_changes
 from tournaments.execution.field_trials import admit
 from tournaments.execution.loop import play_schedule
 from tournaments.execution.progress import GAMES_A_SECOND, ProgressTracker, warning_if_long
 from tournaments.execution.resuming import (
     check_same,
     discard_if_model_never_played,
-    field_as_begun,
     open_for_play,
-    with_sandbox_as_begun,
+    with_defaults_as_begun,
 )
 from tournaments.llm.calls import Ledger, check_installed
 from tournaments.model.errors import InputError, Interrupted
@@ -32,6 +32,7 @@ from tournaments.model.setup import Tournament
 from tournaments.model.sizes import summary
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.model.text import duration, plural
+from tournaments.schedules.fixed import FixedSchedule
 from tournaments.schedules.schedule import Schedule
 from tournaments.schedules.timed import TimeBudget, TimedSchedule
 from tournaments.store.database import FILE_NAME, Busy, sole_runner
@@ -53,14 +54,14 @@ def run(
 
     `wrap_schedule` can put the tournament's schedule inside one that stops sooner.
     """
-    if not (folder / FILE_NAME).exists():  # One that has begun goes on as it began.
-        check_house_bots(tournament.bots, tournament.setup)
+    begun = begun_bots(folder)  # Those go on as they began.
+    check_house_bots([bot for bot in tournament.bots if bot.name not in begun], tournament.setup)
     check_installed(tournament.bots)
     if options.cluster and any(bot.model for bot in tournament.bots):
         raise InputError(
             "a language model's calls are made from this machine. Leave --cluster out."
         )
-    tournament = with_sandbox_as_begun(tournament, folder)
+    tournament = with_defaults_as_begun(tournament, folder)
     setup, private = tournament.setup, [*tournament.private, folder]
     bots = confine(tournament.bots, private, setup.sandbox, here=not options.cluster)
     tournament = replace(tournament, bots=bots)
@@ -69,9 +70,11 @@ def run(
         stack.enter_context(sole_runner(folder))
         if tournament.students and (folder / FILE_NAME).exists():
             tournament = field_as_begun(tournament, folder, tracker.say)
+            tournament = _admit_late_bots(tournament, folder, options.jobs, tracker.say)
         elif tournament.students:
             tournament = run_to_end(partial(admit, tournament, options.jobs, tracker.say))
         discard_if_model_never_played(tournament, folder)
+        tournament = with_field_changes(tournament, folder)
         check_same(tournament, folder)
         bots = tournament.bots
         if not client:  # A cluster's workers build the bots themselves.
@@ -87,7 +90,7 @@ def run(
 
 def host(tournament: Tournament, folder: Path, options: Options, tracker: ProgressTracker) -> None:
     """`run`, with what a host announces before it and after it."""
-    tracker.say(summary(tournament.setup, tournament.duration))
+    tracker.say(summary(with_defaults_as_begun(tournament, folder).setup, tournament.duration))
     if warning := warning_if_long(tournament, options.jobs):
         tracker.say(warning)
     run(tournament, folder, options, tracker)
@@ -98,10 +101,18 @@ def host(tournament: Tournament, folder: Path, options: Options, tracker: Progre
             tracker.say(f"The models have used {tracker.ledger.spent}.")
     else:
         limit = "duration" if tournament.duration else "rounds"
-        tracker.say(f"{folder} already holds every game. Raise `{limit}` to play more.")
+        advice = "" if tournament.setup.format.stages else f" Raise `{limit}` to play more."
+        tracker.say(f"{folder} already holds every game.{advice}")
     if not tournament.setup.format.deals:
         with open_store(folder) as store:
             tracker.say(f"Secret: {store.stretches()[-1].secret.hex()}")
+
+
+def _admit_late_bots(
+    tournament: Tournament, folder: Path, jobs: int, say: Callable[[str], None]
+) -> Tournament:
+    late = {s.bot for s in tournament.students if s.bot and not s.problem} - begun_bots(folder)
+    return run_to_end(partial(admit, tournament, jobs, say, late)) if late else tournament
 
 
 def _stored_and_total(store: Store) -> tuple[int, int]:
@@ -175,7 +186,9 @@ def _timed_schedule(tournament: Tournament, writer: Writer[Editor]) -> TimedSche
 
     spent, most_rounds = writer.store.facts.seconds, tournament.setup.format.rounds
     budget = TimeBudget(tournament.duration, spent, most_rounds)
-    return TimedSchedule(remaining_schedule(writer.store), budget, save)
+    dealt = remaining_schedule(writer.store)
+    assert isinstance(dealt, FixedSchedule)
+    return TimedSchedule(dealt, budget, save)
 
 
 class _Recorder:

@@ -11,7 +11,7 @@ from typing import Any
 
 from referee.deals import commitment as hash_of_secret
 from tournaments.model.setup import Setup
-from tournaments.model.sizes import groups_in_a_round
+from tournaments.model.sizes import groups_in_a_round, total_blocks
 from tournaments.model.stretches import SECRET_ONLY, Stretch
 
 _ALWAYS_HASHED = (
@@ -34,6 +34,8 @@ _HASHED_UNLESS: dict[str, object] = {
     "rank_by": "places",
     "ends_early": False,
     "game_hash": "",
+    "stages": (),
+    "extensions": (),
     "retries": 0,
     "on_illegal": "forfeit",
 }
@@ -101,14 +103,26 @@ def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
     if stretch.form == SECRET_ONLY:
         return hash_of_secret(stretch.secret)
     last = 0 if setup.format.timed else stretch.last_block  # The clock's choice cannot be foretold.
-    rounds = last // groups_in_a_round(setup)
-    as_it_was = setup.with_format(rounds=rounds, deals=setup.format.deals[: rounds * setup.games])
+    as_it_was = _as_it_was(setup, last)
+    joined_later = set(setup.bots) - set(as_it_was.bots)
     terms = {
         "blocks": [stretch.first_block, last],
-        "bots": [asdict(bot) for bot in bots],
+        "bots": [asdict(bot) for bot in bots if bot.name not in joined_later],
         "setup": fixed_form(as_it_was),
     }
     return hashlib.sha256(stretch.secret + _canonical(terms)).hexdigest()
+
+
+def _as_it_was(setup: Setup, blocks: int) -> Setup:
+    """Return the setup as it stood when it first had so many blocks."""
+    while (count := len(setup.format.extensions)) and total_blocks(
+        setup.before_extension(count - 1)
+    ) >= blocks:
+        setup = setup.before_extension(count - 1)
+    if setup.format.extensions or setup.format.stages:
+        return setup
+    rounds = blocks // groups_in_a_round(setup)
+    return setup.with_format(rounds=rounds, deals=setup.format.deals[: rounds * setup.games])
 
 
 def fingerprint(setup: Setup, checksums: Iterable[str], amendments: Sequence[Amendment]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
 from sys import intern
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from referee.cards import Hands
 from referee.dispatch.settings import TableSettings
@@ -17,6 +17,7 @@ from referee.ruleset import Ruleset
 from tournaments.model import game_files
 from tournaments.model.bots import BotSpec
 from tournaments.model.people import Student
+from tournaments.model.text import listed, plural
 
 MB = 1024 * 1024
 MAX_BOTS = 1_000
@@ -25,6 +26,10 @@ MAX_BANK = 1_000_000
 CAP = 100
 """The default for `games`, where the rules end a match."""
 RANKINGS = ("places", "scores", "matches")
+STAGED = "stages"
+COMBINED = "combined"
+"""The schedule of several runs that are read as one. Each of its rounds is one block."""
+KNOCKOUTS = ("knockout", "double-knockout")
 ON_ILLEGAL = ("forfeit", "passive")
 MAX_RETRIES = 10
 WITH_A_MODEL: dict[str, Any] = {"retries": 2, "on_illegal": "passive", "move_time": 120.0}
@@ -71,6 +76,36 @@ class Ranking:
     """Whether the game's measure of luck is kept, and taken out of the scores."""
 
 
+class Stage(NamedTuple):
+    """A part of a tournament with one schedule. It is hashed as a list, in this order."""
+
+    schedule: str
+    rounds: int
+    """In a knock-out, this is the number of blocks in each tie."""
+    advance: int = 0
+    """How many of its bots go on to the next stage. 0 is all of them."""
+    challengers: tuple[str, ...] = ()
+
+
+class Extension(NamedTuple):
+    """A later run in which the field changed, or which followed one. It is hashed as a list."""
+
+    rounds_before: int
+    games_before: int
+    joined: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+    is_early: bool = False
+    """Whether the withdrawn bots still had games to play. Those are never played."""
+
+    def __str__(self) -> str:
+        changes = [f"{listed(self.joined)} joined"] if self.joined else []
+        if self.withdrawn:
+            early = ", with games unplayed" if self.is_early else ""
+            changes.append(f"{listed(self.withdrawn)} withdrew{early}")
+        what = " and ".join(changes) or "rounds were added"
+        return f"After {plural(self.games_before, 'game')}, {what}."
+
+
 @dataclass(frozen=True)
 class Format:
     """Who meets whom, how often, and on which deals."""
@@ -86,6 +121,10 @@ class Format:
     """Whether the clock decides how many rounds there are. `rounds` is then those dealt so far."""
     pool: int = 0
     """In a balanced schedule, the most bots that meet each other for some rounds on end."""
+    stages: tuple[Stage, ...] = ()
+    """They go with the schedule `STAGED`, whose pairings follow from the results."""
+    extensions: tuple[Extension, ...] = ()
+    """`rounds`, `challengers` and the setup's `bots` take all of these in."""
 
 
 _GROUPS = {"format": Format, "clocks": Clocks, "ranking": Ranking}
@@ -188,6 +227,37 @@ class Setup:
         """One seat of each side."""
         return [self.side_of.index(side) for side in range(self.group_size)]
 
+    @property
+    def withdrawn(self) -> set[str]:
+        return {bot for each in self.format.extensions for bot in each.withdrawn}
+
+    @property
+    def playing(self) -> tuple[str, ...]:
+        """The bots that have not withdrawn."""
+        withdrawn = self.withdrawn
+        return tuple(bot for bot in self.bots if bot not in withdrawn)
+
+    def before_extension(self, index: int) -> Self:
+        """Return the setup as it was when it had only so many extensions."""
+        if not (later := self.format.extensions[index:]):
+            return self
+        joined = {bot for each in later for bot in each.joined}
+        earlier = replace(self, bots=tuple(bot for bot in self.bots if bot not in joined))
+        return earlier.with_format(
+            rounds=later[0].rounds_before,
+            challengers=tuple(bot for bot in self.format.challengers if bot not in joined),
+            extensions=self.format.extensions[:index],
+        )
+
+    def among(self, bots: Sequence[str]) -> Self:
+        """Return the setup of a new tournament that has only these bots."""
+        challengers = tuple(bot for bot in self.format.challengers if bot in bots)
+        return replace(self, bots=tuple(bots)).with_format(challengers=challengers, extensions=())
+
+    def for_stage(self, stage: Stage, bots: Sequence[str]) -> Self:
+        form = Format(stage.schedule, stage.rounds, stage.challengers, self.format.duplicate)
+        return replace(self, bots=tuple(bots), format=form)
+
     def is_last_of_match(self, game: Record) -> bool:
         return game.ends_match or game.number == self.games
 
@@ -245,8 +315,14 @@ class Setup:
             "limits": Limits(**limits),
             "rate": data.get("rate") and tuple(data["rate"]),
             "sides": tuple(data.get("sides", ())),
+            "stages": tuple(Stage(*_frozen(each)) for each in data.get("stages", ())),
+            "extensions": tuple(Extension(*_frozen(each)) for each in data.get("extensions", ())),
         }
         return cls.from_keys(**{**data, **converted})
+
+
+def _frozen(values: Sequence[Any]) -> list[Any]:
+    return [tuple(value) if isinstance(value, list) else value for value in values]
 
 
 @dataclass(frozen=True)
@@ -282,6 +358,10 @@ class Tournament:
     one_off: bool = False
     """Whether it has no file, so that it can never be resumed."""
     budget: Spending = NO_BUDGET
+    states_seats: bool = True
+    """Whether the file has the key `seats`. If not, a late bot does not change their number."""
+    final_stages: tuple[Stage, ...] = ()
+    """The stages of a contest's final."""
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class Result(NamedTuple):
 class Duel(ABC):
     test: SequentialTest
     unit: str
+    asks_if_not_worse: bool
+    """Whether even the higher of the two leads is none, so that passing does not mean better."""
 
     @abstractmethod
     def add(self, mine: Sequence[Result], theirs: Sequence[Result]) -> None:
@@ -63,6 +65,7 @@ class EloDuel(Duel):
 
     def __init__(self, elo0: float, elo1: float, alpha: float, beta: float) -> None:
         self.test, self._elo1, self._games = SequentialTest.of_elo(elo0, elo1, alpha, beta), elo1, 0
+        self.asks_if_not_worse = elo1 <= 0
 
     def add(self, mine: Sequence[Result], theirs: Sequence[Result]) -> None:
         pairs = zip(mine, theirs, strict=True)
@@ -93,11 +96,16 @@ class ScoreDuel(Duel):
         self,
         scoring: Scoring,
         measure: Measure,
-        leads: tuple[float, float | None],
+        leads: tuple[float | None, float | None],
         alpha: float,
         beta: float,
     ) -> None:
         low, high = leads
+        self._looks_down = low is None
+        """Whether only the higher lead is given, so that the lower is still to be set."""
+        if low is None:
+            low, high = high or 0, None
+        self.asks_if_not_worse = leads[1] is not None and leads[1] <= 0
         if high is None and scoring.lead:
             high = low + scoring.lead
         check_leads("lead", low, high, 1e15)
@@ -114,7 +122,9 @@ class ScoreDuel(Duel):
         if test.high is None:
             self._first += gaps
             if test.blocks >= MIN_BLOCKS and (spread := pstdev(self._first) or self._swing):
-                test.high = test.low + float(f"{USUAL_LEAD * spread:.2g}")
+                usual = float(f"{USUAL_LEAD * spread:.2g}")
+                test.low -= usual if self._looks_down else 0
+                test.high = test.low + usual
 
     def lead(self, stopped: bool = False) -> tuple[float, float, float]:
         test = self.test
@@ -140,6 +150,8 @@ class Hypotheses:
     lead: tuple[float | None, float | None] = (None, None)
     alpha: float = 0.05
     beta: float = 0.05
+    not_worse: bool = False
+    """Whether the defaults ask if there is no lead, or else a loss of the usual size."""
 
     def duel(self, setup: Setup) -> Duel:
         scoring, by_scores = setup.ruleset().features.scoring, setup.ranking.rank_by == "scores"
@@ -149,10 +161,19 @@ class Hypotheses:
                 f"this is ranked by {setup.ranking.rank_by}, so its leads are {wanted}"
             )
         if scoring and by_scores:
-            leads = self.lead[0] or 0, self.lead[1]
+            leads: tuple[float | None, float | None] = self.lead[0] or 0, self.lead[1]
+            if self.not_worse:
+                usual = -scoring.lead if scoring.lead else None
+                leads = usual if self.lead[0] is None else self.lead[0], self.lead[1] or 0
             return ScoreDuel(scoring, Measure.of(setup), leads, self.alpha, self.beta)
+        usual_low, usual_high = (-20, 0) if self.not_worse else (0, 20)
         low, high = self.elo
-        return EloDuel(low or 0, 20 if high is None else high, self.alpha, self.beta)
+        return EloDuel(
+            usual_low if low is None else low,
+            usual_high if high is None else high,
+            self.alpha,
+            self.beta,
+        )
 
 
 def results_of(records: list[Record], bot: str) -> list[Result]:

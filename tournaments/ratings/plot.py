@@ -1,4 +1,4 @@
-"""Draws values with their intervals, as SVG or PNG."""
+"""Draws values with their intervals, as SVG, PNG or PDF."""
 
 import warnings
 from collections.abc import Sequence
@@ -31,7 +31,8 @@ class Row(NamedTuple):
 
 
 def _is_a_plot(path: Path) -> bool:
-    return _MARK.encode() in first_bytes(path, 2000)
+    start = first_bytes(path, 2000)
+    return _MARK.encode() in (first_bytes(path, 20_000_000) if start.startswith(b"%PDF") else start)
 
 
 def plot_standings(
@@ -52,8 +53,8 @@ def plot_standings(
 def draw(
     title: str, rows: Sequence[Row], path: Path, logarithmic: bool = False, force: bool = False
 ) -> None:
-    if path.suffix.lower() not in (".svg", ".png"):
-        raise InputError(f"cannot draw {path}: its name must end in .svg or .png")
+    if path.suffix.lower() not in (".svg", ".png", ".pdf"):
+        raise InputError(f"cannot draw {path}: its name must end in .svg, .png or .pdf")
     if not rows:
         raise InputError("there is nothing to draw yet: no game has been played")
     try:
@@ -72,7 +73,7 @@ def draw(
             format=path.suffix.lower().removeprefix("."),
             dpi=200,
             bbox_inches="tight",
-            metadata={"Description": _MARK},
+            metadata={"Subject" if path.suffix.lower() == ".pdf" else "Description": _MARK},
         )
 
 

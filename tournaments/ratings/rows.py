@@ -32,6 +32,8 @@ class Standing:
     """The share of games that it won. A shared first place is a share of a win."""
     move_ms: float | None
     """Its mean time for a move, in milliseconds."""
+    stage: int | None = field(default=None, kw_only=True)
+    """The last stage that it reached, from 1, if the tournament has stages."""
     retried: int | None = field(default=None, kw_only=True)
     """How often it was asked again after an illegal answer, if the tournament allows that."""
     mended: int | None = field(default=None, kw_only=True)
@@ -48,7 +50,7 @@ class Standing:
     """What they cost, at its `price`."""
 
     def to_json(self) -> dict[str, Any]:
-        """Return its fields. Those from `retried` on come last, and only where they apply."""
+        """Return its fields. Those from `stage` on come last, and only where they apply."""
         values, rare = asdict(self), [each.name for each in fields(self) if each.kw_only]
         last = {name: values.pop(name) for name in rare}
         return values | {name: value for name, value in last.items() if value is not None}

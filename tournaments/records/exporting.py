@@ -1,15 +1,16 @@
 """A stored game, as a Python value or as lines of text."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from croupier_bot.stdio.lines import turn_line
-from referee.engine.records import Record
 from referee.game import Finished
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.match_results import with_match_results
+from tournaments.model.sizes import stage_ends
 from tournaments.records.replaying import Excerpt, decisions
 from tournaments.store.reader import Store
 from tournaments.store.unplayed import open_records
@@ -73,32 +74,33 @@ class ExportedGame:
     """This is given only in the last game of a match, like `match_scores`."""
     match_scores: list[float] | None = None
     retried: list[int] = field(default_factory=list)
+    stage: int = 1
 
     @classmethod
-    def of(cls, record: Record, game: str) -> Self:
-        data = record.to_json(game)
+    def of(cls, data: dict[str, Any]) -> Self:
         data |= {name: list(value) for name, value in data.items() if isinstance(value, tuple)}
-        data["hands"] = list(map(list, record.hands))
+        data["hands"] = list(map(list, data["hands"]))
         data["moves"] = list(map(ExportedMove, data["moves"]))
         data["faults"] = list(map(ExportedFault, data["faults"]))
         return cls(**data)
 
 
-def exported(store: Store) -> Iterator[Record]:
+def exported(store: Store) -> Iterator[dict[str, Any]]:
     """Yield every game that may be shown. The last of each match has the match's result."""
-    return with_match_results(store.setup, open_records(store))
+    setup, ends = store.setup, stage_ends(store.setup)
+    for record in with_match_results(setup, open_records(store)):
+        yield record.to_json(setup.game) | {"stage": 1 + bisect_left(ends, record.block)}
 
 
 def lines(store: Store, form: str) -> Iterator[str]:
     """Yield every game: as JSON, or in one of its game's own formats."""
     if form == "json":
-        yield from (record.to_line(store.setup.game) for record in exported(store))
+        yield from map(json.dumps, exported(store))
         return
     ruleset = store.setup.ruleset()
     if form not in (game := ruleset.game).formats:
-        raise InputError(
-            f"{game.name} has no format {form!r}. {suggest(form, ('json', *game.formats))}"
-        )
+        known = "json", "csv", "parquet", *game.formats
+        raise InputError(f"{game.name} has no format {form!r}. {suggest(form, known)}")
     games = (
         Finished(
             r.match, r.number, r.bots, r.hands, r.moves, [f.seat for f in r.faults], r.scores or ()
@@ -112,7 +114,16 @@ def lines(store: Store, form: str) -> Iterator[str]:
 
 
 def turn_lines(store: Store, bot: str | None) -> Iterator[str]:
-    """Yield every decision that a bot made itself, or every one of this bot's."""
+    for fields in decision_rows(store, bot):
+        turn = fields.pop("turn")
+        yield f'{json.dumps(fields)[:-1]}, "turn": {turn}}}'
+
+
+def decision_rows(store: Store, bot: str | None) -> Iterator[dict[str, Any]]:
+    """Yield every decision that a bot made itself, or every one of this bot's.
+
+    Its `turn` is a line of JSON.
+    """
     if bot is not None:
         store.bot_id(bot)
     for excerpt in Excerpt.every_match(store):
@@ -135,4 +146,4 @@ def turn_lines(store: Store, bot: str | None) -> Iterator[str]:
             }
             if note := record.notes.get(number - 1):
                 fields["note"] = note
-            yield f'{json.dumps(fields)[:-1]}, "turn": {turn_line(turn)}}}'
+            yield fields | {"turn": turn_line(turn)}

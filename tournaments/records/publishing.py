@@ -50,8 +50,8 @@ def _evidence_in(store: Store, checked: bool) -> Evidence:
     return Evidence(store.setup, stretches, bots, store.amendments(), records)
 
 
-def _is_published(path: Path) -> bool:
-    start = first_bytes(path)
+def is_published(path: Path) -> bool:
+    start = first_bytes(path) if path.is_file() else b""
     with suppress(zlib.error):
         start = zlib.decompressobj(wbits=31).decompress(start, len(_OPENING))
     return start.startswith(_OPENING)
@@ -86,7 +86,7 @@ def publish(store: Store, path: Path, force: bool = False) -> int:
     }
     games = 0
     with (
-        writing_file(path, _is_published, force) as draft,
+        writing_file(path, is_published, force) as draft,
         draft.open("wb") as file,
         gzip.GzipFile(path.name, "wb", 6, file) if path.suffix == ".gz" else file as out,
     ):

@@ -15,6 +15,7 @@ from tournaments.ratings.standings import Ratings
 from tournaments.ratings.tally import Tally
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
+from tournaments.store.unplayed import stages_so_far
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,21 @@ def standings_of(
     names = store.names()
     struck = {names[bot] for bot in store.struck_bots()}
     rows = [row for row in ratings.standings(list(names.values()), anchor) if row.bot not in struck]
+    if store.setup.format.stages:
+        rows = _in_finishing_order(store, ratings, rows)
     return _with_illegal_answers_and_costs(store, rows)
+
+
+def _in_finishing_order(store: Store, ratings: Ratings, rows: list[Standing]) -> list[Standing]:
+    """Until it is over, the bots of the stage in progress are in the order of their ratings."""
+    stages = stages_so_far(store)
+    reached, latest = stages.stage_reached, max(stages.stage_reached.values())
+
+    def place(row: Standing) -> int:
+        return stages.order.index(row.bot) if stages.is_over or reached[row.bot] < latest else -1
+
+    ordered = ratings.compared(sorted(rows, key=place), list(store.names().values()))
+    return [replace(row, stage=reached[row.bot]) for row in ordered]
 
 
 def _with_illegal_answers_and_costs(store: Store, rows: list[Standing]) -> list[Standing]:

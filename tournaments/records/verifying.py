@@ -15,7 +15,7 @@ from tournaments.model import proof
 from tournaments.model.errors import Failure
 from tournaments.model.match_results import with_match_results
 from tournaments.model.proof import Entry
-from tournaments.model.setup import MAX_BOTS, MAX_MATCH, Setup
+from tournaments.model.setup import MAX_BOTS, MAX_MATCH, STAGED, Setup
 from tournaments.model.sizes import total_blocks
 from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS, Stretch
 from tournaments.platform.parallel import spread
@@ -24,6 +24,7 @@ from tournaments.records.publishing import Evidence
 from tournaments.records.replaying import Broken, steps
 from tournaments.schedules.blocks import rotations
 from tournaments.schedules.fixed import SCHEDULES, fixed_schedule
+from tournaments.schedules.stages import StagedSchedule, stages_problem
 from tournaments.store.reader import DamagedGame
 
 _GAMES_TOGETHER = 1_000
@@ -58,8 +59,6 @@ def verify(evidence: Evidence, jobs: int = 1) -> Verdict:
     checksums = (each for each, _ in zip(chain.from_iterable(checked), games, strict=False))
     try:
         fingerprint = proof.fingerprint(setup, checksums, evidence.amendments)
-        if extra := next(evidence.records, None):
-            raise Unsound(f"{extra.name} is not in the schedule")
     except (Broken, DamagedGame, GameError) as error:
         raise Unsound(str(error)) from None
     return Verdict(next(games), fingerprint)
@@ -113,7 +112,10 @@ def _check_setup(setup: Setup) -> None:
         (setup.sides, setup.ends_early) == (given.sides, given.ends_early)
         and (setup.ranking.unit, setup.ranking.rate) == (given.ranking.unit, given.ranking.rate)
         and setup.games <= MAX_MATCH
-        and setup.format.schedule in (*SCHEDULES, "ladder")
+        and setup.format.schedule in (*SCHEDULES, STAGED, "ladder")
+        and bool(setup.format.stages) == (setup.format.schedule == STAGED)
+        and not stages_problem(setup)
+        and _has_sound_extensions(setup)
         and (setup.format.schedule == "ladder" or _is_a_field(setup))
         and set(setup.format.challengers) <= set(setup.bots)
         and len(setup.format.deals) in (0, setup.format.rounds * setup.games)
@@ -132,6 +134,20 @@ def _check_setup(setup: Setup) -> None:
 def _is_a_field(setup: Setup) -> bool:
     sized = setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
     return sized and total_blocks(setup) > 0
+
+
+def _has_sound_extensions(setup: Setup) -> bool:
+    extensions = setup.format.extensions
+    joined = [bot for each in extensions for bot in each.joined]
+    rounds = [*(each.rounds_before for each in extensions), setup.format.rounds]
+    fields = (setup.before_extension(count).playing for count in range(len(extensions) + 1))
+    return not extensions or (
+        len(extensions) <= MAX_BOTS
+        and not (setup.format.stages or setup.format.deals or setup.format.timed)
+        and list(setup.bots[len(setup.bots) - len(joined) :]) == joined
+        and rounds == sorted(rounds)
+        and all(len(field) >= setup.group_size for field in fields)
+    )
 
 
 def _check_amendments(evidence: Evidence) -> None:
@@ -156,15 +172,32 @@ def _check_secrets(evidence: Evidence) -> None:
 
 
 def _in_the_schedule(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]:
-    for fixture in chain.from_iterable(fixed_schedule(evidence.setup, evidence.stretches).blocks()):
+    """Where the pairings follow from the results, they are worked out again from those."""
+    setup = evidence.setup
+    schedule = (StagedSchedule if setup.format.stages else fixed_schedule)(
+        setup, evidence.stretches
+    )
+    left_early = {
+        bot for each in setup.format.extensions if each.is_early for bot in each.withdrawn
+    }
+    record = next(evidence.records, None)
+    for fixture in chain.from_iterable(schedule.blocks()):
         records: list[Record] = []
-        while len(records) < evidence.setup.games and not (records and records[-1].ends_match):
-            record, number = next(evidence.records, None), len(records) + 1
-            if record is None or (record.match, record.number) != (fixture.match, number):
+        while not (records and setup.is_last_of_match(records[-1])):
+            if record is None or (record.match, record.number) != (fixture.match, len(records) + 1):
+                if not left_early.isdisjoint(fixture.bots):
+                    break
                 found = f"; {record.name} stands in its place" if record else ""
-                raise Unsound(f"match {fixture.match}, game {number} is missing{found}")
+                raise Unsound(f"match {fixture.match}, game {len(records) + 1} is missing{found}")
             records.append(record)
-        yield fixture, records
+            record = next(evidence.records, None)
+        if setup.format.stages:  # A game must be sound before it decides a pairing.
+            for checked in _check_match(setup, setup.ruleset(), fixture, records):
+                schedule.add_result(checked)
+        if records:
+            yield fixture, records
+    if record:
+        raise Unsound(f"{record.name} is not in the schedule")
 
 
 def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from bisect import bisect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, count, islice
 
@@ -36,6 +36,10 @@ def isolates_rotations(setup: Setup) -> bool:
     return setup.sandbox and repeats_deals and not form.deals
 
 
+def block_set(setup: Setup, blocks: Iterable[Block], count: int) -> BlockSet:
+    return BlockSet(blocks, count, setup.group_size if isolates_rotations(setup) else 0)
+
+
 class FixedSchedule(Schedule):
     """It needs no results, so it gives all of its unplayed blocks as one set."""
 
@@ -51,6 +55,36 @@ class FixedSchedule(Schedule):
 
     def blocks(self) -> Iterator[list[Fixture]]:
         """Yield every block of the tournament, in order."""
+        whole = self.setup
+        yield from type(self)(first := whole.before_extension(0), self.stretches)._first_blocks()
+        numbers = count(total_blocks(first) + 1)
+        for extensions in range(1, len(whole.format.extensions) + 1):
+            for names in self._owed(whole.before_extension(extensions)):
+                secret = stretch_of(self.stretches, number := next(numbers)).secret
+                yield rotations(number, names, secret, whole.format.duplicate, (), whole.sides)
+
+    def seatings(self) -> Iterator[Iterator[list[str]]]:
+        """Yield each round, as the names at each table in the order of the sides."""
+        bots = self.setup.bots
+        for index, groups in enumerate(islice(self.rounds(), self.setup.format.rounds)):
+            orders = map(circular_order, groups, count(index))
+            yield ([bots[bot] for bot in order] for order in orders)
+
+    def _owed(self, setup: Setup) -> Iterator[list[str]]:
+        """Yield the tables that a setup's last extension adds."""
+        extension = setup.format.extensions[-1]
+        field = type(self)(setup.among(setup.playing), self.stretches)
+        for index, tables in enumerate(field.seatings()):
+            is_new = index >= extension.rounds_before
+            yield from tables if is_new else field.catching_up(index, tables, extension.joined)
+
+    def catching_up(
+        self, index: int, tables: Iterator[list[str]], joined: Sequence[str]
+    ) -> Iterator[list[str]]:
+        """Yield what late bots are owed for a round that was played without them."""
+        return (names for names in tables if not set(names).isdisjoint(joined))
+
+    def _first_blocks(self) -> Iterator[list[Fixture]]:
         setup, form = self.setup, self.setup.format
         numbers, distinct_deals = count(1), deals_in_a_round(setup)
         cuts = pool_cuts(len(setup.bots), setup.group_size, form.pool) if form.pool else []
@@ -72,8 +106,10 @@ class FixedSchedule(Schedule):
 
     def unplayed_blocks(self) -> Iterator[Block]:
         """Yield what is left of each block that the stored matches do not finish."""
-        stored, games = self._stored, self.setup.games
+        stored, games, withdrawn = self._stored, self.setup.games, self.setup.withdrawn
         for block in self.blocks():
+            if not withdrawn.isdisjoint(block[0].bots):
+                continue
             if stored:
                 block = [
                     replace(fixture, done=done)
@@ -94,9 +130,7 @@ class FixedSchedule(Schedule):
         return self.as_set(self.unplayed_blocks(), left)
 
     def as_set(self, blocks: Iterator[Block], count: int) -> BlockSet:
-        return BlockSet(
-            blocks, count, self.setup.group_size if isolates_rotations(self.setup) else 0
-        )
+        return block_set(self.setup, blocks, count)
 
 
 class RoundRobin(FixedSchedule):
@@ -135,6 +169,18 @@ class Balanced(FixedSchedule):
             else balanced.balanced_rounds(bots, size)
         )
         return map(iter, found)
+
+    def catching_up(
+        self, index: int, tables: Iterator[list[str]], joined: Sequence[str]
+    ) -> Iterator[list[str]]:
+        """Each late bot has one block, against the next few of the others in turn."""
+        rivals = self.setup.group_size - 1
+        for place, name in enumerate(joined):
+            others, start = (
+                [bot for bot in self.setup.bots if bot != name],
+                (index + place) * rivals,
+            )
+            yield [name, *(others[(start + step) % len(others)] for step in range(rivals))]
 
 
 SCHEDULES: Mapping[str, type[FixedSchedule]] = {

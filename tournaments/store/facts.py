@@ -23,6 +23,8 @@ class TournamentFacts(Repository):
     """The longest time budget that it has been given, in seconds."""
     seconds = Fact(0.0)
     """How much of that it has used."""
+    runs = Fact[Sequence[Json]](())
+    """If it combines several runs: each one's name, its last block, and its bots' versions."""
     contest_format = Fact[int | None](None)
     """The version of a contest's tables. A plain tournament has none."""
 

@@ -14,8 +14,13 @@ from referee.engine.records import Fault, LogTag, Record
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.people import DisplayNames, Student
 from tournaments.model.proof import Amendment, Entry
-from tournaments.model.setup import MAX_MATCH, Setup
-from tournaments.model.sizes import deals_in_a_round, groups_in_a_round, parts_of_a_block
+from tournaments.model.setup import MAX_MATCH, Extension, Setup
+from tournaments.model.sizes import (
+    deals_in_a_round,
+    groups_in_a_round,
+    parts_of_a_block,
+    total_blocks,
+)
 from tournaments.model.stretches import Stretch
 from tournaments.store import database, rows
 from tournaments.store.facts import TournamentFacts
@@ -99,6 +104,17 @@ class Store(Repository):
         query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
         found = [Amendment(**row) for row in self._db.execute(query)]
         return [replace(e, bot=self.naming.shown(e.bot)) for e in found] if self.naming else found
+
+    def extensions(self) -> list[Extension]:
+        """Return each time that bots joined or withdrew, with the names that are shown."""
+        shown = self.naming.shown if self.naming else str
+        return [
+            each._replace(
+                joined=tuple(map(shown, each.joined)), withdrawn=tuple(map(shown, each.withdrawn))
+            )
+            for each in self.setup.format.extensions
+            if each.joined or each.withdrawn
+        ]
 
     def stretches(self) -> list[Stretch]:
         return [Stretch(**row) for row in self._db.execute(f"{_STRETCHES} ORDER BY first_block")]
@@ -197,18 +213,24 @@ class Store(Repository):
         """
         setup, unit = self.setup, "block"
         if setup.format.common_deals:  # Blocks with the same deals are one unit.
-            groups, deals = groups_in_a_round(setup), deals_in_a_round(setup)
-            unit = f"(block - (block - 1) % {groups} + (block - 1) % {deals})"
+            at_first = setup.before_extension(0)
+            groups, deals = groups_in_a_round(at_first), deals_in_a_round(at_first)
+            shared = f"block - (block - 1) % {groups} + (block - 1) % {deals}"
+            unit = f"(CASE WHEN block > {total_blocks(at_first)} THEN block ELSE {shared} END)"
         if parts := parts_of_a_block(setup):
             unit = f"{unit} * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
         more = ["scores"] * bool(setup.ranking.unit) + ["luck"] * setup.ranking.luck
         number = f"(games.id % {self.per_match})"
         first = f"({unit})", number, f"(ends_match OR {number} = {setup.games})"
         line = " || ' ' || ".join((*first, *rows.RESULT_COLUMNS, *more))
+        # A budget or a withdrawal can leave many blocks with only some of their rotations.
+        is_cut_short = any(each.is_early for each in setup.format.extensions) or (
+            self.replies.exist() and not self.is_finished()
+        )
         query, values = f"SELECT {line} FROM games", []
         if setup.format.schedule == "ladder":
             query += " CROSS JOIN stretches ON first_block = block WHERE revealed"
-        elif self.replies.exist() and not self.is_finished():  # A budget can stop it at any point.
+        elif is_cut_short:
             query += f""" WHERE block IN (SELECT block FROM games WHERE {first[2]}
                 GROUP BY block HAVING count(*) = {setup.group_size})"""
         if blocks is not None:
@@ -216,7 +238,7 @@ class Store(Repository):
             query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id
                 BETWEEN (wanted.value - 1) * {span} + {self.per_match}
                 AND wanted.value * {span} + {self.per_match - 1}"""
-            values = [json.dumps(blocks)]
+            values = [json.dumps(list(blocks))]
         found = self._db.execute(query, values)
         while chunk := found.fetchmany(_ROWS_AT_ONCE):
             yield [row[0] for row in chunk]

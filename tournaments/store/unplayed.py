@@ -2,17 +2,45 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from referee.engine.records import Fixture, Record
 from tournaments.model.sizes import groups_in_a_round, total_blocks, total_games
 from tournaments.schedules.fixed import FixedSchedule, StoredMatches, fixed_schedule
+from tournaments.schedules.stages import StagedSchedule
 from tournaments.store.database import damaged
 from tournaments.store.reader import Store
 
 
 def games_left(store: Store) -> int:
     """Return the most games that can still be played."""
-    return total_games(store.setup) - store.count() - store.games_not_needed()
+    setup = store.setup
+    if any(each.is_early for each in setup.format.extensions):
+        blocks = remaining_schedule(store).unplayed_blocks()
+        return sum(setup.games - len(fixture.done) for block in blocks for fixture in block)
+    left = total_games(setup) - store.count() - store.games_not_needed()
+    may_end_early = any(stage.schedule == "double-knockout" for stage in setup.format.stages)
+    return 0 if left and may_end_early and stages_so_far(store).is_over else left
+
+
+def stages_so_far(store: Store) -> StagedSchedule:
+    """Return the schedule of a tournament in stages, taken as far as its stored games go."""
+    schedule = _staged_schedule(store)
+    schedule.unplayed_blocks()
+    return schedule
+
+
+def _staged_schedule(store: Store) -> StagedSchedule:
+    """Its bots have the names that the store shows."""
+    shown = dict(zip(store.setup.bots, store.names().values(), strict=True))
+    stages = tuple(
+        stage._replace(challengers=tuple(shown[bot] for bot in stage.challengers))
+        for stage in store.setup.format.stages
+    )
+    setup = replace(store.setup, bots=tuple(shown.values())).with_format(stages=stages)
+    # Play goes on while the store is being written to, so it is asked only for what it had before.
+    stored = {match for match, _ in store.numbers()}
+    return StagedSchedule(setup, store.stretches(), lambda m: store.match(m) if m in stored else ())
 
 
 def _games_by_match(store: Store) -> Sequence[int]:
@@ -38,8 +66,10 @@ def games_to_replay(store: Store) -> int:
     return sum(games for games in _games_by_match(store) if games < store.setup.games)
 
 
-def remaining_schedule(store: Store) -> FixedSchedule:
+def remaining_schedule(store: Store) -> FixedSchedule | StagedSchedule:
     """Return the store's schedule, less what it holds now."""
+    if store.setup.format.stages:
+        return _staged_schedule(store)
     setup, games = store.setup, _games_by_match(store)
     cut_off = (match for match, count in enumerate(games) if 0 < count < setup.games)
     stored = StoredMatches(games, {match: tuple(store.match(match)) for match in cut_off})

@@ -45,7 +45,9 @@ def compare(
         False: f"{bot} is not better than {rival}",
         None: f"The budget ran out before {bot} and {rival} could be told apart",
     }[better]
-    if better is False and float(lead.split()[0].replace(",", "")) > 0:
+    if duel.asks_if_not_worse and better is not None:
+        verdict = f"{bot} is not worse than {rival}" if better else f"{bot} is worse than {rival}"
+    elif better is False and float(lead.split()[0].replace(",", "")) > 0:
         verdict += f" by {duel.wanted()} or more"
     sentence = f"{verdict}: {lead} (95% interval {span}) after {rounds.games:,} games."
     at_fault = next((name for name, count in rounds.faults.items() if count > max_faults), None)

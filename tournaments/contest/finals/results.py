@@ -14,7 +14,10 @@ from tournaments.model.text import listed
 from tournaments.ratings.cross_table import CrossTable
 from tournaments.ratings.rows import Standing
 from tournaments.ratings.standings import Ratings, ratings_of
+from tournaments.ratings.wording import chance
+from tournaments.records.brackets import DrawnRound, bracket, ties_in
 from tournaments.records.tallying import standings_of, tally_store
+from tournaments.schedules.stages import Tie
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.naming import display_names_of_season
@@ -81,6 +84,7 @@ class Result:
     headline: str = ""
     """Who has won, or why nobody has."""
     remark: str = ""
+    bracket: Sequence[DrawnRound] = ()
 
     @property
     def is_ladder(self) -> bool:
@@ -108,7 +112,13 @@ class Result:
                 return cls(place, naming, store.setup, exposed, games, share, names, pledges)
             ratings = ratings_of(tally := tally_store(store))
             rows = standings_of(store, ratings)
-            said = verdict(store, ratings, rows, "the final")
+            ties = ties_in(store)
+            is_a_cup = bool(ties) and ties[-1].stage == len(store.setup.format.stages)
+            said = (
+                _cup_verdict(store, rows, ties[-1])
+                if is_a_cup
+                else verdict(store, ratings, rows, "the final")
+            )
         return cls(
             place,
             naming,
@@ -121,6 +131,7 @@ class Result:
             rows,
             CrossTable.of(tally),
             *said,
+            bracket(ties),
         )
 
     @classmethod
@@ -179,6 +190,21 @@ class Season:
     def result(self) -> Result | None:
         """The one that counts: its last final that was finished, or else its ladder."""
         return next((each for each in reversed(self.finals) if each.headline), self.ladder)
+
+
+def _cup_verdict(store: Store, rows: Sequence[Standing], last: Tie) -> tuple[str, str]:
+    """A knock-out has a winner however close it was, so the remark says how close."""
+    theirs = entrants_bots(store)
+    if not (first := next((row.bot for row in rows if row.bot in theirs), None)):
+        return "No entrant has a game that counts in the final.", ""
+    if first != last.bots[0]:
+        return f"{first} won the final.", f"{last.bots[0]}, which cannot win, finished higher."
+    how = (
+        f"was level, and was decided by {last.tie_break}"
+        if last.tie_break
+        else f"is {chance(last.sure)} sure"
+    )
+    return f"{first} won the final.", f"Its result against {last.bots[1]} {how}."
 
 
 def verdict(store: Store, ratings: Ratings, rows: Sequence[Standing], what: str) -> tuple[str, str]:

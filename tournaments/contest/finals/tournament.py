@@ -12,9 +12,10 @@ from tournaments.contest.submissions.deadlines import Deadlines, still_open_for
 from tournaments.execution.event_loop import run_to_end
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Tournament
+from tournaments.model.setup import STAGED, Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
+from tournaments.schedules.stages import stages_problem
 from tournaments.store.contest import ContestStore, changing, reading
 from tournaments.store.database import FILE_NAME
 
@@ -90,7 +91,15 @@ def final_tournament(
         rounds=rounds or setup.format.rounds, schedule="balanced" if balanced else "round-robin"
     )
     duration = given.duration if given and not rounds else 0
-    if duration:
+    if given and given.final_stages:
+        if rounds or balanced:
+            raise InputError(
+                "the contest's file gives the final's stages, so it takes no other schedule"
+            )
+        setup = setup.with_format(schedule=STAGED, stages=given.final_stages, rounds=1)
+        if problem := stages_problem(setup):
+            raise InputError(f"the final cannot be played: {problem}")
+    elif duration:
         pool = POOL * (len(bots) > 2 * POOL)
         setup = with_most_rounds(setup.with_format(schedule="balanced", timed=True, pool=pool))
     elif balanced is None and total_games(setup) > MOST_IN_A_ROUND_ROBIN:

@@ -27,6 +27,11 @@ class MultiProcessExecutor(Executor):
         self._on_news = on_news
         self._threads = trio.CapacityLimiter(len(configs))
 
+    async def tables_wanted(self) -> int:
+        """Wait until the bots have been tried, and return how many tables they would like open."""
+        first = self.referees[0]
+        return await trio.to_thread.run_sync(first.tables_wanted, abandon_on_cancel=True)
+
     async def play(self, blocks: BlockSet, on_record: OnRecord) -> None:
         self._queue.begin(blocks)
         async with trio.open_nursery() as nursery:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import trio
 
@@ -43,23 +43,30 @@ class RefereeProcess:
     def __init__(self, config: RefereeConfig, environment: Mapping[str, str] | None = None) -> None:
         self._process, self._requests, self._replies = start_with_pipes(__name__, environment)
         _send(self._requests, config)
+        self._tables_wanted: int | None = None
+
+    def tables_wanted(self) -> int:
+        """Wait until its bots have been tried, and return how many tables they would like open."""
+        if self._tables_wanted is None:
+            self._tables_wanted = self._receive()
+        return self._tables_wanted
 
     def play(self, chunk: Sequence[Block]) -> Iterator[list[Report]]:
         """Yield reports as they come, until the chunk is played. An empty chunk ends its bots."""
         _send(self._requests, chunk)
-        while True:
-            try:
-                message = pickle.load(self._replies)
-            except (EOFError, pickle.UnpicklingError):
-                code = self._process.wait()
-                raise Failure(
-                    f"a referee process ended with code {code}. {SAFE_TO_RESUME}"
-                ) from None
-            if isinstance(message, Exception):
-                raise message
-            if message is None:
-                return
-            yield message
+        self.tables_wanted()
+        while (reports := self._receive()) is not None:
+            yield reports
+
+    def _receive(self) -> Any:
+        try:
+            message = pickle.load(self._replies)
+        except (EOFError, pickle.UnpicklingError):
+            code = self._process.wait()
+            raise Failure(f"a referee process ended with code {code}. {SAFE_TO_RESUME}") from None
+        if isinstance(message, Exception):
+            raise message
+        return message
 
     def stop(self) -> None:
         """It hands over the games that it has finished, ends its bots and exits."""
@@ -80,6 +87,7 @@ def _send(pipe: BinaryIO, message: object) -> None:
 async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
     config: RefereeConfig = pickle.load(inbox)
     reports: list[Report] = []
+    has_begun = False
     offer, requests = trio.open_memory_channel[Sequence[Block]](1)
 
     def flush() -> None:
@@ -102,11 +110,13 @@ async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
     try:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(listen)
-            nursery.start_soon(keep_flushing)
             setup, bots, capacity = config.setup, config.bots, config.capacity
             async with local_executor(setup, bots, capacity, reports.append) as executor:
                 executor.chunk_limits = config.chunk_limits
                 await try_out_field(executor)
+                _send(outbox, executor.referee.tables_wanted)
+                has_begun = True
+                nursery.start_soon(keep_flushing)
                 async for chunk in requests:
                     if chunk:
                         await executor.play(BlockSet(chunk, len(chunk)), reports.append)
@@ -116,7 +126,8 @@ async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
                     flush()
                     _send(outbox, None)
     finally:
-        flush()
+        if has_begun:
+            flush()
 
 
 def main(requests: int, replies: int) -> None:

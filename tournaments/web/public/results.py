@@ -16,7 +16,7 @@ from tournaments.records import publishing
 from tournaments.records.rivalry import GAMES
 from tournaments.store.reader import Store, open_store
 from tournaments.web.context.site import site_of, whole_number
-from tournaments.web.drawing.rendering import HeatMap, leaderboard
+from tournaments.web.drawing.rendering import HeatMap, leaderboard, render
 from tournaments.web.public import games
 
 _PREFIXES = ("/final", "/seasons/{season}/finals/{final}", "/seasons/{season}/ladder")
@@ -91,6 +91,14 @@ async def seasons(request: Request) -> Response:
     return HTMLResponse(await site.kept_ready("seasons", make, follows_ladder=False))
 
 
+def bracket(request: Request) -> Response:
+    """The page has no status line, since that would name the winner too soon."""
+    if not (rounds := _finished(request).bracket):
+        raise HTTPException(404, "That final had no knock-out.")
+    values = {"title": site_of(request).settings.title, "home": _find(request)[1], "root": "/"}
+    return HTMLResponse(render("bracket", bracket=rounds, live=False, **values))
+
+
 def file(request: Request) -> Response:
     result = _finished(request)
     with open_store(result.place) as store:
@@ -117,6 +125,7 @@ def routes() -> list[Route]:
     for prefix in _PREFIXES:
         found += [
             Route(prefix, page),
+            Route(f"{prefix}/bracket", bracket),
             Route(f"{prefix}/{'ladder' if 'ladder' in prefix else 'final'}.jsonl.gz", file),
             Route(prefix + "/versus/{bot}/{rival}", versus),
             *games.replay_routes(prefix, _open),

@@ -11,6 +11,7 @@ from tournaments.platform.writing import writing_folder
 from tournaments.ratings.breakdowns import by_seat
 from tournaments.ratings.cross_table import CrossTable
 from tournaments.ratings.standings import ratings_of
+from tournaments.records.brackets import bracket, ties_in
 from tournaments.records.chances import chances
 from tournaments.records.publishing import publish
 from tournaments.records.replaying import Excerpt
@@ -20,6 +21,7 @@ from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.naming import open_shown
 from tournaments.store.reader import Store, open_store
 from tournaments.store.unplayed import DealsToCome
+from tournaments.web.drawing.history import history
 from tournaments.web.drawing.rendering import STATIC, HeatMap, leaderboard, render
 from tournaments.web.drawing.scenes import with_twins
 
@@ -28,7 +30,13 @@ _MARK = ".croupier-report"
 
 def write_report(place: Path, folder: Path, replays: int, force: bool = False) -> None:
     """Nothing is put in the folder until every page has been made."""
-    outdated = ("game-*.html", "cross-*.html", "season-*/*.html", "season-*/*.jsonl.gz")
+    outdated = (
+        "game-*.html",
+        "cross-*.html",
+        "bracket.html",
+        "season-*/*.html",
+        "season-*/*.jsonl.gz",
+    )
     with writing_folder(folder, _is_a_report, force, outdated=outdated) as draft:
         _draft(place, draft, replays)
         (draft / _MARK).touch()
@@ -102,7 +110,7 @@ def _write_pages(
         page = render(template, live=False, base="", **shared, **values)
         (folder / name).write_text(page, encoding="utf-8")
 
-    total = len(games)
+    total, drawn = len(games), bracket(ties_in(store))
     count = min(replays, total)
     shown, hidden = [], DealsToCome(store)
     for index in range(count):  # They are spread over the tournament.
@@ -127,5 +135,9 @@ def _write_pages(
         seats=by_seat(tally),
         commitments=[] if is_contest(store) else [e.commitment for e in store.stretches()[:10]],
         sandbox=sandbox_note(setup),
-        amendments=store.amendments(),
+        amendments=[*store.extensions(), *store.amendments()],
+        bracket=drawn,
+        history=history(store),
     )
+    if drawn:
+        write("bracket.html", "bracket", bracket=drawn, home="index.html")

@@ -1,0 +1,68 @@
+"""A knock-out's ties, round by round, in the words that the terminal and the pages share."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from tournaments.model import text
+from tournaments.ratings.wording import chance
+from tournaments.schedules.stages import Tie
+from tournaments.store.reader import Store
+from tournaments.store.unplayed import stages_so_far
+
+
+class DrawnTie(NamedTuple):
+    lines: list[tuple[str, str, bool]]
+    """Each bot, its points and whether it won."""
+    remark: str
+
+
+class DrawnRound(NamedTuple):
+    title: str
+    ties: list[DrawnTie]
+
+
+def ties_in(store: Store) -> list[Tie]:
+    return stages_so_far(store).ties if store.setup.format.stages else []
+
+
+def bracket(ties: list[Tie]) -> list[DrawnRound]:
+    """Each round's ties are in the order of the later ties that their winners went on to."""
+    has_several = len({tie.stage for tie in ties}) > 1
+    rounds = [list(each) for _, each in groupby(ties, lambda tie: (tie.stage, tie.title))]
+    position: dict[str, int] = {}
+    for own in reversed(rounds):
+        own.sort(key=lambda tie: position.get(tie.bots[0], len(position)))
+        position |= {bot: index for index, bot in enumerate(b for tie in own for b in tie.bots)}
+    return [
+        DrawnRound(
+            f"Stage {own[0].stage}: {own[0].title}" if has_several else own[0].title,
+            list(map(_drawn, own)),
+        )
+        for own in rounds
+    ]
+
+
+def _drawn(tie: Tie) -> DrawnTie:
+    lines = [
+        (bot, f"{points:,.1f}".removesuffix(".0"), place < tie.going_on)
+        for place, (bot, points) in enumerate(zip(tie.bots, tie.points, strict=True))
+    ]
+    return DrawnTie(
+        lines,
+        f"level, so decided by {tie.tie_break}" if tie.tie_break else f"{chance(tie.sure)} sure",
+    )
+
+
+def bracket_text(ties: list[Tie]) -> str:
+    """Draw each tie as a bracket that leads to whoever won it."""
+    rows: list[tuple[str, ...]] = []
+    for title, drawn in bracket(ties):
+        rows.append((f"{title}:", "", ""))
+        for lines, remark in drawn:
+            winners = text.listed([bot for bot, _, has_won in lines if has_won])
+            joints = [f"┬─ {winners} ({remark})", *"┤" * (len(lines) - 2), "┘"]
+            rows += [
+                (f"  {bot}", points, f"─{joint}")
+                for (bot, points, _), joint in zip(lines, joints, strict=True)
+            ]
+    return text.columns(rows, left=(0, 2))

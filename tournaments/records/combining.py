@@ -1,0 +1,168 @@
+"""Reads several runs as one, by copying their games into a store that lasts for one command."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from referee.engine.records import Record
+from tournaments.model.errors import InputError
+from tournaments.model.proof import Entry
+from tournaments.model.setup import COMBINED, MAX_BOTS, Format, Setup
+from tournaments.model.stretches import Stretch, stretch_of
+from tournaments.records.publishing import is_published, open_evidence
+from tournaments.store.database import FILE_NAME
+from tournaments.store.editor import Editor
+from tournaments.store.naming import open_shown
+from tournaments.store.rows import to_row
+from tournaments.store.unplayed import open_records
+
+MAX_RUNS = 200
+_ROWS_AT_ONCE = 2_000
+
+
+@dataclass(frozen=True)
+class _Run:
+    place: Path
+    setup: Setup
+    stretches: Sequence[Stretch]
+    programs: dict[str, Entry]
+    """Which program played under each name."""
+    records: Iterator[Record]
+
+
+@contextmanager
+def as_one_store(places: Sequence[Path], public: bool = False) -> Iterator[Path]:
+    """Yield the folder of a store with the games of these folders and published files."""
+    if len(places) == 1 and not is_published(places[0]):
+        yield places[0]
+        return
+    if not 0 < len(places) <= MAX_RUNS:
+        raise InputError(f"give from 1 to {MAX_RUNS} folders or published files")
+    with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+        with ExitStack() as stack:
+            runs = [stack.enter_context(_open(place, public)) for place in places]
+            for run in runs[1:]:
+                _check_alike(runs[0], run)
+            names = _version_names(runs)
+            setup = replace(runs[0].setup, bots=tuple(names.values()), format=Format(COMBINED))
+            setup = replace(setup, sandbox=all(run.setup.sandbox for run in runs))
+            Editor.create(Path(folder, FILE_NAME), setup, lambda store: _fill(store, runs, names))
+        yield Path(folder)
+
+
+@contextmanager
+def _open(place: Path, public: bool) -> Iterator[_Run]:
+    if is_published(place):
+        with open_evidence(place) as file:
+            # The first published form does not say which programs played.
+            entries = file.bots or [Entry(bot, str(place), "") for bot in file.setup.bots]
+            yield _Run(
+                place, file.setup, file.stretches, {e.name: e for e in entries}, file.records
+            )
+        return
+    with open_shown(place, public) as store:
+        named, struck = (
+            zip(store.names().values(), store.entries(), strict=True),
+            store.struck_bots(),
+        )
+        programs = {name: replace(entry.public(), name=name) for name, entry in named}
+        left_out = {store.names()[bot] for bot in struck}
+        games = (game for game in open_records(store) if left_out.isdisjoint(game.bots))
+        programs = {name: entry for name, entry in programs.items() if name not in left_out}
+        yield _Run(place, store.setup, store.stretches(), programs, games)
+
+
+def _check_alike(first: _Run, other: _Run) -> None:
+    def terms(setup: Setup) -> dict[str, object]:
+        keys = setup.keys()
+        shared = ("game", "game_hash", "seats", "games", "rank_by", "unit", "luck")
+        return {key: keys[key] for key in shared}
+
+    expected, found = terms(first.setup), terms(other.setup)
+    if expected == found and first.setup.rules != other.setup.rules:
+        # An option that a run is too old to have had its default.
+        expected, found = {**first.setup.ruleset().rules}, {**other.setup.ruleset().rules}
+    for key, value in expected.items():
+        if found[key] != value:
+            raise InputError(
+                f"{first.place} and {other.place} cannot be rated together: `{key}` is "
+                f"{value!r:.70} in one and {found[key]!r:.70} in the other"
+            )
+
+
+def _version_names(runs: Sequence[_Run]) -> dict[Entry, str]:
+    """Where several programs have played under one name, number them in the order of the runs."""
+    programs = list(dict.fromkeys(entry for run in runs for entry in run.programs.values()))
+    if len(programs) > 5 * MAX_BOTS:
+        raise InputError(
+            f"{len(programs):,} versions of bots is over the limit of {5 * MAX_BOTS:,}"
+        )
+    uses, seen, names = (
+        Counter(entry.name for entry in programs),
+        Counter[str](),
+        dict[Entry, str](),
+    )
+    for entry in programs:
+        seen[entry.name] += 1
+        names[entry] = (
+            entry.name if uses[entry.name] == 1 else f"{entry.name} [v{seen[entry.name]}]"
+        )
+    if len(set(names.values())) < len(names):
+        raise InputError("a bot's own name is like that of another's version, such as `mine [v2]`")
+    return names
+
+
+def _fill(store: Editor, runs: Sequence[_Run], names: dict[Entry, str]) -> None:
+    for entry, name in names.items():
+        store.add_bot(replace(entry, name=name))
+    size, blocks, seen, history = store.setup.group_size, 0, set[bytes](), []
+    for run in runs:
+        own, rows = {bot: names[entry] for bot, entry in run.programs.items()}, []
+        stretches: dict[bytes, Stretch] = {}
+        for stretch, games in _whole_blocks(run, own):
+            content = [stretch.secret, *((g.deal, g.bots, g.hands, tuple(g.moves)) for g in games)]
+            if (digest := hashlib.sha256(repr(content).encode()).digest()) in seen:
+                continue
+            seen.add(digest)
+            blocks += 1
+            first = stretches.setdefault(stretch.secret, replace(stretch, first_block=blocks))
+            stretches[stretch.secret] = replace(first, last_block=blocks, revealed=True)
+            for game in games:
+                match = (blocks - 1) * size + (game.match - 1) % size + 1
+                rows.append(to_row(replace(game, match=match, block=blocks), store.per_match))
+            if len(rows) >= _ROWS_AT_ONCE:
+                store.add_games(rows)
+                rows = []
+        store.add_games(rows)
+        store.add_stretches(stretches.values())
+        history.append({"name": run.place.resolve().name, "last_block": blocks, "bots": own})
+    store.facts.runs = history
+    store.set_setup(store.setup.with_format(rounds=max(blocks, 1)))
+
+
+def _whole_blocks(run: _Run, names: dict[str, str]) -> Iterator[tuple[Stretch, list[Record]]]:
+    """Yield each block that has all of its games, with its bots' new names."""
+    setup, none = run.setup, [0.0] * run.setup.seats
+    for block, games in groupby(run.records, lambda record: record.block):
+        try:
+            renamed = [
+                replace(
+                    game,
+                    bots=tuple(names[bot] for bot in game.bots),
+                    thinking=game.thinking or none,
+                )
+                for game in games
+            ]
+            stretch = stretch_of(run.stretches, block)
+        except LookupError:
+            raise InputError(
+                f"{run.place} is damaged: block {block} lacks a bot or a secret"
+            ) from None
+        is_whole = sum(map(setup.is_last_of_match, renamed)) == setup.group_size
+        if is_whole and (stretch.revealed or setup.format.schedule != "ladder"):
+            yield stretch, renamed
