@@ -47,6 +47,7 @@ nav:
   - Guides for hosts:
       - guides/tournament.md
       - guides/standings.md
+      - guides/leagues.md
       - guides/verifying.md
       - guides/sandbox.md
       - guides/class.md

@@ -105,7 +105,7 @@ def export(out):
 
 
 def standings(out):
-    return {row.bot: vars(row) for row in api.standings(out)}
+    return {row.bot: row.to_json() for row in api.standings(out)}
 
 
 def verified(place):

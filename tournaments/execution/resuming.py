@@ -114,7 +114,7 @@ def _difference(tournament: Tournament, store: Store) -> str | None:
     )
     for (name, before), now in zip(old.keys().items(), comparable.keys().values(), strict=True):
         if before != now:
-            if name in ("deals", "limits"):
+            if name in ("deals", "limits", "stages"):
                 return f"its {name} differ"
             if name == "game_hash":
                 return "the game's file has changed"

@@ -28,6 +28,8 @@ class Meetings:
     second: Ints
     wins: Floats
     games: Floats
+    prior: float = PRIOR
+    """The precision of the prior on each strength."""
 
     @classmethod
     def of(cls, pairs: Pairs, bots: int) -> "Meetings":
@@ -50,13 +52,13 @@ class Meetings:
         matrix = np.zeros((self.bots, self.bots))
         weight = self.games * chance * (1 - chance)
         matrix[self.first, self.second] = matrix[self.second, self.first] = -weight
-        np.fill_diagonal(matrix, PRIOR - matrix.sum(axis=1))
+        np.fill_diagonal(matrix, self.prior - matrix.sum(axis=1))
         return matrix
 
     def loss(self, strength: Floats) -> float:
         gap = strength[self.first] - strength[self.second]
         misfit = self.games @ np.logaddexp(0, gap) - self.wins @ gap
-        return float(misfit + PRIOR * (strength @ strength) / 2)
+        return float(misfit + self.prior * (strength @ strength) / 2)
 
 
 def fit(meetings: Meetings) -> Floats:
@@ -65,7 +67,8 @@ def fit(meetings: Meetings) -> Floats:
     strength = np.zeros(bots)
     for _ in range(100):
         surprise = meetings.wins - meetings.games * expected(strength[first] - strength[second])
-        slope = total(first, surprise, bots) - total(second, surprise, bots) - PRIOR * strength
+        slope = total(first, surprise, bots) - total(second, surprise, bots)
+        slope -= meetings.prior * strength
         step = np.linalg.solve(meetings.curvature(strength), slope)
         before = meetings.loss(strength)
         while meetings.loss(strength + step) > before * (1 + 1e-12):

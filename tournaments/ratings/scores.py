@@ -12,6 +12,7 @@ import numpy as np
 
 from tournaments.ratings.arrays import Floats, Ints, outer_sums, total
 from tournaments.ratings.score_totals import ScoreTotals
+from tournaments.ratings.shrinkage import Trial, fitted_prior
 from tournaments.ratings.t_distribution import critical
 from tournaments.ratings.uncertainty import padded
 
@@ -37,37 +38,63 @@ class _Part:
     """How far each member of each block scored above the fit."""
     pull: Floats
     """Each block's leverage: the share of its own surplus that the fit has taken up."""
+    noise: float
+    """The variance of a game's result, as the blocks show it."""
+
+
+def _weakest_ridge(totals: Sequence[ScoreTotals]) -> float:
+    return _RIDGE * float(sum(each.games.sum() for each in totals))
+
+
+def _fitted_ridge(
+    totals: Sequence[ScoreTotals], bots: int, centre: float, part: Callable[[Floats], Floats]
+) -> float:
+    def fit_with(ridge: float) -> Trial:
+        fitted = _fit(totals, bots, centre, part, ridge)
+        return Trial(fitted.effects, fitted.inverse, fitted.noise)
+
+    return fitted_prior(_weakest_ridge(totals), fit_with)
 
 
 def _fit(
-    totals: Sequence[ScoreTotals], bots: int, centre: float, part: Callable[[Floats], Floats]
+    totals: Sequence[ScoreTotals],
+    bots: int,
+    centre: float,
+    part: Callable[[Floats], Floats],
+    ridge: float,
 ) -> _Part:
-    ridge = _RIDGE * sum(each.games.sum() for each in totals)
     curvature, sums = np.eye(bots) * ridge, np.zeros(bots)
     for each in totals:
         cells = each.members[:, :, None], each.members[:, None, :]
         np.add.at(curvature, cells, each.games[:, None, None] * part(np.eye(each.members.shape[1])))
         sums += total(each.members, part(each.sums - centre * each.games[:, None]), bots)
     inverse = np.asarray(np.linalg.inv(curvature), float)
-    effects, surplus, pull = inverse @ sums, [], []
+    effects, surplus, pull, expected = inverse @ sums, [], [], 0.0
     for each in totals:
         fitted = (centre + effects[each.members]) * each.games[:, None]
         surplus.append(part(each.sums - fitted).ravel())
         shape = part(np.eye(each.members.shape[1]))
         among = inverse[each.members[:, :, None], each.members[:, None, :]]
         pull.append(each.games * (among * shape).sum(axis=(1, 2)) / max(np.trace(shape), 1))
-    return _Part(effects, inverse, np.concatenate(surplus), np.concatenate(pull))
+        expected += float(each.games @ np.maximum(1 - pull[-1], 0.05) * np.trace(shape))
+    every = np.concatenate(surplus)
+    noise = float(every @ every) / (expected or 1)
+    return _Part(effects, inverse, every, np.concatenate(pull), noise)
 
 
 def lead_surplus(totals: ScoreTotals, bots: int) -> Floats:
     """Return how far each member's lead over its table was above what the bots' effects explain."""
-    return _fit([totals], bots, 0, _lead).surplus.reshape(totals.sums.shape)
+    return _fit([totals], bots, 0, _lead, _weakest_ridge([totals])).surplus.reshape(
+        totals.sums.shape
+    )
 
 
 class ScoreFit:
     """Bots with one `label` have met, even through others. At least one game has been played."""
 
-    def __init__(self, totals: Sequence[ScoreTotals], bots: int, label: Ints) -> None:
+    def __init__(
+        self, totals: Sequence[ScoreTotals], bots: int, label: Ints, is_adaptive: bool = False
+    ) -> None:
         def flat(column: Callable[[ScoreTotals], Floats | Ints]) -> Floats:
             """Return a value for each member of each block."""
             values = [column(each).reshape(len(each.block), -1) for each in totals]
@@ -100,17 +127,21 @@ class ScoreFit:
 
         self.scores = np.full(bots, centre)
         self._df, influences = self._blocks, []
+        self._observed, weakest = np.zeros((bots, bots)), _weakest_ridge(totals)
         rows = np.concatenate([np.full(len(e.block), e.members.shape[1]) for e in totals])
         for part, mix in mixes.items():
-            fitted = _fit(totals, bots, centre, part)
+            ridge = _fitted_ridge(totals, bots, centre, part) if is_adaptive else weakest
+            fitted = _fit(totals, bots, centre, part, ridge)
             self.scores += mix @ fitted.effects
+            if ridge > weakest:  # The pull towards the mean is an error too.
+                reach = mix @ fitted.inverse
+                self._observed += fitted.noise * ridge * reach @ reach.T
             if np.abs(fitted.surplus).max() > 1e-6 * self._spread**0.5:
                 pull = total(block, np.repeat(fitted.pull / rows, rows), self._all_blocks)
                 free = 1 - np.minimum(pull, 0.95)[entry_block]
                 surplus = total(entry, fitted.surplus, len(entries)) / np.sqrt(free)
                 influences.append((mix @ fitted.inverse, surplus))
                 self._df = np.minimum(self._df, total(entry_bot, free, bots))
-        self._observed = np.zeros((bots, bots))
         for one, left in influences:
             for other, right in influences:
                 self._observed += one @ outer_sums(entry_bot, left, right, members, bots) @ other.T

@@ -9,10 +9,11 @@ import numpy as np
 from tournaments.model.errors import InputError, check_range, suggest
 from tournaments.ratings import graph, t_distribution
 from tournaments.ratings.arrays import Floats
-from tournaments.ratings.fit import ELO, PRIOR_ELO, Meetings, expected, fit
+from tournaments.ratings.fit import ELO, PRIOR, PRIOR_ELO, Meetings, expected, fit
 from tournaments.ratings.rows import CorrectedStanding, MatchStanding, ScoredStanding, Standing
 from tournaments.ratings.score_totals import ScoreTotals
 from tournaments.ratings.scores import ScoreFit
+from tournaments.ratings.shrinkage import fitted_prior
 from tournaments.ratings.tally import Tally
 from tournaments.ratings.uncertainty import Uncertainty
 
@@ -23,9 +24,16 @@ class Ratings:
     def __init__(self, tally: Tally) -> None:
         self._tally, pairs = tally, tally.pairs()
         self._meetings = meetings = Meetings.of(pairs, tally.bots)
-        self.strength = fit(meetings)
         self._label, self._circle = graph.comparable(meetings), graph.circles(meetings)
-        self._uncertainty = Uncertainty(pairs, meetings, self.strength, self._label)
+
+        def fit_with(prior: float) -> Uncertainty:
+            pulled = replace(meetings, prior=prior)
+            return Uncertainty(pairs, pulled, fit(pulled), self._label)
+
+        self._uncertainty = fit_with(
+            fitted_prior(PRIOR, lambda prior: fit_with(prior).trial) if tally.is_adaptive else PRIOR
+        )
+        self.strength = self._uncertainty.trial.effects
         self._one_sided = {bot: self._limits(bot) for bot in self._outside_main_circle()}
 
     def _outside_main_circle(self) -> list[int]:
@@ -145,9 +153,9 @@ class ScoreRatings(Ratings):
         super().__init__(tally)
         if all(each.members.shape[1] == 1 for each in totals):
             self._label = np.zeros_like(self._label)  # They never meet, and need not.
-        self._fit = ScoreFit(totals, tally.bots, self._label) if totals else None
+        self._fit = ScoreFit(totals, tally.bots, self._label, tally.is_adaptive) if totals else None
         raw = tally.raw_scores.totals()
-        self._raw = ScoreFit(raw, tally.bots, self._label) if raw else None
+        self._raw = ScoreFit(raw, tally.bots, self._label, tally.is_adaptive) if raw else None
 
     def chance_better(self, bot: int, other: int) -> float | None:
         played = self._tally.games[[bot, other]].all()

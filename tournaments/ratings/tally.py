@@ -57,6 +57,8 @@ class Tally:
         self.by_matches = by_matches
         self.scores = ScoreTally() if by_scores else None
         self.places_as_scores = False
+        self.is_adaptive = False
+        """Whether who met whom followed from the results, as in a Swiss."""
         self.raw_scores = ScoreTally()
         """The scores as the cards fell. They are kept only if `scores` has the luck taken out."""
         self.seat_places, self.seat_wins, self.seat_scores = (ScoreTally() for _ in range(3))

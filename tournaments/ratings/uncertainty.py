@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tournaments.ratings.arrays import Floats, Ints, outer_sums, total
 from tournaments.ratings.fit import PRIOR, Meetings, expected
+from tournaments.ratings.shrinkage import Trial
 from tournaments.ratings.t_distribution import critical
 from tournaments.ratings.tally import Pairs
 
@@ -28,15 +29,20 @@ def padded(observed: float, independent: float, worst: float, blocks: float) -> 
 
 class Uncertainty:
     def __init__(self, pairs: Pairs, meetings: Meetings, strength: Floats, label: Ints) -> None:
-        bots, inverse = meetings.bots, np.linalg.inv(meetings.curvature(strength))
+        bots, prior, curvature = meetings.bots, meetings.prior, meetings.curvature(strength)
+        inverse = np.asarray(np.linalg.inv(curvature), float)
         self._blocks, self._products = 0, np.zeros((bots, bots))
         self.df, self.blocks, self._results, self._rivals = np.zeros((4, bots))
         for part in pairs.parts():
             self._add(part, strength, inverse)
-        self._observed = inverse @ self._products @ inverse
+        noise = np.trace(self._products) / max(np.trace(curvature) - bots * prior, 1e-9)
+        self.trial = Trial(strength, inverse, float(noise))
         # A centred rating does not share the prior's doubt about where its whole group lies.
         together = label[:, None] == label[None, :]
-        self._independent = inverse - together / together.sum(axis=1) / PRIOR
+        self._independent = inverse - together / together.sum(axis=1) / prior
+        self._observed = inverse @ self._products @ inverse
+        if prior > PRIOR:  # The pull towards the mean is an error too.
+            self._observed += noise * prior * self._independent @ self._independent
         table = 1 + self._rivals / np.maximum(self.blocks, 1)
         self._results_as_one = self._results / np.maximum(self._rivals, 1) * (table + 1) / 3
 

@@ -140,7 +140,8 @@ def _fill(store: Editor, runs: Sequence[_Run], names: dict[Entry, str]) -> None:
                 rows = []
         store.add_games(rows)
         store.add_stretches(stretches.values())
-        history.append({"name": run.place.resolve().name, "last_block": blocks, "bots": own})
+        name, is_staged = run.place.resolve().name, bool(run.setup.format.stages)
+        history.append({"name": name, "last_block": blocks, "bots": own, "staged": is_staged})
     store.facts.runs = history
     store.set_setup(store.setup.with_format(rounds=max(blocks, 1)))
 

@@ -104,6 +104,7 @@ def tally_store(
     by_matches, sides = setup.ranking.rank_by == "matches", setup.first_seats
     tally = tally or Tally(field, setup.ranking.rank_by == "scores", by_matches)
     tally.grow(field)
+    tally.is_adaptive = bool(setup.format.stages) or any(run["staged"] for run in store.facts.runs)
     batches = _read(store, blocks)
     for each in _whole_matches(batches, setup) if by_matches else batches:
         if not len(each.unit):

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 class RoundResults:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, is_adaptive: bool = False) -> None:
+        self._is_adaptive = is_adaptive
         self._setup, self._matches = setup, MatchResults(setup)
         self._ids = {bot: number for number, bot in enumerate(setup.bots)}
         self._sides, self._by_scores = setup.first_seats, setup.ranking.rank_by == "scores"
@@ -42,6 +43,11 @@ class RoundResults:
                 parts[bot].append(score if self._by_scores else beaten)
         return {name: round(fsum(parts[bot]), 6) for name, bot in self._ids.items()}
 
+    def by_points(self, seeds: Sequence[str]) -> list[str]:
+        """Return these bots in the order of their points a game, so that a bye costs nothing."""
+        points, games = self.points(), Counter(bot for game in self._games for bot in game[3])
+        return sorted(seeds, key=lambda bot: -points[bot] / (games[self._ids[bot]] or 1))
+
     def ranking(self, seeds: Sequence[str]) -> list[str]:
         """Return these bots in the order of their ratings. Where those are level, seeds decide."""
         if not self._games:
@@ -63,5 +69,6 @@ class RoundResults:
         self._games.sort()
         _, _, blocks, bots, places, scores = map(np.array, zip(*self._games, strict=True))
         tally = Tally(len(self._ids), self._by_scores)
+        tally.is_adaptive = self._is_adaptive
         tally.add(blocks, bots, places, scores.astype(float))
         return ratings_of(tally)

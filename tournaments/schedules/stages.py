@@ -114,7 +114,8 @@ class StagedSchedule(Schedule):
         for number, (stage, last_before) in enumerate(
             zip(stages, [0, *stage_ends(self.setup)], strict=False), 1
         ):
-            self._results, self._numbers = RoundResults(self.setup), count(last_before + 1)
+            self._results = RoundResults(self.setup, is_adaptive=stage.schedule == "swiss")
+            self._numbers = count(last_before + 1)
             self.stage_reached |= dict.fromkeys(bots, number)
             play = self._knockout if stage.schedule in KNOCKOUTS else self._league
             order = yield from play(number, stage, bots)
@@ -133,7 +134,7 @@ class StagedSchedule(Schedule):
         if stage.schedule == "swiss":
             swiss = Swiss(self.setup.group_size)
             for index in range(stage.rounds):
-                groups = swiss.next_round(self._results.ranking(seeds))
+                groups = swiss.next_round(self._results.by_points(seeds))
                 yield [self._seated(group, index) for group in groups]
         else:
             rounds = fixed_schedule(self.setup.for_stage(stage, seeds), ()).seatings()

@@ -24,7 +24,7 @@ class TournamentFacts(Repository):
     seconds = Fact(0.0)
     """How much of that it has used."""
     runs = Fact[Sequence[Json]](())
-    """If it combines several runs: each one's name, its last block, and its bots' versions."""
+    """If it combines several runs: each one's `name`, `last_block`, `bots` and `staged`."""
     contest_format = Fact[int | None](None)
     """The version of a contest's tables. A plain tournament has none."""
 

@@ -73,7 +73,7 @@ def test_version_and_games():
         ("run cup.toml -j0", "not in the range"),
         ("compare lowest random --elo0 -5 --elo1 -6", "elo0 (-5) must be less than elo1 (-6)"),
         ("new cobol x", "there is no language 'cobol'"),
-        ("export out \x1b[2J", "\\x1b[2J"),
+        ("publish out --out x \x1b[2J", "\\x1b[2J"),
     ],
 )
 def test_a_command_that_cannot_be_used_says_why(capsys, words, message):

@@ -137,11 +137,20 @@ def test_marks_give_ranks_and_baselines_and_no_formula(marked):
     assert verified(folder / "out").games == 320
 
 
-def test_a_submission_that_comes_after_the_start_is_left_out(marked):
-    folder = marked[0]
-    downloads(folder, {"tardy.py": GOOD})
-    said = croupier("run", folder / "cup.toml", "--out", folder / "out").stderr
-    assert "tardy.py came after" in said and "already holds every game" in said
+@pytest.mark.parametrize("schedule", ["round-robin", "swiss"])
+def test_a_late_submission_joins_unless_the_pairings_follow_from_results(tmp_path, schedule):
+    need_sandbox()
+    keys = {"field": {"folder": "downloads"}, "schedule": schedule, "rounds": 1, "games": 1}
+    file, out = write_tournament(tmp_path, {"random": house("random")}, **keys), tmp_path / "out"
+    for name in ("punctual.py", "late.py"):
+        downloads(tmp_path, {name: GOOD})
+        said = croupier("run", file, "--out", out).stderr
+    assert ("late.py came after" in said) == (schedule == "swiss")
+    assert verified(out).games == (2 if schedule == "swiss" else 6)
+    croupier("marks", out, "--out", tmp_path / "marks.csv")
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as sheet:
+        played = {row["name"] for row in csv.DictReader(sheet) if row["status"] == "played"}
+    assert played == ({"punctual"} if schedule == "swiss" else {"punctual", "late"})
 
 
 def test_a_link_or_a_bomb_in_a_download_is_set_aside(tmp_path):

@@ -170,7 +170,10 @@ def test_standings_for_a_document_keep_names_as_text(tmp_path):
     "sheet",
     [
         "player1,player2,result\nx,y,x\ny,x,X\nx,y,draw\nx,y,y\nx,y,*\n",
-        "id,model_a,model_b,winner\n1,x,y,model_a\n2,y,x,model_b\n3,x,y,tie (bothbad)\n4,x,y,model_b\n5,x,y,*\n",
+        (
+            "id,model_a,model_b,winner\n1,x,y,model_a\n2,y,x,model_b\n3,x,y,tie (bothbad)\n"
+            "4,x,y,model_b\n5,x,y,*\n"
+        ),
     ],
 )
 def test_results_may_name_the_winner_and_unfinished_games_are_left_out(tmp_path, sheet):

@@ -10,7 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks import swiss as swiss_benchmark
 from tests.support import croupier, export, house, play, sql, standings, verified, write_tournament
+from tournaments.model.setup import Stage
 from tournaments.model.sizes import knockout_rounds
 from tournaments.schedules import knockout
 from tournaments.schedules.swiss import Swiss
@@ -44,6 +46,19 @@ def test_a_swiss_seats_everyone_once_shares_the_byes_and_repeats_no_group(size, 
         met.update(map(frozenset, groups))
         byes.update(set(bots) - set(seated))
     assert max(met.values()) == 1 and max(byes.values()) - min(byes.values()) <= 1
+
+
+@pytest.mark.parametrize("count", [8, 24, 64])
+def test_a_swiss_whose_ranking_stands_still_repeats_no_pair(count):
+    swiss = Swiss(2)
+    pairs = [frozenset(pair) for _ in range(count // 2) for pair in swiss.next_round(names(count))]
+    assert len(set(pairs)) == len(pairs)
+
+
+@pytest.mark.parametrize("game", ["thirteen", "holdem"])
+def test_the_intervals_of_a_swiss_hold_the_truth(game):
+    field = swiss_benchmark.Field(spread=100, bots=48, game=game)
+    assert swiss_benchmark.means([Stage("swiss", 10)], field, repeats=10)[1] > 0.9
 
 
 def test_a_swiss_pairs_neighbours_and_goes_on_when_everyone_has_met():

@@ -13,7 +13,7 @@ import pytest
 import trio
 
 from referee.engine.records import Output
-from tests.support import ROOT, croupier, export, need_sandbox, sql, standings
+from tests.support import ROOT, croupier, need_sandbox, sql, standings
 from tournaments.model.errors import Failure
 from tournaments.platform.disks import is_on_network
 from tournaments.records.publishing import open_evidence
@@ -45,7 +45,8 @@ def test_data_in_each_format_opens_whole_untouched_and_with_its_fingerprint(tmp_
     assert said == croupier("verify", published).stdout
     assert ("does not prove the number of rounds" in said) == (version == 1)
     lines = map(json.loads, published.read_text().splitlines()[1:])
-    assert all(was.items() <= now.items() for was, now in zip(lines, export(out), strict=True))
+    games = map(json.loads, croupier("export", out).stdout.splitlines())
+    assert all(was.items() <= now.items() for was, now in zip(lines, games, strict=True))
     assert standings(out)["crasher"]["faults"]
     assert "giving up" in croupier("logs", out, "crasher").stdout
     assert [path.read_bytes() for path in out.iterdir()] == [
