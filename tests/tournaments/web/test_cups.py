@@ -36,7 +36,9 @@ def test_a_report_of_several_runs_draws_the_ratings_over_time(page, tmp_path):
     bots = {name: house(name) for name in ("planner", "shedder", "lowest", "random")}
     play(tmp_path / "week1", bots, seed="1")
     play(tmp_path / "week2", bots, seed="2", stages=STAGES, rounds=None)
-    weeks = [(tmp_path / week / "out").rename(tmp_path / f"{week}-out") for week in ("week1", "week2")]
+    weeks = [
+        (tmp_path / week / "out").rename(tmp_path / f"{week}-out") for week in ("week1", "week2")
+    ]
     croupier("report", *weeks, "--out", tmp_path / "site", "--replays", 1)
     page.goto((tmp_path / "site" / "index.html").as_uri())
     expect(page.locator(".history line")).to_have_count(4)
