@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 HEAVY := browser or clients or cluster or sandbox or slow
+QUICK := -n 2 --dist loadfile -m 'not ($(HEAVY) or wine)'
+NEWEST_PYTHON ?= 3.15
 LAST_RELEASE := 9b81afc
 
-.PHONY: demo test test-all lint proto docs reference bench bench-all
+.PHONY: demo test test-all test-windows test-versions lint proto docs reference bench bench-all
 
 demo: .venv/.core
 	@rm -rf out/demo out/demo-site
@@ -12,10 +14,22 @@ demo: .venv/.core
 	@$(BIN)/croupier report out/demo --out out/demo-site
 
 test: .venv/.test
-	$(BIN)/pytest -n 2 --dist loadfile -m 'not ($(HEAVY))'
+	$(BIN)/pytest $(QUICK)
 
 test-all: test
-	$(BIN)/pytest -n 3 --dist loadfile -m '$(HEAVY)'
+	$(BIN)/pytest -n 3 --dist loadfile -m '($(HEAVY)) and not wine'
+
+test-windows: .venv/.test
+	scripts/wine-python
+	$(BIN)/pytest -n 2 -m wine
+
+test-versions: .venv/.test
+	$(BIN)/uv venv --clear --python $(NEWEST_PYTHON) out/newest
+	$(BIN)/uv pip install --python out/newest --editable '.[test]'
+	out/newest/bin/pytest $(QUICK)
+	$(BIN)/uv venv --clear --python $(BIN)/python out/lowest
+	$(BIN)/uv pip install --python out/lowest --resolution lowest-direct --editable '.[test]'
+	out/lowest/bin/pytest $(QUICK)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ from referee.game import NOBODY, Chance
 from referee.games import registry
 from referee.games.holdem.pots import pots_of
 from referee.games.holdem.state import HoldemState
-from referee.games.holdem.strength import numbers, rank_of
+from referee.games.holdem.strength import NUMBERS, numbers, rank_of
 from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
 from tournaments.model.setup import Setup
@@ -44,9 +44,11 @@ def all_in_luck(match: Match) -> float:
     board, (mine, theirs) = numbers(state.board), map(numbers, state.holes)
 
     def share(cards: Sequence[int]) -> float:
-        return float(1 + np.sign(rank_of(*theirs, *cards) - rank_of(*mine, *cards))) / 2
+        return (
+            float(1 + np.sign(rank_of(sum([*theirs, *cards])) - rank_of(sum([*mine, *cards])))) / 2
+        )
 
-    left = sorted(set(range(52)) - {*mine, *theirs, *board[:known]})
+    left = sorted(set(NUMBERS) - {*mine, *theirs, *board[:known]})
     orders = match.chance.samples("all in", left)
     expected = np.mean([share(board[:known] + next(orders)[: 5 - known]) for _ in range(300)])
     return pots_of(spent, state.live)[0].chips * (share(board) - float(expected))

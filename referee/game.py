@@ -409,6 +409,11 @@ class Game(ABC):
     stocks: int = 0
     """How many further lists of cards `deal` gives after the seats' hands, such as a draw pile."""
     options: Sequence[Option] = ()
+    later_options: Sequence[str] = ()
+    """The names of options that its first release lacked.
+
+    At its default, such an option is not stored or hashed, so a seed keeps its fingerprint.
+    """
     presets: Mapping[str, Rules] = MappingProxyType({})
     """Named sets of options. The first is the default."""
     preset_seats: Mapping[str, int] = MappingProxyType({})

@@ -8,7 +8,6 @@ from tests.support import ROOT
 PRIVATE_PARTS = {
     "grpcio": "referee/service/calls.py",
     "hypercorn": "tournaments/web/server/hypercorn_adapter.py",
-    "phevaluator": "referee/games/holdem/strength.py",
     "typer": "tournaments/cli/menu.py",
     "distributed": "tournaments/execution/distributed/dask_internals.py",
 }

@@ -8,10 +8,17 @@ from tests.support import ROOT, write_tournament
 
 pytestmark = pytest.mark.clients
 
+UV = sys.executable, "-m", "uv"
+PYTHONS = "3.11", "3.12", "3.13", "3.14", "3.15"
+SYSTEMS = (
+    *("x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-apple-darwin"),
+    *("x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "x86_64-unknown-linux-musl"),
+)
+
 
 def run(*words, cwd):
     environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
-    environment["PIP_NO_COMPILE"] = "0"  # pip reads this as `--no-compile`, which saves a minute.
+    environment |= {"UV_TOOL_DIR": f"{cwd}/tools", "UV_TOOL_BIN_DIR": f"{cwd}/env/bin"}
     done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -19,21 +26,15 @@ def run(*words, cwd):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_works_from_an_empty_environment_outside_the_checkout(tmp_path, source):
-    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    python, croupier = tmp_path / "env/bin/python", tmp_path / "env/bin/croupier"
     if source == "wheel":
-        run(python, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
-        run(
-            python,
-            "-m",
-            "pip",
-            "install",
-            *tmp_path.glob("*.whl"),
-            ROOT / "examples/crazy_eights",
-            cwd=tmp_path,
-        )
+        run(*UV, "build", "--wheel", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
+        run(*UV, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+        packages = *tmp_path.glob("*.whl"), ROOT / "examples/crazy_eights"
+        run(*UV, "pip", "install", "--python", "env", *packages, cwd=tmp_path)
     else:
-        run(python, "-m", "pip", "install", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+        address = f"git+{ROOT.as_uri()}"
+        run(*UV, "tool", "install", "--python", sys.executable, address, cwd=tmp_path)
+    croupier = tmp_path / "env/bin/croupier"
 
     # A host's own folder called `tournaments` must not shadow the package.
     (tmp_path / "tournaments").mkdir()
@@ -64,6 +65,16 @@ def test_it_works_from_an_empty_environment_outside_the_checkout(tmp_path, sourc
         run(croupier, "new", "python", "spader", "--game", "spades", cwd=tmp_path)
         assert "bid" in (tmp_path / "spader" / "bot.py").read_text()
         assert "pip install '.[openspiel]'" in run(croupier, "games", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_it_installs_with_wheels_alone(tmp_path, monkeypatch, system):
+    """Unlike pip, uv reads each package's markers for the system that it resolves for."""
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
+    words = "pip", "compile", ROOT / "pyproject.toml", "--extra", "web", "--only-binary", ":all:"
+    for python in PYTHONS:
+        target = "--python-platform", system, "--python-version", python
+        assert "grpcio==" in run(*UV, *words, *target, cwd=tmp_path)
 
 
 def test_importing_the_client_does_not_load_the_runner(tmp_path):

@@ -36,7 +36,7 @@ class Connection:
                 self._send_next()
 
     async def receive(self) -> tuple[bytes, float]:
-        """Return the next message and the `time.monotonic` of its arrival, or raise
+        """Return the next message and the `time.perf_counter` of its arrival, or raise
         `trio.EndOfChannel`.
         """
         message = await self._kept.receive()
@@ -108,7 +108,7 @@ class Connection:
             return self.hang_up()
         with self._lock:
             self._unread += 1
-            self._inbox.put(partial(self._deliver, message, time.monotonic()))
+            self._inbox.put(partial(self._deliver, message, time.perf_counter()))
             if self._unread < UNREAD_MESSAGES:
                 self._read_next()
         return None

@@ -40,7 +40,7 @@ class Inbox:
 
     async def work(self) -> None:
         while True:
-            rested = time.monotonic()
+            rested = time.perf_counter()
             self._asleep = True  # Before the look, so that what is put after it wakes this.
             if self._queue.empty():
                 await trio.lowlevel.wait_readable(self._wake_reader)
@@ -48,13 +48,13 @@ class Inbox:
             else:
                 await trio.lowlevel.checkpoint()
             self._asleep = False
-            woken = time.monotonic()
+            woken = time.perf_counter()
             self.catch_up()
             if woken - rested < LINGER:
                 self._linger(woken + LONGEST_LINGER)
 
     def _linger(self, until: float) -> None:
-        while time.monotonic() < until:
+        while time.perf_counter() < until:
             try:
                 work = self._queue.get(timeout=LINGER)
             except queue.Empty:

@@ -95,7 +95,7 @@ class Referee:
     ) -> None:
         """Seat each as soon as there is room, and return when they are all over."""
         closed: deque[orders.Closed] = deque()
-        unfinished, yielded_at = 0, time.monotonic()
+        unfinished, yielded_at = 0, time.perf_counter()
 
         async def until(condition: Callable[[], bool]) -> None:
             nonlocal unfinished
@@ -109,9 +109,9 @@ class Referee:
                 await self._changed.park()
 
         for fixture in fixtures:
-            if time.monotonic() - yielded_at > _SEATING_SECONDS:
+            if time.perf_counter() - yielded_at > _SEATING_SECONDS:
                 await trio.lowlevel.checkpoint()
-                yielded_at = time.monotonic()
+                yielded_at = time.perf_counter()
             await until(self._dispatcher.has_room)
             unfinished += 1
             self._awaited[id(fixture)] = _Callbacks(on_record, closed.append)
@@ -189,7 +189,7 @@ class Referee:
             self._links[event.process].scope.deadline = math.inf
             self._changed.unpark_all()
         measured = []
-        for order in self._dispatcher.handle(event, time.monotonic()):
+        for order in self._dispatcher.handle(event, time.perf_counter()):
             if isinstance(order, orders.Measure):
                 process = self._links[order.process].process
                 measured.append((order.process, process.usage() if process else Usage()))

@@ -11,7 +11,7 @@ import trio
 from croupier.v1 import referee_pb2 as pb
 
 Hear: TypeAlias = Callable[[bytes, float], None]
-"""It is given a message from the bot, and the `time.monotonic` of its arrival."""
+"""It is given a message from the bot, and the `time.perf_counter` of its arrival."""
 
 
 class Transport(Protocol):
@@ -70,7 +70,7 @@ class MemoryTransport:
 
     def say(self, request: pb.PlayRequest) -> None:
         with suppress(trio.ClosedResourceError):
-            self._to_referee.send_nowait((request.SerializeToString(), time.monotonic()))
+            self._to_referee.send_nowait((request.SerializeToString(), time.perf_counter()))
 
     async def join(self, hello: pb.Hello) -> pb.Welcome:
         """Say hello, and return the welcome. Raise `trio.EndOfChannel` if none comes."""

@@ -61,7 +61,8 @@ def conforming(tmp_path_factory):
         shutil.copyfile(Path(__file__).parent / "conformance" / source, folder / target)
         (folder / "src" / "bot.ts").unlink(missing_ok=True)
         if language == "stdio":
-            (folder / "bot.sh").write_text("exec python3 stdio_bot.py")
+            manifest = 'command = ["python3", "stdio_bot.py"]\nprotocol = "stdio"'
+            (folder / "bot.toml").write_text(manifest)
         found = read_folder(folder)
         if found.build:
             subprocess.run(found.build, cwd=folder, check=True)

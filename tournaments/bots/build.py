@@ -40,14 +40,15 @@ async def build(
     if not bot.build:
         return bot
     assert bot.folder
-    if not toolchains.find_program(bot.build[0], bot.folder):
+    if not toolchains.can_start(bot.build, bot.folder):
         reason = toolchains.missing_program(bot.build[0], bot.folder)
         raise InputError(f"bot {bot.name!r} cannot be built: {reason}")
     if sandbox:
         # Nothing outside the sandbox looks into the copy again: its links could lead anywhere.
         builds = builds or cache_folder() / "builds"
         return replace(bot, folder=await _build_copy(bot, limits, on_output, builds))
-    command = Command(bot.build, bot.folder, toolchains.environment(bot.packages))
+    argv = toolchains.startable(bot.build, bot.folder)
+    command = Command(argv, bot.folder, toolchains.environment(bot.packages))
     problem = await run_job(partial(Process.run, command, on_output), limits, None)
     _check(bot, problem, limits, None)
     if not toolchains.find_program(bot.command[0], bot.folder):

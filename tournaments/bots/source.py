@@ -79,6 +79,7 @@ def hash_of_files(bot: BotSpec, files: Iterable[Path] | None = None) -> str:
     digest = hashlib.sha256(repr(bot.build).encode())
     for path in program_files(bot) if files is None else files:
         name = os.path.relpath(path, bot.folder) if path.is_relative_to(bot.folder) else path.name
+        name = name.replace(os.sep, "/")
         digest.update(repr((name, path.lstat().st_mode & stat.S_IXUSR)).encode())
         if path.is_symlink():
             digest.update(os.fsencode(path.readlink()))

@@ -1,12 +1,16 @@
 """Finds the programs that bots are built and run with."""
 
 import os
-import shutil
 import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, suggest
+from tournaments.platform import programs
+from tournaments.platform.process_trees import Command
 
 LANGUAGES = {
     "python": ("python3",),
@@ -65,24 +69,38 @@ def environment(packages: Path | None = None) -> dict[str, str]:
     if packages:
         paths = filter(None, [str(packages), inherited.get("PYTHONPATH")])
         inherited["PYTHONPATH"] = os.pathsep.join(paths)
-    return inherited | {"PATH": search_path()}
+    return programs.BOT_VARIABLES | inherited | {"PATH": search_path()}
 
 
 def find_program(program: str, folder: Path | None = None) -> str | None:
-    if "/" in program:
-        return shutil.which(str((folder or Path()).absolute() / program))
-    return shutil.which(program, path=search_path())
+    return programs.locate(program, folder or Path(), search_path())
+
+
+def can_start(argv: Sequence[str], folder: Path | None) -> bool:
+    return bool(find_program(startable(argv, folder)[0], folder))
+
+
+def startable(argv: Sequence[str], folder: Path | None) -> Sequence[str]:
+    return programs.startable(argv, folder or Path(), search_path())
+
+
+def unconfined(bot: BotSpec, variables: Mapping[str, str]) -> Command:
+    """Return the command that starts a bot outside the sandbox."""
+    argv = replace(bot, command=tuple(startable(bot.command, bot.folder))).argv()
+    return Command(argv, bot.folder, {**environment(bot.packages), **variables})
 
 
 def missing_program(program: str, folder: Path) -> str:
     """Return why `find_program` found nothing, and what to do."""
     if program in _SOURCES:
         return f"`{program}` is not installed. It needs {_SOURCES[program]}."
-    if program.lower() in ("py", "py.exe", "python.exe"):
+    if not programs.IS_WINDOWS and program.lower() in ("py", "py.exe", "python.exe"):
         return f"`{program}` is Python's name on Windows. Write python3."
-    if program.lower().endswith((".exe", ".bat", ".cmd", ".ps1")):
+    if not programs.IS_WINDOWS and program.lower().endswith((".exe", ".bat", ".cmd", ".ps1")):
         return f"{program[:100]} is a Windows program. Give a `build` that makes the bot here."
     if os.path.isfile(folder / program):
+        if programs.IS_WINDOWS and not find_program(f"./{program}", folder):
+            return f"Windows cannot start {folder / program} by itself. Name its interpreter."
         if os.access(folder / program, os.X_OK):
             return f"there is no command {program!r}. Did you mean './{program}'?"
         return f"{folder / program} is not executable. Run chmod +x on it, or name its interpreter."

@@ -1,11 +1,13 @@
 """Stdout and stderr that a command can rely on, whatever the shell has done with them."""
 
+import errno
 import io
 import os
 import sys
 from typing import Any
 
 from tournaments.model.text import harmless
+from tournaments.platform.programs import IS_WINDOWS
 
 
 class _Outlet(io.FileIO):
@@ -17,7 +19,8 @@ class _Outlet(io.FileIO):
         try:
             return super().write(data)
         except OSError as error:
-            if not isinstance(error, BrokenPipeError) and self.fileno() != 2:
+            # Windows calls a pipe with no reader an invalid argument.
+            if error.errno not in (errno.EPIPE, errno.EINVAL) and self.fileno() != 2:
                 raise
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), self.fileno())
@@ -31,13 +34,16 @@ def make_safe() -> None:
         os.set_inheritable(spare, True)
     os.close(spare)
     for name, number in (("stdout", 1), ("stderr", 2)):
-        if (stream := getattr(sys, name)) is getattr(sys, f"__{name}__"):
+        stream = getattr(sys, name)
+        if IS_WINDOWS and stream and stream.isatty():
+            continue  # Python writes Unicode to a console, whatever its code page.
+        if stream is getattr(sys, f"__{name}__"):
             outlet = _Outlet(number, "w", closefd=False)
             eager = number == 2 or outlet.isatty() or getattr(stream, "write_through", False)
-            encoding = stream.encoding if stream else "utf-8"
+            encoding = stream.encoding if stream and not IS_WINDOWS else "utf-8"
             buffered = io.BufferedWriter(outlet)
             setattr(
-                sys, name, io.TextIOWrapper(buffered, encoding, "backslashreplace", None, eager)
+                sys, name, io.TextIOWrapper(buffered, encoding, "backslashreplace", "\n", eager)
             )
 
 

@@ -16,7 +16,7 @@ from tournaments.bots import windows_files
 from tournaments.bots.archive import as_zip, is_archive, unpack
 from tournaments.bots.revisions import at_revision, split_revision
 from tournaments.bots.source import MAX_BYTES
-from tournaments.bots.toolchains import find_program, missing_program
+from tournaments.bots.toolchains import can_start, missing_program
 from tournaments.bots.windows_files import MANIFEST, find_manifest
 from tournaments.config import keys
 from tournaments.config.models import read_model
@@ -322,7 +322,7 @@ def nearest_file(missing: Path) -> str:
 
 
 def _check_command(section: Section, command: tuple[str, ...], folder: Path) -> None:
-    if not find_program(command[0], folder):
+    if not can_start(command, folder):
         raise section.error("command", missing_program(command[0], folder))
     script = command[1] if len(command) > 1 else ""
     named = script.endswith(_SCRIPTS) and not script.startswith("-") and len(script) < 200

@@ -15,7 +15,6 @@ from tournaments.contest.client import ContestClient
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import Failure, InputError
 from tournaments.model.setup import Limits
-from tournaments.platform.process_trees import Command
 
 
 async def _pump(
@@ -126,6 +125,5 @@ async def _play_once(bot: BotSpec, token: str, tunnel: Tunnel) -> None:
             listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
             nursery.start_soon(trio.serve_listeners, relay, listeners)
             own["CROUPIER_ADDRESS"] = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
-            environment = toolchains.environment(bot.packages) | own
-            await Process.run(Command(bot.argv(), bot.folder, environment), on_output)
+            await Process.run(toolchains.unconfined(bot, own), on_output)
         nursery.cancel_scope.cancel()

@@ -1,7 +1,6 @@
 """Asks bots single turns, for the callers that want no whole games."""
 
 import secrets
-import shlex
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -18,6 +17,7 @@ from tournaments.execution.executors.local import LocalExecutor, local_executor
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Setup
+from tournaments.platform.programs import shell_lines
 
 
 class Answers(NamedTuple):
@@ -75,16 +75,12 @@ async def wait_for_author(executor: LocalExecutor, debugged: Debugged) -> None:
     bot, say = debugged
     token = secrets.token_hex(16)
     executor.referee.allow_token(bot.name, token_hash(token))
-    folder = f"cd {shlex.quote(str(bot.folder))}\n" if bot.folder else ""
     argv = bot.argv()
     if argv[0] == "python3":
         argv[0] = toolchains.find_program("python3") or argv[0]
     given = {k: v for k, v in bot.variables().items() if k.startswith("CROUPIER_")}
     given |= {"PYTHONPATH": str(bot.packages)} if bot.packages else {}
-    variables = " ".join(
-        f"{k}={shlex.quote(v)}" for k, v in (executor.referee.variables(token) | given).items()
-    )
     say("Waiting, with no clock. Start the bot elsewhere, under a debugger if you like:")
-    say(text.indent(f"export {variables}\n{folder}{shlex.join(argv)}"))
+    say(text.indent(shell_lines(executor.referee.variables(token) | given, bot.folder, argv)))
     await executor.referee.wait_for(bot.name)
     say(f"{bot.name} has connected.")

@@ -37,8 +37,10 @@ def can_play(bot: str, game: Game) -> bool:
 
 
 def house_bots_for(game: Game) -> dict[str, str]:
-    """Return the house bots that know a game, with what each does."""
-    return {name: does for name, does in HOUSE_BOTS.items() if can_play(name, game)}
+    """Return the house bots that are worth offering for a game, with what each does."""
+    pointless = _ONLY_FOR if game.plays_like == "ledge" else ()
+    offered = (name for name in HOUSE_BOTS if can_play(name, game) and name not in pointless)
+    return {name: HOUSE_BOTS[name] for name in offered}
 
 
 def usual_rivals(game: Game) -> list[str]:

@@ -7,4 +7,5 @@ from pathlib import Path
 def cache_folder() -> Path:
     if chosen := os.environ.get("CROUPIER_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "croupier")
+    usual = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME")
+    return Path(usual or Path.home() / ".cache", "croupier")

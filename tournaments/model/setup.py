@@ -191,8 +191,10 @@ class Setup:
             "ends_early": features.ends_matches,
             "game_hash": game.source_hash,
         }
+        unused = {(o.name, o.default) for o in game.options if o.name in game.later_options}
+        rules = dict(item for item in ruleset.rules.items() if item not in unused)
         setup = cls.from_keys(
-            game=game.name, seats=ruleset.seats, rules=ruleset.rules, bots=bots, **usual | settings
+            game=game.name, seats=ruleset.seats, rules=rules, bots=bots, **usual | settings
         )
         if setup.ranking.rank_by not in RANKINGS:
             raise BadRules(

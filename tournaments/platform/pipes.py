@@ -4,38 +4,41 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from typing import IO, BinaryIO
+from typing import IO, Any
+
+if sys.platform == "win32":
+    APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    APART: dict[str, Any] = {"start_new_session": True}
+    """The options with which a child does not get the terminal's Ctrl-C."""
 
 
 def start_with_pipes(
     module: str, environment: Mapping[str, str] | None
-) -> tuple["subprocess.Popen[bytes]", BinaryIO, BinaryIO]:
+) -> tuple["subprocess.Popen[bytes]", IO[bytes], IO[bytes]]:
     """Call a module's `main` in a new Python, and return the process and a pipe each way.
 
-    `main` is given two numbers for `open_parents_pipes`. Ctrl-C does not reach the child.
+    `main` must begin with `open_parents_pipes`. Ctrl-C does not reach the child.
     """
-    (childs_input, to_child), (from_child, childs_output) = os.pipe(), os.pipe()
-    call = f"from {module} import main; main({childs_input}, {childs_output})"
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", call],
-        stdin=subprocess.DEVNULL,
-        pass_fds=(childs_input, childs_output),
-        env=environment,
-        start_new_session=True,
+    command, pipe = (
+        [sys.executable, "-P", "-c", f"from {module} import main; main()"],
+        subprocess.PIPE,
     )
-    os.close(childs_input)
-    os.close(childs_output)
-    return process, os.fdopen(to_child, "wb"), os.fdopen(from_child, "rb")
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **APART)
+    assert process.stdin and process.stdout
+    return process, process.stdin, process.stdout
 
 
-def open_parents_pipes(to_read: int, to_write: int) -> tuple[BinaryIO, BinaryIO]:
-    """Open the two pipes that `start_with_pipes` passed.
+def open_parents_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Take over stdin and stdout, which `start_with_pipes` gave.
 
-    No process that this one starts will inherit them.
+    Anything printed later goes to stderr, and no process that this one starts inherits the pipes.
     """
-    for end in (to_read, to_write):
-        os.set_inheritable(end, False)
-    return os.fdopen(to_read, "rb"), os.fdopen(to_write, "wb")
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return pipes
 
 
 def run_with_descriptor(

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import trio
 
 from tournaments.platform import supervisor
+from tournaments.platform.pipes import APART
 from tournaments.platform.supervisor import listdir, read
 
 
@@ -27,21 +28,27 @@ class Command:
 
 async def start_supervised(command: Command) -> trio.Process:
     """Return the supervisor's process. Closing its stdin ends the whole tree."""
+    environment, script = dict(command.environment), [supervisor.__file__, command.cgroup]
+    if sys.platform == "win32":
+        script = [str(Path(__file__).with_name("windows_supervisor.py"))]
+    elif not supervisor.IS_LINUX:
+        environment[supervisor.PORTABLE] = "1"
     return await trio.lowlevel.open_process(
-        [sys.executable, "-I", "-S", supervisor.__file__, command.cgroup, *command.argv],
+        [sys.executable, "-I", "-S", *script, *command.argv],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         cwd=command.folder if command.folder and command.folder.is_dir() else "/",
-        env=command.environment,
+        env=environment,
         pass_fds=command.handles,
-        start_new_session=True,  # Ctrl-C is for the runner, which then stops the bots.
+        **APART,  # Ctrl-C is for the runner, which then stops the bots.
     )
 
 
 def end_tree(supervisors_id: int) -> None:
     supervisor.send([supervisors_id], signal.SIGTERM)
-    supervisor.send([supervisors_id], signal.SIGCONT)
+    if sys.platform != "win32":
+        thaw([supervisors_id])
 
 
 def freeze(pids: list[int]) -> None:
@@ -64,13 +71,13 @@ class SchedulerTimes(NamedTuple):
 
 
 def keeps_scheduler_times() -> bool:
-    return os.path.exists("/proc/self/schedstat")
+    return supervisor.IS_LINUX and os.path.exists("/proc/self/schedstat")
 
 
 def scheduler_times(pids: Iterable[int]) -> SchedulerTimes:
     running = waiting = 0
     is_ready = False
-    for pid in pids:
+    for pid in pids if supervisor.IS_LINUX else ():
         for thread in listdir(f"/proc/{pid}/task"):
             task = f"/proc/{pid}/task/{thread}"
             if times := read(f"{task}/schedstat").split():
@@ -81,6 +88,8 @@ def scheduler_times(pids: Iterable[int]) -> SchedulerTimes:
 
 def describe_exit(code: int) -> str:
     """Return the words that finish the sentence "it ..."."""
+    if sys.platform == "win32":  # Its codes for a crash, such as 0xC0000005, are known in hex.
+        return f"ended with exit code {f'0x{code:X}' if code >> 16 else code}"
     number = -code if code < 0 else code - 128
     if number in signal.valid_signals() and 0 < number < 32:
         return f"ended with exit code {128 + number} ({signal.Signals(number).name})"

@@ -1,10 +1,17 @@
 """What this machine has, and what this process may use of it."""
 
 import os
-import resource
 import sys
 from contextlib import suppress
 from pathlib import Path
+
+from tournaments.platform.supervisor import IS_LINUX
+
+if sys.platform != "win32":
+    import resource
+
+_MACOS_OPEN_MAX = 10_240
+"""macOS says that open files have no hard limit, but can refuse more than this."""
 
 _CGROUP = Path("/sys/fs/cgroup")
 _CGROUP_FILES = (
@@ -15,7 +22,7 @@ _CGROUP_FILES = (
 
 def processors() -> int:
     """Return how many cores this process may run on."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0)) if IS_LINUX else os.cpu_count() or 1
 
 
 def memory() -> tuple[int, int]:
@@ -32,21 +39,25 @@ def memory() -> tuple[int, int]:
 
 
 def memory_of_descendants() -> int:
-    """Return the bytes that all the processes below this one use. A shared page counts once."""
+    """Return the bytes that all the processes below this one use.
+
+    Only on Linux does a shared page count once.
+    """
     import psutil
 
     used = 0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            usage = process.memory_full_info()
-            used += getattr(usage, "pss", usage.uss)
+            used += process.memory_full_info().pss if IS_LINUX else process.memory_info().rss
     return used
 
 
 def allow_open_files(count: int) -> None:
     """Raise this process's limit on open files towards `count`, as far as it is allowed to."""
+    if sys.platform == "win32":
+        return
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = count if hard == resource.RLIM_INFINITY else min(count, hard)
+    wanted = min(count, _MACOS_OPEN_MAX if hard == resource.RLIM_INFINITY else hard)
     if soft != resource.RLIM_INFINITY and soft < wanted:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
@@ -59,6 +70,8 @@ def allowed_threads(wanted: int) -> int:
 
 def limit_own_memory(most: int) -> None:
     """Limit this process's memory, and keep it from leaving a core file if it aborts."""
+    if sys.platform == "win32":
+        return
     for limit, value in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, most)):
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (value, value))

@@ -1,13 +1,16 @@
 """The signals that ask a command to stop."""
 
 import signal
+import sys
 from collections.abc import Callable
 
 
 def on_request_to_stop(handler: Callable[[int], None]) -> None:
-    """Call `handler` with the signal's number on Ctrl-C, on `kill`, and on a hang-up."""
+    """Call `handler` with the signal's number on Ctrl-C, Ctrl-Break, `kill` or a hang-up."""
     numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is ignored under nohup.
+    if sys.platform == "win32":
+        numbers.append(signal.SIGBREAK)
+    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is ignored under nohup.
         numbers.append(signal.SIGHUP)
     for number in numbers:
         signal.signal(number, lambda received, _frame: handler(received))

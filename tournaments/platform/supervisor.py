@@ -14,12 +14,18 @@ import select
 import signal
 import sys
 
+PORTABLE = "CROUPIER_PORTABLE"
+"""With this variable set, Linux takes the paths that macOS does, so that they can be tested."""
+IS_LINUX = sys.platform == "linux" and not os.environ.get(PORTABLE)
+
 _SET_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 
 
 def descendants(root: int) -> list[int]:
-    """Return the processes below one, parents first. Where there is no /proc, there are none."""
+    """Return the processes below one, parents first. Only Linux tells of any."""
+    if not IS_LINUX:
+        return []
     children = _listed if os.path.exists("/proc/thread-self/children") else _scanned().get
     found = [root]
     for pid in found:
@@ -71,7 +77,7 @@ def send(pids: list[int], number: int) -> None:
 
 
 def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
+    if IS_LINUX:
         import ctypes
 
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
@@ -116,6 +122,10 @@ def main(cgroup: str, *command: str) -> int:
     child = os.fork()
     if not child:
         _become(cgroup, list(command))
+    try:  # noqa: SIM105
+        os.setpgid(child, child)  # The child does so too, but may not have yet when it is ended.
+    except OSError:
+        pass
     code = _wait(child, woken)
     send([-child], signal.SIGKILL)
     while True:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from tournaments.model.errors import Failure, InputError
 from tournaments.platform.disks import is_on_network
@@ -62,7 +63,7 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def _connect(path: Path, query: str) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?{query}"
+    address = f"file:{quote(bytes(path.absolute()), safe='')}?{query}"
     db = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
     try:
         _check_format(path, db)

@@ -145,6 +145,7 @@ class Hearts(Game, Lessons):
         Option("queen_breaks_hearts", (False, True), "hearts may also be led once Qs is gone"),
         Option("first_trick_points", (False, True), "points may go on the first trick"),
     )
+    later_options = ("jack_of_diamonds", "moon", "queen_breaks_hearts", "first_trick_points")
 
     def features(self, rules: Rules, seats: int) -> Features:
         return Features(scoring=Scoring(worst=-MOON, lead=0.5), ends_matches=bool(rules["target"]))

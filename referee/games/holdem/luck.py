@@ -17,7 +17,7 @@ from referee.cards import Cards, Hands
 from referee.game import Chance
 from referee.games.holdem.pots import pots_of
 from referee.games.holdem.stakes import Stakes
-from referee.games.holdem.strength import numbers, rank_of
+from referee.games.holdem.strength import NUMBERS, numbers, rank_of
 
 _WHOLE = 2520
 """Any number of seats divides it."""
@@ -54,7 +54,8 @@ def luck_of(
         if change := {seats: chips for seats, chips in change.items() if chips}:
             effort = 1 + sum(map(abs, change.values())) // (12 * stakes.big_blind)
             boards = _boards(held, dealt[: dealing.board], effort, chance)
-            ranks = {s: [rank_of(*held[s], *each) for each in boards] for s in dealing.live}
+            sums = {seat: sum(held[seat]) for seat in dealing.live}
+            ranks = {seat: [rank_of(own + each) for each in boards] for seat, own in sums.items()}
             for seats, chips in change.items():
                 for seat, share in zip(seats, _shares([ranks[s] for s in seats]), strict=True):
                     luck[seat] += chips * share // len(boards)
@@ -76,19 +77,20 @@ def _prizes(dealing: Dealing, stakes: Stakes) -> dict[tuple[int, ...], int]:
 
 def _boards(
     held: Collection[list[int]], out: list[int], shuffles: int, chance: Chance
-) -> list[list[int]]:
-    """Return whole boards that begin with the cards that are out.
+) -> list[int]:
+    """Return the sums of whole boards that begin with the cards that are out.
 
     Each is as likely as the real one.
     """
+    known = sum(out)
     if not (wanted := 5 - len(out)):
-        return [out]
-    left = sorted(set(range(52)).difference(out, *held))
+        return [known]
+    left = sorted(set(NUMBERS).difference(out, *held))
     if wanted == 1:
-        return [[*out, card] for card in left]
+        return [known + card for card in left]
     orders = islice(chance.samples(str(wanted), left), min(shuffles, _MOST_SHUFFLES[len(out)]))
     starts = range(0, len(left) - wanted + 1, wanted)
-    return [out + order[start : start + wanted] for order in orders for start in starts]
+    return [sum(order[start : start + wanted], known) for order in orders for start in starts]
 
 
 def _shares(ranks: Sequence[Sequence[int]]) -> list[int]:

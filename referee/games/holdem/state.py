@@ -148,7 +148,7 @@ class HoldemState(State):
             self.won = {self.live[0]: sum(spent)}
         else:
             board = numbers(self.board)
-            ranks = {seat: rank_of(*numbers(self.holes[seat]), *board) for seat in self.live}
+            ranks = {seat: rank_of(sum(numbers(self.holes[seat]) + board)) for seat in self.live}
             self.won = winnings(spent, ranks)
         second, most = sorted(spent)[-2:]
         taken = dict(self.won)

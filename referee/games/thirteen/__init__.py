@@ -72,6 +72,10 @@ class Thirteen(Game, Lessons):
         NumberOption("frozen", 1, 1, 100, "who has played no card pays this many times over"),
         Option("instant_wins", (False, True), "some rare hands win as soon as they are dealt"),
     )
+    later_options = (
+        *("quad_level", "chop_after_pass", "finish_on_two", "scoring"),
+        *("black_two", "red_two", "frozen", "instant_wins"),
+    )
     presets = MappingProxyType(
         {
             "house": {"lockout": False, "chops": "any", "tribute": True},

@@ -99,7 +99,7 @@ def test_once_all_are_in_the_expected_pot_stands_in_for_the_dealt_one():
     holes, flop = "As Ah / 9c 2d", ["Ks", "9h", "4d"]
     left = [card for card in DECK if card not in (*holes.split(), *flop)]
     ranks = [
-        [rank_of(*numbers([*hole.split(), *flop, *rest])) for hole in holes.split("/")]
+        [rank_of(sum(numbers([*hole.split(), *flop, *rest]))) for hole in holes.split("/")]
         for rest in combinations(left, 2)
     ]
     expected = fmean(20_000 * ((one < other) - (one > other)) for one, other in ranks)

@@ -69,7 +69,7 @@ def test_a_flood_waits_with_its_sender_and_none_of_it_is_lost(way):
             while connection._unread < UNREAD_MESSAGES:
                 await trio.sleep(0.01)
             await trio.sleep(0.2)
-            taken_at, heard = time.monotonic(), []
+            taken_at, heard = time.perf_counter(), []
 
             def hear(*arrival):
                 heard.append(arrival)

@@ -53,7 +53,7 @@ def test_a_changed_bot_is_refused_until_it_is_put_back(tmp_path, loose):
     api.run(tournament(tmp_path, 1), out := tmp_path / "out")
     (helper := tmp_path / "tactics" / "style.py").write_text(STYLE.replace("0", "-1"))
     said = croupier("run", tournament(tmp_path, 2), "--out", out, code=2).stderr
-    assert "style.py" in said and "another --out folder" in said
+    assert "style.py" in said and "a new name" in said
     helper.write_text(STYLE)
     assert api.run(tournament(tmp_path, 2), out)[0].games == 4
 

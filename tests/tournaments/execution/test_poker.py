@@ -96,7 +96,7 @@ def test_rate_gives_a_dealers_log_and_a_sheet_of_scores_the_raw_standings(heads_
         assert [each[:columns] for each in found] == [pytest.approx(each[:columns]) for each in raw]
     assert "bb/100" in croupier("rate", tmp_path / "a.log", "--big-blind", 100).stdout
     assert (
-        "The choices are: json, phh, acpc"
+        "The choices are: json, csv, parquet, phh, acpc"
         in croupier("export", heads_up, "--format", "x", code=2).stderr
     )
 

@@ -226,7 +226,8 @@ def test_plots_are_svg_or_png_and_names_stay_text(tmp_path):
     assert "<script>&" in [node.text for node in ElementTree.parse(tmp_path / "elo.svg").iter()]
     assert len(Image.open(tmp_path / "elo.png").getcolors(10**6)) > 3
     assert (
-        ".svg or .png" in croupier("rate", tmp_path / "r.csv", "--plot", "elo.gif", code=2).stderr
+        ".svg, .png or .pdf"
+        in croupier("rate", tmp_path / "r.csv", "--plot", "elo.gif", code=2).stderr
     )
 
 

@@ -3,9 +3,11 @@
 import json
 import random
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from pokerkit import Label, StandardHighHand
 
 from referee.cards import DECK
 from referee.engine.match import Match
@@ -106,24 +108,26 @@ def test_a_late_hand_of_a_long_match_is_shown_without_the_earlier_ones(tmp_path)
             assert line[-1][1] == (1 + np.sign(score)) / 2
 
 
-def test_a_hands_name_agrees_with_its_strength():
-    last_ranks = {
-        10: "a straight flush",
-        166: "four ",
-        322: "a full house",
-        1599: "a flush",
-        1609: "a straight to",
-        2467: "three ",
-        3325: "two pair",
-        6185: "a pair",
-        7462: " high",
+def test_a_hands_name_and_strength_agree_with_pokerkit():
+    words = {
+        Label.STRAIGHT_FLUSH: "a straight flush",
+        Label.FOUR_OF_A_KIND: "four ",
+        Label.FULL_HOUSE: "a full house",
+        Label.FLUSH: "a flush",
+        Label.STRAIGHT: "a straight to",
+        Label.THREE_OF_A_KIND: "three ",
+        Label.TWO_PAIR: "two pair",
+        Label.ONE_PAIR: "a pair",
+        Label.HIGH_CARD: " high",
     }
-    rng, seen = random.Random(0), set()
-    for deck in [DECK, DECK[:28], DECK[:16] + DECK[-4:]] * 3000:
+    rng, seen, ranks = random.Random(0), set(), set()
+    for deck in [DECK, DECK[:28], DECK[:16] + DECK[-4:]] * 700:
         cards = tuple(rng.sample(deck, 7))
-        kind = next(words for last, words in last_ranks.items() if rank_of(*numbers(cards)) <= last)
-        assert kind in name_of_hand(cards), cards
-        seen.add(kind)
+        entry = StandardHighHand.from_game("".join(cards)).entry
+        assert words[entry.label] in name_of_hand(cards), cards
+        seen.add(entry.label)
+        ranks.add((entry.index, -rank_of(sum(numbers(cards)))))
+    assert all(a < c and b < d for (a, b), (c, d) in pairwise(sorted(ranks)))
     assert len(seen) == 9
     assert name_of_hand(("Ks", "Kd", "4s", "4h", "2c", "2d", "9s")) == "two pair, kings and fours"
 

@@ -149,7 +149,7 @@ def check_the_end_of_a_match(page, contest, sums, name):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_page_agrees_with_the_export(page, tmp_path, name):
-    kinds = ["planner", "random", "lowest", "raiser", "planner", "random"]
+    kinds = ["planner", "random", "lowest", "highest", "planner", "random"]
     count = 3 if name in ("spades", "ledge") else TABLES[name]["seats"]
     bots = {f"Team {n} of the Saturday morning class": house(kinds[n]) for n in range(count)}
     pace = {"settle_games": 1, "games_per_minute": 0}

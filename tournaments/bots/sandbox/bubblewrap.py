@@ -13,6 +13,7 @@ from tournaments.platform.linux import seccomp
 from tournaments.platform.linux.cgroups import MAX_THREADS
 from tournaments.platform.pipes import run_with_descriptor
 from tournaments.platform.resources import allowed_threads
+from tournaments.platform.supervisor import IS_LINUX
 
 BOT_FOLDER = "/bot"
 SCRATCH = ("/tmp", "/dev/shm")
@@ -57,8 +58,8 @@ def wrap(
 @cache
 def problem() -> str | None:
     """Return why there can be no sandbox on this machine, and how to get one."""
-    if sys.platform != "linux":
-        return "the sandbox needs Linux. Run the tournament in a Linux virtual machine."
+    if not IS_LINUX:
+        return "the sandbox needs Linux, such as WSL on Windows or a virtual machine on a Mac."
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed. On Debian or Ubuntu: apt install bubblewrap"
     try:

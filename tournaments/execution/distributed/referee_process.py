@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import trio
 
@@ -78,13 +78,13 @@ class RefereeProcess:
         self._process.wait()
 
 
-def _send(pipe: BinaryIO, message: object) -> None:
-    with suppress(BrokenPipeError, ValueError):
+def _send(pipe: IO[bytes], message: object) -> None:
+    with suppress(OSError, ValueError):
         pickle.dump(message, pipe)
         pipe.flush()
 
 
-async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
+async def _serve(inbox: IO[bytes], outbox: IO[bytes]) -> None:
     config: RefereeConfig = pickle.load(inbox)
     reports: list[Report] = []
     has_begun = False
@@ -130,8 +130,8 @@ async def _serve(inbox: BinaryIO, outbox: BinaryIO) -> None:
             flush()
 
 
-def main(requests: int, replies: int) -> None:
-    inbox, outbox = open_parents_pipes(requests, replies)
+def main() -> None:
+    inbox, outbox = open_parents_pipes()
     try:
         trio.run(_serve, inbox, outbox)
     except* EOFError:

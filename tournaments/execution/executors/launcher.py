@@ -23,7 +23,6 @@ from tournaments.model import game_files
 from tournaments.model.bots import BotSpec
 from tournaments.model.output import Printed
 from tournaments.model.setup import Setup
-from tournaments.platform.process_trees import Command
 
 
 class Launcher:
@@ -63,7 +62,7 @@ class Launcher:
         if self._sandbox and confined:
             process = await self._nursery.start(self._sandbox.run_bot, bot, own, on_output)
         else:
-            command = Command(bot.argv(), bot.folder, toolchains.environment(bot.packages) | own)
+            command = toolchains.unconfined(bot, own)
             process = await self._nursery.start(Process.run, command, on_output)
         assert isinstance(process, Process)
         process.advise = partial(self._advise, bot)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from croupier_bot import Choice, Turn
-from referee.games.holdem.strength import numbers, rank_of
+from referee.games.holdem.strength import NUMBERS, numbers, rank_of
 
 SAMPLES = 120
 
@@ -17,14 +17,14 @@ def equity(
     samples: int = SAMPLES,
 ) -> float:
     """Its mean share of the pot against random hands, if nobody folds."""
-    left, wanted, share = [c for c in range(52) if c not in (*hole, *board)], 5 - len(board), 0.0
+    left, wanted, share = [c for c in NUMBERS if c not in (*hole, *board)], 5 - len(board), 0.0
     size, done = wanted + 2 * rivals, 0
     while done < samples:
         left.sort(key=lambda _: rng.random())
         for start in range(0, len(left) - size + 1, size):
-            full, first = [*board, *left[start : start + wanted]], start + wanted
-            mine = rank_of(*hole, *full)
-            others = [rank_of(*left[n : n + 2], *full) for n in range(first, start + size, 2)]
+            full, first = sum([*board, *left[start : start + wanted]]), start + wanted
+            mine = rank_of(sum(hole, full))
+            others = [rank_of(sum(left[n : n + 2], full)) for n in range(first, start + size, 2)]
             share += (mine <= min(others)) / (1 + others.count(mine))
             done += 1
     return share / done

@@ -4,7 +4,6 @@ import ctypes
 import errno
 import os
 import signal
-import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,7 +47,8 @@ _SIGNAL_ARGUMENT = {
     **dict.fromkeys(("tgkill", "rt_tgsigqueueinfo"), 2),
 }
 _SET_IO_SIGNAL = 10
-_FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, 16)  # The last is netlink.
+_FAMILIES = (1, 2, 10, 16)
+"""Linux's numbers for Unix, IPv4, IPv6 and netlink sockets."""
 _SET_DUMPABLE = 4  # Clearing it would hide a process's open files from the watch.
 
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000

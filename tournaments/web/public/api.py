@@ -49,7 +49,6 @@ def contest(request: Request) -> Response:
         "game",
         "seats",
         "games",
-        "rules",
         "move_time",
         "start_time",
         "time_bank",
@@ -62,6 +61,7 @@ def contest(request: Request) -> Response:
         {
             "title": site.settings.title,
             **{key: site.setup.to_json()[key] for key in shown},
+            "rules": dict(site.setup.ruleset().rules),
             "season": site.notices.season,
             "open": window.state == "open",
             "opens": window.opens,

@@ -1,14 +1,13 @@
 """The program behind the bridge, and the pipes to it."""
 
-import fcntl
 import os
-import select
 import subprocess
 import sys
-import termios
 import time
 from collections.abc import Sequence
 from typing import NoReturn
+
+from croupier_bot.stdio.pipes import Pipes
 
 MAX_LINE = 128 * 1024
 _WISHES = (b"ends", b"welcome", b"text", b"history")
@@ -26,18 +25,15 @@ class Child:
     """
 
     def __init__(self, command: Sequence[str]) -> None:
-        # The reading end stays open here too, to ask how much of the pipe is unread.
-        self._unread, self._input = os.pipe()
-        self._output, child_output = os.pipe()
+        self._pipes = pipes = Pipes()
         environment = {k: v for k, v in os.environ.items() if k != "CROUPIER_TOKEN"}
         try:
             self._process = subprocess.Popen(
-                command, stdin=self._unread, stdout=child_output, env=environment
+                command, stdin=pipes.stdin, stdout=pipes.stdout, env=environment
             )
         except OSError as error:
             sys.exit(f"cannot start {command[0]}: {error.strerror}")
-        os.close(child_output)
-        os.set_blocking(self._input, False)
+        os.close(pipes.stdout)  # Its stdin stays open here too, to ask how much is unread.
         self._buffer = b""
         self._brace_sent = False
         self.wants: set[str] = set()
@@ -45,7 +41,7 @@ class Child:
 
     def wait_until_reading(self) -> None:
         self._send_brace()
-        while not self._has_read_everything():
+        while not self._pipes.is_all_read():
             self._fill(0.002)
             if self._has_line():
                 break
@@ -56,18 +52,15 @@ class Child:
         data = line[self._brace_sent :].encode() + b"\n"
         self._brace_sent = False
         while data:
-            try:
-                data = data[os.write(self._input, data) :]
-            except BlockingIOError:
-                select.select([], [self._input], [], 0.05)
+            if data := data[self._pipes.write(data, 0.05) :]:
                 self._check_alive()
 
     def catch_up(self) -> None:
         """Wait a moment for it to read on, which shows that it is done with the last line."""
         deadline = time.monotonic() + 0.002
         while time.monotonic() < deadline:
-            if not self._has_read_everything():
-                os.sched_yield()
+            if not self._pipes.is_all_read():
+                time.sleep(0)  # It lets another process run.
             elif self._brace_sent:
                 return
             else:
@@ -87,7 +80,7 @@ class Child:
                 continue
             if not self._brace_sent:
                 self._send_brace()
-            elif self._has_read_everything():
+            elif self._pipes.is_all_read():
                 print(NOT_FLUSHED, file=sys.stderr, flush=True)
                 warned = True
         return self._take_line()
@@ -95,26 +88,20 @@ class Child:
     def stop(self) -> None:
         if self._brace_sent:
             self._process.kill()  # It would see half a line.
-        os.close(self._input)
+        self._pipes.close_input()
         try:
             self._process.wait(1)
         except subprocess.TimeoutExpired:
             self._process.kill()
 
     def _send_brace(self) -> None:
-        if select.select([], [self._input], [], 0)[1]:
-            os.write(self._input, b"{")
-            self._brace_sent = True
-
-    def _has_read_everything(self) -> bool:
-        return not any(fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4)))
+        self._brace_sent = bool(self._pipes.write(b"{", 0))
 
     def _fill(self, timeout: float) -> bool:
-        if len(self._buffer) > MAX_LINE or not select.select([self._output], [], [], timeout)[0]:
+        if len(self._buffer) > MAX_LINE or (data := self._pipes.read(timeout)) is None:
             if timeout:
                 self._check_alive()
             return False
-        data = os.read(self._output, MAX_LINE)
         if not data and timeout:
             self._exit_like_child()
         self._buffer += data
@@ -135,7 +122,7 @@ class Child:
         return line.decode("utf-8-sig", "replace").strip()
 
     def _check_alive(self) -> None:
-        if self._process.poll() is not None and not select.select([self._output], [], [], 0)[0]:
+        if self._process.poll() is not None and not self._fill(0):
             self._exit_like_child()
 
     def _exit_like_child(self) -> NoReturn:
