@@ -21,7 +21,7 @@ test-all: test
 
 test-windows: .venv/.test
 	scripts/wine-python
-	$(BIN)/pytest -n 2 -m wine
+	$(BIN)/pytest tests/test_systems.py -m wine
 
 test-versions: .venv/.test
 	$(BIN)/uv venv --clear --python $(NEWEST_PYTHON) out/newest

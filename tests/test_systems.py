@@ -51,7 +51,10 @@ class System:
     def croupier(self, *words, code=0, **more):
         """Paths are given from the test's folder, so that they mean the same under Wine."""
         with self.start(*words, **more) as process:
-            said = process.stdout.read()
+            try:
+                said = process.communicate(timeout=240)[0]
+            finally:
+                process.kill()
         assert code in (None, process.returncode), said
         return said
 
@@ -115,7 +118,10 @@ def test_a_seed_gives_the_same_fingerprint_on_every_system(system):
 
 
 def test_a_bot_that_crashes_hangs_or_forgets_to_flush_hurts_only_itself(system):
-    choices = {"crasher": "__import__('os')._exit(3)", "hanger": "__import__('time').sleep(60)"}
+    choices = {
+        "crasher": "__import__('os')._exit(3)",
+        "hanger": "__import__('time').sleep(0 if 'warm' in turn.table else 60) or 0",
+    }
     for name, choice in choices.items():
         write_bot(system.folder / name, LOWEST.replace(": 0", f": {choice}"))
     write_bot(system.folder / "mute", STDIO.format(False), protocol="stdio")
@@ -146,6 +152,7 @@ run(lambda turn: time.sleep(0.02 * is_slow) or 0)
         words = "run", "cup.toml", "--out", "out", "--jobs", 1
         with system.start(*words, SLOW="1") as process:
             try:
+                process.stdout.readline()  # Wine can hang if it is started twice at once.
                 wait_for(
                     lambda: "unfinished" in system.croupier("standings", "out", "--json", code=None)
                 )
