@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 HEAVY := browser or clients or cluster or sandbox or slow
 QUICK := -n 2 --dist loadfile -m 'not ($(HEAVY) or wine)'
-NEWEST_PYTHON ?= 3.15
+EXTRAS := web,cluster,llm,openspiel,parquet,plot,train,tune
+# OpenSpiel has no wheel for a later one yet.
+NEWEST_PYTHON ?= 3.14
 LAST_RELEASE := 9b81afc
 
 .PHONY: demo test test-all test-windows test-versions lint proto docs reference bench bench-all
@@ -28,7 +30,8 @@ test-versions: .venv/.test
 	$(BIN)/uv pip install --python out/newest --editable '.[test]'
 	out/newest/bin/pytest $(QUICK)
 	$(BIN)/uv venv --clear --python $(BIN)/python out/lowest
-	$(BIN)/uv pip install --python out/lowest --resolution lowest-direct --editable '.[test]'
+	$(BIN)/uv pip install --python out/lowest --resolution lowest-direct --editable '.[$(EXTRAS)]'
+	$(BIN)/uv pip install --python out/lowest --editable '.[test]'
 	out/lowest/bin/pytest $(QUICK)
 
 lint: .venv/.dev

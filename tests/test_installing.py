@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -67,14 +68,17 @@ def test_it_works_from_an_empty_environment_outside_the_checkout(tmp_path, sourc
         assert "pip install '.[openspiel]'" in run(croupier, "games", cwd=tmp_path)
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_it_installs_with_wheels_alone(tmp_path, monkeypatch, system):
+def test_it_installs_with_wheels_alone(tmp_path, monkeypatch):
     """Unlike pip, uv reads each package's markers for the system that it resolves for."""
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
-    words = "pip", "compile", ROOT / "pyproject.toml", "--extra", "web", "--only-binary", ":all:"
-    for python in PYTHONS:
-        target = "--python-platform", system, "--python-version", python
-        assert "grpcio==" in run(*UV, *words, *target, cwd=tmp_path)
+    resolve = *UV, "pip", "compile", ROOT / "pyproject.toml", "--only-binary", ":all:"
+    for system, python in product(SYSTEMS, PYTHONS):
+        words = *resolve, "--python-platform", system, "--python-version", python
+        try:  # Most are answered by what the first ones fetched.
+            found = run(*words, "--offline", cwd=tmp_path)
+        except AssertionError:
+            found = run(*words, cwd=tmp_path)
+        assert "grpcio==" in found, (system, python)
 
 
 def test_importing_the_client_does_not_load_the_runner(tmp_path):
