@@ -64,7 +64,9 @@ def explained(path: Path) -> Iterator[None]:
 
 def _connect(path: Path, query: str) -> sqlite3.Connection:
     address = f"file:{quote(bytes(path.absolute()), safe='')}?{query}"
-    db = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+    db = sqlite3.connect(
+        address, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+    )
     try:
         _check_format(path, db)
         # A commit survives a power cut. On macOS a plain fsync does not reach the disk.
