@@ -64,7 +64,7 @@ def wine():
     need("Windows' Python, from `make test-windows`", (WINE / "ready").exists())
     variables = {"WINEPREFIX": str(WINE / "prefix"), "WINEDEBUG": "-all"}
     variables["WINEDLLOVERRIDES"] = (
-        "ucrtbase=n;winedbg.exe=d"  # A crash must not wait for a person.
+        "ucrtbase=n,b;winedbg.exe=d"  # A crash must not wait for a person.
     )
     # Started here, Wine's own services do not hold a test's pipes open.
     python = ["wine", WINE / "python" / "python.exe"]
@@ -93,6 +93,14 @@ def test_an_author_makes_checks_plays_and_compares_a_bot(system):
     assert "FAIL" not in system.croupier("check", "mine", "--seats", 2)
     assert "mine" in system.croupier("play", "mine", "--against", "lowest", "--rounds", 2)
     assert "is better" in system.croupier("compare", "mine", "random", "--seed", 1)
+
+
+@pytest.mark.wine
+def test_on_windows_a_program_is_found_without_its_suffix(wine, tmp_path):
+    folder = write_bot(tmp_path / "mine", "", build=["./make"])
+    (folder / "make.cmd").write_text("copy source.txt bot.py\r\n")
+    (folder / "source.txt").write_text(LOWEST)
+    assert "lowest" in System(*wine, tmp_path).croupier("play", "mine", "--against", "lowest")
 
 
 def test_the_sandbox_is_refused_with_both_ways_on(system):
