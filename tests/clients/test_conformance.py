@@ -61,7 +61,7 @@ def conforming(tmp_path_factory):
         shutil.copyfile(Path(__file__).parent / "conformance" / source, folder / target)
         (folder / "src" / "bot.ts").unlink(missing_ok=True)
         if language == "stdio":
-            manifest = 'command = ["python3", "stdio_bot.py"]\nprotocol = "stdio"'
+            manifest = 'name = "stdio"\ncommand = ["python3", "stdio_bot.py"]\nprotocol = "stdio"'
             (folder / "bot.toml").write_text(manifest)
         found = read_folder(folder)
         if found.build:

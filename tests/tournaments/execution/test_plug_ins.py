@@ -49,7 +49,7 @@ def run(tmp_path, line, *options, bots=None, code=0, **keys):
 def test_a_game_that_prints_upsets_no_referee_and_its_empty_hands_verify(tmp_path):
     (tmp_path / "deals").write_text(" / / 3s 4s 5s 6s\n" * 8)
     done, env = run(tmp_path, "print('debug', flush=True)", *TWO_REFEREES, rounds=8, deals="deals")
-    assert "debug" in done.stdout and len(export(tmp_path / "out")) == 16
+    assert "debug" in done.stderr and len(export(tmp_path / "out")) == 16
     assert "Verified 16 games" in croupier("verify", tmp_path / "out", env=env).stdout
 
     said = croupier("report", tmp_path / "out", "--out", tmp_path / "site", code=2).stderr

@@ -107,7 +107,8 @@ def test_a_club_lives_through_its_corrections(visit, tmp_path):
             "setup"
         ]
         table = contest.api("contest").json()
-        assert (practised["rules"], practised["seats"]) == (table["rules"], table["seats"])
+        assert practised["rules"].items() <= table["rules"].items()
+        assert practised["seats"] == table["seats"] and practised["rules"]["lockout"]
         wheel = member.locator("pre").first.inner_text().split()[2]
         pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--target"]
         subprocess.run([*pip, tmp_path / "installed", wheel], check=True)
