@@ -43,7 +43,7 @@ from tournaments.execution.sessions import Debugged
 from tournaments.house import usual_rivals
 from tournaments.model import text
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError
+from tournaments.model.errors import missing_extra
 from tournaments.model.setup import Tournament
 from tournaments.model.sizes import summary
 from tournaments.platform.resources import processors
@@ -155,9 +155,7 @@ def _sit_down(tournament: Tournament, port: int) -> None:
     try:
         from tournaments.web.server.own_table import serve_own_table
     except ImportError:
-        raise InputError(
-            "--me needs the site's packages. In Croupier's folder: pip install '.[web]'"
-        ) from None
+        raise missing_extra("--me needs the site's packages", "web") from None
 
     def announce(url: str) -> None:
         print(f"Your seat is at {url}\nPress Ctrl-C to stop.", flush=True)

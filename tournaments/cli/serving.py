@@ -14,7 +14,7 @@ from tournaments.contest.client import is_loopback
 from tournaments.contest.folder import read_this_season
 from tournaments.contest.supervision import describe_error
 from tournaments.model import text
-from tournaments.model.errors import InputError
+from tournaments.model.errors import InputError, missing_extra
 from tournaments.platform.resources import processors
 
 
@@ -71,9 +71,7 @@ def serve(
     try:
         from tournaments.web.server import serving
     except ImportError:
-        raise InputError(
-            "`serve` needs the web extra. In Croupier's folder: pip install '.[web]'"
-        ) from None
+        raise missing_extra("`serve` needs the web extra", "web") from None
     handler = logging.StreamHandler()
     handler.setFormatter(_HarmlessLog("%(asctime)s %(levelname)s %(message)s"))
     serving.log.addHandler(handler)

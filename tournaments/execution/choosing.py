@@ -17,7 +17,7 @@ from tournaments.execution.sessions import Debugged, wait_for_author
 from tournaments.execution.trials import try_out_field
 from tournaments.llm.calls import Ledger
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError, check_range
+from tournaments.model.errors import check_range, missing_extra
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import processors
 from tournaments.schedules.fixed import isolates_rotations
@@ -69,9 +69,7 @@ def cluster_client(options: Options) -> Iterator[Any]:
     try:
         from tournaments.execution.distributed.dask_cluster import connect
     except ImportError:
-        raise InputError(
-            "--cluster needs Dask. In Croupier's folder: pip install '.[cluster]'"
-        ) from None
+        raise missing_extra("--cluster needs Dask", "cluster") from None
     with connect(options.cluster) as client:
         yield client
 

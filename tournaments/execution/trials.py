@@ -82,9 +82,8 @@ def _supply_tables(executor: LocalExecutor) -> None:
     # The sandbox plays one rotation of a chunk at a time, and its last tables leave a bot idle.
     is_isolated = isolates_rotations(setup)
     least = max(limits.least, 16 * wanted if is_isolated else wanted)
-    has_model = any(
-        bot.model for bot in executor.bots.values()
-    )  # A budget needs whole blocks soon.
+    # A model's chunks do not grow, since a budget needs whole blocks soon.
+    has_model = any(bot.model for bot in executor.bots.values())
     executor.chunk_limits = replace(
         limits, least=least, most=least if has_model else max(least, limits.most)
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import BudgetSpent, Failure, InputError
+from tournaments.model.errors import BudgetSpent, Failure, missing_extra
 from tournaments.model.replies import Reply
 from tournaments.model.setup import NO_BUDGET, Spending
 
@@ -37,9 +37,7 @@ class Ledger:
 
 def check_installed(bots: Iterable[BotSpec]) -> None:
     if any(bot.model for bot in bots) and not find_spec("openai"):
-        raise InputError(
-            "a language model needs its extra. In Croupier's folder: pip install '.[llm]'"
-        )
+        raise missing_extra("a language model needs its extra", "llm")
 
 
 class ModelCalls:

@@ -54,10 +54,8 @@ class ModelSeat:
             if amount is not None:
                 answer.amount = amount
         except prompts.Unreadable as problem:
-            answer.problem, note = (
-                str(problem),
-                f"{reply.text}\n[This reply is illegal: {problem}.]",
-            )
+            answer.problem = str(problem)
+            note = f"{reply.text}\n[This reply is illegal: {problem}.]"
         answer.note = note[-MAX_NOTE:]
         return answer
 

@@ -97,6 +97,11 @@ class SeveralProblems(InputError):
         return "\n".join([f"there are {count:,} problems.{more}", *shown])
 
 
+def missing_extra(need: str, extra: str) -> InputError:
+    """Return the error for a feature whose packages are not installed."""
+    return InputError(f"{need}. In Croupier's folder: pip install '.[{extra}]'")
+
+
 def check_range(name: str, value: Any, low: float, high: float) -> None:
     """Raise `InputError` unless an argument is in its range.
 

@@ -20,10 +20,8 @@ def start_with_pipes(
 
     `main` must begin with `open_parents_pipes`. Ctrl-C does not reach the child.
     """
-    command, pipe = (
-        [sys.executable, "-P", "-c", f"from {module} import main; main()"],
-        subprocess.PIPE,
-    )
+    command = [sys.executable, "-P", "-c", f"from {module} import main; main()"]
+    pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, **APART)
     assert process.stdin and process.stdout
     return process, process.stdin, process.stdout

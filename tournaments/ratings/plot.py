@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tournaments.model import text
-from tournaments.model.errors import InputError
+from tournaments.model.errors import InputError, missing_extra
 from tournaments.platform.writing import first_bytes, writing_file
 from tournaments.ratings.rows import Standing
 from tournaments.ratings.wording import Measure, Wording
@@ -60,9 +60,7 @@ def draw(
     try:
         import matplotlib
     except ImportError:
-        raise InputError(
-            "--plot needs Matplotlib. In Croupier's folder: pip install '.[plot]'"
-        ) from None
+        raise missing_extra("--plot needs Matplotlib", "plot") from None
     with (
         matplotlib.rc_context(_STYLE),
         warnings.catch_warnings(action="ignore"),  # It warns of each letter that its font lacks.

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, BinaryIO, TypeAlias
 
 from tournaments.model import text
-from tournaments.model.errors import InputError
+from tournaments.model.errors import missing_extra
 from tournaments.records.exporting import exported
 from tournaments.store.reader import Store
 
@@ -89,9 +89,7 @@ def _write_parquet(
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError(
-            "Parquet needs its extra. In Croupier's folder: pip install '.[parquet]'"
-        ) from None
+        raise missing_extra("Parquet needs its extra", "parquet") from None
     schema = pyarrow.schema(
         [(name, pyarrow.type_for_alias(kind)) for name, kind in columns.items()]
     )

@@ -19,7 +19,7 @@ from tournaments.execution.choosing import Options
 from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.bots import Span
 from tournaments.model.cache import cache_folder
-from tournaments.model.errors import Failure, InputError, Interrupted
+from tournaments.model.errors import Failure, InputError, Interrupted, missing_extra
 from tournaments.model.match_results import MatchResults
 from tournaments.model.proof import fixed_form
 from tournaments.model.setup import Setup, Tournament
@@ -109,9 +109,7 @@ class Tuner:
         try:
             import optuna
         except ImportError:
-            raise InputError(
-                "tune needs Optuna. In Croupier's folder: pip install '.[tune]'"
-            ) from None
+            raise missing_extra("tune needs Optuna", "tune") from None
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._tournament, self._bot, self._spans = tournament, tournament.bots[0], spans
         self._options, self._callback = options, callback
