@@ -37,10 +37,10 @@ def all_in_luck(match: Match) -> float:
     """Of seat 0, heads up: the dealt pot less the expected one, once all are in."""
     state = match.state
     assert isinstance(state, HoldemState)
-    if not state.shown or all(state.stacks):
+    if state.betting.shown_on is None or all(state.betting.stacks):
         return 0
-    spent = state.spent()
-    known = next((each.board for each in state.dealings[::-1] if each.spent != spent), 0)
+    spent = state.betting.spent()
+    known = next((each.board for each in state.betting.dealings[::-1] if each.spent != spent), 0)
     board, (mine, theirs) = numbers(state.board), map(numbers, state.holes)
 
     def share(cards: Sequence[int]) -> float:
@@ -51,7 +51,7 @@ def all_in_luck(match: Match) -> float:
     left = sorted(set(NUMBERS) - {*mine, *theirs, *board[:known]})
     orders = match.chance.samples("all in", left)
     expected = np.mean([share(board[:known] + next(orders)[: 5 - known]) for _ in range(300)])
-    return pots_of(spent, state.live)[0].chips * (share(board) - float(expected))
+    return pots_of(spent, state.betting.live)[0].chips * (share(board) - float(expected))
 
 
 def play(setup: Setup, seat: Callable[[str], Chooser], deals: int, parts: bool = False) -> Floats:

@@ -39,12 +39,15 @@ class Chance:
 
     def samples(self, name: str, items: Sequence[T]) -> Iterator[list[T]]:
         """Endless quick shuffles, for estimates. They are not events, and are not recorded."""
+        for lots in map(struct.Struct(f">{len(items)}Q").unpack, self.lots(name, len(items))):
+            yield [item for _, item in sorted(zip(lots, items, strict=True))]
+
+    def lots(self, name: str, count: int) -> Iterator[bytes]:
+        """Yield what `samples` sorts its items by: a big-endian number of 8 bytes for each."""
         stream = hashlib.shake_128(derive(self._secret, f"{self._label}/samples/{name}"))
-        lots = struct.Struct(f">{len(items)}Q")
         while True:
             stream.update(b".")
-            drawn = zip(lots.unpack(stream.digest(lots.size)), items, strict=True)
-            yield [item for _, item in sorted(drawn)]
+            yield stream.digest(8 * count)
 
     def pick(self, weights: Mapping[T, float]) -> T:
         """Pick one of the keys in proportion to its weight, as the winner of a race of

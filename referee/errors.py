@@ -1,7 +1,5 @@
 """What can stop a referee. None of these is a bot's doing."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from traceback import extract_tb
 
@@ -45,10 +43,15 @@ def blame(game: str, error: BaseException) -> GameError:
     return GameError(f"the game {game!r} is at fault, and no bot is: {cause}")
 
 
-@contextmanager
-def blaming(game: str) -> Iterator[None]:
-    """Blame the game for any error in this block. Use it only where speed does not matter."""
-    try:
-        yield
-    except ANYTHING as error:
-        raise blame(game, error) from None
+class blaming:  # It reads as a function does, and is several times as quick as a generator.
+    """Blame the game for any error in this block."""
+
+    def __init__(self, game: str) -> None:
+        self._game = game
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, ANYTHING):
+            raise blame(self._game, error) from None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from referee.cards import Card
@@ -15,8 +16,7 @@ def mixed(items: Iterable[T], rng: RandomSource) -> list[T]:
 
     It uses only `random()`, which alone is promised to repeat across versions of Python.
     """
-    draw = rng.random
-    return sorted(items, key=lambda _: draw())
+    return sorted(items, key=partial(next, iter(rng.random, None)))  # Each gets the next draw.
 
 
 def deal_out(

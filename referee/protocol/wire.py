@@ -55,7 +55,9 @@ def _tag(field: int) -> bytes:
 
 _TABLE_TAG = _tag(pb.Turn.TABLE_FIELD_NUMBER)
 _PILES_TAG = _tag(pb.Turn.PILES_FIELD_NUMBER)
+_COUNTERS_TAG = _tag(pb.Turn.COUNTERS_FIELD_NUMBER)
 _MOVES_TAG = _tag(pb.Turn.MOVES_FIELD_NUMBER)
+_RANGE_TAG = _tag(pb.Move.RANGE_FIELD_NUMBER)
 _TURNS_TAG = _tag(pb.Batch.TURNS_FIELD_NUMBER)
 _ENDS_TAG = _tag(pb.Batch.ENDS_FIELD_NUMBER)
 _BATCH_TAG = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER)
@@ -84,31 +86,48 @@ def _event_card(card: str) -> bytes:
     return pb.Event(cards=[card]).SerializeToString()
 
 
-def _event_head(key: tuple[str, int, int, int, int]) -> bytes:
-    kind, seat, target, size, value = key
-    return pb.Event(kind=kind, seat=seat, target=target, size=size, value=value).SerializeToString()
+def _event_head(key: tuple[str, int, int, int]) -> bytes:
+    kind, seat, target, size = key
+    return pb.Event(kind=kind, seat=seat, target=target, size=size).SerializeToString()
+
+
+def _counter_head(key: tuple[str, int]) -> bytes:
+    return pb.Counter(name=key[0], owner=key[1]).SerializeToString()
+
+
+def _move_head(key: tuple[str, Cards, str]) -> bytes:
+    """Return all but its range."""
+    text, cards, kind = key
+    check_cards(cards)
+    if not text or "\n" in text:
+        raise Misdeal(f"a move's text is {text!r:.60}, which is not one line")
+    return pb.Move(text=text, cards=cards, kind=kind).SerializeToString()
 
 
 def _move(move: Move) -> bytes:
-    check_cards(move.cards)
-    if not move.text or "\n" in move.text:
-        raise Misdeal(f"a move's text is {move.text!r:.60}, which is not one line")
-    message = pb.Move(text=move.text, cards=move.cards, kind=move.kind)
     if isinstance(move, RangedMove):
-        if not 0 <= move.least <= move.most <= MAX_AMOUNT:
+        least, most = move.bounds
+        if not 0 <= least <= most <= MAX_AMOUNT:
             raise Misdeal(f"{move!r} needs a range within 0 to {MAX_AMOUNT:,}")
-        message.range.CopyFrom(pb.Range(least=move.least, most=move.most))
-    body = message.SerializeToString()
+        amounts = pb.Range(least=least, most=most).SerializeToString()
+        body = _RANGED_MOVE_HEAD[move[:3]] + _RANGE_TAG + _LENGTH[len(amounts)] + amounts
+    else:
+        body = _move_head(move[:3])
     return _MOVES_TAG + _LENGTH[len(body)] + body
 
 
 def _counter(counter: Counter) -> bytes:
-    return pb.Turn(counters=[pb.Counter(**counter._asdict())]).SerializeToString()
+    name, owner, value = counter
+    body = _COUNTER_HEAD[name, owner] + pb.Counter(value=value).SerializeToString()
+    return _COUNTERS_TAG + _LENGTH[len(body)] + body
 
 
 def _event(event: Event, cards: Cards) -> bytes:
-    head = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards), event.value]
-    body = head + b"".join(map(_encode_event_card, cards))
+    body = _EVENT_HEAD[event.kind, event.seat, event.target, len(event.cards)]
+    if cards:
+        body += b"".join(map(_encode_event_card, cards))
+    if event.value:
+        body += pb.Event(value=event.value).SerializeToString()
     return _EVENTS_TAG + _LENGTH[len(body)] + body
 
 
@@ -141,6 +160,8 @@ _encode_pile_card = Memo(_pile_card).__getitem__
 _encode_event_card = Memo(_event_card).__getitem__
 _EVENT_HEAD = Memo(_event_head)
 _encode_move = Memo(_move, 30_000).__getitem__
+_COUNTER_HEAD = Memo(_counter_head)
+_RANGED_MOVE_HEAD = Memo(_move_head)
 _encode_counter = Memo(_counter).__getitem__
 
 

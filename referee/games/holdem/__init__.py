@@ -28,9 +28,10 @@ from referee.game import (
     find,
 )
 from referee.games.holdem import histories
+from referee.games.holdem.betting import BOARD, CALL, CHECK
 from referee.games.holdem.lessons import Lessons, raise_by_share
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
-from referee.games.holdem.state import BOARD, CALL, CHECK, HoldemState, move_of
+from referee.games.holdem.state import HoldemState, move_of
 from referee.games.sampling import mixed
 
 _RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in": MOST_CHIPS}
@@ -122,14 +123,14 @@ class Holdem(Game, Lessons):
         stock, stakes = (board + rest)[:5], stakes_of(rules, seats)
         # Betting does not depend on the cards, so this finds the seat that is to get the hand.
         trial, played = self.state_class((*holes, stock), stakes, 1), []
-        while trial.to_move != NOBODY and BOARD[trial.street] < len(board):
+        while trial.to_move != NOBODY and BOARD[trial.betting.street] < len(board):
             trial.play(move := CALL if CALL in trial.moves() else CHECK)
             played.append(move.text)
         for text in bets:
             if trial.to_move == NOBODY or not (bet := find(trial.moves(), text)):
                 break  # The caller plays the same moves, and says what is wrong.
             trial.play(bet)
-            if trial.to_move != NOBODY and BOARD[trial.street] > len(board):
+            if trial.to_move != NOBODY and BOARD[trial.betting.street] > len(board):
                 raise ValueError(f"{text} ends the round of betting, so more of the board is dealt")
         holes[trial.to_move] = hand
         return Arrangement(self.state_class((*holes, stock), stakes, 1), [*played, *bets])

@@ -29,7 +29,11 @@ def phh(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
     """
     for section, game in enumerate(games, 1):
         state, events = _played(game, rules)
-        order, stakes, scores = state.order, state.stakes, game.scores or state.scores()
+        order, stakes, scores = (
+            state.betting.order,
+            state.betting.stakes,
+            game.scores or state.scores(),
+        )
         actions = [f"d dh p{n} {''.join(game.hands[seat])}" for n, seat in enumerate(order, 1)]
         for event in events:
             cards = "".join(event.cards)
@@ -79,10 +83,12 @@ def acpc(rules: Rules, games: Iterable[Finished]) -> Iterator[str]:
             state, events = _played(game, rules)
             names, scores = list(map(plain, game.bots)), game.scores or state.scores()
             yield from (f"# {names[seat]} forfeited the next hand" for seat in game.forfeits)
-            holes = "|".join("".join(game.hands[seat]) for seat in state.order)
+            holes = "|".join("".join(game.hands[seat]) for seat in state.betting.order)
             board = "".join(f"/{''.join(e.cards)}" for e in events if e.kind == "board")
-            values, players = ("|".join(str(e[s]) for s in state.order) for e in (scores, names))
-            betting = _betting(events, state.stakes.limit)
+            values, players = (
+                "|".join(str(e[s]) for s in state.betting.order) for e in (scores, names)
+            )
+            betting = _betting(events, state.betting.stakes.limit)
             yield f"STATE:{game.number - 1}:{betting}:{holes}{board}:{values}:{players}"
             totals.update(dict(zip(names, scores, strict=True)))
         yield f"SCORE:{'|'.join(map(str, totals.values()))}:{'|'.join(totals)}"

@@ -9,16 +9,20 @@ Shares before the turn are sampled, apart from the real board, which adds noise 
 Stored tournaments are verified against this, so it is all in whole numbers, and can never change.
 """
 
-from collections.abc import Collection, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import accumulate, islice
 
-from referee.cards import Cards, Hands
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.cards import DECK, Cards, Hands
 from referee.game import Chance
+from referee.games.holdem.betting import Betting, Dealing
+from referee.games.holdem.many_hands import CARDS, Numbers, ranks_of
 from referee.games.holdem.pots import pots_of
 from referee.games.holdem.stakes import Stakes
-from referee.games.holdem.strength import NUMBERS, numbers, rank_of
 
+_INDEX = {card: index for index, card in enumerate(DECK)}
 _WHOLE = 2520
 """Any number of seats divides it."""
 _MOST_SHUFFLES = {0: 12, 3: 6}
@@ -27,38 +31,31 @@ GROWTH = {0: 4, 3: 3, 4: 2, 5: 1}
 """How many halves of a pot later betting is taken to add, by the number of cards on the board."""
 
 
-class Dealing(NamedTuple):
-    """The table when some cards were dealt."""
-
-    board: int
-    """How many of its cards were then out."""
-    live: Sequence[int]
-    spent: Sequence[int]
-
-
-def luck_of(
-    holes: Hands, board: Cards, stakes: Stakes, dealings: Sequence[Dealing], chance: Chance
-) -> list[float]:
+def luck_of(holes: Hands, board: Cards, betting: Betting, chance: Chance) -> list[float]:
     """Return each seat's luck in one hand.
 
     The values after one dealing and before the next rest on the same cards, so they are found once.
     """
-    held, dealt = [numbers(hole) for hole in holes], numbers(board)
+    stakes, dealings = betting.stakes, betting.dealings
     after = [_prizes(dealing, stakes) for dealing in dealings]
     luck = [0] * len(holes)  # In parts of a chip.
     for seats, chips in after[0].items():  # Before the deal, all have the same chance.
         for seat in seats:
             luck[seat] -= chips * _WHOLE // len(seats)
+    cards = _Cards(holes, board)
+    changes, boards = [], []
     for dealing, prizes, following in zip(dealings, after, [*after[1:], {}], strict=True):
         change = {k: prizes.get(k, 0) - following.get(k, 0) for k in prizes | following}
         if change := {seats: chips for seats, chips in change.items() if chips}:
             effort = 1 + sum(map(abs, change.values())) // (12 * stakes.big_blind)
-            boards = _boards(held, dealt[: dealing.board], effort, chance)
-            sums = {seat: sum(held[seat]) for seat in dealing.live}
-            ranks = {seat: [rank_of(own + each) for each in boards] for seat, own in sums.items()}
-            for seats, chips in change.items():
-                for seat, share in zip(seats, _shares([ranks[s] for s in seats]), strict=True):
-                    luck[seat] += chips * share // len(boards)
+            changes.append(change)
+            boards.append(cards.boards(dealing.board, effort, chance))
+    if boards:
+        ranks, sizes = cards.ranks(np.concatenate(boards)), list(map(len, boards))
+        for seats in {seats for change in changes for seats in change}:
+            for seat, shares in zip(seats, _shares(ranks.take(seats, 0), sizes), strict=True):
+                for change, share, size in zip(changes, shares, sizes, strict=True):
+                    luck[seat] += change.get(seats, 0) * share // size
     return [(1000 * parts + _WHOLE // 2) // _WHOLE / 1000 for parts in luck]
 
 
@@ -75,32 +72,42 @@ def _prizes(dealing: Dealing, stakes: Stakes) -> dict[tuple[int, ...], int]:
     return prizes
 
 
-def _boards(
-    held: Collection[list[int]], out: list[int], shuffles: int, chance: Chance
-) -> list[int]:
-    """Return the sums of whole boards that begin with the cards that are out.
+class _Cards:
+    """One hand's cards, as `many_hands` counts them."""
 
-    Each is as likely as the real one.
-    """
-    known = sum(out)
-    if not (wanted := 5 - len(out)):
-        return [known]
-    left = sorted(set(NUMBERS).difference(out, *held))
-    if wanted == 1:
-        return [known + card for card in left]
-    orders = islice(chance.samples(str(wanted), left), min(shuffles, _MOST_SHUFFLES[len(out)]))
-    starts = range(0, len(left) - wanted + 1, wanted)
-    return [sum(order[start : start + wanted], known) for order in orders for start in starts]
+    def __init__(self, holes: Hands, board: Cards) -> None:
+        self._indices = np.array([_INDEX[card] for cards in (*holes, board) for card in cards])
+        self._held = 2 * len(holes)
+        dealt = CARDS.take(self._indices, 0)
+        self._holes = dealt[0 : self._held : 2] + dealt[1 : self._held : 2]
+        self._board_so_far = dealt[self._held :].cumsum(0)
+
+    def boards(self, out: int, shuffles: int, chance: Chance) -> Numbers:
+        """Return the sums of whole boards that begin with the cards that are out.
+
+        Each is as likely as the real one.
+        """
+        if not (wanted := 5 - out):
+            return self._board_so_far[4:]
+        is_left = np.ones(len(DECK), bool)
+        is_left[self._indices[: self._held + out]] = False
+        to_come = left = CARDS.compress(is_left, 0)
+        if wanted > 1:
+            lots = islice(chance.lots(str(wanted), len(left)), min(shuffles, _MOST_SHUFFLES[out]))
+            orders = np.frombuffer(b"".join(lots), ">u8").reshape(-1, len(left)).argsort()
+            picks = orders[:, : len(left) // wanted * wanted].reshape(-1, wanted)
+            to_come = left.take(picks.T, 0).sum(0)
+        return to_come + self._board_so_far[out - 1] if out else to_come
+
+    def ranks(self, boards: Numbers) -> NDArray[np.int32]:
+        """Return a row for each seat, with the rank of its hand on each of these boards."""
+        hands = self._holes[:, None] + boards
+        return ranks_of(hands.reshape(-1, 2)).reshape(len(self._holes), -1)
 
 
-def _shares(ranks: Sequence[Sequence[int]]) -> list[int]:
-    """Return each seat's parts of a pot, added up over the boards."""
-    shares = [0] * len(ranks)
-    for board in zip(*ranks, strict=True):
-        best = min(board)
-        if (tied := board.count(best)) == 1:
-            shares[board.index(best)] += _WHOLE
-        else:
-            for index, rank in enumerate(board):
-                shares[index] += _WHOLE // tied * (rank == best)
+def _shares(ranks: NDArray[np.int32], sizes: Sequence[int]) -> list[list[int]]:
+    """Return each row's parts of a pot, added up over runs of boards that have these sizes."""
+    wins = ranks == ranks.min(0)
+    parts = wins * (_WHOLE // wins.sum(0))
+    shares: list[list[int]] = np.add.reduceat(parts, [0, *accumulate(sizes[:-1])], 1).tolist()
     return shares

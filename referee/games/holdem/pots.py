@@ -17,6 +17,8 @@ def pots_of(spent: Sequence[int], live: Sequence[int]) -> list[Pot]:
     """
     pots, below = [], 0
     levels = sorted({spent[seat] for seat in live})
+    if len(levels) == 1:
+        return [Pot(sum(spent), tuple(live))]
     for level in levels:
         top = max(spent) if level == levels[-1] else level
         chips = sum([min(each, top) - below for each in spent if each > below])
@@ -35,9 +37,10 @@ def winnings(spent: Sequence[int], ranks: Mapping[int, int]) -> dict[int, int]:
         top = min([ranks[seat] for seat in pot.seats])
         return [seat for seat in pot.seats if ranks[seat] == top]
 
-    winners = {seat for pot in pots_of(spent, list(ranks)) for seat in best(pot)}
+    pots = pots_of(spent, list(ranks))
+    winners = {seat for pot in pots for seat in best(pot)}
     won = {seat: 0 for seat in ranks if seat in winners}
-    for pot in pots_of(spent, list(won)):
+    for pot in pots if len(pots) == 1 else pots_of(spent, list(won)):
         sharing = best(pot)
         share, odd = divmod(pot.chips, len(sharing))
         for seat in sharing:

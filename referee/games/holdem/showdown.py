@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from referee.cards import DECK, Cards
 from referee.chance import Chance
-from referee.games.holdem.strength import Kind, best_hand, numbers, rank_of
+from referee.games.holdem.strength import Kind, best_hand, numbers, rank_of, total_of
 
 SHUFFLES = 350
 """Before the flop, each shuffle gives at least six boards. After it, every board is counted."""
@@ -34,14 +34,14 @@ def _several(rank: int) -> str:
 
 def name_of_hand(cards: Cards) -> str:
     """Name the best five of these cards, as in "two pair, kings and fours"."""
-    kind, ranks = best_hand(sum(numbers(cards)))
+    kind, ranks = best_hand(total_of(cards))
     return _WORDS[kind].format(*map(_several, ranks), top=_NAMES[ranks[0]])
 
 
 @lru_cache(maxsize=16)
 def equities(live: tuple[Cards, ...], folded: Cards, board: Cards) -> Mapping[Cards, float]:
     """Return each live hand's expected share of the pot, if all went to a showdown from here."""
-    held = {hole: sum(numbers([*hole, *board])) for hole in live}
+    held = {hole: total_of(hole + board) for hole in live}
     left = numbers(sorted(set(DECK).difference(board, folded, *live)))
     shuffles = islice(Chance(b"", "equity").samples("boards", left), SHUFFLES)
     to_come: list[Iterable[int]] = (

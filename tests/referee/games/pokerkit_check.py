@@ -48,7 +48,7 @@ def check_hand(rng, seats):
     match = Match.dealt(ruleset, ruleset.deal(tuple(rng.sample(deck, len(deck)))))
     for _ in range(rng.randrange(seats)):
         match.next_game(match.hands)  # Only the button moves.
-    ours, order, seen = match.state, match.state.order, set()
+    ours, order, seen = match.state, match.state.betting.order, set()
     theirs = their_state(rules, [ours.stakes.stacks[seat] for seat in order])
     for seat in order:
         theirs.deal_hole("".join(match.hands[seat]))

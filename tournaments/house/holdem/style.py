@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from referee.cards import Cards
 from referee.game import Move, RangedMove, State
-from referee.games.holdem.state import BOARD, HoldemState
+from referee.games.holdem.betting import BOARD
+from referee.games.holdem.state import HoldemState
 from referee.games.holdem.strength import numbers
 from referee.simulation import Beliefs, Simulation
 from tournaments.house.holdem.planner import against_a_bet, equity
@@ -21,13 +22,13 @@ def _equity(hole: Cards, board: Cards, rivals: int) -> float:
 
 def choose(_searching: int, state: State) -> Move:
     assert isinstance(state, HoldemState)
-    seat, moves = state.to_move, state.moves()
-    if not (owed := min(max(state.bets) - state.bets[seat], state.stacks[seat])):
+    seat, moves, betting = state.to_move, state.moves(), state.betting
+    if not (owed := min(max(betting.bets) - betting.bets[seat], betting.stacks[seat])):
         return moves[0]
-    pot, board = sum(state.spent()), state.board[: BOARD[state.street]]
-    chance = _equity(state.holes[seat], board, len(state.live) - 1)
+    pot, board = sum(betting.spent()), state.board[: BOARD[betting.street]]
+    chance = _equity(state.holes[seat], board, len(betting.live) - 1)
     odds = owed / (pot + owed)
-    return moves[against_a_bet(chance, odds, pot / state.stakes.big_blind) > odds]
+    return moves[against_a_bet(chance, odds, pot / betting.stakes.big_blind) > odds]
 
 
 def candidates(state: State) -> list[Move]:
@@ -35,8 +36,8 @@ def candidates(state: State) -> list[Move]:
     assert isinstance(state, HoldemState)
     *moves, last = state.moves()
     if isinstance(last, RangedMove):
-        top = max(state.bets)
-        wanted = top + (sum(state.spent()) + top - state.bets[state.to_move]) * 2 // 3
+        bets, pot = state.betting.bets, sum(state.betting.spent())
+        wanted = max(bets) + (pot + max(bets) - bets[state.to_move]) * 2 // 3
         last = last.at(min(max(wanted, last.least), last.most))
     return [*moves, last]
 
@@ -54,12 +55,12 @@ def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]
 def _weight(sample: Simulation) -> float:
     state, weight = sample.state, 1.0
     assert isinstance(state, HoldemState)
-    for seat, spent in enumerate(state.spent()):
-        power = min(math.log2(max(spent / state.stakes.big_blind, 1)), 6)
-        if power and seat in state.live and seat != sample.to_move:
-            weight *= (
-                _equity(state.holes[seat], state.board[: BOARD[state.street]], 1) + 0.01
-            ) ** power
+    betting = state.betting
+    for seat, spent in enumerate(betting.spent()):
+        power = min(math.log2(max(spent / betting.stakes.big_blind, 1)), 6)
+        if power and seat in betting.live and seat != sample.to_move:
+            board = state.board[: BOARD[betting.street]]
+            weight *= (_equity(state.holes[seat], board, 1) + 0.01) ** power
     return weight
 
 
