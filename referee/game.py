@@ -92,13 +92,16 @@ class RangedMove(Move):
         return f"RangedMove({self.text!r}, {self.least}, {self.most})"
 
 
+_AMOUNT = re.compile(" (0|[1-9][0-9]{0,9})")
+
+
 def find(moves: Sequence[Move], text: str) -> Move | None:
     """Return the legal move that is recorded as this text, with any amount that the text has."""
     for move in moves:
         if not isinstance(move, RangedMove):
             if move.text == text:
                 return move
-        elif found := re.fullmatch(rf"{re.escape(move.text)} (0|[1-9][0-9]{{0,9}})", text):
+        elif text.startswith(move.text) and (found := _AMOUNT.fullmatch(text, len(move.text))):
             return move.at(int(found[1])) if move.least <= int(found[1]) <= move.most else None
     return None
 
@@ -430,6 +433,14 @@ class Game(ABC):
     """The SHA-256 of its file, if it came from one. Croupier sets this."""
     fragile: bool = False
     """Whether bad options can abort the process, so that they are first tried in another."""
+    has_decisions: bool = True
+    """Set it to False if every move is forced. A bot then gains nothing by knowing a deal."""
+
+    def __init_subclass__(cls) -> None:
+        # A variant must not inherit claims that its own rules may have made untrue.
+        if "start" in vars(cls) and "start_numbered" not in vars(cls):
+            cls.start_numbered = Game.start_numbered  # type: ignore[method-assign]
+        cls.has_decisions = vars(cls).get("has_decisions", True)
 
     def features(self, rules: Rules, seats: int) -> Features:
         """Raise `ValueError`, saying why, if the game cannot be played so."""
@@ -453,7 +464,8 @@ class Game(ABC):
     def start_numbered(self, hands: Hands, rules: Rules, number: int) -> State | None:
         """Begin a match's game by its number, from 1, if nothing else carries over to it.
 
-        With this, a late game of a long match can be shown without playing the earlier ones.
+        With this, a late game of a long match can be shown without playing the earlier ones, and
+        stateless bots can play many games of one match at once.
         """
         return None
 

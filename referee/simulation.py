@@ -24,6 +24,7 @@ from referee.game import (
     Move,
     Pile,
     RandomSource,
+    RangedMove,
     Seen,
     State,
     View,
@@ -38,6 +39,7 @@ __all__ = ["Beliefs", "Simulation", "new_game"]
 
 GAME_FILE = "CROUPIER_GAME_FILE"
 _TRIES = 20_000
+_at_least = lru_cache(maxsize=1024)(settled)
 
 
 class Simulation:
@@ -79,8 +81,10 @@ class Simulation:
     def play(self, move: Move | pb.Move | str) -> Sequence[Event]:
         """Play a move, and return its events with all their cards. Any amount is the least."""
         moves = self._moves or self.moves()
-        if type(move) is not Move or move not in moves:
+        if not (isinstance(move, Move) and move in moves):
             move = self.legal(move if isinstance(move, str) else move.text)
+        elif type(move) is RangedMove:
+            move = _at_least(move)
         self._moves, events = None, self.state.play(move)
         self.to_move = self.state.to_move
         return [*events, *self._let_chance()] if self.to_move == CHANCE else events
@@ -188,15 +192,11 @@ def new_game(
     `hands` are by seat, with any stock after them. If the stock is left out, it is dealt at random.
     """
     game = game_named(game) if isinstance(game, str) else game
-    given = tuple(
-        (k, " ".join(map(str, v)) if isinstance(v, list) else v) for k, v in (rules or {}).items()
-    )
+    given = tuple(map(_hashable, rules.items())) if rules else ()
     if seats is None and hands is not None:
         seats = _seats_for(ruleset_of(game, None, given), hands)
-    ruleset, secret = (
-        ruleset_of(game, seats, given),
-        secrets.token_bytes(16) if seed is None else repr(seed).encode(),
-    )
+    ruleset = ruleset_of(game, seats, given)
+    secret = secrets.token_bytes(16) if seed is None else repr(seed).encode()
     luck = random.Random(secret)
     if hands is None:
         dealt = ruleset.game.deal_under(
@@ -205,6 +205,11 @@ def new_game(
     else:
         dealt = _completed(ruleset, hands, luck)
     return Simulation(ruleset, ruleset.game.start(dealt, ruleset.rules, None), secret)
+
+
+def _hashable(rule: tuple[str, Any]) -> tuple[str, Value]:
+    name, value = rule
+    return name, " ".join(map(str, value)) if isinstance(value, list) else value
 
 
 def _seats_for(usual: Ruleset, hands: Sequence[Sequence[str]]) -> int:

@@ -36,6 +36,7 @@ class Wishes(NamedTuple):
     batch_size: int = 0
     extras: Extras | None = None
     stateless: bool = False
+    skips_ends: bool = False
 
     @classmethod
     def of(cls, hello: pb.Hello) -> "Wishes":
@@ -45,6 +46,7 @@ class Wishes(NamedTuple):
             min(max(hello.batch_size, 0), MAX_BATCH),
             extras if any(extras) else None,
             hello.stateless,
+            hello.stateless or hello.skips_ends,
         )
 
     @property

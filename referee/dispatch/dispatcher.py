@@ -22,6 +22,8 @@ _GAMES_TO_FILL = 64
 """Each game that ends opens more tables: enough for all to be open after so many."""
 _GAMES_KEPT = 120_000
 """A table keeps its match's events for a new process, so long matches get fewer tables."""
+_SPREAD_TO = 256
+"""Matches that can be played at several tables at once take more, until so many are open."""
 _SINGLES_FOR_A_JOB = 4
 _REPLACED = Trouble("crash", "it connected again, which ended its earlier stream")
 
@@ -47,6 +49,7 @@ class Dispatcher:
 
     def handle(self, event: events.DispatcherEvent, now: float) -> list[Order]:
         self._now = now
+        self.tables.spread_to = min(self._capacity.tables, max(_SPREAD_TO, self.tables_wanted))
         match event:
             case events.Heard(process, message, arrived):
                 self._hear(process, message, arrived)
@@ -96,7 +99,7 @@ class Dispatcher:
             capacity.tables,
             max(2, _GAMES_KEPT // self._settings.games),
         )
-        return not self._unseated and len(self.tables) < most
+        return not self._unseated and self.tables.matches < most
 
     def is_present(self, guest: str) -> bool:
         return guest in self._guests
@@ -118,6 +121,7 @@ class Dispatcher:
         )
 
     def _seat_the_waiting(self) -> None:
+        self.tables.spread()
         singles = self._release_spent_singles() if self._any_single else 0
         while self._unseated:
             fixture = self._unseated[0].fixture
@@ -147,10 +151,11 @@ class Dispatcher:
     def _key(self, fixture: Fixture, seat: int) -> Key:
         """Return the key of the slot that plays this seat.
 
-        Each rotation, and each seat of a side, has a slot of its own. A guest has only one.
+        Each rotation, and each seat of a side, has a slot of its own. A guest has only one, and so
+        has any bot in a game with no decisions.
         """
         bot = fixture.bots[seat]
-        if self.status[bot].guest:
+        if self.status[bot].guest or not self._settings.ruleset.game.has_decisions:
             return bot, 0, 0
         if self.status[bot].single:
             return bot, fixture.match, seat

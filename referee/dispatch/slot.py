@@ -155,16 +155,17 @@ class Slot:
                 seat.assign(process)
             try:
                 if feed.has_unsent_ends(number):
-                    if wishes.stateless:
+                    if wishes.skips_ends:
                         feed.skip_game_ends(number)
                     elif len(asked) > already_open and (ends >= most_ends or size > MAX_BYTES):
                         self.waiting.append(seat)
                         continue
-                    log_tags += seat.log_tags_for_game_ends()
-                    news = feed.game_ends(number)
-                    parts += news
-                    own_ends = len(news)
-                    ends, size = ends + own_ends, size + sum(map(len, news))
+                    else:
+                        log_tags += seat.log_tags_for_game_ends()
+                        news = feed.game_ends(number)
+                        parts += news
+                        own_ends = len(news)
+                        ends, size = ends + own_ends, size + sum(map(len, news))
                 turn_id = turn_id % 0x7FFFFFFF + 1
                 time_left = seat.time_left() if table.time_bank else None
                 parts.append(feed.turn(turn_id, time_left, wishes.extras, number, seat.refusal))
@@ -314,7 +315,7 @@ class Slot:
         self._batch_size = max(1, min(affordable, 4 * self._batch_size, MAX_TURNS))
 
     def note_closing(self, seat: Seat) -> None:
-        if self.phase in (Phase.IDLE, Phase.THINKING) and not self.wishes.stateless:
+        if self.phase in (Phase.IDLE, Phase.THINKING) and not self.wishes.skips_ends:
             seat.assign(self.process)
             log_tags = seat.log_tags_for_game_ends()
             ends = seat.table.feed.game_ends(seat.number, closing=True)

@@ -98,12 +98,17 @@ class Table:
     """
 
     def __init__(
-        self, settings: TableSettings, fixture: Fixture, rehearsal: Rehearsal | None = None
+        self,
+        settings: TableSettings,
+        fixture: Fixture,
+        rehearsal: Rehearsal | None = None,
+        number: int = 1,
     ) -> None:
+        """It begins with the game that has this number."""
         ruleset, self._settings = settings.ruleset, settings
         self.fixture, self.time_bank, self.rehearsal = fixture, settings.time_bank, rehearsal
         self.is_closed = False
-        self.match = Match(ruleset, fixture)
+        self.match = Match(ruleset, fixture, number)
         self.feed = Feed(self.match)
         if rehearsal and rehearsal.turn:
             self.feed = FixedFeed(self.match, rehearsal.turn, rehearsal.words)
@@ -116,8 +121,8 @@ class Table:
         done, number = self.fixture.done, self.match.number
         return done[number - 1] if number <= len(done) else None
 
-    def next_game(self) -> None:
-        self.match.next_game()
+    def start_game(self, number: int) -> None:
+        self.match.start_game(number)
         self.stored_game = self._find_stored_game()
 
     def end_game(self) -> Record:

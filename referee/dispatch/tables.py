@@ -6,6 +6,7 @@ from itertools import count
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.events import Open
 from referee.dispatch.orders import Closed, GameEnded, Order
+from referee.dispatch.series import Series
 from referee.dispatch.settings import TableSettings
 from referee.dispatch.slot import Slot
 from referee.dispatch.table import Rehearsal, Seat, Table
@@ -32,13 +33,21 @@ class Tables:
         self._slots: dict[Table, Sequence[Slot]] = {}  # By seat. The oldest table is first.
         self._ages: dict[Table, int] = {}
         self._next_age = count()
+        self._series: dict[int, Series] = {}  # By the fixture's id.
+        self._growing: list[Table] = []
+        """Those whose match is to have one more table."""
+        self._are_games_independent: bool | None = None
+        self.spread_to = 0
+        """How many tables the matches that can spread should come to, in all."""
         self.games_ended = 0
 
     def age(self, seat: Seat) -> int:
         return self._ages.get(seat.table, 0)
 
-    def __len__(self) -> int:
-        return len(self._slots)
+    @property
+    def matches(self) -> int:
+        """How many are open."""
+        return len(self._series)
 
     @property
     def seating(self) -> Mapping[Table, Sequence[Slot]]:
@@ -50,10 +59,43 @@ class Tables:
             table = Table(self._settings, fixture, request.rehearsal)
         except RefereeError as error:
             return self._emit(Closed(fixture, error))
+        self._series[id(fixture)] = Series(table)
+        return self._seat(table, slots)
+
+    def _seat(self, table: Table, slots: Sequence[Slot]) -> None:
         self._slots[table], self._ages[table] = slots, next(self._next_age)
         for slot in slots:
             slot.seats += 1
-        return self._advance(table)
+        self._advance(table)
+
+    def spread(self) -> None:
+        """Open the tables that matches have asked for as their games ended."""
+        while self._growing:
+            if (beside := self._growing.pop()).is_closed:
+                continue
+            series, slots = self._series[id(beside.fixture)], self._slots[beside]
+            if series.dealt == self._settings.games:
+                continue
+            try:
+                table = Table(self._settings, beside.fixture, number=series.next_number())
+            except RefereeError as error:
+                self.close(beside, error)
+                continue
+            for seat, slot in enumerate(slots):
+                if slot.status.wishes.concurrency:  # Its client may take one table's turns in turn.
+                    table.feed.encoder.rename_table(seat, str(series.dealt))
+            series.tables[table] = None
+            self._seat(table, slots)
+
+    def _tables_for(self, table: Table) -> int:
+        """Return how many tables this one's match should be played at."""
+        share = self.spread_to // len(self._series)
+        if share < 2 or table.time_bank or table.rehearsal:
+            return 1
+        if self._are_games_independent is None:
+            self._are_games_independent = table.match.has_independent_games()
+        are_stateless = all(slot.status.wishes.stateless for slot in self._slots[table])
+        return share if self._are_games_independent and are_stateless else 1
 
     def hand_back(self, seat: Seat, outcome: Move | Trouble | None = None) -> None:
         """Take a seat back from its slot, with what came of its turn, and play on."""
@@ -117,19 +159,26 @@ class Tables:
             self.close(table)
             return False
         record, slots = table.end_game(), self._slots[table]
-        if not table.stored_game:
-            self._emit(GameEnded(table.fixture, record))
-        elif not table.rehearsal:
-            self._emit(Notice("", REPLAYED, ""))
+        fixture, series = table.fixture, self._series[id(table.fixture)]
+        for finished in series.finish(record):
+            if finished.number > len(fixture.done):
+                self._emit(GameEnded(fixture, finished))
+            elif not table.rehearsal:
+                self._emit(Notice("", REPLAYED, ""))
         self.games_ended += 1
         forfeited = {record.bots[fault.seat] for fault in record.faults} if record.faults else ()
         for slot in slots:
             if slot.status.bot not in forfeited and not slot.status.benched:
                 slot.status.streak = slot.status.excuses = 0
                 slot.finished_a_game = True
-        has_more = record.number < self._settings.games and not record.ends_match
-        if has_more and not any(map(self._is_absent, table.fixture.bots)):
-            table.next_game()
+        has_more = series.dealt < self._settings.games and not record.ends_match
+        is_wanted = has_more and len(series.tables) <= (wanted := self._tables_for(table))
+        if is_wanted and not any(map(self._is_absent, fixture.bots)):
+            table.start_game(series.next_number())
+            if wanted > 1:  # Its earliest games go first, since the later ones wait for them.
+                self._ages[table] = next(self._next_age)
+            if len(series.tables) < wanted:
+                self._growing.append(table)
             return True
         for seat, slot in zip(table.seats, slots, strict=True):
             slot.note_closing(seat)
@@ -139,14 +188,19 @@ class Tables:
     def close(
         self, table: Table, error: RefereeError | None = None, fault: Trouble | None = None
     ) -> None:
+        """Close a table, and its match if that has no other. An error closes all of them."""
         if table.is_closed:
             return
-        table.is_closed = True
-        del self._ages[table]
-        for slot in self._slots.pop(table):
-            slot.seats -= 1
-        said = table.rehearsal or Rehearsal(0)
-        self._emit(Closed(table.fixture, error, said.answers, said.note, fault))
+        series = self._series[id(table.fixture)]
+        for closing in list(series.tables) if error else [table]:
+            closing.is_closed = True
+            del self._ages[closing], series.tables[closing]
+            for slot in self._slots.pop(closing):
+                slot.seats -= 1
+        if not series.tables:
+            del self._series[id(table.fixture)]
+            said = table.rehearsal or Rehearsal(0)
+            self._emit(Closed(table.fixture, error, said.answers, said.note, fault))
 
     def focus(self) -> Table | None:
         """Return the one table at which bots on probation play.

@@ -42,13 +42,13 @@ class Match:
     state: State
     to_move: int
 
-    def __init__(self, ruleset: Ruleset, fixture: Fixture) -> None:
-        """Deal the first game. The deals and all later chance follow from the fixture's secret."""
+    def __init__(self, ruleset: Ruleset, fixture: Fixture, number: int = 1) -> None:
+        """Start a game. The deals and all later chance follow from the fixture's secret."""
         self.ruleset, self.game, self.seats = ruleset, ruleset.game, ruleset.seats
         self.fixture = fixture
         self._movers = _movers(self.seats)
         self.number = 0
-        self.next_game()
+        self.start_game(number)
 
     @classmethod
     def dealt(cls, ruleset: Ruleset, hands: Hands, secret: bytes = b"") -> Self:
@@ -69,6 +69,20 @@ class Match:
         with blaming(self.game.name):
             state = self.game.start(hands, self.ruleset.rules, previous)
         self.begin(self.number + 1, hands, state)
+
+    def start_game(self, number: int) -> None:
+        """Start the next game, or else a later one that does not depend on those before it."""
+        if number == self.number + 1:
+            self.next_game()
+        elif not self.skip_to(number):
+            raise self.blame(Misdeal(f"its `start_numbered` gave nothing for game {number}"))
+
+    def has_independent_games(self) -> bool:
+        """Say whether nothing carries over from one game to the next."""
+        if self.ruleset.features.ends_matches:
+            return False
+        with blaming(self.game.name):
+            return bool(self.game.start_numbered(self.hands, self.ruleset.rules, self.number))
 
     def skip_to(self, number: int) -> bool:
         """Start a later game if the rules can do that without those before it, and say if so."""

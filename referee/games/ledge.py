@@ -47,6 +47,7 @@ class Ledge(Game):
     summary = "beggar-my-neighbour: no decisions, so no bot can be better than another"
     seats = range(2, 11)
     guide = GUIDE
+    has_decisions = False
 
     def deal(self, deck: Cards, seats: int) -> Hands:
         return tuple(deck[seat::seats] for seat in range(seats))

@@ -51,10 +51,10 @@ class TurnEncoder:
         ]
         self._events: list[wire.EncodedEvent] = []
 
-    def rename_table(self, seat: int) -> None:
+    def rename_table(self, seat: int, label: str = "") -> None:
         """Give a seat's table a new id, so that its bot takes it for one that it has not met."""
         match = self._match
-        self._table_ids[seat] = self._derive(f"table/{self._table_ids[seat]}").hex()
+        self._table_ids[seat] = self._derive(f"table/{self._table_ids[seat]}{label}").hex()
         self._headings[seat] = wire.heading(
             self._table_ids[seat], seat, self._number, match.ruleset
         )

@@ -44,7 +44,7 @@ class Feed:
         return self._games_sent[seat] < len(self.encoder.finished_games)
 
     def skip_game_ends(self, seat: int) -> None:
-        """Pass over the ends that this seat has not been sent, for a bot that keeps nothing."""
+        """Pass over the ends that this seat has not been sent, for a bot that wants none."""
         self._games_sent[seat], self._events_sent[seat] = len(self.encoder.finished_games), 0
 
     def game_ends(self, seat: int, closing: bool = False) -> list[bytes]:

@@ -217,8 +217,10 @@ type Hello struct {
 	// Whether each turn should have its `history`.
 	WantsHistory bool `protobuf:"varint,5,opt,name=wants_history,json=wantsHistory,proto3" json:"wants_history,omitempty"`
 	// Whether the bot keeps nothing from one turn to the next. It is then sent no
-	// game's end.
-	Stateless     bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
+	// game's end, and the games of a match may come in any order.
+	Stateless bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
+	// Whether the bot has no use for the ends of games. It is then sent none.
+	SkipsEnds     bool `protobuf:"varint,7,opt,name=skips_ends,json=skipsEnds,proto3" json:"skips_ends,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -291,6 +293,13 @@ func (x *Hello) GetWantsHistory() bool {
 func (x *Hello) GetStateless() bool {
 	if x != nil {
 		return x.Stateless
+	}
+	return false
+}
+
+func (x *Hello) GetSkipsEnds() bool {
+	if x != nil {
+		return x.SkipsEnds
 	}
 	return false
 }
@@ -1230,7 +1239,7 @@ type Answer struct {
 	// For a move with a range. Outside the range it is a fault, and with any
 	// other move it is ignored.
 	Amount *int32 `protobuf:"varint,4,opt,name=amount,proto3,oneof" json:"amount,omitempty"`
-	// For a bridge: its bot's own choice was illegal, and this stands in for it.
+	// Set if the bot's own choice was illegal, and this stands in for it.
 	// That is counted, but is no fault.
 	Mended bool `protobuf:"varint,5,opt,name=mended,proto3" json:"mended,omitempty"`
 	// Any text to keep with the move, such as the reasons for it. The first
@@ -1913,7 +1922,7 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\fPlayResponse\x120\n" +
 	"\awelcome\x18\x01 \x01(\v2\x14.croupier.v1.WelcomeH\x00R\awelcome\x12*\n" +
 	"\x05batch\x18\x02 \x01(\v2\x12.croupier.v1.BatchH\x00R\x05batchB\x06\n" +
-	"\x04body\"\xc2\x01\n" +
+	"\x04body\"\xe1\x01\n" +
 	"\x05Hello\x12\x16\n" +
 	"\x06client\x18\x01 \x01(\tR\x06client\x12 \n" +
 	"\vconcurrency\x18\x02 \x01(\x05R\vconcurrency\x12\x1d\n" +
@@ -1922,7 +1931,9 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\n" +
 	"wants_text\x18\x04 \x01(\bR\twantsText\x12#\n" +
 	"\rwants_history\x18\x05 \x01(\bR\fwantsHistory\x12\x1c\n" +
-	"\tstateless\x18\x06 \x01(\bR\tstateless\"\xe6\x02\n" +
+	"\tstateless\x18\x06 \x01(\bR\tstateless\x12\x1d\n" +
+	"\n" +
+	"skips_ends\x18\a \x01(\bR\tskipsEnds\"\xe6\x02\n" +
 	"\aWelcome\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\x05R\x05seats\x12\x14\n" +

@@ -63,7 +63,7 @@ def run(
     choice for each.
 
     With `text`, each turn has its `text`. `stateless` promises that the bot keeps nothing between
-    turns, so that it is not sent the ends of games.
+    turns. It is then not sent the ends of games, and can play many hands of one match at once.
     """
     if (bot is None) == (batch is None) or (batch and concurrency != 1):
         raise TypeError("give run either a bot and perhaps its `concurrency`, or else `batch`")
@@ -79,7 +79,8 @@ def run(
         batch_size=batch_size if batch else 0,
         wants_text=text,
         wants_history=Simulator.is_started,
-        stateless=stateless or bool(batch),
+        stateless=stateless,
+        skips_ends=not isinstance(bot, type),
     )
     choose: Any = bot
     game_over: playing.GameOver = _ignore

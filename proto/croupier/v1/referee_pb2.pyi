@@ -99,6 +99,7 @@ class Hello(_message.Message):
     WANTS_TEXT_FIELD_NUMBER: _builtins.int
     WANTS_HISTORY_FIELD_NUMBER: _builtins.int
     STATELESS_FIELD_NUMBER: _builtins.int
+    SKIPS_ENDS_FIELD_NUMBER: _builtins.int
     client: _builtins.str
     """The client library, such as "python". For people only."""
     concurrency: _builtins.int
@@ -115,8 +116,10 @@ class Hello(_message.Message):
     """Whether each turn should have its `history`."""
     stateless: _builtins.bool
     """Whether the bot keeps nothing from one turn to the next. It is then sent no
-    game's end.
+    game's end, and the games of a match may come in any order.
     """
+    skips_ends: _builtins.bool
+    """Whether the bot has no use for the ends of games. It is then sent none."""
     def __init__(
         self,
         *,
@@ -126,10 +129,11 @@ class Hello(_message.Message):
         wants_text: _builtins.bool = ...,
         wants_history: _builtins.bool = ...,
         stateless: _builtins.bool = ...,
+        skips_ends: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_size", b"batch_size", "client", b"client", "concurrency", b"concurrency", "stateless", b"stateless", "wants_history", b"wants_history", "wants_text", b"wants_text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_size", b"batch_size", "client", b"client", "concurrency", b"concurrency", "skips_ends", b"skips_ends", "stateless", b"stateless", "wants_history", b"wants_history", "wants_text", b"wants_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -650,7 +654,7 @@ class Answer(_message.Message):
     other move it is ignored.
     """
     mended: _builtins.bool
-    """For a bridge: its bot's own choice was illegal, and this stands in for it.
+    """Set if the bot's own choice was illegal, and this stands in for it.
     That is counted, but is no fault.
     """
     note: _builtins.str

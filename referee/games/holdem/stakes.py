@@ -1,7 +1,7 @@
 """The options, read once."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from referee.game import Rules
 
@@ -9,8 +9,7 @@ MOST_CHIPS = 100_000_000
 LIMIT_RAISES = 4
 
 
-@dataclass(frozen=True)
-class Stakes:
+class Stakes(NamedTuple):
     limit: bool
     stacks: tuple[int, ...]
     """Each seat's chips at the start of a hand."""

@@ -61,9 +61,12 @@ pub struct Hello {
     #[prost(bool, tag = "5")]
     pub wants_history: bool,
     /// Whether the bot keeps nothing from one turn to the next. It is then sent no
-    /// game's end.
+    /// game's end, and the games of a match may come in any order.
     #[prost(bool, tag = "6")]
     pub stateless: bool,
+    /// Whether the bot has no use for the ends of games. It is then sent none.
+    #[prost(bool, tag = "7")]
+    pub skips_ends: bool,
 }
 /// What holds for every table on this stream.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -299,7 +302,7 @@ pub struct Answer {
     /// other move it is ignored.
     #[prost(int32, optional, tag = "4")]
     pub amount: ::core::option::Option<i32>,
-    /// For a bridge: its bot's own choice was illegal, and this stands in for it.
+    /// Set if the bot's own choice was illegal, and this stands in for it.
     /// That is counted, but is no fault.
     #[prost(bool, tag = "5")]
     pub mended: bool,

@@ -46,9 +46,8 @@ export async function runBots(
   const { concurrency = 1, text: wantsText = false, stateless = false } = options;
   const { receive, send, close } = connect();
   const { wantsHistory } = session;
-  await send({
-    hello: { client: "typescript", concurrency, batchSize: 0, wantsText, wantsHistory, stateless },
-  });
+  const wishes = { concurrency, batchSize: 0, wantsText, wantsHistory, stateless };
+  await send({ hello: { client: "typescript", skipsEnds: false, ...wishes } });
   const first = await receive();
   const welcome = first instanceof Error ? fail(first.message) : (first.welcome as Welcome);
   session.welcome = welcome;

@@ -51,9 +51,11 @@ export interface Hello {
   wantsHistory: boolean;
   /**
    * Whether the bot keeps nothing from one turn to the next. It is then sent no
-   * game's end.
+   * game's end, and the games of a match may come in any order.
    */
   stateless: boolean;
+  /** Whether the bot has no use for the ends of games. It is then sent none. */
+  skipsEnds: boolean;
 }
 
 /** What holds for every table on this stream. */
@@ -250,7 +252,7 @@ export interface Answer {
     | number
     | undefined;
   /**
-   * For a bridge: its bot's own choice was illegal, and this stands in for it.
+   * Set if the bot's own choice was illegal, and this stands in for it.
    * That is counted, but is no fault.
    */
   mended: boolean;
@@ -490,7 +492,15 @@ export const PlayResponse: MessageFns<PlayResponse> = {
 };
 
 function createBaseHello(): Hello {
-  return { client: "", concurrency: 0, batchSize: 0, wantsText: false, wantsHistory: false, stateless: false };
+  return {
+    client: "",
+    concurrency: 0,
+    batchSize: 0,
+    wantsText: false,
+    wantsHistory: false,
+    stateless: false,
+    skipsEnds: false,
+  };
 }
 
 export const Hello: MessageFns<Hello> = {
@@ -512,6 +522,9 @@ export const Hello: MessageFns<Hello> = {
     }
     if (message.stateless !== false) {
       writer.uint32(48).bool(message.stateless);
+    }
+    if (message.skipsEnds !== false) {
+      writer.uint32(56).bool(message.skipsEnds);
     }
     return writer;
   },
@@ -575,6 +588,14 @@ export const Hello: MessageFns<Hello> = {
             }
 
             message.stateless = reader.bool();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.skipsEnds = reader.bool();
             continue;
           }
         }
