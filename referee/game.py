@@ -291,9 +291,11 @@ class State(ABC):
     """What happened before the first move."""
 
     def __init_subclass__(cls) -> None:
-        # A variant that changes the moves must not inherit a shortcut to the old ones.
+        # A variant that changes the moves or the luck must not inherit a shortcut to the old ones.
         if "moves" in vars(cls) and "legal" not in vars(cls):
             cls.legal = State.legal  # type: ignore[method-assign]
+        if "luck" in vars(cls) and "luck_of_many" not in vars(cls):
+            cls.luck_of_many = vars(State)["luck_of_many"]  # type: ignore[method-assign]
 
     @abstractmethod
     def moves(self) -> Sequence[Move]:
@@ -324,6 +326,11 @@ class State(ABC):
         what came less its mean over what could have come. `chance` can sample that mean.
         """
         raise Misdeal("its scoring has `luck`, but its state has none")
+
+    @classmethod
+    def luck_of_many(cls, games: Sequence[tuple[Self, Chance]]) -> Sequence[Sequence[float]]:
+        """Return the `luck` of several finished games. Write it if they are quicker together."""
+        return [state.luck(chance) for state, chance in games]
 
     def legal(self, text: str) -> Move | None:
         """Return the move with this text, if that is quicker to find than by listing `moves`.

@@ -85,6 +85,17 @@ class Ruleset:
         worst = self.features.scoring.worst if self.features.scoring else 0
         return worst if isinstance(worst, Sequence) else [worst] * self.seats
 
+    @property
+    def has_luck(self) -> bool:
+        return bool(self.features.scoring and self.features.scoring.luck)
+
+    def check_partners(self, what: str, given: Sequence[float]) -> None:
+        """Raise `Misdeal` unless partners have been given the same."""
+        if self.features.sides and any(
+            given[seat] != given[side[0]] for seat, side in enumerate(self.partners)
+        ):
+            raise Misdeal(f"its {what} are {given!r:.100}, but partners must have the same")
+
     def deal(self, deck: Cards) -> Hands:
         game, lists = self.game, self.seats + self.game.stocks
         with blaming(game.name):

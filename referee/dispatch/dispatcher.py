@@ -86,6 +86,8 @@ class Dispatcher:
         while slot := self._pool.next_to_work(self._capacity, self.tables.focus):
             self._put_to_work(slot)
             self._seat_the_waiting()
+        if self.tables.results.is_full or not self.tables.matches or type(event) is events.Tick:
+            self.tables.results.flush()
         given = self._orders.copy()
         self._orders.clear()
         return given

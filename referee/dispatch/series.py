@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from referee.dispatch.table import Table
-from referee.engine.records import Record
+from referee.engine.luck import FinishedGame
 
 
 class Series:
@@ -18,15 +18,15 @@ class Series:
         self.dealt = 1
         """How many of its games have been begun."""
         self._reported = 0
-        self._finished: dict[int, Record] = {}
+        self._finished: dict[int, FinishedGame] = {}
 
     def next_number(self) -> int:
         self.dealt += 1
         return self.dealt
 
-    def finish(self, record: Record) -> Iterator[Record]:
+    def finish(self, game: FinishedGame) -> Iterator[FinishedGame]:
         """Take a finished game, and yield each one that no earlier game now holds up."""
-        self._finished[record.number] = record
+        self._finished[game.record.number] = game
         while self._reported + 1 in self._finished:
             self._reported += 1
             yield self._finished.pop(self._reported)

@@ -8,6 +8,7 @@ from operator import add
 from croupier.v1 import referee_pb2 as pb
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.settings import TableSettings
+from referee.engine.luck import FinishedGame
 from referee.engine.match import Match, settled
 from referee.engine.records import Fixture, LogTag, Record
 from referee.errors import DamagedRecord
@@ -125,11 +126,12 @@ class Table:
         self.match.start_game(number)
         self.stored_game = self._find_stored_game()
 
-    def end_game(self) -> Record:
-        record = self.feed.finish_game(self.stored_game)
-        spent = record.thinking or self.match.thinking
+    def end_game(self) -> FinishedGame:
+        match, stored = self.match, self.stored_game
+        game = FinishedGame(stored, match.state, match.chance) if stored else match.finished()
+        spent = self.feed.finish_game(game.record).thinking or match.thinking
         self.spent_in_earlier_games = list(map(add, self.spent_in_earlier_games, spent))
-        return record
+        return game
 
     def apply(self, seat: Seat) -> None:
         """Play or charge the outcome of the seat that is to move."""

@@ -1,16 +1,17 @@
 """The open tables: playing each on to its next question, forfeits, probation and the bench."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.events import Open
-from referee.dispatch.orders import Closed, GameEnded, Order
+from referee.dispatch.orders import Closed, Order
+from referee.dispatch.results import Results
 from referee.dispatch.series import Series
 from referee.dispatch.settings import TableSettings
 from referee.dispatch.slot import Slot
 from referee.dispatch.table import Rehearsal, Seat, Table
-from referee.engine.records import BENCHED, REPLAYED, Notice
+from referee.engine.records import BENCHED, REPLAYED, Fixture, Notice
 from referee.errors import RefereeError
 from referee.game import NOBODY, Move
 
@@ -39,6 +40,7 @@ class Tables:
         self._are_games_independent: bool | None = None
         self.spread_to = 0
         """How many tables the matches that can spread should come to, in all."""
+        self.results = Results(settings.ruleset, emit, self._abandon)
         self.games_ended = 0
 
     def age(self, seat: Seat) -> int:
@@ -48,10 +50,6 @@ class Tables:
     def matches(self) -> int:
         """How many are open."""
         return len(self._series)
-
-    @property
-    def seating(self) -> Mapping[Table, Sequence[Slot]]:
-        return self._slots
 
     def open(self, request: Open, slots: Sequence[Slot]) -> None:
         fixture = request.fixture
@@ -158,11 +156,12 @@ class Tables:
         if table.rehearsal and not table.stored_game:
             self.close(table)
             return False
-        record, slots = table.end_game(), self._slots[table]
+        game, slots = table.end_game(), self._slots[table]
+        record = game.record
         fixture, series = table.fixture, self._series[id(table.fixture)]
-        for finished in series.finish(record):
-            if finished.number > len(fixture.done):
-                self._emit(GameEnded(fixture, finished))
+        for finished in series.finish(game):
+            if finished.record.number > len(fixture.done):
+                self.results.add(fixture, finished)
             elif not table.rehearsal:
                 self._emit(Notice("", REPLAYED, ""))
         self.games_ended += 1
@@ -200,7 +199,11 @@ class Tables:
         if not series.tables:
             del self._series[id(table.fixture)]
             said = table.rehearsal or Rehearsal(0)
-            self._emit(Closed(table.fixture, error, said.answers, said.note, fault))
+            self.results.close(Closed(table.fixture, error, said.answers, said.note, fault))
+
+    def _abandon(self, fixture: Fixture, error: RefereeError) -> None:
+        if series := self._series.get(id(fixture)):
+            self.close(next(iter(series.tables)), error)
 
     def focus(self) -> Table | None:
         """Return the one table at which bots on probation play.

@@ -11,7 +11,8 @@ from typing import Self
 from referee.cards import Hands
 from referee.chance import Chance
 from referee.deals import shuffled
-from referee.engine.records import Fault, Fixture, Record
+from referee.engine.luck import FinishedGame, with_luck
+from referee.engine.records import MAX_SCORE, Fault, Fixture, Record
 from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
 from referee.game import (
     CHANCE,
@@ -26,8 +27,6 @@ from referee.game import (
     find,
 )
 from referee.ruleset import Ruleset
-
-MAX_SCORE = 1e15
 
 
 @cache
@@ -196,8 +195,12 @@ class Match:
 
     def record(self) -> Record:
         """Return the record of the game that has just finished."""
+        return with_luck(self.ruleset, [self.finished()])[0]
+
+    def finished(self) -> FinishedGame:
+        """Return the game that has just finished, for `with_luck` to complete."""
         fixture = self.fixture
-        return Record(
+        record = Record(
             fixture.match,
             self.number,
             fixture.block,
@@ -212,11 +215,11 @@ class Match:
             scores=self.scores(),
             chance=tuple(self.chance.outcomes),
             ends_match=self.ends_match(),
-            luck=self.luck(),
             mended=tuple(self.mended),
             retried=tuple(self.retried),
             notes=self.notes,
         )
+        return FinishedGame(record, self.state, self.chance)
 
     def places(self) -> tuple[int, ...]:
         try:
@@ -224,7 +227,7 @@ class Match:
             if len(given) != self.seats or not set(given) <= set(range(1, self.seats + 1)):
                 wanted = f"one for each of {self.seats} seats, from 1 to {self.seats}"
                 raise Misdeal(f"its places are {given!r:.100}, and there must be {wanted}")
-            self._check_partners("places", given)
+            self.ruleset.check_partners("places", given)
         except ANYTHING as error:
             raise self.blame(error) from None
         if not (self.forfeited or self.ruleset.features.sides):
@@ -247,30 +250,9 @@ class Match:
                 raise Misdeal(f"its scores are {found!r:.100}, and there must be {wanted}")
             if any(score < least for score, least in zip(given, worst, strict=True)):
                 raise Misdeal(f"its scores are {found!r:.100}, so a forfeit is not the worst")
-            self._check_partners("scores", given)
+            self.ruleset.check_partners("scores", given)
         charged = [worst[s] if s in self.forfeited else given[s] for s in range(self.seats)]
         return tuple(int(score) if score == math.floor(score) else score for score in charged)
-
-    def luck(self) -> tuple[float, ...] | None:
-        """Return each seat's luck.
-
-        A forfeit leaves it as it is, since nothing that a bot does afterwards may change it.
-        """
-        scoring = self.ruleset.features.scoring
-        if not (scoring and scoring.luck):
-            return None
-        with blaming(self.game.name):
-            given = tuple(map(float, self.state.luck(self.chance)))
-            if len(given) != self.seats or not all(abs(luck) < MAX_SCORE for luck in given):
-                raise Misdeal(f"its luck is {given!r:.100}, and not a number for each seat")
-            self._check_partners("luck", given)
-        return given
-
-    def _check_partners(self, what: str, given: Sequence[float]) -> None:
-        if self.ruleset.features.sides and any(
-            given[seat] != given[side[0]] for seat, side in enumerate(self.ruleset.partners)
-        ):
-            raise Misdeal(f"its {what} are {given!r:.100}, but partners must have the same")
 
     def ends_match(self) -> bool:
         """Say whether the finished game ends the match. It follows the play, and not a forfeit."""

@@ -11,6 +11,7 @@ from referee.engine.scoreboard import MatchResult
 
 T = TypeVar("T")
 
+MAX_SCORE = 1e15
 BENCHED = "it was benched for earlier faults"
 
 

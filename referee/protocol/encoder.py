@@ -10,7 +10,7 @@ from typing import NamedTuple
 from referee.deals import derive
 from referee.engine.match import Match
 from referee.engine.records import Record
-from referee.errors import ANYTHING, blaming
+from referee.errors import ANYTHING, Misdeal, blaming
 from referee.game import Move
 from referee.protocol import wire
 from referee.protocol.prompt import prompt
@@ -82,6 +82,8 @@ class TurnEncoder:
             else:
                 moves_before += match.choosers().index(seat)
                 self.offered = match.legal_moves(seat)
+            if not match.game.has_decisions and (self.offered[1:] or self.offered[0].bounds):
+                raise Misdeal("its `has_decisions` is False, but it gave a seat a choice")
             # Squaring mixes the count of moves into the middle bits.
             mixed = self._seeds[seat] + moves_before * 0x9E3779B97F4A7C15
             seed = mixed * mixed >> 48 & 0xFFFFFFFF

@@ -75,11 +75,11 @@ class GameChecks(HidingChecks):
     def test_luck_is_zero_on_average(self) -> None:
         """Only a large bias can show in so few games. The argument for it is yours to make."""
         for ruleset in self._rulesets():
-            if ruleset.features.scoring and ruleset.features.scoring.luck:
+            if ruleset.has_luck:
                 rng, lucks = random.Random(0), []
                 for _ in range(10 * self.matches):
                     *_, feed = positions(ruleset, self._play(ruleset, 1, rng))
-                    lucks.append(feed.match.luck() or ())
+                    lucks.append(feed.match.record().luck or ())
                 for seat, luck in enumerate(zip(*lucks, strict=True)):
                     fair = abs(fmean(luck)) <= 4.5 * pstdev(luck) / len(luck) ** 0.5
                     assert fair, f"seat {seat}'s luck is {fmean(luck):g} on average, and not 0"

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from referee.engine.match import MAX_SCORE
+from referee.engine.records import MAX_SCORE
 from tournaments.config.results import MAX_NAME, MAX_PAIRS, check_spellings, new_tally
 from tournaments.model.errors import InputError
 from tournaments.ratings.tally import Tally

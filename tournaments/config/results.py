@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from referee.engine.match import MAX_SCORE
+from referee.engine.records import MAX_SCORE
 from referee.memo import Memo
 from tournaments.config.headers import TITLE_LINES, Header, possible_headers
 from tournaments.model.errors import InputError, Problems

@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass, replace
 from functools import partial
 from itertools import chain, count, groupby, islice
 
+from referee.engine.luck import LUCKS_AT_ONCE, FinishedGame, with_luck
 from referee.engine.match import Match
 from referee.engine.records import Fixture, Record
 from referee.errors import GameError, RefereeError
@@ -269,9 +270,10 @@ def _check_match_result(setup: Setup, records: Sequence[Record]) -> None:
                 raise Broken(given, "its match's result is not what the games add up to")
 
 
-def _check_match(
+def _replayed(
     setup: Setup, ruleset: Ruleset, fixture: Fixture, records: list[Record]
-) -> Iterator[Record]:
+) -> Iterator[FinishedGame]:
+    """Play a match's games again, and check their deals and their moves."""
     match = Match(ruleset, fixture)
     for number, record in enumerate(records, 1):
         if (record.block, record.deal, record.bots) != (fixture.block, fixture.deal, fixture.bots):
@@ -287,7 +289,16 @@ def _check_match(
                 raise Broken(
                     record, f"its move {index + 1} was mended, but is not the most passive"
                 )
-        if (luck := match.luck()) != record.luck:
+        yield FinishedGame(record, match.state, match.chance)
+
+
+def _check_match(
+    setup: Setup, ruleset: Ruleset, fixture: Fixture, records: list[Record]
+) -> Iterator[Record]:
+    games = _replayed(setup, ruleset, fixture, records)
+    lots = iter(lambda: with_luck(ruleset, list(islice(games, LUCKS_AT_ONCE))), [])
+    for record, again in zip(records, chain.from_iterable(lots), strict=True):
+        if (luck := again.luck if ruleset.has_luck else None) != record.luck:
             raise Broken(record, f"its luck is {record.luck}, but its cards and moves give {luck}")
         if not {*record.mended, *record.retried, *record.notes} <= set(range(len(record.moves))):
             raise Broken(record, "a move that it says was mended or asked again is not there")

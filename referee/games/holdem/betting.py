@@ -6,6 +6,7 @@ one `Betting`, and each common line of play is worked out only once.
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import sub
 from typing import NamedTuple
 
 from referee.game import NOBODY, Event, Move, RangedMove
@@ -64,7 +65,7 @@ class Betting:
         return following
 
     def spent(self) -> list[int]:
-        return [was - left for was, left in zip(self.stakes.stacks, self.stacks, strict=True)]
+        return list(map(sub, self.stakes.stacks, self.stacks))
 
     def _put_in(self, seat: int, total: int) -> int:
         """Raise the seat's bet towards `total`, as far as its stack goes, and return the chips

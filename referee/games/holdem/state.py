@@ -10,13 +10,10 @@ from referee.games.holdem.betting import BOARD, Betting, after_blinds
 from referee.games.holdem.pots import winnings
 from referee.games.holdem.stakes import Stakes
 from referee.games.holdem.strength import rank_of, total_of
-from referee.memo import Memo
 
 _FACE_DOWN = [Pile("hand", seat, 2) for seat in range(9)]
 _STOCKS = [Pile("stock", NOBODY, size) for size in range(53)]
 _NO_BOARD = Pile("pile", NOBODY, 0)
-# To look one of these up is several times as quick as to make it.
-_COUNTERS = Memo[tuple[str, int, int], Counter](Counter._make, 2_000)
 
 
 def move_of(kind: str, amount: int) -> Move:
@@ -81,27 +78,30 @@ class HoldemState(State):
         if seat != NOBODY:
             piles[seat] = Pile("hand", seat, 2, self.holes[seat])
         piles += _board(self.board[: BOARD[betting.street]], seats)
-        counters = [_COUNTERS["button", betting.order[-1], 1]]
+        counters = [Counter("button", betting.order[-1], 1)]
         if self.to_move != NOBODY:
             pot = sum(betting.stakes.stacks) - sum(betting.stacks)
-            counters.append(_COUNTERS["pot", NOBODY, pot])
+            counters.append(Counter("pot", NOBODY, pot))
         for each, stack in enumerate(betting.stacks):
-            counters.append(_COUNTERS["stack", each, stack + self.won.get(each, 0)])
+            counters.append(Counter("stack", each, stack + self.won.get(each, 0)))
             if betting.bets[each]:
-                counters.append(_COUNTERS["bet", each, betting.bets[each]])
+                counters.append(Counter("bet", each, betting.bets[each]))
             if each not in betting.live:
-                counters.append(_COUNTERS["folded", each, 1])
+                counters.append(Counter("folded", each, 1))
         return View(piles, counters)
 
     def scores(self) -> Sequence[int]:
         return [self.won.get(seat, 0) - chips for seat, chips in enumerate(self.betting.spent())]
 
     def luck(self, chance: Chance) -> Sequence[float]:
-        from referee.games.holdem.luck import (
-            luck_of,
-        )  # It loads NumPy, which no bot should pay for.
+        return HoldemState.luck_of_many([(self, chance)])[0]
 
-        return luck_of(self.holes, self.board, self.betting, chance)
+    @classmethod
+    def luck_of_many(cls, games: Sequence[tuple[Self, Chance]]) -> Sequence[Sequence[float]]:
+        from referee.games.holdem import luck  # It loads NumPy, which no bot should pay for.
+
+        hands = [luck.Hand(each.holes, each.board, each.betting, chance) for each, chance in games]
+        return luck.luck_of(hands)
 
 
 @lru_cache(maxsize=1024)

@@ -106,7 +106,7 @@ def test_once_all_are_in_the_expected_pot_stands_in_for_the_dealt_one():
     corrected = []
     for rest in ("4c Js", "9s 9d", "Ad 2s"):
         match = played(f"{holes} / Ks 9h 4d {rest}", "call, check, raise 19900, call")
-        corrected.append(match.scores()[0] - match.luck()[0])
+        corrected.append(match.scores()[0] - match.record().luck[0])
     assert max(corrected) - min(corrected) < 0.01 and abs(corrected[0] - expected) < 3000
 
 
