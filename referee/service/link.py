@@ -17,7 +17,7 @@ from referee.service.transport import Transport
 GRACE = 1.0
 """Seconds that a process has to exit by itself when its stream ends."""
 
-_HUNG_UP = Trouble("crash", "its stream ended: it hung up, or sent a message of over 4 MB")
+HUNG_UP = Trouble("crash", "its stream ended: it hung up, or sent a message of over 4 MB")
 
 
 class Running(Protocol):
@@ -100,13 +100,13 @@ class Link:
 
         await self._connected.wait()
         if not self.connection:
-            return _HUNG_UP
+            return HUNG_UP
         try:
             message, _ = await self.connection.receive()
             if (request := parse(message)).WhichOneof("body") != "hello":
                 raise Illegal("its first message was not a Hello")
         except trio.EndOfChannel:
-            return _HUNG_UP
+            return HUNG_UP
         except Illegal as problem:
             return Trouble("illegal", str(problem))
         await trio.lowlevel.checkpoint_if_cancelled()
@@ -115,13 +115,7 @@ class Link:
         tell(events.Joined(self.number, self.bot, Wishes.of(request.hello)))
         await self.connection.relay(hear)
         await trio.lowlevel.checkpoint_if_cancelled()
-        return _HUNG_UP
-
-    def _how_it_ended(self, ending: str) -> str:
-        if self.joined:
-            return f"it {ending}"
-        advice = ". Does it call the client's `run`?" if ending.endswith("exit code 0") else ""
-        return f"it {ending} before it connected{advice}"
+        return HUNG_UP
 
     async def end(self) -> Trouble | None:
         """End the process and the stream, and give the whole account of any trouble."""
@@ -131,10 +125,11 @@ class Link:
             if release.last_words:
                 self.send(release.last_words)
             connection.finish()
-        if process and trouble is _HUNG_UP:
+        if process and trouble is HUNG_UP:
             with trio.move_on_after(GRACE):
                 await process.ended.wait()
-                trouble = Trouble("crash", self._how_it_ended(process.ending()))
+                when = "" if self.joined else " before it connected"
+                trouble = Trouble("crash", f"it {process.ending()}{when}")
         if process:
             await process.stop(0 if trouble else GRACE + release.seconds)
         if connection:

@@ -2,8 +2,8 @@ import pytest
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import cards
-from croupier_bot.stdio.lines import read_answer
 from tests.support import croupier, export, faults_by_bot, house, play
+from tournaments.bots.transports.json_lines import read_answer
 
 pytestmark = pytest.mark.slow
 

@@ -14,6 +14,7 @@ from tournaments.model.errors import Failure
 from tournaments.model.output import last_lines
 from tournaments.model.text import harmless, indent
 from tournaments.platform import process_trees, supervisor
+from tournaments.platform.channels import read_waiting
 from tournaments.platform.process_trees import Command
 
 _CHUNK = 64 * 1024
@@ -72,13 +73,31 @@ class Process:
     async def _drain(self) -> None:
         assert self._inner.stdout
         while data := bytes(await self._inner.stdout.receive_some(_CHUNK)):
-            self.printed += (printed := self._tagger.take(data))
-            self._has_printed |= bool(printed)
+            printed = self._take(data)
             # A flood costs the referee a little, and the bot the rest. Marks alone can wait.
             if self._inner.returncode is None:
                 pause = 0.002 if printed else 0.02 if self._has_printed else 1
                 with trio.move_on_after(pause) as self._pause:
                     await trio.sleep_forever()
+
+    def _take(self, data: bytes) -> int:
+        """Return how much of it was not marks."""
+        self.printed += (printed := self._tagger.take(data))
+        self._has_printed |= bool(printed)
+        return printed
+
+    def add_to_log(self, line: str) -> None:
+        """Put a line of Croupier's own among what it has printed."""
+        self._tagger.take(f"{line}\n".encode())
+
+    async def mark(self, written: bytes) -> None:
+        """Put a mark after all that it has printed so far, for a bot that writes none itself."""
+        assert self._inner.stdout
+        self._hurry()
+        if data := await read_waiting(self._inner.stdout):
+            self._take(data)
+        if self._tagger.awaited:
+            self._tagger.take(written)
 
     def _hurry(self) -> None:
         """Read on now."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from tournaments.bots.transports.line_player import LinePlayer
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, suggest
 from tournaments.platform import programs
@@ -84,10 +85,16 @@ def startable(argv: Sequence[str], folder: Path | None) -> Sequence[str]:
     return programs.startable(argv, folder or Path(), search_path())
 
 
-def unconfined(bot: BotSpec, variables: Mapping[str, str]) -> Command:
-    """Return the command that starts a bot outside the sandbox."""
-    argv = replace(bot, command=tuple(startable(bot.command, bot.folder))).argv()
-    return Command(argv, bot.folder, {**environment(bot.packages), **variables})
+def unconfined(
+    bot: BotSpec, variables: Mapping[str, str], player: LinePlayer | None = None
+) -> Command:
+    """Return the command that starts a bot outside the sandbox, for gRPC or else for a `player`."""
+    bot = replace(bot, command=tuple(startable(bot.command, bot.folder)))
+    command = Command(bot.argv(), bot.folder, {**environment(bot.packages), **variables})
+    if not player:
+        return command
+    argv = player.command(bot.command)
+    return replace(command, argv=argv, stdin=player.stdin, stdout=player.stdout)
 
 
 def missing_program(program: str, folder: Path) -> str:

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.stdio.lines import turn_line
 from referee.games import DEFAULT
 from tournaments.bots.preparing import confine
+from tournaments.bots.transports.json_lines import turn_line
 from tournaments.cli.options import MoveTime, Preset, Rule, Seats, Wait, bot_argument, pairs
 from tournaments.cli.play import Game
 from tournaments.cli.streams import say, tell

@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from croupier_bot.stdio.lines import turn_line
 from referee import positions
 from referee.errors import GameError, RefereeError
 from referee.game import Event, Game
@@ -15,6 +14,7 @@ from referee.games import DEFAULT, registry
 from referee.options import rule_text
 from referee.protocol.prompt import lesson
 from referee.ruleset import Ruleset, seats_text, usual_seats
+from tournaments.bots.transports.json_lines import turn_line
 from tournaments.cli.options import Preset, Rule, Seats, completing, pairs
 from tournaments.cli.streams import tell
 from tournaments.config.rules import game_given

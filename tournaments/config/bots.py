@@ -10,13 +10,13 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from croupier_bot import acpc
 from referee.options import Value, rule_text
 from tournaments.bots import windows_files
 from tournaments.bots.archive import as_zip, is_archive, unpack
 from tournaments.bots.revisions import at_revision, split_revision
 from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.toolchains import can_start, missing_program
+from tournaments.bots.transports import LINE_PLAYERS, acpc
 from tournaments.bots.windows_files import MANIFEST, find_manifest
 from tournaments.config import keys
 from tournaments.config.models import read_model
@@ -32,7 +32,7 @@ from tournaments.model.setup import Setup
 from tournaments.platform.writing import rename_unless_beaten
 
 MAX_NAME = 100
-PROTOCOLS = ("grpc", "stdio", "acpc")
+PROTOCOLS = ("grpc", *LINE_PLAYERS)
 STRANGERS_MODEL = (
     "a bot that is not trusted cannot seat a language model, since it would choose the address "
     "that this machine calls and the key that is sent there. A host can give `model` in the "

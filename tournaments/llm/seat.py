@@ -27,7 +27,7 @@ class ModelSeat:
 
         concurrency = self._model.concurrency
         await stream.join(
-            pb.Hello(client="model", concurrency=concurrency, wants_text=True, stateless=True)
+            pb.Hello(client="model", concurrency=concurrency, wants_text=True, skips_ends=True)
         )
         async with trio.open_nursery() as nursery:
             async for batch in stream:

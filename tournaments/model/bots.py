@@ -9,6 +9,8 @@ from typing import Any
 
 from referee.options import Value, rule_text
 
+_BRIDGE = "tournaments.bots.transports"
+
 
 @dataclass(frozen=True)
 class Span:
@@ -126,11 +128,12 @@ class BotSpec:
         return given
 
     def argv(self) -> list[str]:
+        """Return the command that connects it to a referee by gRPC, through a bridge if need be."""
         # -P keeps the bot's folder off the import path, where its files could shadow ours.
         if self.house:
             return [sys.executable, "-P", "-m", "tournaments.house", *self.house]
         if self.protocol != "grpc":
-            return [sys.executable, "-P", "-m", f"croupier_bot.{self.protocol}", *self.command]
+            return [sys.executable, "-P", "-m", _BRIDGE, self.protocol, *self.command]
         return list(self.command)
 
 

@@ -7,13 +7,16 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import trio
 
 from tournaments.platform import supervisor
 from tournaments.platform.pipes import APART
 from tournaments.platform.supervisor import listdir, read
+
+if sys.platform == "win32":
+    import msvcrt
 
 
 @dataclass(frozen=True)
@@ -24,23 +27,41 @@ class Command:
     cgroup: str = ""
     handles: Sequence[int] = ()
     """File descriptors that it inherits."""
+    stdin: int | None = None
+    stdout: int | None = None
+    """Unless these are given, it reads nothing, and its stdout goes where its stderr does."""
 
 
 async def start_supervised(command: Command) -> trio.Process:
     """Return the supervisor's process. Closing its stdin ends the whole tree."""
-    environment, script = dict(command.environment), [supervisor.__file__, command.cgroup]
+    environment, standard = dict(command.environment), [command.stdin, command.stdout]
     if sys.platform == "win32":
         script = [str(Path(__file__).with_name("windows_supervisor.py"))]
-    elif not supervisor.IS_LINUX:
-        environment[supervisor.PORTABLE] = "1"
+        standard = [each and msvcrt.get_osfhandle(each) for each in standard]
+        for handle in filter(None, standard):
+            os.set_handle_inheritable(handle, True)
+        listed = {"handle_list": list(filter(None, standard))}
+        inherited: dict[str, Any] = {"startupinfo": subprocess.STARTUPINFO(lpAttributeList=listed)}
+    else:
+        script = [supervisor.__file__, command.cgroup]
+        inherited: dict[str, Any] = {"pass_fds": [*command.handles, *filter(None, standard)]}
+        if not supervisor.IS_LINUX:
+            environment[supervisor.PORTABLE] = "1"
     return await trio.lowlevel.open_process(
-        [sys.executable, "-I", "-S", *script, *command.argv],
+        [
+            sys.executable,
+            "-I",
+            "-S",
+            *script,
+            *(str(each or "") for each in standard),
+            *command.argv,
+        ],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         cwd=command.folder if command.folder and command.folder.is_dir() else "/",
         env=environment,
-        pass_fds=command.handles,
+        **inherited,
         **APART,  # Ctrl-C is for the runner, which then stops the bots.
     )
 

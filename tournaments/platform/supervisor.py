@@ -1,6 +1,8 @@
 """Runs one command, and ends all of its descendants when it ends or when the runner does.
 
-    python -I -S supervisor.py CGROUP COMMAND [ARGUMENT ...]
+    python -I -S supervisor.py CGROUP STDIN STDOUT COMMAND [ARGUMENT ...]
+
+The first three may be empty. STDIN and STDOUT are file descriptors for the command.
 
 The runner holds this process's stdin. The kernel closes it however the runner dies, even by
 `kill -9`. On Linux orphans are handed to this process, so a child cannot escape by starting a new
@@ -83,11 +85,18 @@ def _prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
-def _become(cgroup: str, command: list[str]) -> None:
+def _close(*descriptors: str) -> None:
+    for descriptor in filter(None, descriptors):
+        os.close(int(descriptor))
+
+
+def _become(cgroup: str, stdin: str, stdout: str, command: list[str]) -> None:
     try:
         os.setpgid(0, 0)
         _prctl(_SET_DEATH_SIGNAL, signal.SIGKILL)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(int(stdin or os.open(os.devnull, os.O_RDONLY)), 0)
+        os.dup2(int(stdout or 1), 1)
+        _close(stdin, stdout)
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         if cgroup:
@@ -112,7 +121,7 @@ def _wait(child: int, woken: int) -> int:
             return 128 + signal.SIGKILL
 
 
-def main(cgroup: str, *command: str) -> int:
+def main(cgroup: str, stdin: str, stdout: str, *command: str) -> int:
     _prctl(_SET_CHILD_SUBREAPER, 1)
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
@@ -121,7 +130,8 @@ def main(cgroup: str, *command: str) -> int:
         signal.signal(number, lambda *_: None)
     child = os.fork()
     if not child:
-        _become(cgroup, list(command))
+        _become(cgroup, stdin, stdout, list(command))
+    _close(stdin, stdout)
     try:  # noqa: SIM105
         os.setpgid(child, child)  # The child does so too, but may not have yet when it is ended.
     except OSError:

@@ -1,6 +1,8 @@
 """Runs one command on Windows, and ends all of its descendants when it ends or the runner does.
 
-    python -I -S windows_supervisor.py COMMAND [ARGUMENT ...]
+    python -I -S windows_supervisor.py STDIN STDOUT COMMAND [ARGUMENT ...]
+
+STDIN and STDOUT are handles for the command, or else are empty.
 
 This process puts itself in a Job Object, which all that it starts must stay in. It holds the job's
 only handle, so Windows ends them all however it ends. It ends when its stdin closes, which the
@@ -8,6 +10,7 @@ runner holds.
 """
 
 import ctypes
+import msvcrt
 import os
 import subprocess
 import sys
@@ -56,10 +59,15 @@ def _follow_runner() -> None:
     os._exit(1)
 
 
-def main(*command: str) -> int:
+def main(stdin: str, stdout: str, *command: str) -> int:
     try:
         _enter_job()
-        child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+        reads, writes = (each and msvcrt.open_osfhandle(int(each), 0) for each in (stdin, stdout))
+        child = subprocess.Popen(
+            command, stdin=reads or subprocess.DEVNULL, stdout=writes or None, stderr=2
+        )
+        for descriptor in filter(None, (reads, writes)):
+            os.close(descriptor)
     except OSError as error:
         print(f"cannot start {command[0]}: {error.strerror}", file=sys.stderr, flush=True)
         return 127

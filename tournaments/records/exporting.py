@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from croupier_bot.stdio.lines import turn_line
 from referee.game import Finished
+from tournaments.bots.transports.json_lines import turn_line
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.match_results import with_match_results
 from tournaments.model.sizes import stage_ends

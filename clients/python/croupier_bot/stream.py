@@ -47,11 +47,9 @@ class Stream:
         fill_answer(answer := pb.Answer(), turn, choice)
         self._send_alone(answer)
 
-    def answer(self, answer: pb.Answer) -> None:
-        """Like `reply`, for a bridge that has made the answer itself."""
-        self._answers.append(answer)
-        if len(answer.note) > LONG_NOTE or answer.problem or time.monotonic() >= self._due:
-            self._send()
+    def send(self, request: pb.PlayRequest) -> None:
+        """Send answers that are already made. Any thread may call this."""
+        self._call.send(request.SerializeToString())
 
     def give_up(self, turn: int, problem: str) -> None:
         """Forfeit a game, with an explanation for the bot's author. Any thread may call this."""
@@ -74,7 +72,7 @@ class Stream:
         self._begin_message()
 
     def _send_alone(self, answer: pb.Answer) -> None:
-        self._call.send(pb.PlayRequest(answers=pb.Answers(answers=[answer])).SerializeToString())
+        self.send(pb.PlayRequest(answers=pb.Answers(answers=[answer])))
 
 
 def fill_answer(answer: pb.Answer, turn: Turn, choice: object) -> None:

@@ -8,7 +8,6 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.stdio import lines
 from referee.cards import DECK
 from referee.deals import commitment, shuffled
 from referee.engine.match import Match, by_side
@@ -19,6 +18,7 @@ from referee.protocol import wire
 from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
 from tests.support import ROOT
+from tournaments.bots.transports import json_lines as lines
 
 GAME = Thirteen()
 SECRET = bytes(range(32))

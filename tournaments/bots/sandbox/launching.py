@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import trio
@@ -13,6 +14,7 @@ from tournaments.bots.process import Process
 from tournaments.bots.sandbox import hidden_files, runtime
 from tournaments.bots.sandbox.bubblewrap import wrap
 from tournaments.bots.sandbox.monitor import Isolation, run_monitored
+from tournaments.bots.transports.line_player import LinePlayer
 from tournaments.model.bots import BotSpec
 from tournaments.model.setup import Limits
 from tournaments.platform.linux import proc_covers, seccomp
@@ -41,9 +43,11 @@ class Sandbox:
         bot: BotSpec,
         variables: Mapping[str, str],
         on_output: OnOutput,
+        player: LinePlayer | None = None,
         task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
     ) -> None:
-        socket = ["--ro-bind", str(self._socket), _SOCKET]
+        """Run a process of a bot, which connects by gRPC unless there is a `player` for it."""
+        socket = [] if player else ["--ro-bind", str(self._socket), _SOCKET]
         mounts = [*hidden_files.mounts(bot), *socket, *self._covers, *runtime.mounts(bot.packages)]
         environment = {**runtime.environment(bot.packages), **variables}
         if bot.is_loose and hidden_files.has_own_environment(bot):
@@ -52,13 +56,17 @@ class Sandbox:
         if GAME_FILE in variables:
             mounts += ["--ro-bind", variables[GAME_FILE], _GAME]
             environment[GAME_FILE] = _GAME
-        own = 1 if bot.protocol == "grpc" else 2  # bubblewrap's init, and the bridge.
-        argv = hidden_files.as_started(bot).argv()
+        bot = hidden_files.as_started(bot)
+        argv = player.command(bot.command) if player else bot.argv()
+        # Some processes are not the bot's own: bubblewrap's init, and any helpers or bridge.
+        own = 1 + (player.helpers if player else 2 * (bot.protocol != "grpc"))
         if self._isolation is Isolation.PARTNERS:
             argv = proc_covers.without_proc(argv)
         with seccomp.opened() as calls:
             argv = wrap(argv, mounts, self._limits.scratch, calls)
             command = Command(argv, None, environment, handles=[calls])
+            if player:
+                command = replace(command, stdin=player.stdin, stdout=player.stdout)
             await run_monitored(command, self._limits, own, on_output, self._isolation, task_status)
 
 

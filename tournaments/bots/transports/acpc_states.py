@@ -45,29 +45,33 @@ class Hand:
         The dealer sends every state to every player.
         """
         for event in events:
-            cards = "".join(event.cards)
-            if event.kind in _ACTIONS and event.seat != self._seat and self.fits:
-                yield self.state()
-            if event.kind == "raise" and self._actions + self._seats > MAX_ACTIONS:
-                self.fits = False
-            self._actions = 0 if event.kind == "board" else self._actions + (event.kind in _ACTIONS)
-            if event.kind in ("blind", "raise"):
+            if (kind := event.kind) in _ACTIONS:
+                if event.seat != self._seat and self.fits:
+                    yield self.state()
+                self._note_action(kind, event.value)
+            elif kind == "blind":
                 self._top = max(self._top, event.value)
-            if event.kind == "raise":
-                self._betting += "r" if self._limit else f"r{self._earlier + self._top}"
-            elif event.kind in _ACTIONS:
-                self._betting += event.kind[0]
-            elif event.kind == "board":
-                self._betting, self._board = f"{self._betting}/", f"{self._board}/{cards}"
-                self._earlier, self._top = self._earlier + self._top, 0
-            elif event.kind in ("deal", "show") and cards:
-                self._holes[self._position(event.seat)] = cards
+            elif kind == "board":
+                self._betting += "/"
+                self._board += "/" + "".join(event.cards[:])
+                self._earlier, self._top, self._actions = self._earlier + self._top, 0, 0
+            elif kind in ("deal", "show") and (cards := event.cards[:]):
+                self._holes[self._position(event.seat)] = "".join(cards)
+
+    def _note_action(self, kind: str, chips: int) -> None:
+        if kind == "raise":
+            self.fits &= self._actions + self._seats <= MAX_ACTIONS
+            self._top = max(self._top, chips)
+            self._betting += "r" if self._limit else f"r{self._earlier + self._top}"
+        else:
+            self._betting += kind[0]
+        self._actions += 1
 
     def reply(self, action: str, turn: pb.Turn) -> Reply:
         """Read the player's action as the dealer would: a raise's size is brought into range, and
         anything else is a call.
         """
-        kinds = [move.kind for move in turn.moves]
+        kinds = [move.kind for move in turn.moves[:]]
         call = kinds.index("call" if "call" in kinds else "check")
         found = _ACTION.match(action)
         if not self.fits:
