@@ -24,7 +24,9 @@ from tournaments.schedules.fixed import isolates_rotations
 
 JOBS_PER_REFEREE = 2
 GAMES_PER_REFEREE = 2000
-"""A referee starts its own bot processes, which is not worth doing for fewer games."""
+"""A referee starts its own bot processes, which is not worth doing for fewer games.
+
+A stdio bot or an ACPC player gives its referee more to do, so a quarter as many are then enough."""
 SHARED_CHUNK_SECONDS = 8.0
 """That is long enough for full batches, and little to lose or to wait for."""
 
@@ -38,8 +40,8 @@ class Options:
     listen: str = LOOPBACK
     cluster: str | None = None
     tables: int = Capacity.tables
-    largest_chunk: int = ChunkLimits.most
-    """Whoever needs whole blocks soon lowers this, and keeps to one referee."""
+    largest_chunk: int | None = None
+    """Whoever needs whole blocks soon sets this, and keeps to one referee."""
     debugged: Debugged | None = None
     """A bot that its author starts by hand. It keeps the run to one referee."""
 
@@ -122,7 +124,17 @@ def _count_referees(work: Workload, options: Options) -> int:
         return 1
     if options.referees:
         return min(options.referees, options.jobs)
-    most = min(options.jobs, work.games // GAMES_PER_REFEREE)
+    setup = work.setup
+    if setup.sandbox and setup.sides:  # Only one referee can keep partners from running together.
+        return 1
+    has_lines = any(bot.protocol != "grpc" for bot in work.bots)
+    most = min(
+        options.jobs, work.games // (GAMES_PER_REFEREE // 4 if has_lines else GAMES_PER_REFEREE)
+    )
+    if isolates_rotations(setup):  # They share each rotation, so each needs its own processes.
+        fit_in_memory = process_budget() // in_a_rotation(setup)
+        wanted = max(options.jobs // JOBS_PER_REFEREE, min(options.jobs, setup.group_size))
+        return max(1, min(wanted, most, fit_in_memory))
     counts = range(2, most + 1)
     by_rotation = [
         each for each in counts if _can_share_by_rotation(work.setup, options.jobs, each)
@@ -141,8 +153,10 @@ def _can_share_by_rotation(setup: Setup, jobs: int, referees: int) -> bool:
 def _chunk_limits(work: Workload, options: Options, processes: int) -> ChunkLimits:
     """Return the sizes of chunk to play.
 
-    A field with more processes than fit always plays large chunks, to restart them seldom.
+    Chunks are large where they end with a restart of the processes, as they do in the sandbox and
+    in a field with more processes than fit.
     """
     if len(work.bots) * work.setup.seats > processes:
         return ChunkLimits(least=32 * len(work.bots), most=32 * len(work.bots))
-    return ChunkLimits(min(ChunkLimits.least, options.largest_chunk), options.largest_chunk)
+    most = options.largest_chunk or ChunkLimits.most * (4 if isolates_rotations(work.setup) else 1)
+    return ChunkLimits(min(ChunkLimits.least, most), most)

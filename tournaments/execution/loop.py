@@ -1,12 +1,13 @@
 """The one loop that joins a schedule, an executor and whatever keeps the games."""
 
-from dataclasses import replace
-from itertools import groupby
+import time
+from collections.abc import Iterable
+from itertools import groupby, islice
 
 import trio
 
-from referee.engine.records import Record
-from tournaments.execution.executors.chunks import paced_chunks
+from referee.engine.records import Fixture, Record
+from tournaments.execution.executors.chunks import Pacer, in_order_of_play
 from tournaments.execution.executors.executor import Executor, OnRecord
 from tournaments.schedules.schedule import BlockSet, Schedule
 
@@ -25,7 +26,7 @@ async def play_schedule(schedule: Schedule, executor: Executor, keep: OnRecord) 
                 nursery.cancel_scope.cancel()
 
     async def play(blocks: BlockSet) -> None:
-        if blocks.isolated_rotations:
+        if blocks.isolates_rotations:
             await _play_rotations_apart(blocks, executor, on_record)
         else:
             await executor.play(blocks, on_record)
@@ -48,11 +49,30 @@ async def play_schedule(schedule: Schedule, executor: Executor, keep: OnRecord) 
 
 
 async def _play_rotations_apart(blocks: BlockSet, executor: Executor, on_record: OnRecord) -> None:
-    """Play each chunk one rotation at a time, and end every bot process after each rotation."""
-    limits = executor.chunk_limits
-    limits = replace(limits, seconds=limits.seconds * blocks.isolated_rotations)
-    for chunk in paced_chunks(blocks.blocks, limits):
-        for _, fixtures in groupby(chunk, key=lambda fixture: fixture.rotation):
-            alone = [[fixture] for fixture in fixtures]
-            await executor.play(BlockSet(alone, len(alone)), on_record)
+    """Play each chunk one rotation at a time, and end every bot process after each rotation.
+
+    Starting them all again is dear, so a chunk grows for as long as its first rotation has time.
+    """
+
+    async def play(fixtures: Iterable[Fixture]) -> None:
+        alone = [[fixture] for fixture in in_order_of_play(fixtures)]
+        await executor.play(BlockSet(alone, len(alone)), on_record)
+
+    remaining, limits = iter(blocks.blocks), executor.chunk_limits
+    pacer = Pacer(limits)
+    while True:
+        began, taken, later = time.monotonic(), 0, list[Fixture]()
+        while part := list(islice(remaining, min(pacer.size, limits.most - taken))):
+            fixtures = [fixture for block in part for fixture in block]
+            later += [fixture for fixture in fixtures if fixture.rotation]
+            await play(fixture for fixture in fixtures if not fixture.rotation)
+            taken, seconds = taken + len(part), time.monotonic() - began
+            pacer.learn(taken, seconds)
+            if seconds > limits.seconds / 2:
+                break
+        if not taken:
+            return
+        await executor.stop_bots()
+        for _, rotation in groupby(in_order_of_play(later), key=lambda each: each.rotation):
+            await play(rotation)
             await executor.stop_bots()

@@ -16,6 +16,8 @@ from tournaments.model.sizes import total_blocks
 from tournaments.schedules.fixed import isolates_rotations
 from tournaments.schedules.schedule import BlockSet
 
+_PROCESSES_MEASURED = 32
+
 
 def practice_fixture(bot: str, seats: int) -> Fixture:
     return Fixture.friendly((bot,) * seats, b"practice")
@@ -48,14 +50,15 @@ async def try_out_field(executor: LocalExecutor, checked_bots: Container[str] = 
     """Give each bot a practice turn, and report those that fail it. They are not charged.
 
     If the field needs more processes than the budget allows, its first bots show how many more fit.
+    The others are then not tried, since the first game would wait for them all to start.
     """
     setup, capacity = executor.setup, executor.capacity
     wanted, more = in_a_rotation(setup), 0
     names = [name for name, bot in executor.bots.items() if not (bot.is_guest or bot.model)]
     if wanted > capacity.processes:
-        first = capacity.processes * setup.group_size // setup.seats
-        await _practise_all(executor, names[:first])
-        names, more = names[first:], room_for_more(capacity.processes)
+        measured = min(capacity.processes, _PROCESSES_MEASURED)
+        await _practise_all(executor, names[:measured])
+        names, more = [], room_for_more(measured) - (capacity.processes - measured)
     executor.resize(capacity := widened(capacity, setup, more))
     if wanted > capacity.processes and setup.format.schedule == "balanced":
         warning = (

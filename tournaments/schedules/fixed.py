@@ -33,11 +33,12 @@ def isolates_rotations(setup: Setup) -> bool:
     """
     form = setup.format
     repeats_deals = form.common_deals or (form.duplicate and setup.group_size > 1)
-    return setup.sandbox and repeats_deals and not form.deals
+    has_secrets = not form.deals and setup.load_game().has_decisions
+    return setup.sandbox and repeats_deals and has_secrets
 
 
 def block_set(setup: Setup, blocks: Iterable[Block], count: int) -> BlockSet:
-    return BlockSet(blocks, count, setup.group_size if isolates_rotations(setup) else 0)
+    return BlockSet(blocks, count, isolates_rotations(setup))
 
 
 class FixedSchedule(Schedule):

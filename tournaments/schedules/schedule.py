@@ -19,8 +19,8 @@ class BlockSet:
     """There can be millions, so they may be made as they are read. An executor reads them once."""
     count: int
     """Roughly how many there are. It is 0 only if there are none."""
-    isolated_rotations: int = 0
-    """How many rotations a block has, if every bot process must be ended between them. Else 0."""
+    isolates_rotations: bool = False
+    """Whether every bot process must be ended between a block's rotations."""
 
 
 NOT_YET = BlockSet((), 0)

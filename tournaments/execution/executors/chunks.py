@@ -32,7 +32,14 @@ class Pacer:
     def learn(self, blocks: int, seconds: float) -> None:
         limits = self._limits
         affordable = int(blocks * limits.seconds / max(seconds, 1e-3))
+        if seconds < limits.seconds:  # A small chunk is slower for each block than a large one.
+            affordable = max(affordable, self.size)
         self.size = max(limits.least, min(affordable, 32 * self.size, limits.most))
+
+
+def in_order_of_play(fixtures: Iterable[Fixture]) -> list[Fixture]:
+    """Return the matches by rotation, with those that need the same processes together."""
+    return sorted(fixtures, key=lambda each: (each.rotation, each.pool, sorted(each.bots)))
 
 
 def paced_chunks(blocks: Iterable[Block], limits: ChunkLimits) -> Iterator[list[Fixture]]:
@@ -40,7 +47,7 @@ def paced_chunks(blocks: Iterable[Block], limits: ChunkLimits) -> Iterator[list[
     remaining, pacer = iter(blocks), Pacer(limits)
     while chunk := [fixture for block in islice(remaining, pacer.size) for fixture in block]:
         began = time.monotonic()
-        yield sorted(chunk, key=lambda each: (each.rotation, each.pool, sorted(each.bots)))
+        yield in_order_of_play(chunk)
         pacer.learn(pacer.size, time.monotonic() - began)
 
 
@@ -67,7 +74,8 @@ class ChunkQueue:
             return self._lost.pop(0)
         # The last chunks of a large set are smaller, so that the referees finish together.
         size, equal_share = self._pacer.size, -(-self._count // self.referees)
-        fair_share = equal_share if equal_share <= size else max(1, self._left // self.referees)
+        last_share = max(1, size // 8, self._left // self.referees)
+        fair_share = equal_share if equal_share <= size else last_share
         return self._cut(min(size, fair_share))
 
     def take_rotations(self, referee: int) -> list[Block]:
