@@ -9,8 +9,8 @@ import sys
 import time
 from contextlib import ExitStack
 
+from benchmarks.field import write_field
 from benchmarks.running import HERE, moves_in, scratch
-from benchmarks.shapes import write_field
 from tournaments.store.reader import open_store
 
 _LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -18,6 +18,7 @@ from referee.ruleset import Ruleset
 from referee.service.connection import Connection
 from referee.service.referee import welcome
 from referee.service.server import serve
+from referee.service.transport import Transport
 from tournaments.execution.executors.launcher import Launcher
 from tournaments.llm.calls import Ledger, ModelCalls
 from tournaments.model.bots import BotSpec
@@ -60,7 +61,7 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
     """Moves a second and start-up time, with real turns that were encoded beforehand."""
     batches, moves = cycle(_recorded_batches()), 0
 
-    async def ask(connection: Connection, jobs: trio.Semaphore, until: float) -> None:
+    async def ask(connection: Transport, jobs: trio.Semaphore, until: float) -> None:
         nonlocal moves
         while time.monotonic() < until:
             async with jobs:
@@ -81,10 +82,9 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
             started = time.monotonic()
             for _ in range(processes):
                 token = server.expect(offer.send_nowait)
-                await launch(
-                    bot.name, {"CROUPIER_ADDRESS": server.address, "CROUPIER_TOKEN": token}
-                )
-                connections.append(await offered.receive())
+                variables = {"CROUPIER_ADDRESS": server.address, "CROUPIER_TOKEN": token}
+                process = await launch(bot.name, variables)
+                connections.append(process.transport or await offered.receive())
                 await connections[-1].receive()
                 connections[-1].send(welcome(terms))
             began, jobs = time.monotonic(), trio.Semaphore(processors())

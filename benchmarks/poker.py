@@ -4,7 +4,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.running import HERE, Copy, scratch, timed, write_file
+from benchmarks.running import HERE, PYTHON_BOT, Copy, scratch, timed, write_file
 
 GAME = "holdem.nolimit.2p.reverse_blinds.game"
 # It plays as that project's example player does.
@@ -19,7 +19,7 @@ def choose(turn):
         return len(moves) - 1, last.range.least + luck % (last.range.most - last.range.least + 1)
     return int(moves[0].text == "fold")
 
-run(choose)
+run(choose{promise})
 """
 
 
@@ -30,16 +30,16 @@ def built(checkout: Path) -> Path:
 
 
 def croupier(
-    hands: int, games: int, luck: bool = True, acpc: Path | None = None, copy: Copy = HERE
+    hands: int, games: int, stateless: bool = False, acpc: Path | None = None, copy: Copy = HERE
 ) -> float:
     """A whole run. With `acpc`, its example player plays in place of the Python bots."""
     with scratch() as folder:
-        (folder / "bot.py").write_text(BOT)
-        entry = 'command = "python3 bot.py"'
+        code = BOT.format(promise=", stateless=True" if stateless else "")
+        entry = PYTHON_BOT
         if acpc:
             entry = f'command = "./example_player {GAME}"\nfolder = "{acpc}"\nprotocol = "acpc"'
         rounds = max(1, hands // (2 * games))
-        file = write_file(folder, entry, 2, game="holdem", rounds=rounds, games=games, luck=luck)
+        file = write_file(folder, entry, 2, code, game="holdem", rounds=rounds, games=games)
         return 2 * rounds * games / timed("run", file, "--out", folder / "out", copy=copy).seconds
 
 

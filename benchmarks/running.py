@@ -18,6 +18,13 @@ from tournaments.records.tallying import tally_store
 from tournaments.store.reader import open_store
 
 LOWEST = 'house = "lowest"'
+PYTHON_BOT = 'command = "python3 bot.py"\nfolder = "bot"'
+"""The entry of the bot that `write_file` writes."""
+TRIVIAL = """
+from croupier_bot import run
+
+run(lambda turn: int(len(turn.moves) > 1 and not turn.moves[0].cards))
+"""
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,11 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def write_file(folder: Path, entry: str, bots: int = 4, **keys: object) -> Path:
+def write_file(
+    folder: Path, entry: str, bots: int = 4, code: str = TRIVIAL, **keys: object
+) -> Path:
+    (folder / "bot").mkdir(exist_ok=True)
+    (folder / "bot" / "bot.py").write_text(code)
     keys = {"sandbox": False} | keys
     lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
     lines += [f"[bots.bot{number}]\n{entry}" for number in range(bots)]
@@ -102,7 +113,7 @@ def whole_run(
     with scratch() as folder:
         rounds = max(1, games // (seats * (4 if game == "thirteen" else 1)))
         keys = {"game": game, "seats": seats, "rounds": rounds, "sandbox": sandbox}
-        file = write_file(folder, entry, seats, seed="bench", **keys)
+        file = write_file(folder, entry, seats, TRIVIAL, seed="bench", **keys)
         timing = timed("run", file, "--out", folder / "out", copy=copy)
         return moves_in(folder / "out") / timing.seconds, timing
 

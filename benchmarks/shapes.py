@@ -10,9 +10,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks import round_trip, site
+from benchmarks.field import write_field
 from benchmarks.running import (
     HERE,
     LOWEST,
+    PYTHON_BOT,
     Copy,
     moves_in,
     scratch,
@@ -21,26 +23,7 @@ from benchmarks.running import (
     whole_run,
     write_file,
 )
-from tournaments.platform.resources import processors
 from tournaments.store.reader import open_store
-
-THINKER = """
-import time
-from croupier_bot import run
-
-def choose(turn):
-    until = time.thread_time() + 0.005
-    while time.thread_time() < until:
-        pass
-    return len(turn.moves) - 1
-
-run(choose)
-"""
-TRIVIAL = """
-from croupier_bot import run
-
-run(lambda turn: int(len(turn.moves) > 1 and not turn.moves[0].cards))
-"""
 
 
 def one_table(copies: Sequence[Copy], _: float) -> None:
@@ -50,7 +33,7 @@ def one_table(copies: Sequence[Copy], _: float) -> None:
         runs = []
         for games in (1, 100):
             with scratch() as folder:
-                file = write_file(folder, LOWEST, 2, game="thirteen", seats=2, games=games)
+                file = write_file(folder, PYTHON_BOT, 2, game="thirteen", seats=2, games=games)
                 timing = timed("run", file, "--out", folder / "out", "--jobs", 1, copy=copy)
                 runs.append((moves_in(folder / "out"), timing.seconds))
         return (runs[1][0] - runs[0][0]) / (runs[1][1] - runs[0][1])
@@ -63,34 +46,9 @@ def one_table(copies: Sequence[Copy], _: float) -> None:
     print(f"A bare gRPC round trip: {spread(bare)} a second")
 
 
-def thinking(copies: Sequence[Copy], scale: float) -> None:
-    for copy in copies:
-        with scratch() as folder:
-            (folder / "bot.py").write_text(THINKER)
-            entry, rounds = 'command = "python3 bot.py"', math.ceil(25 * scale)
-            file = write_file(folder, entry, game="thirteen", rounds=rounds)
-            seconds = timed("run", file, "--out", folder / "out", copy=copy).seconds
-            busy = 0.005 * moves_in(folder / "out") / seconds / processors()
-        print(f"Bots that take 5 ms, {copy.name}: thinking for {busy:.0%} of {seconds:.0f} s")
-
-
-def write_field(folder: Path, bots: int, games_each: float) -> Path:
-    """Each bot has its own folder. The first says when it starts."""
-    keys = {"game": "thirteen", "schedule": "balanced", "sandbox": True, "seed": "bench"}
-    file = write_file(folder, "", 0, rounds=math.ceil(games_each / 16), **keys)
-    with file.open("a") as text:
-        for name in (f"bot{number}" for number in range(bots)):
-            (folder / name).mkdir()
-            (folder / name / "bot.py").write_text(
-                'print("started", flush=True)' * (name == "bot0") + TRIVIAL
-            )
-            text.write(f'\n[bots.{name}]\ncommand = "python3 bot.py"\nfolder = "{name}"')
-    return file
-
-
 def _field(copies: Sequence[Copy], bots: int, games_each: float) -> None:
     """Measure a large field. The rate of four bots is taken before it and after it."""
-    four = [whole_run(LOWEST, 9600, sandbox=True)[0]]
+    four = [whole_run(PYTHON_BOT, 9600, sandbox=True)[0]]
     for copy in copies:
         with scratch() as folder:
             file, out = write_field(folder, bots, games_each), folder / "out"
@@ -105,7 +63,7 @@ def _field(copies: Sequence[Copy], bots: int, games_each: float) -> None:
             f", the first after {timing.first_game:.0f} s, "
             f"{log.count(b'started')} starts of the first bot"
         )
-    four.append(whole_run(LOWEST, 9600, sandbox=True)[0])
+    four.append(whole_run(PYTHON_BOT, 9600, sandbox=True)[0])
     print(f"Four sandboxed bots, 9,600 games: {spread(four)} moves/s")
 
 
@@ -144,8 +102,7 @@ def fit(copies: Sequence[Copy], scale: float) -> None:
 
 
 SHAPES: dict[str, Callable[[Sequence[Copy], float], None]] = {
-    shape.__name__: shape
-    for shape in (one_table, thinking, verifying, ladder, fit, sixty, five_hundred)
+    shape.__name__: shape for shape in (one_table, verifying, ladder, fit, sixty, five_hundred)
 }
 
 if __name__ == "__main__":

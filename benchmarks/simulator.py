@@ -1,6 +1,7 @@
-"""The simulator's speed. Run: python -m benchmarks.simulator"""
+"""The simulator's speed. Run: python -m benchmarks.simulator [GAME...]"""
 
 import random
+import sys
 import time
 import timeit
 from itertools import count
@@ -30,7 +31,6 @@ def clone_microseconds(game: str) -> float:
 
 if __name__ == "__main__":
     print("| Game | Random moves a second | A clone, µs |")
-    for name in registry.installed():
-        print(
-            f"| {name} | {play_outs(name, 4):,.0f} | {clone_microseconds(name):.1f} |", flush=True
-        )
+    for name in sys.argv[1:] or registry.installed():
+        rate = play_outs(name, 4)
+        print(f"| {name} | {rate:,.0f} | {clone_microseconds(name):.1f} |", flush=True)
