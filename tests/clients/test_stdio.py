@@ -2,7 +2,7 @@ import pytest
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import cards
-from tests.support import croupier, export, faults_by_bot, house, play
+from tests.support import croupier, export, faults_by_bot, house, play, sql
 from tournaments.bots.transports.json_lines import read_answer
 
 pytestmark = pytest.mark.slow
@@ -87,3 +87,58 @@ def test_card_helpers():
     assert cards.strength("2s", cards.ACE_HIGH) == 0
     assert list(cards.by_rank(["2s", "3h", "3s"]).items()) == [("3", ["3s", "3h"]), ("2", ["2s"])]
     assert cards.pretty(["Ts", "2h"]) == "10♠ 2♥"
+
+
+def test_the_referee_talks_to_the_program_itself_and_gives_it_no_token(tmp_path):
+    before = (
+        "import os, psutil\n"
+        "parents = psutil.Process().parents()[:2]\n"
+        "print([p.cmdline()[:4] for p in parents], list(os.environ), file=sys.stderr)"
+    )
+    assert run(tmp_path, "print(0, flush=True)", before)[0] == set()
+    said = croupier("logs", tmp_path / "out", "mine").stdout
+    assert "supervisor.py" in said.partition("], [")[0] and "CROUPIER_PYTHON" in said
+    assert "transports" not in said and "CROUPIER_TOKEN" not in said
+
+
+def test_what_it_prints_is_kept_with_the_move_that_it_was_printed_for(tmp_path):
+    each = "print('at', turn['number'], len(turn['moves']), file=sys.stderr); print(0, flush=True)"
+    assert run(tmp_path, each)[0] == set()
+    game = export(tmp_path / "out")[1]
+    seat = game["bots"].index("mine")
+    rows = sql(tmp_path / "out", "SELECT move, output FROM remarks WHERE game = 1002")
+    own_moves = [number for number, move in enumerate(game["moves"], 1) if move["seat"] == seat]
+    assert [move for move, _ in rows] == own_moves
+    assert all(output.startswith(b"at 2 ") and output.count(b"\n") == 1 for _, output in rows)
+
+
+@pytest.mark.parametrize(
+    ("each", "words"),
+    [
+        ("sys.exit()", "exit code 0, but it must keep reading turns"),
+        ("import os; os.close(1); time.sleep(9)", "it closed its stdout"),
+    ],
+)
+def test_a_program_that_leaves_is_told_how(tmp_path, each, words):
+    kinds, said = run(tmp_path, each, move_time=5)
+    assert kinds == {"crash"} and words in said
+
+
+def test_a_reader_that_throws_its_buffer_away_at_each_line_loses_nothing(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "while open(0, closefd=False).readline():\n    print(0, flush=True)"
+    )
+    bots = {"mine": {"command": "python3 bot.py", "protocol": "stdio"}, "rival": house("random")}
+    play(tmp_path, bots, rounds=40, games=1)
+    assert not faults_by_bot(export(tmp_path / "out"))
+
+
+def test_a_flood_on_stdout_or_a_program_that_never_reads_hurts_only_itself(tmp_path):
+    flood = "import sys; [sys.stdout.write('0\\n' * 9999) for _ in range(300)]"
+    bots = {
+        "flood": {"command": ["python3", "-c", flood], "protocol": "stdio"},
+        "deaf": {"command": ["sleep", "30"], "protocol": "stdio"},
+        "rival": house("random"),
+    }
+    play(tmp_path, bots, rounds=1, games=1, seats=2, start_time=1)
+    assert set(faults_by_bot(export(tmp_path / "out"))) == {"flood", "deaf"}

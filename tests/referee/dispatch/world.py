@@ -78,6 +78,14 @@ class World:
 
     answer = 1
     usage = Usage
+    may_meet_a_deal_twice = False
+    ends_sent = 0
+
+    def choose(self, turn):
+        return self.answer
+
+    def after_event(self):
+        pass
 
     def __init__(
         self,
@@ -121,6 +129,7 @@ class World:
         for bot, wishes in self.wishes.items():
             assert self.open_turns(bot) <= (wishes.concurrency or inf)
         assert len(local) <= self.capacity.processes
+        self.after_event()
         for reply in filter(None, replies):
             self.tell(reply)
 
@@ -164,9 +173,10 @@ class World:
                 assert self.wishes[process.bot].concurrency
                 continue
             first = process.tables_by_deal.setdefault(self.deals[told.table], told.table)
-            assert first == told.table, "a process met a deal twice"
+            assert first == told.table or self.may_meet_a_deal_twice, "a process met a deal twice"
         process.turns += batch.turns
         process.ends = len(batch.ends)
+        self.ends_sent += len(batch.ends)
         self.largest_batch = max(self.largest_batch, len(batch.turns))
 
     def open_turns(self, bot):
@@ -203,7 +213,7 @@ class World:
             if self.poison and any(self.poison(process.bot, turn) for turn in turns):
                 return self.crash(process)  # The answers that it had ready are lost with it.
             del process.turns[:answers]
-            self.say(process, [pb.Answer(turn=turn.id, move=self.answer) for turn in turns])
+            self.say(process, [pb.Answer(turn=turn.id, move=self.choose(turn)) for turn in turns])
         return None
 
     def say(self, process, answers):

@@ -49,7 +49,7 @@ def check_hand(rng, seats):
     for _ in range(rng.randrange(seats)):
         match.next_game(match.hands)  # Only the button moves.
     ours, order, seen = match.state, match.state.betting.order, set()
-    theirs = their_state(rules, [ours.stakes.stacks[seat] for seat in order])
+    theirs = their_state(rules, [ours.betting.stakes.stacks[seat] for seat in order])
     for seat in order:
         theirs.deal_hole("".join(match.hands[seat]))
     board = list(match.hands[-1])
@@ -68,10 +68,10 @@ def check_hand(rng, seats):
         offered = (moves["raise"].least, moves["raise"].most) if "raise" in moves else (None, None)
         assert offered == sizes, (rules, match.moves)
         assert ("fold" in moves) == ("call" in moves) == theirs.can_fold(), (rules, match.moves)
-        assert theirs.stacks == [ours.stacks[seat] for seat in order]
+        assert theirs.stacks == [ours.betting.stacks[seat] for seat in order]
         if (
             "raise" not in moves
-            and 0 < theirs.checking_or_calling_amount < ours.stacks[match.to_move]
+            and 0 < theirs.checking_or_calling_amount < ours.betting.stacks[match.to_move]
         ):
             seen.add("no raise" if sum(map(bool, theirs.stacks)) > 2 else "")
         move = rng.choices(list(moves.values()), [1 if k == "fold" else 3 for k in moves])[0]
@@ -84,7 +84,7 @@ def check_hand(rng, seats):
         match.play(move)
     assert not theirs.status, (rules, match.moves)
     assert theirs.payoffs == [match.scores()[seat] for seat in order], (rules, match.moves)
-    pots = [pot for pot in pots_of(ours.spent(), ours.live) if len(pot.seats) > 1]
+    pots = [pot for pot in pots_of(ours.betting.spent(), ours.betting.live) if len(pot.seats) > 1]
     split = len(pots) == 1 and [chips for s, chips in ours.won.items() if s in pots[0].seats]
     corners = {"side pots": len(pots) > 1, "split pot": split and len(split) > 1}
     corners["odd chips"] = corners["split pot"] and pots[0].chips % len(split)

@@ -1,16 +1,22 @@
-from itertools import combinations
+import random
+from collections import Counter
+from itertools import combinations, combinations_with_replacement
 from statistics import fmean
 
 import pytest
 
 from benchmarks.luck import exploited
 from referee.cards import DECK
+from referee.engine.luck import with_luck
 from referee.engine.match import Match
+from referee.engine.records import Fixture
 from referee.errors import BadRules
 from referee.game import NOBODY
 from referee.games.holdem import Holdem
-from referee.games.holdem.strength import numbers, rank_of
+from referee.games.holdem.shares import RANK_KEYS, WHOLE, Question, shares_of
+from referee.games.holdem.strength import NUMBERS, numbers, rank_of
 from referee.ruleset import Ruleset
+from referee.simulation import new_game
 from referee.testing import GameChecks, Knowledge
 from tests.referee.games.pokerkit_check import check_hands
 
@@ -115,3 +121,47 @@ def test_once_all_are_in_the_expected_pot_stands_in_for_the_dealt_one():
 def test_no_bot_can_push_its_luck_down_even_if_it_sees_every_card_and_knows_the_method(seats):
     luck, score, error = exploited(seats, 2000)
     assert abs(luck) < 3 * error < score / 2
+
+
+def test_no_two_choices_of_seven_ranks_share_a_key():
+    choices = combinations_with_replacement(RANK_KEYS, 7)
+    sums = [sum(keys) for keys in choices if max(Counter(keys).values()) <= 4]
+    assert len(sums) == len(set(sums)) == 49_205
+
+
+@pytest.mark.parametrize("out", [4, 5])
+def test_shares_found_together_are_those_of_each_board_by_itself(out):
+    rng, pots = random.Random(out), [(0, 1, 2), (0, 2)]
+    # With few suits there are many flushes, and with few ranks many ties.
+    decks = [range(52), range(0, 52, 2), range(28, 52)] * 60
+    questions = [Question(rng.sample(deck, 6 + out), [], pots) for deck in decks]
+    expected = []
+    for cards, _, _ in questions:
+        rests = [[card] for card in range(52) if card not in cards] if out == 4 else [[]]
+        for pot in pots:
+            expected.append(shares := [0, 0, 0])
+            for rest in rests:
+                hands = {s: cards[2 * s : 2 * s + 2] + cards[6:] + rest for s in pot}
+                ranks = {s: rank_of(sum(NUMBERS[card] for card in hands[s])) for s in pot}
+                winners = [seat for seat in pot if ranks[seat] == min(ranks.values())]
+                for seat in winners:
+                    shares[seat] += WHOLE // len(winners)
+    assert shares_of(questions, 3) == (expected, len(rests))
+
+
+def test_a_hands_luck_is_the_same_alone_and_among_others():
+    ruleset, rng = Ruleset.of(GAME, 4, {"stacks": "300 900 2500 2500"}), random.Random(4)
+    match, games, alone = Match(ruleset, Fixture.friendly("abcd", b"luck")), [], []
+    for _ in range(150):
+        while match.to_move >= 0:
+            match.play(rng.choice(match.legal_moves()))
+        games.append(match.finished())
+        alone.append(match.record())
+        match.next_game()
+    assert with_luck(ruleset, games) == alone and len({each.luck for each in alone}) > 100
+
+
+def test_a_variant_may_change_its_list_of_moves_without_harm_to_other_hands():
+    first, second = (new_game("holdem", seed=seed).state for seed in (1, 2))
+    first.moves().pop()
+    assert [move.text for move in second.moves()] == ["fold", "call", "raise"]

@@ -225,3 +225,45 @@ def test_an_acpc_player_is_never_told_of_more_raises_than_its_protocol_holds(tmp
     )
     games = export(tmp_path / "out")
     assert not faults_by_bot(games) and all(len(game["moves"]) > 120 for game in games)
+
+
+@pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.sandbox
+def test_an_acpc_players_script_may_exit_and_leave_the_player_to_connect(tmp_path, sandbox):
+    if sandbox:
+        need_sandbox()
+    write_bot(tmp_path / "mine", 'python3 bot.py c "$@" &', ["sh", "start.sh"], protocol="acpc")
+    (tmp_path / "mine" / "bot.py").write_text(PLAYER)
+    bots = {"mine": {"path": "mine"}, "rival": house("raiser")}
+    play(tmp_path, bots, game="holdem", rounds=1, games=5, sandbox=sandbox)
+    games = export(tmp_path / "out")
+    assert len(games) == 10 and not faults_by_bot(games)
+
+
+@pytest.mark.parametrize(
+    ("last_words", "told"),
+    [
+        ("link.sendall(b'HELLO\\r\\n'); link.recv(9)", "must first send VERSION:2.0.0"),
+        ("link.sendall(b'VERSION:2.0.0\\r\\n'); link.recv(9); sys.exit(7)", "exit code 7"),
+    ],
+)
+def test_an_acpc_player_that_fails_is_told_why(tmp_path, last_words, told):
+    source = f"import socket, sys\nlink = socket.create_connection(sys.argv[1:])\n{last_words}"
+    write_bot(tmp_path / "mine", source, protocol="acpc")
+    bots = {"mine": {"path": "mine"}, "rival": house("raiser")}
+    assert told in play(tmp_path, bots, game="holdem", rounds=1, games=1).stdout
+    assert set(faults_by_bot(export(tmp_path / "out"))["mine"]) == {"crash"}
+
+
+def test_two_long_matches_give_the_same_hands_whether_or_not_the_bots_are_stateless(tmp_path):
+    games = []
+    for promise in (False, True):
+        (folder := tmp_path / str(promise)).mkdir()
+        choose = "lambda turn: turn.seed % len(turn.moves)"
+        write_bot(
+            folder / "mine", f"from croupier_bot import run\nrun({choose}, stateless={promise})"
+        )
+        bots = {"mine": {"path": "mine"}, "rival": house("raiser")}
+        play(folder, bots, game="holdem", rounds=1, games=300, seed="long")
+        games.append(export(folder / "out"))
+    assert games[0] == games[1] and verified(folder / "out").games == 600
