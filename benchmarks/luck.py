@@ -37,7 +37,7 @@ def all_in_luck(match: Match) -> float:
     """Of seat 0, heads up: the dealt pot less the expected one, once all are in."""
     state = match.state
     assert isinstance(state, HoldemState)
-    if state.betting.shown_on is None or all(state.betting.stacks):
+    if not state.betting.shown or all(state.betting.stacks):
         return 0
     spent = state.betting.spent()
     known = next((each.board for each in state.betting.dealings[::-1] if each.spent != spent), 0)

@@ -444,9 +444,7 @@ class Game(ABC):
     """Set it to False if every move is forced. A bot then gains nothing by knowing a deal."""
 
     def __init_subclass__(cls) -> None:
-        # A variant must not inherit claims that its own rules may have made untrue.
-        if "start" in vars(cls) and "start_numbered" not in vars(cls):
-            cls.start_numbered = Game.start_numbered  # type: ignore[method-assign]
+        # A variant must say so itself, since its own rules may bring a choice.
         cls.has_decisions = vars(cls).get("has_decisions", True)
 
     def features(self, rules: Rules, seats: int) -> Features:

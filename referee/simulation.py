@@ -52,7 +52,9 @@ class Simulation:
         self.state = state
         """The game's own. Play it only through this object."""
         self._chance, self._moves = (secret, 0), None
-        self._let_chance()
+        self.to_move = state.to_move
+        if self.to_move == CHANCE:
+            self._let_chance()
 
     to_move: int
     """A seat, or -1 once the game is over."""
@@ -81,10 +83,10 @@ class Simulation:
     def play(self, move: Move | pb.Move | str) -> Sequence[Event]:
         """Play a move, and return its events with all their cards. Any amount is the least."""
         moves = self._moves or self.moves()
-        if not (isinstance(move, Move) and move in moves):
-            move = self.legal(move if isinstance(move, str) else move.text)
-        elif type(move) is RangedMove:
+        if type(move) is RangedMove and move in moves:
             move = _at_least(move)
+        elif type(move) is not Move or move not in moves:
+            move = self.legal(move if isinstance(move, str) else move.text)
         self._moves, events = None, self.state.play(move)
         self.to_move = self.state.to_move
         return [*events, *self._let_chance()] if self.to_move == CHANCE else events

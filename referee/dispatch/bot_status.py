@@ -46,7 +46,7 @@ class Wishes(NamedTuple):
             min(max(hello.batch_size, 0), MAX_BATCH),
             extras if any(extras) else None,
             hello.stateless,
-            hello.stateless or hello.skips_ends,
+            hello.skips_ends,
         )
 
     @property

@@ -86,8 +86,8 @@ class Dispatcher:
         while slot := self._pool.next_to_work(self._capacity, self.tables.focus):
             self._put_to_work(slot)
             self._seat_the_waiting()
-        if self.tables.results.is_full or not self.tables.matches or type(event) is events.Tick:
-            self.tables.results.flush()
+        if not self.tables.matches or self.tables.results.is_due(now, type(event) is events.Tick):
+            self.tables.results.flush(now)
         given = self._orders.copy()
         self._orders.clear()
         return given
@@ -96,8 +96,10 @@ class Dispatcher:
         """Say whether it is time for another `Open`."""
         capacity = self._capacity
         each = max(_TABLES_FOR_A_GAME, capacity.tables // _GAMES_TO_FILL)
+        # A table keeps only one of its seats at work, so more seats need more tables.
+        first = capacity.first_tables * max(1, self._settings.ruleset.seats - 4)
         most = min(
-            capacity.first_tables + each * self.tables.games_ended + self.tables_wanted,
+            first + each * self.tables.games_ended + self.tables_wanted,
             capacity.tables,
             max(2, _GAMES_KEPT // self._settings.games),
         )
@@ -144,11 +146,14 @@ class Dispatcher:
             self.tables.open(self._unseated.popleft(), slots)
 
     def _release_spent_singles(self) -> int:
-        """Returns how many are still playing."""
-        singles = {key: slot for key, slot in self._pool.slots.items() if slot.status.single}
-        for key in (key for key, slot in singles.items() if not slot.seats):
-            self._release(self._pool.remove(key))
-        return sum(bool(slot.seats) for slot in singles.values())
+        """Let go of the processes whose one match is over, and return how many others there are."""
+        playing = 0
+        for key, slot in list(self._pool.slots.items()):
+            if slot.status.single and slot.seats:
+                playing += 1
+            elif slot.status.single:
+                self._release(self._pool.remove(key))
+        return playing
 
     def _key(self, fixture: Fixture, seat: int) -> Key:
         """Return the key of the slot that plays this seat.

@@ -9,6 +9,9 @@ from referee.engine.records import Fixture, Record
 from referee.errors import GameError
 from referee.ruleset import Ruleset
 
+LONGEST_WAIT = 0.25
+"""The seconds for which a finished game may be held back."""
+
 
 class _Held(NamedTuple):
     fixture: Fixture
@@ -31,6 +34,7 @@ class Results:
         self._ruleset, self._emit, self._abandon = ruleset, emit, abandon
         self._games: list[_Held] = []
         self._closings: list[Closed] = []
+        self._flushed_at = 0.0
 
     def add(self, fixture: Fixture, game: FinishedGame) -> None:
         if self._ruleset.has_luck:
@@ -44,11 +48,13 @@ class Results:
         else:
             self._emit(closed)
 
-    @property
-    def is_full(self) -> bool:
-        return len(self._games) >= LUCKS_AT_ONCE
+    def is_due(self, now: float, is_tick: bool) -> bool:
+        """Say whether it is time to `flush`. A match that has closed waits for only one tick."""
+        is_late = is_tick and (bool(self._closings) or now >= self._flushed_at + LONGEST_WAIT)
+        return is_late or len(self._games) >= LUCKS_AT_ONCE
 
-    def flush(self) -> None:
+    def flush(self, now: float) -> None:
+        self._flushed_at = now
         errors: dict[int, GameError] = {}  # By the fixture's id.
         for (fixture, _), outcome in zip(self._games, self._complete(self._games), strict=True):
             if id(fixture) in errors:

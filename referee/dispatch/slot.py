@@ -155,7 +155,7 @@ class Slot:
                 seat.assign(process)
             try:
                 if feed.has_unsent_ends(number):
-                    if wishes.skips_ends:
+                    if wishes.skips_ends or wishes.stateless:
                         feed.skip_game_ends(number)
                     elif len(asked) > already_open and (ends >= most_ends or size > MAX_BYTES):
                         self.waiting.append(seat)
@@ -317,6 +317,8 @@ class Slot:
     def note_closing(self, seat: Seat) -> None:
         if self.phase in (Phase.IDLE, Phase.THINKING) and not self.wishes.skips_ends:
             seat.assign(self.process)
+            if self.wishes.stateless:  # Its client must still learn that it can forget the table.
+                seat.table.feed.skip_game_ends(seat.number, but=1)
             log_tags = seat.log_tags_for_game_ends()
             ends = seat.table.feed.game_ends(seat.number, closing=True)
             self._pending_game_ends.append((log_tags, ends))

@@ -78,17 +78,22 @@ class Match:
 
     def has_independent_games(self) -> bool:
         """Say whether nothing carries over from one game to the next."""
-        if self.ruleset.features.ends_matches:
-            return False
+        ends_matches = self.ruleset.features.ends_matches
+        return not ends_matches and bool(self._start_numbered(self.hands, self.number))
+
+    def _start_numbered(self, hands: Hands, number: int) -> State | None:
+        """A variant that has changed `start` cannot go by a `start_numbered` that it inherits."""
+        owners = map(vars, type(self.game).__mro__)
+        nearest = next(each for each in owners if "start" in each or "start_numbered" in each)
+        if "start_numbered" not in nearest:
+            return None
         with blaming(self.game.name):
-            return bool(self.game.start_numbered(self.hands, self.ruleset.rules, self.number))
+            return self.game.start_numbered(hands, self.ruleset.rules, number)
 
     def skip_to(self, number: int) -> bool:
         """Start a later game if the rules can do that without those before it, and say if so."""
         hands = self._hands_for(number)
-        with blaming(self.game.name):
-            state = self.game.start_numbered(hands, self.ruleset.rules, number)
-        if state:
+        if state := self._start_numbered(hands, number):
             self.begin(number, hands, state)
         return state is not None
 

@@ -43,9 +43,10 @@ class Feed:
     def has_unsent_ends(self, seat: int) -> bool:
         return self._games_sent[seat] < len(self.encoder.finished_games)
 
-    def skip_game_ends(self, seat: int) -> None:
-        """Pass over the ends that this seat has not been sent, for a bot that wants none."""
-        self._games_sent[seat], self._events_sent[seat] = len(self.encoder.finished_games), 0
+    def skip_game_ends(self, seat: int, but: int = 0) -> None:
+        """Pass over the ends that this seat has not been sent, or all but the last few."""
+        if (skipped := len(self.encoder.finished_games) - but) > self._games_sent[seat]:
+            self._games_sent[seat], self._events_sent[seat] = skipped, 0
 
     def game_ends(self, seat: int, closing: bool = False) -> list[bytes]:
         """Take the game ends that must go before this seat's next turn."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 import trio
 
 from referee.dispatch.bot_status import Trouble
+from referee.engine.match import Match
 from referee.engine.records import Fixture, Notice, Record
 from tournaments.execution.capacity import in_a_rotation, room_for_more, widened
 from tournaments.execution.executors.local import LocalExecutor
@@ -92,10 +93,17 @@ def _supply_tables(executor: LocalExecutor) -> None:
     )
     name, tables = max(at_once, key=at_once.__getitem__), total_blocks(setup)
     tables *= 1 if is_isolated else setup.group_size
+    are_stateless = all(each.wishes.stateless for each in executor.referee.status.values())
+    if are_stateless and _has_independent_games(setup) and not setup.clocks.time_bank:
+        tables *= setup.games
     if tables < at_once[name] and not setup.format.timed:
         advice = "Raise `rounds`" + (", and lower `games`" if setup.games > 1 else "")
         news = f"can work on {at_once[name]} turns at once, but this schedule has only"
         executor.on_news(Notice(name, "tables", f"{news} {tables} tables to open. {advice}."))
+
+
+def _has_independent_games(setup: Setup) -> bool:
+    return Match(setup.ruleset(), practice_fixture("", setup.seats)).has_independent_games()
 
 
 async def _practise_all(executor: LocalExecutor, names: Iterable[str]) -> None:

@@ -20,7 +20,8 @@ _SECONDS_AT_A_TIME = 0.01
 
 async def play_in_process(name: str, stream: MemoryTransport) -> None:
     """Play as one of the quick house bots, which keep no memory."""
-    choose, welcome = strategy(name), await stream.join(pb.Hello(client="house", stateless=True))
+    hello = pb.Hello(client="house", stateless=True, skips_ends=True)
+    choose, welcome = strategy(name), await stream.join(hello)
     async for batch in stream:
         request, due = pb.PlayRequest(), time.monotonic() + _SECONDS_AT_A_TIME
         for left, message in zip(range(len(batch.turns), 0, -1), batch.turns, strict=True):

@@ -216,8 +216,8 @@ type Hello struct {
 	WantsText bool `protobuf:"varint,4,opt,name=wants_text,json=wantsText,proto3" json:"wants_text,omitempty"`
 	// Whether each turn should have its `history`.
 	WantsHistory bool `protobuf:"varint,5,opt,name=wants_history,json=wantsHistory,proto3" json:"wants_history,omitempty"`
-	// Whether the bot keeps nothing from one turn to the next. It is then sent no
-	// game's end, and the games of a match may come in any order.
+	// Whether the bot keeps nothing from one turn to the next. The games of a match
+	// may then come in any order, and it is sent only the ends that close a table.
 	Stateless bool `protobuf:"varint,6,opt,name=stateless,proto3" json:"stateless,omitempty"`
 	// Whether the bot has no use for the ends of games. It is then sent none.
 	SkipsEnds     bool `protobuf:"varint,7,opt,name=skips_ends,json=skipsEnds,proto3" json:"skips_ends,omitempty"`

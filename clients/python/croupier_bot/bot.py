@@ -63,7 +63,7 @@ def run(
     choice for each.
 
     With `text`, each turn has its `text`. `stateless` promises that the bot keeps nothing between
-    turns. It is then not sent the ends of games, and can play many hands of one match at once.
+    turns, so that it can play many hands of one match at once.
     """
     if (bot is None) == (batch is None) or (batch and concurrency != 1):
         raise TypeError("give run either a bot and perhaps its `concurrency`, or else `batch`")

@@ -115,8 +115,8 @@ class Hello(_message.Message):
     wants_history: _builtins.bool
     """Whether each turn should have its `history`."""
     stateless: _builtins.bool
-    """Whether the bot keeps nothing from one turn to the next. It is then sent no
-    game's end, and the games of a match may come in any order.
+    """Whether the bot keeps nothing from one turn to the next. The games of a match
+    may then come in any order, and it is sent only the ends that close a table.
     """
     skips_ends: _builtins.bool
     """Whether the bot has no use for the ends of games. It is then sent none."""

@@ -90,8 +90,8 @@ class Holdem(Game, Lessons):
         return Features(scoring=scoring)
 
     def deal(self, deck: Cards, seats: int) -> Hands:
-        holes = [deck[2 * seat : 2 * seat + 2] for seat in range(seats)]
-        return (*holes, deck[2 * seats : 2 * seats + 5])
+        held = 2 * seats
+        return (*zip(deck[0:held:2], deck[1:held:2], strict=False), deck[held : held + 5])
 
     def start(self, hands: Hands, rules: Rules, previous: State | None) -> State:
         number = previous.number + 1 if isinstance(previous, HoldemState) else 1

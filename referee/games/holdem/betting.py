@@ -32,6 +32,8 @@ class Betting:
 
     to_move: int
     moves: Sequence[Move]
+    turned_up: tuple[slice | None, ...]
+    """The cards that follow `events`, in order: parts of the board, and None for the hands."""
 
     def __init__(self, stakes: Stakes, first: int) -> None:
         """Post the antes and the blinds. `first` is the seat on the button's left."""
@@ -44,8 +46,8 @@ class Betting:
         self.bets = [0] * seats
         """What each seat has bet in this round."""
         self.street = 0
-        self.shown_on: int | None = None
-        """The street on which the hands were turned face up, if they were."""
+        self.shown = False
+        """Whether the hands that are still in are face up."""
         self.events = [Event("ante", s, value=stakes.ante) for s in self.order if stakes.ante]
         """What led here from the moment before."""
         small, big = self.order[::-1] if seats == 2 else self.order[:2]
@@ -88,7 +90,7 @@ class Betting:
         self._raises = self._full_raise = self._short_raises = 0
         self._acted: tuple[int, ...] = ()  # Since the last full raise.
         self._waiting: list[int] = []
-        if self.shown_on is None:
+        if not self.shown:
             at_stake = sorted([bets[seat] + self.stacks[seat] for seat in self.live])[-2]
             last = max(reversed(self.order), key=bets.__getitem__)
             waiting = [seat for seat in self._able_after(last) if bets[seat] < at_stake]
@@ -139,19 +141,20 @@ class Betting:
 
     def _move_on(self) -> None:
         """Go on to the next seat that is to move, through any streets on which nobody can."""
+        self.turned_up = ()
         while len(self.live) > 1:
             if self._waiting:
                 self.to_move = self._waiting[0]
                 self.moves = self._legal_moves()
                 return
             self.bets = [0] * len(self.bets)
-            if self.shown_on is None and (
-                self.street == RIVER or len(self._able_after(self.live[0])) < 2
-            ):
-                self.shown_on = self.street
+            if not self.shown and (self.street == RIVER or len(self._able_after(self.live[0])) < 2):
+                self.shown = True
+                self.turned_up += (None,)
             if self.street == RIVER:
                 break
             self.street += 1
+            self.turned_up += (slice(BOARD[self.street - 1], BOARD[self.street]),)
             self._begin_round()
         self.to_move, self.moves, self.bets = NOBODY, (), [0] * len(self.bets)
 

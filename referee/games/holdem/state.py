@@ -1,7 +1,7 @@
 """One hand of hold'em: its betting, and the cards that are dealt and shown as that goes on."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 from referee.cards import Cards, Hands
@@ -27,53 +27,49 @@ class HoldemState(State):
         self.betting = betting = after_blinds(stakes, (number - 1) % len(self.holes))
         self.to_move = betting.to_move
         self.won: dict[int, int] = {}
+        self._blinds = betting.events + self._cards()
+
+    @cached_property
+    def opening(self) -> Sequence[Event]:  # type: ignore[override]
         deals = [Event("deal", seat, hole, seen_by=(seat,)) for seat, hole in enumerate(self.holes)]
-        self.opening = deals + betting.events
-        if betting.to_move == NOBODY or betting.street:
-            self.opening += self._cards_since(0)
+        return deals + self._blinds
 
     def clone(self) -> Self:
         return self.copy_with()
 
     def moves(self) -> Sequence[Move]:
-        return list(self.betting.moves)
+        return [*self.betting.moves]
 
     def play(self, move: Move) -> Sequence[Event]:
-        street = self.betting.street
         self.betting = betting = self.betting.after(move)
         self.to_move = betting.to_move
-        if betting.street == street and betting.to_move != NOBODY:
-            return betting.events.copy()
-        return betting.events + self._cards_since(street)
+        if betting.turned_up or betting.to_move == NOBODY:
+            return betting.events + self._cards()
+        return [*betting.events]
 
-    def _cards_since(self, earlier: int) -> list[Event]:
-        """Show and deal the cards that the betting has come to since a street, and settle a hand
-        that is over.
-        """
+    def _cards(self) -> list[Event]:
+        """Turn up the cards that the betting has come to, and settle a hand that is over."""
         betting, events = self.betting, []
-        for street in range(earlier, betting.street + 1):
-            if street > earlier:
-                cards = self.board[BOARD[street - 1] : BOARD[street]]
-                events.append(Event("board", NOBODY, cards, public=True))
-            if street == betting.shown_on:
+        for part in betting.turned_up:
+            if part:
+                events.append(Event("board", NOBODY, self.board[part], public=True))
+            else:
                 events += [Event("show", s, self.holes[s], public=True) for s in betting.live]
         if betting.to_move == NOBODY:
-            self.won, wins = _settled(betting, self._showdown())
+            self.won, wins = _settled(betting, self._showdown() if betting.shown else (0,))
             events += wins
         return events
 
     def _showdown(self) -> tuple[int, ...]:
         """Return, for each seat that is still in, how many hands beat it."""
-        if len(live := self.betting.live) == 1:
-            return (0,)
         board = total_of(self.board)
-        ranks = [rank_of(board + total_of(self.holes[seat])) for seat in live]
+        ranks = [rank_of(board + total_of(self.holes[seat])) for seat in self.betting.live]
         return tuple(map(sorted(ranks).index, ranks))
 
     def view(self, seat: int) -> View:
         betting, seats = self.betting, len(self.holes)
         piles = _FACE_DOWN[:seats]
-        for shown in betting.live if betting.shown_on is not None else ():
+        for shown in betting.live if betting.shown else ():
             piles[shown] = Pile("hand", shown, 2, self.holes[shown])
         if seat != NOBODY:
             piles[seat] = Pile("hand", seat, 2, self.holes[seat])
@@ -104,7 +100,7 @@ class HoldemState(State):
         return luck.luck_of(hands)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _settled(betting: Betting, ranks: tuple[int, ...]) -> tuple[dict[int, int], list[Event]]:
     """Return what each winner gets from the pots, and the events that tell of it."""
     spent = betting.spent()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from referee.dispatch import events
 from referee.dispatch.bot_status import Wishes
 from referee.dispatch.settings import Capacity
 from referee.game import Features, Move, Scoring
@@ -45,7 +46,7 @@ def test_stateless_bots_play_many_hands_of_a_match_at_once_and_the_same_ones():
 class Progressive(Holdem):
     def start(self, hands, rules, previous):
         stack = 1000 + max(previous.scores()) if previous else 1000
-        return Holdem.start_numbered(self, hands, rules | {"stack": stack}, 1)
+        return super().start(hands, rules | {"stack": stack}, previous)
 
 
 @pytest.mark.parametrize(
@@ -97,13 +98,21 @@ def test_a_bot_with_a_concurrency_never_has_two_turns_open_at_one_table():
     assert len(world.finish().records) == 120 and max(sizes) > 4
 
 
+def test_a_stateless_bot_is_sent_only_the_end_that_closes_a_table():
+    wishes = dict.fromkeys(PAIR[0], Wishes(stateless=True))
+    world = played(games=5, game=TwiceRound(), wishes=wishes).finish()
+    world.tell(events.Dismiss(PAIR[0]))
+    assert [(end.number, end.last) for end in world.ends_sent] == [(5, True)] * 4
+
+
 def test_a_bot_that_skips_ends_is_sent_none():
     fixtures, ends = schedule(PAIR * 5), {}
     for skips in (False, True):
         wishes = dict.fromkeys(PAIR[0], Wishes(skips_ends=skips))
         world = played(fixtures, games=3, game=TwiceRound(), wishes=wishes).finish()
-        ends[skips] = world.ends_sent
-    assert ends[False] >= 2 * 10 * 2 and ends[True] == 0
+        world.tell(events.Dismiss(PAIR[0]))
+        ends[skips] = len(world.ends_sent)
+    assert ends == {False: 2 * 10 * 3, True: 0}
 
 
 class UnluckyState(TwiceRoundState):

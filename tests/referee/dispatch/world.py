@@ -79,7 +79,6 @@ class World:
     answer = 1
     usage = Usage
     may_meet_a_deal_twice = False
-    ends_sent = 0
 
     def choose(self, turn):
         return self.answer
@@ -116,6 +115,7 @@ class World:
             for f in fixtures
             for seat in range(seats)
         }
+        self.ends_sent = []
         self.processes, self.records, self.closed = {}, [], []
         self.charged, self.starts, self.largest_batch = Counter(), Counter(), 0
         for bot in sorted({bot for fixture in fixtures for bot in fixture.bots}):
@@ -176,7 +176,7 @@ class World:
             assert first == told.table or self.may_meet_a_deal_twice, "a process met a deal twice"
         process.turns += batch.turns
         process.ends = len(batch.ends)
-        self.ends_sent += len(batch.ends)
+        self.ends_sent += batch.ends
         self.largest_batch = max(self.largest_batch, len(batch.turns))
 
     def open_turns(self, bot):

@@ -15,7 +15,14 @@ from referee.engine.records import Output
 from tests.in_process import InProcessExecutor, schedule_of, setup_of
 from tests.support import ROOT, bad, free_port, house, house_process, wait_for, write_tournament
 from tournaments.config.tournament import read_tournament
-from tournaments.execution.choosing import Options, Workload, cluster_client, open_executor
+from tournaments.execution.choosing import (
+    Options,
+    Workload,
+    _count_referees,
+    cluster_client,
+    open_executor,
+)
+from tournaments.execution.executors.chunks import ChunkLimits
 from tournaments.execution.loop import play_schedule
 from tournaments.ratings.duels import Hypotheses
 from tournaments.schedules.schedule import NOT_YET, BlockSet, Schedule
@@ -178,3 +185,19 @@ def test_an_executor_plays_a_game_that_came_from_a_file(tmp_path, options):
     with cluster_client(options) as client:
         trio.run(main, client)
     assert [len(record.moves) for record in records] == [12] * 4
+
+
+@pytest.mark.parametrize(("most", "stops"), [(1024, 2), (16, 6)])
+def test_the_sandbox_restarts_its_bots_only_as_often_as_the_largest_chunk_needs(most, stops):
+    setup = replace(setup_of("thirteen", ["lowest", "random"], rounds=40, games=1), sandbox=True)
+    executor = InProcessExecutor(setup)
+    executor.chunk_limits = ChunkLimits(4, most)
+    assert len(played(schedule_of(setup), executor)) == 80
+    assert len(list(filter(None, executor.deals_between_stops))) == stops
+
+
+@pytest.mark.parametrize(("game", "referees"), [("thirteen", 4), ("spades", 1)])
+def test_sandboxed_rotations_are_shared_among_referees_unless_there_are_partners(game, referees):
+    bots = ["lowest", "random", "highest", "planner"]
+    setup = replace(setup_of(game, bots if game == "thirteen" else bots[:2], 4), sandbox=True)
+    assert _count_referees(Workload(setup, [], 100_000), Options(jobs=4)) == referees

@@ -60,8 +60,8 @@ pub struct Hello {
     /// Whether each turn should have its `history`.
     #[prost(bool, tag = "5")]
     pub wants_history: bool,
-    /// Whether the bot keeps nothing from one turn to the next. It is then sent no
-    /// game's end, and the games of a match may come in any order.
+    /// Whether the bot keeps nothing from one turn to the next. The games of a match
+    /// may then come in any order, and it is sent only the ends that close a table.
     #[prost(bool, tag = "6")]
     pub stateless: bool,
     /// Whether the bot has no use for the ends of games. It is then sent none.

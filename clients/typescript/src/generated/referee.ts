@@ -50,8 +50,8 @@ export interface Hello {
   /** Whether each turn should have its `history`. */
   wantsHistory: boolean;
   /**
-   * Whether the bot keeps nothing from one turn to the next. It is then sent no
-   * game's end, and the games of a match may come in any order.
+   * Whether the bot keeps nothing from one turn to the next. The games of a match
+   * may then come in any order, and it is sent only the ends that close a table.
    */
   stateless: boolean;
   /** Whether the bot has no use for the ends of games. It is then sent none. */
