@@ -84,7 +84,7 @@ def hands_a_second(hands: int, acpc: Path | None) -> dict[str, Measure]:
 
     def long_matches(copy: Copy, acpc: Path | None = None) -> float:
         """The release has no `stateless`, and is given fewer hands, since it is so much slower."""
-        each = hands // (2 if copy is HERE else 8)
+        each = min(hands // (2 if copy is HERE else 8), 10_000)
         return poker.croupier(2 * each, each, copy is HERE, acpc, copy)
 
     rows: dict[str, Measure] = {
@@ -131,7 +131,7 @@ def side_by_side(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=9_600, help="of Thirteen, in each run")
-    parser.add_argument("--hands", type=int, default=32_000, help="of hold'em, in each run")
+    parser.add_argument("--hands", type=int, default=20_000, help="of hold'em, in each run")
     parser.add_argument("--field", type=int, default=500, help="the bots in the large field")
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--acpc", type=Path, help="a checkout of the ACPC dealer, to compare with")

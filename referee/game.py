@@ -71,7 +71,7 @@ class RangedMove(Move):
     bounds: tuple[int, int]
 
     def __new__(cls, text: str, least: int, most: int, cards: Cards = (), kind: str = "") -> Self:
-        return super().__new__(cls, text, cards, kind, bounds=(least, most))
+        return tuple.__new__(cls, (text, cards, kind, 0, (least, most)))
 
     def __getnewargs__(self) -> tuple[str, int, int, Cards, str]:
         return self.text, self.least, self.most, self.cards, self.kind

@@ -29,7 +29,8 @@ class TurnEncoder:
     def __init__(self, match: Match) -> None:
         self._match, seats = match, range(match.seats)
         self._encode_event = wire.event_encoder(match.seats)
-        self._has_text = match.ruleset.features.text
+        self._has_text, self._has_decisions = match.ruleset.features.text, match.game.has_decisions
+        self._as_heard_by = [itemgetter(seat) for seat in seats]
         # No card goes into a table's id or a seed.
         self._table_ids = [self._derive(f"table/{match.fixture.match}/{s}").hex() for s in seats]
         self.finished_games: list[tuple[Sequence[wire.EncodedEvent], wire.Outcome]] = []
@@ -82,7 +83,7 @@ class TurnEncoder:
             else:
                 moves_before += match.choosers().index(seat)
                 self.offered = match.legal_moves(seat)
-            if not match.game.has_decisions and (self.offered[1:] or self.offered[0].bounds):
+            if not self._has_decisions and (self.offered[1:] or self.offered[0].bounds):
                 raise Misdeal("its `has_decisions` is False, but it gave a seat a choice")
             # Squaring mixes the count of moves into the middle bits.
             mixed = self._seeds[seat] + moves_before * 0x9E3779B97F4A7C15
@@ -99,7 +100,7 @@ class TurnEncoder:
                 fields += wire.history(map(itemgetter(seat), events[:first_event]))
             if refusal:
                 fields += wire.refusal(refusal)
-            own_events = map(itemgetter(seat), events[first_event:])
+            own_events = map(self._as_heard_by[seat], events[first_event:])
             return wire.turn(turn_id, seed, fields, own_events, state.view(seat), self.offered)
         except ANYTHING as error:
             raise match.blame(error) from None

@@ -36,9 +36,10 @@ class Feed:
         """Start a seat's messages again from the first game, as a new process needs."""
         self._games_sent[seat] = self._events_sent[seat] = 0
 
-    def unsent_games(self, seat: int) -> range:
+    def unsent_games(self, seat: int) -> list[int]:
         """Return the numbers of the finished games whose ends this seat has not been sent."""
-        return range(self._games_sent[seat] + 1, len(self.encoder.finished_games) + 1)
+        unsent = self.encoder.finished_games[self._games_sent[seat] :]
+        return [number for _, (number, _, _) in unsent]
 
     def has_unsent_ends(self, seat: int) -> bool:
         return self._games_sent[seat] < len(self.encoder.finished_games)
@@ -50,11 +51,11 @@ class Feed:
 
     def game_ends(self, seat: int, closing: bool = False) -> list[bytes]:
         """Take the game ends that must go before this seat's next turn."""
-        numbers, parts = self.unsent_games(seat), []
-        for number in numbers:
-            is_last = closing and number == numbers[-1]
-            parts.append(self.encoder.game_end(seat, number - 1, self._events_sent[seat], is_last))
-            self._games_sent[seat], self._events_sent[seat] = number, 0
+        finished, parts = len(self.encoder.finished_games), []
+        for index in range(self._games_sent[seat], finished):
+            is_last = closing and index == finished - 1
+            parts.append(self.encoder.game_end(seat, index, self._events_sent[seat], is_last))
+            self._games_sent[seat], self._events_sent[seat] = index + 1, 0
         return parts
 
     def turn(

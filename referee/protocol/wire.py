@@ -1,6 +1,6 @@
 """Encodes what bots are sent.
 
-Protobuf messages merge when their bytes are joined. So each move, event and counter is encoded
+Protobuf messages merge when their bytes are joined. So each move and event is encoded
 once, as a field of `Turn`, and a turn is a join of cached pieces.
 """
 
@@ -15,7 +15,6 @@ from referee.errors import Misdeal
 from referee.game import (
     MAX_AMOUNT,
     NOBODY,
-    Counter,
     Event,
     Move,
     RangedMove,
@@ -65,6 +64,14 @@ _BATCH_TAG = _tag(pb.PlayResponse.BATCH_FIELD_NUMBER)
 _EVENTS_TAG = _tag(pb.Turn.EVENTS_FIELD_NUMBER)
 _HISTORY_TAG = _tag(pb.Turn.HISTORY_FIELD_NUMBER)
 
+_COUNTER_VALUE_TAG = pb.Counter.VALUE_FIELD_NUMBER << 3
+_EVENT_VALUE_TAG = pb.Event.VALUE_FIELD_NUMBER << 3
+_LEAST_TAG, _MOST_TAG = pb.Range.LEAST_FIELD_NUMBER << 3, pb.Range.MOST_FIELD_NUMBER << 3
+
+_USUAL_CARDS = frozenset(DECK)
+_BEFORE_A_CARD = _tag(pb.Pile.CARDS_FIELD_NUMBER).decode() + "\x02"
+"""The usual cards all have two bytes, so a pile of them is one join."""
+
 # Each is a one-byte tag and four bytes.
 _ID_AND_SEED = struct.Struct("<BIBI").pack
 _ID_TAG, _SEED_TAG = (n << 3 | 5 for n in (pb.Turn.ID_FIELD_NUMBER, pb.Turn.SEED_FIELD_NUMBER))
@@ -91,8 +98,22 @@ def _event_head(key: tuple[str, int, int, int]) -> bytes:
     return pb.Event(kind=kind, seat=seat, target=target, size=size).SerializeToString()
 
 
-def _counter_head(key: tuple[str, int]) -> bytes:
-    return pb.Counter(name=key[0], owner=key[1]).SerializeToString()
+def _counter_head(key: tuple[str, int, int]) -> bytes:
+    """Return all that comes before the value."""
+    name, owner, value_bytes = key
+    body = pb.Counter(name=name, owner=owner).SerializeToString()
+    return _COUNTERS_TAG + _LENGTH[len(body) + value_bytes] + body
+
+
+def _int32(tag: int, number: int) -> bytes:
+    """Encode a field. Amounts of chips are too many to keep, and protobuf is slow to make one."""
+    if not 0 <= number < 1 << 21:
+        return bytes([tag]) + pb.Counter(value=number).SerializeToString()[1:]
+    if number < 1 << 7:
+        return bytes((tag, number)) if number else b""
+    if number < 1 << 14:
+        return bytes((tag, number & 127 | 128, number >> 7))
+    return bytes((tag, number & 127 | 128, number >> 7 & 127 | 128, number >> 14))
 
 
 def _move_head(key: tuple[str, Cards, str]) -> bytes:
@@ -109,17 +130,11 @@ def _move(move: Move) -> bytes:
         least, most = move.bounds
         if not 0 <= least <= most <= MAX_AMOUNT:
             raise Misdeal(f"{move!r} needs a range within 0 to {MAX_AMOUNT:,}")
-        amounts = pb.Range(least=least, most=most).SerializeToString()
+        amounts = _int32(_LEAST_TAG, least) + _int32(_MOST_TAG, most)
         body = _RANGED_MOVE_HEAD[move[:3]] + _RANGE_TAG + _LENGTH[len(amounts)] + amounts
     else:
         body = _move_head(move[:3])
     return _MOVES_TAG + _LENGTH[len(body)] + body
-
-
-def _counter(counter: Counter) -> bytes:
-    name, owner, value = counter
-    body = _COUNTER_HEAD[name, owner] + pb.Counter(value=value).SerializeToString()
-    return _COUNTERS_TAG + _LENGTH[len(body)] + body
 
 
 def _event(event: Event, cards: Cards) -> bytes:
@@ -127,7 +142,7 @@ def _event(event: Event, cards: Cards) -> bytes:
     if cards:
         body += b"".join(map(_encode_event_card, cards))
     if event.value:
-        body += pb.Event(value=event.value).SerializeToString()
+        body += _int32(_EVENT_VALUE_TAG, event.value)
     return _EVENTS_TAG + _LENGTH[len(body)] + body
 
 
@@ -162,7 +177,6 @@ _EVENT_HEAD = Memo(_event_head)
 _encode_move = Memo(_move, 30_000).__getitem__
 _COUNTER_HEAD = Memo(_counter_head)
 _RANGED_MOVE_HEAD = Memo(_move_head)
-_encode_counter = Memo(_counter).__getitem__
 
 
 def heading(table: str, seat: int, number: int, ruleset: Ruleset) -> bytes:
@@ -203,11 +217,16 @@ def turn(
     parts = [_ID_AND_SEED(_ID_TAG, turn_id, _SEED_TAG, seed), shared, *events]
     for name, owner, size, cards in view.piles:
         if cards:
-            shown = b"".join(map(_encode_pile_card, cards))
+            if _USUAL_CARDS.issuperset(cards):
+                shown = (_BEFORE_A_CARD + _BEFORE_A_CARD.join(cards)).encode()
+            else:
+                shown = b"".join(map(_encode_pile_card, cards))
             parts += _PILE_HEAD[name, owner, size, len(shown)], shown
         else:
             parts.append(_PILE_HEAD[name, owner, size, 0])
-    parts += map(_encode_counter, view.counters)
+    for name, owner, value in view.counters:
+        encoded = _int32(_COUNTER_VALUE_TAG, value)
+        parts += _COUNTER_HEAD[name, owner, len(encoded)], encoded
     parts += map(_encode_move, moves)
     body = b"".join(parts)
     if len(body) > MAX_TURN:

@@ -62,9 +62,11 @@ def _follow_runner() -> None:
 def main(stdin: str, stdout: str, *command: str) -> int:
     try:
         _enter_job()
-        reads, writes = (each and msvcrt.open_osfhandle(int(each), 0) for each in (stdin, stdout))
+        reads, writes = (
+            msvcrt.open_osfhandle(int(each), 0) if each else None for each in (stdin, stdout)
+        )
         child = subprocess.Popen(
-            command, stdin=reads or subprocess.DEVNULL, stdout=writes or None, stderr=2
+            command, stdin=reads or subprocess.DEVNULL, stdout=writes, stderr=2
         )
         for descriptor in filter(None, (reads, writes)):
             os.close(descriptor)

@@ -1,7 +1,7 @@
 """One hand of hold'em: its betting, and the cards that are dealt and shown as that goes on."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 from referee.cards import Cards, Hands
@@ -14,6 +14,7 @@ from referee.games.holdem.strength import rank_of, total_of
 _FACE_DOWN = [Pile("hand", seat, 2) for seat in range(9)]
 _STOCKS = [Pile("stock", NOBODY, size) for size in range(53)]
 _NO_BOARD = Pile("pile", NOBODY, 0)
+_new_counter = partial(tuple.__new__, Counter)  # It is twice as quick as the usual constructor.
 
 
 def move_of(kind: str, amount: int) -> Move:
@@ -74,17 +75,16 @@ class HoldemState(State):
         if seat != NOBODY:
             piles[seat] = Pile("hand", seat, 2, self.holes[seat])
         piles += _board(self.board[: BOARD[betting.street]], seats)
-        counters = [Counter("button", betting.order[-1], 1)]
+        counters = [("button", betting.order[-1], 1)]
         if self.to_move != NOBODY:
-            pot = sum(betting.stakes.stacks) - sum(betting.stacks)
-            counters.append(Counter("pot", NOBODY, pot))
+            counters.append(("pot", NOBODY, sum(betting.stakes.stacks) - sum(betting.stacks)))
         for each, stack in enumerate(betting.stacks):
-            counters.append(Counter("stack", each, stack + self.won.get(each, 0)))
+            counters.append(("stack", each, stack + self.won.get(each, 0)))
             if betting.bets[each]:
-                counters.append(Counter("bet", each, betting.bets[each]))
+                counters.append(("bet", each, betting.bets[each]))
             if each not in betting.live:
-                counters.append(Counter("folded", each, 1))
-        return View(piles, counters)
+                counters.append(("folded", each, 1))
+        return View(piles, list(map(_new_counter, counters)))
 
     def scores(self) -> Sequence[int]:
         return [self.won.get(seat, 0) - chips for seat, chips in enumerate(self.betting.spent())]

@@ -6,13 +6,16 @@ from collections import Counter
 
 import pytest
 from google.protobuf.json_format import MessageToDict
+from hypothesis import given
+from hypothesis import strategies as st
 
 from croupier.v1 import referee_pb2 as pb
 from referee.cards import DECK
 from referee.deals import commitment, shuffled
 from referee.engine.match import Match, by_side
 from referee.engine.records import Fixture
-from referee.game import NOBODY, Event, Move
+from referee.game import NOBODY, Event, Move, Pile, RangedMove, View
+from referee.game import Counter as GameCounter
 from referee.games.thirteen import Thirteen
 from referee.protocol import wire
 from referee.protocol.feed import Feed
@@ -133,3 +136,19 @@ def test_an_events_cards_go_only_to_those_it_names(seen_by):
     for seat in (0, 1, 2, NOBODY):
         (heard,) = pb.Turn.FromString(told[seat]).events
         assert (heard.size, list(heard.cards)) == (2, ["As", "Kd"] * (seat in seen_by))
+
+
+@given(st.integers(-(2**31), 2**31 - 1) | st.integers(0, 2**22), st.integers(0, 2**22))
+def test_any_amount_is_encoded_as_protobuf_would_encode_it(value, least):
+    view = View([Pile("hand", 0, 2, ("As", "Td")), Pile("won", 1, 2, ("As", "é 7"))])
+    view = view._replace(counters=[GameCounter("pot", -1, value)])
+    event = wire.event_encoder(2)(Event("bet", 0, value=value))[0]
+    encoded = wire.turn(1, 1, b"", [event], view, [RangedMove("raise", least, 2 * least)])
+    assert pb.Batch.FromString(encoded).turns[0] == pb.Turn(
+        id=1,
+        seed=1,
+        events=[pb.Event(kind="bet", seat=0, target=-1, value=value)],
+        piles=[pb.Pile(**pile._asdict()) for pile in view.piles],
+        counters=[pb.Counter(name="pot", owner=-1, value=value)],
+        moves=[pb.Move(text="raise", range=pb.Range(least=least, most=2 * least))],
+    )

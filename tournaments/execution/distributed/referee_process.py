@@ -18,7 +18,7 @@ from referee.dispatch.settings import Capacity
 from referee.engine.records import Report
 from referee.errors import RefereeError
 from tournaments.execution.executors.chunks import ChunkLimits
-from tournaments.execution.executors.local import local_executor
+from tournaments.execution.executors.local import collect_seldom, local_executor
 from tournaments.execution.trials import try_out_field
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import SAFE_TO_RESUME, Failure, first_cause
@@ -132,6 +132,7 @@ async def _serve(inbox: IO[bytes], outbox: IO[bytes]) -> None:
 
 def main() -> None:
     inbox, outbox = open_parents_pipes()
+    collect_seldom()  # For good, so that its exit does not wait for a collection.
     try:
         trio.run(_serve, inbox, outbox)
     except* EOFError:

@@ -27,6 +27,11 @@ _OPEN_FILES = 8192
 """Each bot takes several file descriptors, and the usual limit is 256 or 1,024."""
 
 
+def collect_seldom() -> None:
+    """Play makes millions of short-lived objects and few cycles."""
+    gc.set_threshold(200_000, 20, 20)
+
+
 class LocalExecutor(Executor):
     """A referee on this machine, with all that its bots' processes need. Use `local_executor`."""
 
@@ -96,9 +101,8 @@ async def local_executor(
     needs_sandbox = setup.sandbox or any(bot.confined for bot in bots)
     settings = replace(setup, sandbox=needs_sandbox).table_settings()
     async with AsyncExitStack() as stack:
-        # Play makes millions of short-lived objects and few cycles, so collect them seldom.
         stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(50_000, 20, 20)
+        collect_seldom()
         allow_open_files(_OPEN_FILES)
         sandbox = None
         if needs_sandbox:
