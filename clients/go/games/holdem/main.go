@@ -50,5 +50,6 @@ func amount(turn *croupier.Turn, raise *croupier.Move) int32 {
 }
 
 func main() {
+	// Take Stateless out if you give the bot a memory. With it, hands come in any order.
 	croupier.RunWithAmounts(choose, amount, croupier.Stateless())
 }

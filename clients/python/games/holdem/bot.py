@@ -20,4 +20,5 @@ def choose(turn: Turn) -> Choice:
 
 
 if __name__ == "__main__":
+    # Take `stateless` out if you give the bot a memory. With it, hands come in any order.
     run(choose, stateless=True)

@@ -21,5 +21,6 @@ export function choose(turn: Turn): Choice {
   return find(turn, owed === 0 ? "check" : paired || high || cheap ? "call" : "fold");
 }
 
+// Take `stateless` out if you give the bot a memory. With it, hands come in any order.
 // `npm test` imports this file without playing.
 if (!process.env.NODE_TEST_CONTEXT) await run(choose, { stateless: true });
