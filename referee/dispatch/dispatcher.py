@@ -96,7 +96,7 @@ class Dispatcher:
         """Say whether it is time for another `Open`."""
         capacity = self._capacity
         each = max(_TABLES_FOR_A_GAME, capacity.tables // _GAMES_TO_FILL)
-        # A table keeps only one of its seats at work, so more seats need more tables.
+        # A table keeps only one of its seats at work, so more are needed where they are large.
         first = capacity.first_tables * max(1, self._settings.ruleset.seats - 4)
         most = min(
             first + each * self.tables.games_ended + self.tables_wanted,

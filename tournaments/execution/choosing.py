@@ -26,7 +26,8 @@ JOBS_PER_REFEREE = 2
 GAMES_PER_REFEREE = 2000
 """A referee starts its own bot processes, which is not worth doing for fewer games.
 
-A stdio bot or an ACPC player gives its referee more to do, so a quarter as many are then enough."""
+A stdio bot or an ACPC player gives its referee more to do, so a quarter as many are then enough.
+"""
 SHARED_CHUNK_SECONDS = 8.0
 """That is long enough for full batches, and little to lose or to wait for."""
 
