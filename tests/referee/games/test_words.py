@@ -25,7 +25,7 @@ def test_a_plug_in_gets_plain_captions_that_keep_a_value_of_zero():
 def test_no_game_is_named_outside_its_own_code():
     names = "|".join(registry.installed())
     own = re.compile(
-        rf"referee/games/({names}|__init__|openspiel)|tournaments/house/|.*/acpc/|.*/cards\.py"
+        rf"referee/games/({names}|__init__|openspiel)|tournaments/house/|.*/acpc\.py|.*/cards\.py"
     )
     sources = [
         path
