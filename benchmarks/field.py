@@ -12,6 +12,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.running import TRIVIAL, Copy, scratch, write_file
+from tournaments.platform.resources import memory_of_descendants
 
 _PATIENCE = 600
 
@@ -52,7 +53,7 @@ def start(copy: Copy, bots: int) -> Start:
                 if not first_game and "\n1/" in said.read():
                     first_game = time.monotonic() - began
             time.sleep(3)
-            return Start(first_game, _memory(run) / 2**30)
+            return Start(first_game, memory_of_descendants() / 2**30)
         finally:
             with suppress(psutil.Error):
                 run.send_signal(signal.SIGINT)
@@ -62,11 +63,3 @@ def start(copy: Copy, bots: int) -> Start:
 def _sandboxes(run: psutil.Process) -> int:
     """Each has one child of the run for its supervisor."""
     return len(run.children())
-
-
-def _memory(run: psutil.Process) -> int:
-    used = 0
-    for process in (run, *run.children(recursive=True)):
-        with suppress(psutil.Error):
-            used += process.memory_full_info().pss
-    return used

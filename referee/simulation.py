@@ -52,9 +52,7 @@ class Simulation:
         self.state = state
         """The game's own. Play it only through this object."""
         self._chance, self._moves = (secret, 0), None
-        self.to_move = state.to_move
-        if self.to_move == CHANCE:
-            self._let_chance()
+        self._let_chance()
 
     to_move: int
     """A seat, or -1 once the game is over."""

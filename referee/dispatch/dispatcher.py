@@ -35,7 +35,9 @@ class Dispatcher:
         self._emit = self._orders.append
         self.status: dict[str, BotStatus] = {}
         self._pool = SlotPool(settings)
-        self.tables = Tables(settings, self._emit, self._is_absent, self._pool.note_benching)
+        self.tables = Tables(
+            settings, self._emit, self._is_absent, self._pool.note_benching, self._spread_to
+        )
         self._unseated: deque[events.Open] = deque()
         self._slot_of: dict[int, Slot] = {}  # By process.
         self._guests: dict[str, int] = {}  # The process of each that is here.
@@ -49,7 +51,6 @@ class Dispatcher:
 
     def handle(self, event: events.DispatcherEvent, now: float) -> list[Order]:
         self._now = now
-        self.tables.spread_to = min(self._capacity.tables, max(_SPREAD_TO, self.tables_wanted))
         match event:
             case events.Heard(process, message, arrived):
                 self._hear(process, message, arrived)
@@ -123,6 +124,10 @@ class Dispatcher:
         return (
             self.status[bot].guest and bool(self._settings.start_time) and bot not in self._guests
         )
+
+    def _spread_to(self) -> int:
+        """Return how many tables the matches that can spread should come to, in all."""
+        return min(self._capacity.tables, max(_SPREAD_TO, self.tables_wanted))
 
     def _seat_the_waiting(self) -> None:
         self.tables.spread()

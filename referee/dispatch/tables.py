@@ -28,9 +28,11 @@ class Tables:
         emit: Callable[[Order], None],
         is_absent: Callable[[str], bool],
         note_benching: Callable[[], None],
+        spread_to: Callable[[], int],
     ) -> None:
         self._settings, self._emit, self._is_absent = settings, emit, is_absent
         self._note_benching = note_benching
+        self._spread_to = spread_to
         self._slots: dict[Table, Sequence[Slot]] = {}  # By seat. The oldest table is first.
         self._ages: dict[Table, int] = {}
         self._next_age = count()
@@ -38,8 +40,6 @@ class Tables:
         self._growing: list[Table] = []
         """Those whose match is to have one more table."""
         self._are_games_independent: bool | None = None
-        self.spread_to = 0
-        """How many tables the matches that can spread should come to, in all."""
         self.results = Results(settings.ruleset, emit, self._abandon)
         self.games_ended = 0
 
@@ -87,7 +87,7 @@ class Tables:
 
     def _tables_for(self, table: Table) -> int:
         """Return how many tables this one's match should be played at."""
-        share = self.spread_to // len(self._series)
+        share = self._spread_to() // len(self._series)
         if share < 2 or table.time_bank or table.rehearsal:
             return 1
         if self._are_games_independent is None:

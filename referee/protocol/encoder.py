@@ -97,7 +97,7 @@ class TurnEncoder:
             if time_left is not None:
                 fields += wire.time_left(time_left)
             if extras and extras.history:
-                fields += wire.history(map(itemgetter(seat), events[:first_event]))
+                fields += wire.history(map(self._as_heard_by[seat], events[:first_event]))
             if refusal:
                 fields += wire.refusal(refusal)
             own_events = map(self._as_heard_by[seat], events[first_event:])
@@ -117,7 +117,7 @@ class TurnEncoder:
     def game_end(self, seat: int, index: int, first_event: int, closes_table: bool) -> bytes:
         """Encode the end of one of the finished games, with its events from `first_event` on."""
         events, outcome = self.finished_games[index]
-        own_events = map(itemgetter(seat), events[first_event:])
+        own_events = map(self._as_heard_by[seat], events[first_event:])
         try:
             return wire.game_end(self._table_ids[seat], seat, own_events, outcome, closes_table)
         except ANYTHING as error:

@@ -62,12 +62,11 @@ class MemoryTransport:
             math.inf
         )
         self._hear: Hear | None = None
-        self._is_finished = False
         self.last_sent = 0.0
 
     def send(self, message: bytes) -> None:
         self.last_sent = time.perf_counter()
-        if not self._is_finished:
+        with suppress(trio.ClosedResourceError):
             self._to_bot.send_nowait(message)
 
     async def receive(self) -> tuple[bytes, float]:
@@ -82,7 +81,6 @@ class MemoryTransport:
             self._hear = None
 
     def finish(self) -> None:
-        self._is_finished = True
         self._to_bot.close()
 
     def abort(self) -> None:

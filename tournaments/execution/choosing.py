@@ -126,7 +126,7 @@ def _count_referees(work: Workload, options: Options) -> int:
     if options.referees:
         return min(options.referees, options.jobs)
     setup = work.setup
-    if setup.sandbox and setup.sides:  # Only one referee can keep partners from running together.
+    if setup.table_settings().one_at_a_time:  # Referees cannot arrange that among themselves.
         return 1
     has_lines = any(bot.protocol != "grpc" for bot in work.bots)
     most = min(

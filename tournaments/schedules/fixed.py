@@ -33,8 +33,7 @@ def isolates_rotations(setup: Setup) -> bool:
     """
     form = setup.format
     repeats_deals = form.common_deals or (form.duplicate and setup.group_size > 1)
-    has_secrets = not form.deals and setup.load_game().has_decisions
-    return setup.sandbox and repeats_deals and has_secrets
+    return setup.sandbox and repeats_deals and not form.deals and setup.load_game().has_decisions
 
 
 def block_set(setup: Setup, blocks: Iterable[Block], count: int) -> BlockSet:

@@ -37,10 +37,9 @@ def winnings(spent: Sequence[int], ranks: Mapping[int, int]) -> dict[int, int]:
         top = min([ranks[seat] for seat in pot.seats])
         return [seat for seat in pot.seats if ranks[seat] == top]
 
-    pots = pots_of(spent, list(ranks))
-    winners = {seat for pot in pots for seat in best(pot)}
+    winners = {seat for pot in pots_of(spent, list(ranks)) for seat in best(pot)}
     won = {seat: 0 for seat in ranks if seat in winners}
-    for pot in pots if len(pots) == 1 else pots_of(spent, list(won)):
+    for pot in pots_of(spent, list(won)):
         sharing = best(pot)
         share, odd = divmod(pot.chips, len(sharing))
         for seat in sharing:

@@ -15,6 +15,7 @@ from croupier.v1 import referee_pb2 as pb
 from croupier_bot.stream import connect, mark
 from tournaments.bots.transports import LINE_PLAYERS
 from tournaments.bots.transports.line_player import LinePlayer
+from tournaments.model.errors import first_cause
 
 
 class _Remote:
@@ -95,7 +96,7 @@ def main(words: Sequence[str]) -> int:
         try:
             return trio.run(_relay, player, words[1:], _Remote(stack))
         except BaseExceptionGroup as errors:  # The client exits if it cannot join.
-            raise errors.exceptions[0] from None
+            raise first_cause(errors) from None
 
 
 if __name__ == "__main__":

@@ -97,16 +97,12 @@ def turn_line(turn: pb.Turn) -> str:
 
 
 def end_line(end: pb.GameEnd) -> str:
-    fields = {
-        "places": end.places[:],
-        "table": end.table,
-        "seat": end.seat,
-        "number": end.number,
-        "events": json.loads(_events(event.SerializeToString() for event in end.events)),
-        "last": end.last,
-        "scores": end.scores[:],
-    }
-    return _encode({"end": fields})
+    events = _events(event.SerializeToString() for event in end.events)
+    return (
+        f'{{"end":{{"places":{_encode(end.places[:])},"table":{_quoted(end.table)},'
+        f'"seat":{end.seat},"number":{end.number},"events":{events},'
+        f'"last":{_encode(end.last)},"scores":{_encode(end.scores[:])}}}}}'
+    )
 
 
 def welcome_line(welcome: pb.Welcome) -> str:

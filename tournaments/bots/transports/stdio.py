@@ -12,7 +12,7 @@ from tournaments.platform.channels import Pipes
 
 _WISHES = {f"hear {wish}": wish for wish in ("ends", "welcome", "text", "history")}
 _MOST_STRAYS = 100
-"""So many blank lines and requests are passed over for one turn."""
+"""So many blank lines are passed over for one turn."""
 
 NOT_FLUSHED = (
     "croupier: the bot is waiting for its next line, but no answer has come out of it. "
