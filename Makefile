@@ -5,7 +5,7 @@ QUICK := -n 2 --dist loadfile -m 'not ($(HEAVY) or wine)'
 EXTRAS := web,cluster,llm,openspiel,parquet,plot,train,tune
 # OpenSpiel has no wheel for a later one yet.
 NEWEST_PYTHON ?= 3.14
-LAST_RELEASE := 9b81afc
+LAST_RELEASE := 51db254
 
 .PHONY: demo test test-all test-windows test-versions lint proto docs reference bench bench-all
 

@@ -13,7 +13,7 @@ _TURN = bytes(400)
 
 
 def a_second(seconds: float) -> float:
-    rates: queue.SimpleQueue[float] = queue.SimpleQueue()
+    rates: queue.Queue[float] = queue.Queue()
 
     def ask(answers: Iterator[bytes], _context: object) -> Iterator[bytes]:
         next(answers)
@@ -36,7 +36,7 @@ def a_second(seconds: float) -> float:
 
 
 def _answer(port: str) -> None:
-    outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    outbox: queue.Queue[bytes | None] = queue.Queue()
     outbox.put(b"hello")
     with grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]) as channel:
         call: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream("/b/a")

@@ -216,7 +216,9 @@ class Slot:
                     continue
                 problem = "it was not asked that, or had answered it already"
                 raise Illegal(f"it answered turn {answer.turn}, but {problem}")
+            clock = self.clock
             if is_concurrent:
+                clock = self.turn_clocks.clock_of(answer.turn)
                 spent = self.turn_clocks.stop(answer.turn, arrived)
                 self.status.slowest = max(self.status.slowest, spent)
             table, seat.note = seat.table, answer.note
@@ -228,6 +230,8 @@ class Slot:
                     self.asked = {answer.turn: seat, **asked}
                     raise
                 move = refusal
+                if clock:  # A turn has one clock, however often it is asked.
+                    seat.clock_left = min(seat.clock_left, clock.left(arrived) - MARGIN)
             table.match.thinking[seat.number] += max(spent - TRIP, 0) if table.time_bank else spent
             if answer.mended and not isinstance(move, Illegal):
                 seat.is_mended, move = True, seat.offered[0] if self._settings.mends else move
@@ -259,7 +263,8 @@ class Slot:
         return self._limit(next(iter(self.asked.values())), self._ends)
 
     def _limit(self, seat: Seat, ends: int) -> float:
-        for_a_move = (self._settings.move_time or inf) + self._time_for_ends(ends)
+        move_time = min(self._settings.move_time or inf, seat.clock_left)
+        for_a_move = move_time + self._time_for_ends(ends)
         limit = min(for_a_move, max(seat.time_left(), 0) + self._time_not_counted(ends))
         return 0 if limit == inf or self.status.untimed else limit + MARGIN
 

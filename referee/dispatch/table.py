@@ -52,6 +52,8 @@ class Seat:
     """Its bot's streak of faults when the turn was sent, if that bot has a concurrency."""
     retries: int = 0
     refusal: str = ""
+    clock_left: float = inf
+    """The seconds that its illegal answers have left of this turn's time."""
     note: str = ""
     is_mended: bool = False
     outcome: Move | Trouble | None = None
@@ -141,6 +143,7 @@ class Table:
             if is_playing:
                 self._record_remarks(seat, isinstance(outcome, Move))
             seat.note, seat.refusal, seat.retries, seat.is_mended = "", "", 0, False
+        seat.clock_left = inf
         if not (outcome and is_playing):
             return
         if isinstance(outcome, Trouble):

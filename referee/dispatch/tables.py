@@ -142,7 +142,8 @@ class Tables:
     def refuse(self, seat: Seat, reason: str) -> None:
         """After an illegal answer, ask again, or play the most passive move, or charge a fault."""
         table = seat.table
-        if seat.retries < self._settings.retries and not table.is_closed and seat.time_left() > 0:
+        has_time = min(seat.time_left(), seat.clock_left) > 0
+        if seat.retries < self._settings.retries and has_time and not table.is_closed:
             seat.retries, seat.refusal = seat.retries + 1, reason
             self._slots[table][seat.number].queue(seat)
         elif self._settings.mends and not table.rehearsal:

@@ -23,7 +23,10 @@ class TurnClocks:
         """A limit of 0 is no clock."""
         self._started[turn] = now
         if limit:
-            self._clocks[turn] = Clock(limit, now)
+            self._clocks[turn] = Clock(limit, now, is_shared=True)
+
+    def clock_of(self, turn: int) -> Clock | None:
+        return self._clocks.get(turn)
 
     def stop(self, turn: int, now: float) -> float:
         """Return the seconds that the turn has taken."""

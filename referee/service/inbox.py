@@ -16,7 +16,7 @@ LONGEST_LINGER = 0.01
 
 class Inbox:
     def __init__(self) -> None:
-        self._queue: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._queue: queue.Queue[Callable[[], None]] = queue.Queue()
         self._wake_reader, self._wake_writer = socket.socketpair()
         self._wake_writer.setblocking(False)
         self._asleep = False

@@ -13,7 +13,7 @@ HELLO = pb.PlayRequest(hello=pb.Hello()).SerializeToString()
 
 
 def connect():
-    outbox = queue.SimpleQueue()
+    outbox = queue.Queue()
     outbox.put(b"\xff\xff" if how == "no-hello" else HELLO)
     channel = grpc.insecure_channel(os.environ["CROUPIER_ADDRESS"], [("grpc.enable_http_proxy", 0)])
     metadata = [("authorization", f"Bearer {os.environ['CROUPIER_TOKEN']}")]

@@ -36,6 +36,8 @@ FREE, OWING = [move("check"), RAISE], [move("fold"), move("call"), RAISE]
         ("Raise  250", OWING, (2, 250)),
         ((RAISE, 250.0), OWING, (2, 250)),
         (["raise", np.int32(250)], OWING, (2, 250)),
+        (np.array([2, 250]), OWING, (2, 250)),
+        (("call", 250), OWING, (1, 250)),
     ],
 )
 def test_an_answer_that_can_mean_only_one_move_is_accepted(choice, moves, answer):
@@ -54,6 +56,11 @@ def test_an_answer_that_can_mean_only_one_move_is_accepted(choice, moves, answer
         ("check", OWING),  # It could stand for a fold as well as for a call.
         ("call 250", OWING),
         ([], OWING),
+        (np.array([0, 1]), FREE),
+        (np.array([0, 1]), CARDS),
+        ([False, True], FREE),
+        ([0, 75], FREE),
+        ((1, 0), [move("pass"), pb.Move(text="bid", range={"least": 0, "most": 13})]),
         (("raise", 250.5), OWING),
         (("raise", float("nan")), OWING),
         (["Ts"], [move("give Ts", "Ts"), move("play Ts", "Ts")]),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import trio
 
 from referee.dispatch.bot_status import Trouble
-from referee.dispatch.clock import STEP, Usage
+from referee.dispatch.clock import Usage
 from referee.engine.records import LogTag
 from referee.service.transport import Transport
 from tournaments.bots.output_tagger import OnOutput, OutputTagger
@@ -42,7 +42,6 @@ class Process:
         """The limit that it went over."""
         self.idle = False
         self._frozen: set[int] = set()
-        self._starved = 0.0
 
     @classmethod
     async def run(
@@ -157,10 +156,7 @@ class Process:
     def usage(self) -> Usage:
         """Return the time that its whole tree has run, and has waited for a processor."""
         self._hurry()  # It is asked when the bot is silent, which a full pipe could be making it.
-        times = process_trees.scheduler_times((self._inner.pid, *self.tree()))
-        # A wait enters those accounts only when it ends, so allow for one that is under way.
-        self._starved += STEP if times.is_ready else 0
-        return Usage(times.running, times.waiting + self._starved)
+        return Usage(*process_trees.scheduler_times((self._inner.pid, *self.tree())))
 
     @property
     def code(self) -> int | None:

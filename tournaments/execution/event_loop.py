@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import TypeVar
 
 import trio
@@ -14,9 +14,7 @@ from tournaments.model.errors import CTRL_C, Interrupted, first_cause
 
 T = TypeVar("T")
 
-_callbacks: ContextVar[SimpleQueue[Callable[[], None]] | None] = ContextVar(
-    "callbacks", default=None
-)
+_callbacks: ContextVar[Queue[Callable[[], None]] | None] = ContextVar("callbacks", default=None)
 
 
 def run_to_end(work: Callable[[], Awaitable[T]]) -> T:
@@ -24,7 +22,7 @@ def run_to_end(work: Callable[[], Awaitable[T]]) -> T:
 
     If the caller is interrupted, the work cleans up first.
     """
-    callbacks, outcome, stop = SimpleQueue[Callable[[], None]](), Future[T](), threading.Event()
+    callbacks, outcome, stop = Queue[Callable[[], None]](), Future[T](), threading.Event()
 
     async def stoppable() -> T:
         async def watch() -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import trio
 
@@ -81,30 +81,30 @@ def thaw(pids: list[int]) -> None:
     supervisor.send(pids, signal.SIGCONT)
 
 
-class SchedulerTimes(NamedTuple):
-    """The kernel's own accounts of some processes. They are all zero where it keeps none."""
-
-    running: float
-    waiting: float
-    """Seconds for which a thread was ready to run, but had no processor."""
-    is_ready: bool
-    """Whether a thread is running or waiting for a processor now."""
-
-
 def keeps_scheduler_times() -> bool:
     return supervisor.IS_LINUX and os.path.exists("/proc/self/schedstat")
 
 
-def scheduler_times(pids: Iterable[int]) -> SchedulerTimes:
-    running = waiting = 0
-    is_ready = False
+def scheduler_times(pids: Iterable[int]) -> tuple[float, dict[int, float], bool]:
+    """Return the kernel's accounts of some processes, which are empty where it keeps none.
+
+    They are the seconds on a processor, each thread's seconds of waiting for one, and whether a
+    thread is running or waiting now. The first includes threads and children that have ended.
+    """
+    running, waiting, is_ready = 0.0, {}, False
     for pid in pids if supervisor.IS_LINUX else ():
+        running += sum(map(int, _status(f"/proc/{pid}")[11:15])) / os.sysconf("SC_CLK_TCK")
         for thread in listdir(f"/proc/{pid}/task"):
             task = f"/proc/{pid}/task/{thread}"
             if times := read(f"{task}/schedstat").split():
-                running, waiting = running + int(times[0]), waiting + int(times[1])
-            is_ready |= read(f"{task}/stat").rpartition(b")")[2][1:2] in (b"R", b"D")
-    return SchedulerTimes(running / 1e9, waiting / 1e9, is_ready)
+                waiting[int(thread)] = int(times[1]) / 1e9
+            is_ready |= _status(task)[:1] in ([b"R"], [b"D"])
+    return running, waiting, is_ready
+
+
+def _status(task: str) -> list[bytes]:
+    """Return the fields of a task's `stat` file that follow its name."""
+    return read(f"{task}/stat").rpartition(b")")[2].split()
 
 
 def describe_exit(code: int) -> str:

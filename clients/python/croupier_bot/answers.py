@@ -27,8 +27,18 @@ def find_answer(choice: object, moves: Sequence[pb.Move]) -> Answer | None:
         answer = _with_amount(_find_move(found[1], moves), int(found[2]))
         return answer if answer and moves[answer[0]].HasField("range") else None
     if isinstance(choice, tuple | list) and len(choice) == 2:
-        return _with_amount(_find_move(_plain(choice[0]), moves), _plain(choice[1]))
+        return _find_pair(_plain(choice[0]), _plain(choice[1]), moves)
     return None
+
+
+def _find_pair(move: object, amount: object, moves: Sequence[pb.Move]) -> Answer | None:
+    """Read a move with its amount, unless the two could be a weight for each move, as `[0, 1]`."""
+    answer = _with_amount(_find_move(move, moves), amount)
+    if answer and isinstance(move, int):
+        is_one_hot = {move, amount} == {0, 1} and len(moves) == 2
+        if is_one_hot or not moves[answer[0]].HasField("range"):
+            return None
+    return answer
 
 
 def _plain(value: object) -> object:

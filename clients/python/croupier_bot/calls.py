@@ -27,7 +27,7 @@ _Metadata: TypeAlias = tuple[tuple[str, str], ...]
 
 class Threaded:
     def __init__(self, channel: grpc.Channel, metadata: _Metadata) -> None:
-        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._outbox: queue.Queue[bytes | None] = queue.Queue()
         play: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(PLAY)
         self._responses = play(iter(self._outbox.get, None), metadata=metadata)
 

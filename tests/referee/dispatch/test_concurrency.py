@@ -120,6 +120,24 @@ def test_an_illegal_answer_is_asked_again_with_the_reason_and_then_mended(wrong,
     ) == expected
 
 
+@pytest.mark.parametrize("wishes", [{}, {"concurrency": 4}])
+@pytest.mark.parametrize(("thinking", "faults"), [(0.3, []), (0.8, ["timeout"])])
+def test_a_turn_has_one_clock_however_often_it_is_asked(wishes, thinking, faults):
+    fixtures, wishes = schedule([("slow", "quick")])[:1], {"slow": Wishes(**wishes)}
+    world = World(fixtures, Capacity(2, 4), games=1, times=(1, 60), wishes=wishes, retries=2)
+    for move in (9, 9, 0) * 2:  # The seat's second turn has a whole clock again.
+        while not world.open_turns("slow"):
+            step(world)
+        until = world.now + thinking
+        while world.now < until:
+            step(world)
+        if world.charged or not world.open_turns("slow"):
+            break
+        for process in [each for each in processes_of(world, "slow") if each.turns]:
+            world.say(process, [pb.Answer(turn=process.turns.pop().id, move=move)])
+    assert [fault.kind for _, fault in world.finish().faults()] == faults
+
+
 def test_notes_are_kept_up_to_a_limit_for_each_seat():
     world = World(schedule([("slow", "quick")])[:1], Capacity(2, 4), games=1, notes=15)
     while not world.records:

@@ -17,7 +17,7 @@ from referee.service.server import serve
 
 class Caller:
     def __init__(self, address, token):
-        self.outbox = queue.SimpleQueue()
+        self.outbox = queue.Queue()
         self.channel = grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)])
         metadata = [("authorization", f"Bearer {token}")]
         self.call = self.channel.stream_stream(PLAY)(iter(self.outbox.get, None), metadata=metadata)
@@ -83,7 +83,7 @@ def test_idle_reflection_streams_cannot_starve_play(monkeypatch):
 
     async def test(server):
         method = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
-        silent, options = queue.SimpleQueue(), [("grpc.use_local_subchannel_pool", 1)]
+        silent, options = queue.Queue(), [("grpc.use_local_subchannel_pool", 1)]
         channels = [grpc.insecure_channel(server.address, options) for _ in range(50)]
         calls = [channel.stream_stream(method)(iter(silent.get, None)) for channel in channels]
         await trio.sleep(0.5)
