@@ -77,7 +77,7 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
         terms = setup.table_settings()
         offer, offered = trio.open_memory_channel[Connection](1)
         async with serve() as server, trio.open_nursery() as running:
-            launch, connections = Launcher(running, setup, None, ModelCalls(Ledger(), 0)), []
+            launch, connections = Launcher(running, setup, None, ModelCalls(Ledger(), 0, print)), []
             launch.bots[bot.name] = bot
             started = time.monotonic()
             for _ in range(processes):

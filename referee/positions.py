@@ -35,7 +35,7 @@ def chosen_turn(ruleset: Ruleset, position: Position, extras: Extras | None = No
     for text in arranged.moves:
         if match.to_move == NOBODY:
             break
-        if not (move := match.find(text)):
+        if not (move := match.read(text)):
             raise ValueError(f"{text} is not legal there. The moves are: {_legal(match)}")
         match.play(move)
     if match.to_move == NOBODY:

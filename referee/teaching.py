@@ -98,6 +98,14 @@ class Teacher:
         """Return the usual amounts for a move with a range, each with the words for its button."""
         return {}
 
+    def phrases(self, view: View, seat: int, moves: Sequence[Move]) -> Mapping[str, Move]:
+        """Return other words that a person or a language model may write for these legal moves.
+
+        `N` stands for any whole number, which is the amount of a move with a range, as in `bet N`.
+        A move's text, its cards, and its kind followed by its cards are always understood.
+        """
+        return {}
+
     def sorted_hand(self, cards: Cards) -> Cards:
         return cards
 

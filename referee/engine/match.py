@@ -26,6 +26,7 @@ from referee.game import (
     check_cards,
     find,
 )
+from referee.move_reader import MoveReader
 from referee.ruleset import Ruleset
 
 
@@ -185,6 +186,11 @@ class Match:
             return self.state.legal(text) or find(self.legal_moves(), text)
         except ANYTHING as error:
             raise self.blame(error) from None
+
+    def read(self, words: str) -> Move | None:
+        """Return the legal move that someone has written in their own words."""
+        seat = self.to_move
+        return MoveReader(self.game, self.view(seat), seat, self.legal_moves()).read(words)
 
     def forfeit(self, kind: str, detail: str = "") -> None:
         """Charge a fault to the seat that is to move."""

@@ -67,12 +67,27 @@ def test_a_chosen_position_has_the_legal_moves_of_the_real_rules(position, moves
         (("holdem", "As Kd", "Ah 7c"), "0, 3, 4 or 5"),
         (("holdem", "As Kd", "", "raise 150"), "raise 200 to 20000"),
         (("holdem", "As Kd", "", "fold", "fold", "fold"), "would be over"),
+        (("holdem", "As Kd", "", "call", "call", "call", "check"), "3 cards on the board"),
         (("ledge", "As"), "cannot set a position up"),
     ],
 )
 def test_an_impossible_position_is_refused_with_the_reason(position, why):
     with pytest.raises(ValueError, match=why):
         turn_for(*position)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6))
+def test_any_turn_of_a_hand_of_holdem_can_be_reached_by_its_bets(seed):
+    ruleset, rng = ruleset_of("holdem", stacks="900 3000 20000 5000"), random.Random(seed)
+    match = Match(ruleset, Fixture.friendly([""] * 4, str(seed).encode()))
+    while (seat := match.to_move) >= 0:
+        view = match.view(seat)
+        position = Position(cards_in(view, "hand", seat), cards_in(view, "pile"), (*match.moves,))
+        turn = chosen_turn(ruleset, position)
+        assert turn.seat == seat
+        assert [(c.name, c.owner, c.value) for c in turn.counters] == view.counters
+        match.play(rng.choices(moves := match.legal_moves(), [1, 6, 2][-len(moves) :])[0])
 
 
 @pytest.mark.parametrize("game", ["thirteen", "hearts", "spades", "holdem"])

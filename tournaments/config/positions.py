@@ -16,6 +16,9 @@ from tournaments.config.reading import read_text
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 
+_BETWEEN_MOVES = re.compile(r"[/;]|(?<!\d),|,(?!\d{3}\b)")
+"""A comma inside an amount, as in `raise 1,000`, does not end a move."""
+
 
 def read_position(setup: Setup, hand: str, pile: str, after: str) -> tuple[pb.Turn, str]:
     """Return the turn, and its text for a bot that asks for that."""
@@ -25,7 +28,8 @@ def read_position(setup: Setup, hand: str, pile: str, after: str) -> tuple[pb.Tu
         words, deck = re.findall(r"[^\s,;]+", typed), ruleset.features.deck
         return tuple(word if word in deck else parse_card(word) for word in words)
 
-    moves = tuple(" ".join(move.lower().split()) for move in after.split(",") if move.strip())
+    typed = _BETWEEN_MOVES.split(after.lower())
+    moves = tuple(" ".join(move.split()) for move in typed if move.strip())
     try:
         position = Position(cards(hand), cards(pile), moves)
         return chosen_turn(ruleset, position), chosen_turn(

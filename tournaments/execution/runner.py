@@ -25,7 +25,7 @@ from tournaments.execution.resuming import (
     open_for_play,
     with_defaults_as_begun,
 )
-from tournaments.llm.calls import Ledger, check_installed
+from tournaments.llm.calls import Ledger
 from tournaments.model.errors import InputError, Interrupted
 from tournaments.model.replies import Reply
 from tournaments.model.setup import Tournament
@@ -56,7 +56,6 @@ def run(
     """
     begun = begun_bots(folder)  # Those go on as they began.
     check_house_bots([bot for bot in tournament.bots if bot.name not in begun], tournament.setup)
-    check_installed(tournament.bots)
     if options.cluster and any(bot.model for bot in tournament.bots):
         raise InputError(
             "a language model's calls are made from this machine. Leave --cluster out."

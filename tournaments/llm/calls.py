@@ -1,19 +1,24 @@
 """Makes the calls for all of a run's models: none twice, and none past the budget."""
 
-from collections.abc import Awaitable, Callable, Iterable
+import random
+import secrets
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 import trio
 
+from referee.engine.records import Notice
+from tournaments.llm.chat import Chat, Messages, ServerTrouble
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import BudgetSpent, Failure, missing_extra
-from tournaments.model.replies import Reply
+from tournaments.model.errors import SAFE_TO_RESUME, BudgetSpent, Failure
+from tournaments.model.replies import FAILED_CALL, Reply
 from tournaments.model.setup import NO_BUDGET, Spending
 
-if TYPE_CHECKING:
-    from tournaments.llm.chat import Chat
+LONGEST_BACKOFF = 60
+LONGEST_RETRY_AFTER = 15 * 60
+"""A server that asks for a longer wait stops the run."""
+_WORTH_TELLING = 8
+"""A pause of this many seconds is announced, so that the run does not seem to hang."""
 
 
 async def _find_nothing(_key: str) -> None:
@@ -35,23 +40,15 @@ class Ledger:
     budget: Spending = NO_BUDGET
 
 
-def check_installed(bots: Iterable[BotSpec]) -> None:
-    if any(bot.model for bot in bots) and not find_spec("openai"):
-        raise missing_extra("a language model needs its extra", "llm")
-
-
 class ModelCalls:
-    def __init__(self, ledger: Ledger, seconds: float) -> None:
-        self._ledger, self._seconds = ledger, seconds
+    def __init__(self, ledger: Ledger, seconds: float, report: Callable[[Notice], None]) -> None:
+        self._ledger, self._seconds, self._report = ledger, seconds, report
         self._chats: dict[str, Chat] = {}
         self._in_flight = 0
         self._stop: Failure | None = None
 
     def prepare(self, bot: BotSpec) -> None:
-        """Load the library and read the key, before any bot is on a clock."""
-        check_installed([bot])
-        from tournaments.llm.chat import Chat
-
+        """Read the key, before any bot is on a clock."""
         assert bot.model
         self._chats[bot.name] = Chat(bot.name, bot.model, self._seconds)
 
@@ -60,31 +57,64 @@ class ModelCalls:
             for chat in self._chats.values():
                 await chat.close()
 
-    async def reply(self, bot: str, key: str, messages: list[dict[str, str]]) -> Reply:
-        ledger = self._ledger
-        if stored := await ledger.find(key):
+    async def reply(self, bot: str, key: str, messages: Messages) -> Reply:
+        """Return the model's reply. It raises `Failure` when the run must stop."""
+        if stored := await self._ledger.find(key):
             return stored
-        if (
-            ledger.spent.tokens >= ledger.budget.tokens
-            or ledger.spent.dollars >= ledger.budget.dollars
-        ):
+        chat = self._chats[bot]
+        failures, replies = 0, chat.replies
+        while not self._must_stop():
+            try:
+                return await self._call(bot, key, messages)
+            except ServerTrouble as trouble:
+                if chat.replies > replies and not trouble.bill:
+                    failures = 0  # Other calls get through, so this one has only had to queue.
+                failures, replies = failures + 1, chat.replies
+                await self._pause_or_give_up(bot, trouble, failures)
+        while self._in_flight:  # Those calls will be paid for, so their replies are stored first.
+            await trio.sleep(0.05)
+        assert self._stop
+        raise self._stop
+
+    def _must_stop(self) -> bool:
+        spent, budget = self._ledger.spent, self._ledger.budget
+        if spent.tokens >= budget.tokens or spent.dollars >= budget.dollars:
             self._stop = self._stop or BudgetSpent(
                 "the budget is spent. The standings count the blocks that are whole. Raise "
                 "`[budget]` and run the same command to go on."
             )
-        if not self._stop:
-            self._in_flight += 1
-            try:
-                reply = await self._chats[bot].reply(messages)
-                spent = ledger.spent
-                ledger.spent = Spending(spent.tokens + reply.tokens, spent.dollars + reply.dollars)
-                with trio.CancelScope(shield=True):
-                    await ledger.keep(key, bot, reply)
-                return reply
-            except Failure as failure:
-                self._stop = self._stop or failure
-            finally:
-                self._in_flight -= 1
-        while self._in_flight:  # Those calls will be paid for, so their replies are stored first.
-            await trio.sleep(0.05)
-        raise self._stop
+        return bool(self._stop)
+
+    async def _call(self, bot: str, key: str, messages: Messages) -> Reply:
+        self._in_flight += 1
+        try:
+            reply = await self._chats[bot].reply(messages)
+            await self._pay(bot, key, reply)
+            return reply
+        except ServerTrouble as trouble:
+            if trouble.bill:
+                await self._pay(bot, FAILED_CALL + secrets.token_hex(16), trouble.bill)
+            raise
+        finally:
+            self._in_flight -= 1
+
+    async def _pay(self, bot: str, key: str, reply: Reply) -> None:
+        ledger, spent = self._ledger, self._ledger.spent
+        ledger.spent = Spending(spent.tokens + reply.tokens, spent.dollars + reply.dollars)
+        with trio.CancelScope(shield=True):
+            await ledger.keep(key, bot, reply)
+
+    async def _pause_or_give_up(self, bot: str, trouble: ServerTrouble, failures: int) -> None:
+        backoff = min(2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(1, 1.25)
+        pause, cause = trouble.retry_after or backoff, trouble.cause
+        if pause > LONGEST_RETRY_AFTER:
+            cause += f", and asks for a wait of {pause / 60:,.0f} minutes"
+        if failures > trouble.retries or pause > LONGEST_RETRY_AFTER:
+            where = f"the server of {bot}, at {self._chats[bot].model.base_url},"
+            failure = Failure(f"{where} {cause}. No game was forfeited. {SAFE_TO_RESUME}")
+            self._stop = self._stop or failure
+            return
+        if pause >= _WORTH_TELLING:
+            news = f"waits {pause:.0f} s to try again, since its server {cause}"
+            self._report(Notice(bot, "server", news))
+        await trio.sleep(pause)

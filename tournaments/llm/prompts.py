@@ -1,10 +1,13 @@
 """What a model is asked, and the move that its reply means."""
 
+import json
 import re
-from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.answers import Answer, find_answer
+from referee.game import Move
+from referee.move_reader import MoveReader
 from referee.protocol.prompt import HEADINGS, parts_of
 
 DEFAULT_TEMPLATE = """\
@@ -17,13 +20,18 @@ MOVE: your move"""
 PLACEHOLDERS = ("text", *HEADINGS)
 
 _PLACEHOLDER = re.compile(r"\{\{? ?(" + "|".join(PLACEHOLDERS) + r") ?\}\}?")
-_END_OF_THOUGHT = re.compile(r"(?i)</(?:think|thinking|thought|reasoning)>")
-_MOVE_LINE = re.compile(
-    r"(?im)(?:^[^\w\n]{0,8}(?:final |my )?move|(?-i:MOVE))"
-    r"[*_`\" ]{0,4}[:：][*_` ]{0,4}\s{0,4}(.{1,300})$"
+_THOUGHT = "(?:think|thinking|thought|reasoning)"
+_START_OF_THOUGHT = re.compile(rf"(?i)[<\[]{_THOUGHT}[>\]]")
+_END_OF_THOUGHT = re.compile(rf"(?i)[<\[]/{_THOUGHT}[>\]]")
+_LINE_START = r"^[^\w\n]{0,8}(?:final |my )?"
+_AFTER_LABEL = r"[*_`\" ]{0,4}[:：][*_` ]{0,4}\s{0,4}(.{1,300})$"
+_MOVE_LINE = re.compile(rf"(?im)(?:{_LINE_START}move|(?-i:MOVE)){_AFTER_LABEL}")
+_ANSWER_LINE = re.compile(
+    rf"(?im)(?:{_LINE_START}(?:answer|action|decision)|final answer){_AFTER_LABEL}"
 )
-_DECORATION = re.compile(r"[*`$]|</?\w{1,20}>|\\boxed|[{}]|(?<=\d),(?=\d{3}\b)")
-_AROUND_AN_AMOUNT = re.compile(r"(?i)\bto (?=\d+\b)|(?<=\d) chips$")
+_JSON_OBJECT = re.compile(r"\{[^{}]{1,4000}\}")
+_MOVE_KEYS = ("move", "action", "answer", "decision")
+_DETAIL_KEY = re.compile(r"(raise|bet)?_?(amount|size|to)|chips|bet|bid|cards?")
 
 
 class Unreadable(Exception):
@@ -46,26 +54,42 @@ def second_prompt(refusal: str) -> str:
     )
 
 
-def read_reply(reply: str, moves: Sequence[pb.Move]) -> tuple[Answer, str]:
+def read_reply(reply: str, reader: MoveReader) -> tuple[Move, str]:
     """Return the one move that a reply gives and the rest of the reply, or raise `Unreadable`."""
     start = max((found.end() for found in _END_OF_THOUGHT.finditer(reply)), default=0)
-    lines = list(_MOVE_LINE.finditer(reply, start))
+    unfinished = _START_OF_THOUGHT.search(reply, start)
+    end = unfinished.start() if unfinished else len(reply)
+    said = _JSON_OBJECT.sub(lambda found: _as_move_line(found[0], reader), reply[start:end])
+    lines = list(_MOVE_LINE.finditer(said)) or list(_ANSWER_LINE.finditer(said))[-1:]
     if not lines:
-        if len(reply) - start < 300 and (answer := _meaning(reply[start:], moves)):
-            return answer, reply[:start].strip()
+        if move := reader.read(said, may_have_remark=False):
+            return move, reply[:start].strip()
+        if unfinished:
+            raise Unreadable("it ends in the middle of its reasoning")
         raise Unreadable("it has no line that begins with MOVE:")
-    *earlier, answer = (_meaning(line[1], moves) for line in lines)
-    if not answer:
+    *earlier, move = (reader.read(line[1]) for line in lines)
+    if not move:
         raise Unreadable(f"{lines[-1][1].strip()!r:.100} is not a legal move")
-    if any(other and other != answer for other in earlier):
+    if any(other and other != move for other in earlier):
         raise Unreadable("it has MOVE: lines for two different moves")
-    return answer, (reply[: lines[-1].start()] + reply[lines[-1].end() :]).strip()
+    before, line, after = reply.rpartition(lines[-1][0])
+    return move, (before + after).strip() if line else reply.strip()
 
 
-def _meaning(words: str, moves: Sequence[pb.Move]) -> Answer | None:
-    plain = _DECORATION.sub("", words).strip().strip("_-.!<>“” ")
-    spellings = words.strip(), plain, _AROUND_AN_AMOUNT.sub("", plain), plain.removeprefix("play ")
-    answer = next(filter(None, (find_answer(each, moves) for each in spellings)), None)
-    if answer and answer[1] is None and (span := moves[answer[0]].range).least < span.most:
-        return None  # To choose its amount would be a guess.
-    return answer
+def _as_move_line(text: str, reader: MoveReader) -> str:
+    """Turn `{"action": "raise", "amount": 250}` into a MOVE line, and leave other text as it is."""
+    with suppress(ValueError, RecursionError, StopIteration):
+        fields = {key.lower(): value for key, value in json.loads(text).items()}
+        name = _in_words(next(fields[key] for key in _MOVE_KEYS if key in fields))
+        details = [_in_words(v) for key, v in fields.items() if _DETAIL_KEY.fullmatch(key)]
+        words, move = " ".join([name, *details]), reader.read(name)
+        # Beside a move that is whole already, an amount may only repeat its own, or be nothing.
+        if move and (not move.amount or set(details) <= {"", "0", str(move.amount)}):
+            words = words if reader.read(words) else move.text
+        return f"\nMOVE: {words}\n"
+    return text
+
+
+def _in_words(value: Any) -> str:
+    words = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return "" if value is None else " ".join(words.split())

@@ -6,8 +6,12 @@ import json
 import trio
 
 from croupier.v1 import referee_pb2 as pb
+from croupier_bot.answers import find_answer
 from referee.dispatch.table import MAX_NOTE
+from referee.game import Game, Move, RangedMove
+from referee.move_reader import MoveReader
 from referee.service.transport import MemoryTransport
+from referee.simulation import view_of
 from tournaments.llm import prompts
 from tournaments.llm.calls import ModelCalls
 from tournaments.model.bots import ModelSpec
@@ -15,9 +19,19 @@ from tournaments.model.bots import ModelSpec
 _TABLES_REMEMBERED = 4096
 
 
+def reader_for(game: Game, turn: pb.Turn) -> MoveReader:
+    moves = [
+        RangedMove(move.text, move.range.least, move.range.most, tuple(move.cards), move.kind)
+        if move.HasField("range")
+        else Move(move.text, tuple(move.cards), move.kind)
+        for move in turn.moves
+    ]
+    return MoveReader(game, view_of(turn), turn.seat, moves)
+
+
 class ModelSeat:
-    def __init__(self, bot: str, model: ModelSpec, calls: ModelCalls) -> None:
-        self._bot, self._model, self._calls = bot, model, calls
+    def __init__(self, bot: str, model: ModelSpec, game: Game, calls: ModelCalls) -> None:
+        self._bot, self._model, self._game, self._calls = bot, model, game, calls
         self._chats: dict[str, list[dict[str, str]]] = {}
         """The messages of each table's latest turn, in case that is asked again."""
 
@@ -50,7 +64,10 @@ class ModelSeat:
         try:
             if reply.is_cut_off:  # Even a MOVE line may have lost its end.
                 raise prompts.Unreadable("it was cut off at the token limit")
-            (answer.move, amount), note = prompts.read_reply(reply.text, turn.moves)
+            move, note = prompts.read_reply(reply.text, reader_for(self._game, turn))
+            found = find_answer(move.text, turn.moves)
+            assert found
+            answer.move, amount = found
             if amount is not None:
                 answer.amount = amount
         except prompts.Unreadable as problem:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+FAILED_CALL = "failed/"
+"""The start of the key of a call that gave no reply. It is kept only for what it cost."""
+
 
 class Reply(NamedTuple):
     text: str

@@ -162,7 +162,7 @@ def _with_illegal_answers_and_costs(store: Store, rows: list[Standing]) -> list[
         rows[index] = row = replace(row, retried=retried[row.bot], mended=mended[row.bot])
         if row.bot in models:
             calls, cut_off, tokens, dollars = models[row.bot]
-            rate = round(illegal[row.bot] / calls, 4)
+            rate = round(illegal[row.bot] / max(calls, 1), 4)
             rows[index] = replace(
                 row,
                 calls=calls,

@@ -1,6 +1,6 @@
 """The replies of language models. Each is stored as it arrives, so that none is paid for twice."""
 
-from tournaments.model.replies import Reply
+from tournaments.model.replies import FAILED_CALL, Reply
 from tournaments.model.setup import Spending
 from tournaments.store.repository import Repository
 
@@ -22,6 +22,7 @@ class Replies(Repository):
         return Spending(*self._db.execute(query).fetchone())
 
     def by_bot(self) -> dict[int, tuple[int, int, int, float]]:
-        """Return each model's calls, the replies that were cut off, its tokens and its dollars."""
-        query = "SELECT bot, count(*), sum(is_cut_off), sum(tokens), total(dollars) FROM replies"
-        return {bot: tuple(figures) for bot, *figures in self._db.execute(f"{query} GROUP BY bot")}
+        """Return each model's replies, those that were cut off, its tokens and its dollars."""
+        figures = "sum(instr(key, ?) != 1), sum(is_cut_off), sum(tokens), total(dollars)"
+        rows = self._db.execute(f"SELECT bot, {figures} FROM replies GROUP BY bot", (FAILED_CALL,))
+        return {bot: tuple(figures) for bot, *figures in rows}

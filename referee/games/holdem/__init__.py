@@ -25,11 +25,11 @@ from referee.game import (
     State,
     TextOption,
     View,
-    find,
 )
 from referee.games.holdem import histories
-from referee.games.holdem.betting import BOARD, CALL, CHECK
+from referee.games.holdem.betting import BOARD
 from referee.games.holdem.lessons import Lessons, raise_by_share
+from referee.games.holdem.lines import line_from
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
 from referee.games.holdem.state import HoldemState, move_of
 from referee.games.sampling import mixed
@@ -114,26 +114,28 @@ class Holdem(Game, Lessons):
     def arrange(
         self, rules: Rules, seats: int, position: Position, rng: RandomSource
     ) -> Arrangement:
-        """Everyone checks or calls until the board is out. The given moves follow."""
+        """The given moves are the last ones, and may go back through any number of rounds.
+
+        Before them, everyone checks or calls.
+        """
         hand, board, bets = position
         if len(hand) != 2 or len(board) not in BOARD:
             raise ValueError("a hand has 2 cards, and the board, which is the pile, 0, 3, 4 or 5")
         deck = mixed([card for card in DECK if card not in hand + board], rng)
         *holes, rest = self.deal(tuple(deck), seats)
         stock, stakes = (board + rest)[:5], stakes_of(rules, seats)
-        # Betting does not depend on the cards, so this finds the seat that is to get the hand.
-        trial, played = self.state_class((*holes, stock), stakes, 1), []
-        while trial.to_move != NOBODY and BOARD[trial.betting.street] < len(board):
-            trial.play(move := CALL if CALL in trial.moves() else CHECK)
-            played.append(move.text)
-        for text in bets:
-            if trial.to_move == NOBODY or not (bet := find(trial.moves(), text)):
-                break  # The caller plays the same moves, and says what is wrong.
-            trial.play(bet)
-            if trial.to_move != NOBODY and BOARD[trial.betting.street] > len(board):
-                raise ValueError(f"{text} ends the round of betting, so more of the board is dealt")
-        holes[trial.to_move] = hand
-        return Arrangement(self.state_class((*holes, stock), stakes, 1), [*played, *bets])
+        # Betting does not depend on the cards, so a trial finds the seat that is to get the hand.
+        trial, street = self.state_class((*holes, stock), stakes, 1), BOARD.index(len(board))
+        lines = [line_from(self, trial, first, bets) for first in range(street, -1, -1)]
+        line = max(lines, key=lambda line: line.fit(street))
+        if not line.unplayed and line.to_move != NOBODY and line.street != street:
+            raise ValueError(
+                f"those moves lead to a round with {BOARD[line.street]} cards on the board, so "
+                "give that many as the pile"
+            )
+        holes[line.to_move] = hand
+        moves = [*line.moves, *line.unplayed]  # The caller says what is wrong with any of those.
+        return Arrangement(self.state_class((*holes, stock), stakes, 1), moves)
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
         chips = dict.fromkeys(("pot", "stack", "bet"), 100.0 * int(rules["big_blind"]))

@@ -75,6 +75,33 @@ class Lessons(Teacher):
         }
         return {"Least": move.least, **sized, "All in": move.most}
 
+    def phrases(self, view: View, seat: int, moves: Sequence[Move]) -> Mapping[str, Move]:
+        named = {move.kind: move for move in moves}
+        found = {"call": named["check"]} if "check" in named else {}
+        if call := named.get("call"):
+            found["call N"] = call
+        if isinstance(raising := named.get("raise"), RangedMove):
+            found |= dict.fromkeys(("bet", "bet N", "reraise N", "re-raise N"), raising)
+        if all_in := _all_in(view, seat, moves):
+            words = ("all in", "allin", "all in N", "all in for N", "shove", "jam")
+            found |= dict.fromkeys(
+                (*words, f"{all_in.kind} all in", f"{all_in.text} all in"), all_in
+            )
+        return found
+
+
+def _all_in(view: View, seat: int, moves: Sequence[Move]) -> Move | None:
+    """Return the move that stakes all of the seat's chips, or as many as anyone can match."""
+    last, stack = moves[-1], count_in(view, "stack", seat)
+    if isinstance(last, RangedMove):
+        return last.at(last.most) if last.most == count_in(view, "bet", seat) + stack else None
+    can_bet = [
+        owner
+        for name, owner, chips in view.counters
+        if name == "stack" and chips and not count_in(view, "folded", owner)
+    ]
+    return last if _owed(view, seat) == stack or can_bet == [seat] else None
+
 
 def _top_bet(view: View) -> int:
     return max((counter.value for counter in view.counters if counter.name == "bet"), default=0)

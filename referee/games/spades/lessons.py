@@ -1,6 +1,6 @@
 """Spades, as it is taught to people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from referee.game import Move, Rules, Seen, View
 from referee.games import tricks
@@ -50,6 +50,14 @@ class Lessons(tricks.Lessons):
                     f"bids, and lose {cost} for it"
                 )
         return "; ".join(said)
+
+    def phrases(self, view: View, seat: int, moves: Sequence[Move]) -> Mapping[str, Move]:
+        found: dict[str, Move] = {}
+        for move in (move for move in moves if not move.cards):
+            count = move.text.removeprefix("bid ")
+            ways = [count, f"{count} tricks", f"{count} trick", *(["nil"] if count == "0" else [])]
+            found |= {f"{verb}{way}": move for way in ways for verb in ("", "bid ")}
+        return found
 
     def prompt(self, view: View, seat: int, moves: Sequence[Move]) -> str:
         if not moves[0].cards:

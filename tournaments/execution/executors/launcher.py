@@ -49,7 +49,8 @@ class Launcher:
         if bot.house and bot.house[0] in QUICK_BOTS:
             return LocalBot(self._nursery, partial(play_in_process, bot.house[0]))
         if bot.model:
-            return LocalBot(self._nursery, ModelSeat(name, bot.model, self._calls).play)
+            seat = ModelSeat(name, bot.model, self._setup.ruleset().game, self._calls)
+            return LocalBot(self._nursery, seat.play)
         if bot.protocol in LINE_PLAYERS:
             process = await self._nursery.start(self._run_line_player, bot)
             assert isinstance(process, Process)

@@ -110,7 +110,7 @@ async def local_executor(
         address = sandbox.address if sandbox else listen
         server = await stack.enter_async_context(serve(address, public))
         stack.callback(pass_on_last_output)
-        calls = ModelCalls(ledger or Ledger(), setup.clocks.move_time)
+        calls = ModelCalls(ledger or Ledger(), setup.clocks.move_time, on_news)
         stack.push_async_callback(calls.close)
         nursery = await stack.enter_async_context(trio.open_nursery())
         launcher = Launcher(nursery, setup, sandbox, calls)

@@ -8,7 +8,7 @@ from referee.engine.match import Match, settled
 from referee.engine.records import Fixture, Record
 from referee.engine.scoreboard import Scoreboard
 from referee.errors import blaming
-from referee.game import NOBODY, Move, RangedMove, View, find
+from referee.game import NOBODY, Move, RangedMove, View
 from referee.protocol.feed import Feed
 from referee.service.referee import welcome
 from referee.teaching import teacher_of
@@ -84,15 +84,12 @@ class GuestMatch:
             raise ValueError(step)
         self.history.append(step)
 
-    def allows(self, texts: Sequence[str]) -> bool:
-        """Say whether the person may make these moves, one after another."""
-        if (
-            self.match.to_move != YOU
-            or len(texts) > self._at_once()
-            or len(set(texts)) < len(texts)
-        ):
-            return False
-        return bool(texts) and all(find(self.match.legal_moves(), text) for text in texts)
+    def read(self, texts: Sequence[str]) -> list[str]:
+        """Return the moves that the person has named, or none unless they may make them all."""
+        if self.match.to_move != YOU or len(texts) > self._at_once():
+            return []
+        moves = [move.text for text in texts if (move := self.match.read(text))]
+        return moves if len(set(moves)) == len(texts) else []
 
     def play_on(self, house: bool, skip: bool = False) -> None:
         """Play on until the person or a bot from the ladder is to move.

@@ -57,10 +57,12 @@ class SeatActions(ABC, Generic[S]):
         given, game = asked.get("move"), seat.game
         texts = [str(each) for each in (given[:20] if isinstance(given, list) else [given])]
         async with seat.lock:
-            steps = [NEXT] * game.has_next if asked.get("next") else texts * game.allows(texts)
-            if asked.get("step") != len(game.history) or not (steps or asked.get("skip")):
-                stale = {"error": "The game had moved on. This is where it stands."}
-                return JSONResponse(await self.play_on(request, seat) | stale, 409)
+            steps = [NEXT] * game.has_next if asked.get("next") else game.read(texts)
+            is_stale = asked.get("step") != len(game.history)
+            if is_stale or not (steps or asked.get("skip")):
+                why = "The game had moved on. This is where it stands."
+                refusal = {"error": why if is_stale else "That is not one of your legal moves."}
+                return JSONResponse(await self.play_on(request, seat) | refusal, 409)
             game.scenes.clear()
             for step in steps:
                 game.apply(step)

@@ -218,6 +218,12 @@ async function catchUp() {
 }
 
 byId("play").onclick = (event) => send({ move: playsPicked()[0].text }, event);
+byId("typed").onsubmit = (event) => {
+  event.preventDefault();
+  if (busy) return;
+  send({ move: event.target.elements[0].value });
+  event.target.reset();
+};
 byId("next").onclick = (event) => send({ next: true }, event);
 byId("skip").onclick = () => {
   if (busy) wantsToSkip = true;
