@@ -64,7 +64,7 @@ class MoveReader:
         if not parts or self._named(parts[0]):
             return True
         words = [word for word in parts[0] if word not in _FILLERS]
-        if words[:1] == ["as"] and words[1:]:  # That is seldom the ace of spades.
+        if words[:1] == ["as"] and words[1:]:  # That is seldom the card `As`.
             del words[0]
         return not (words and (_CARD.fullmatch(words[0]) or "".join(words).isdecimal()))
 

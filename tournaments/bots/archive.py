@@ -175,7 +175,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 
 def is_clutter(path: PurePosixPath) -> bool:
-    unwanted = {"__MACOSX", ".DS_Store", ".git", ".venv", "__pycache__"}
+    unwanted = {"__MACOSX", ".DS_Store", ".git", ".venv", "__pycache__", ".ipynb_checkpoints"}
     in_npm_links = "node_modules/.bin/" in str(path)
     return bool(unwanted & set(path.parts)) or path.name.startswith("._") or in_npm_links
 

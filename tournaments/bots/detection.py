@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tournaments.bots.notebooks import is_notebook, program_in
 from tournaments.bots.starters import clients_folder, write_starter
 from tournaments.bots.windows_files import MANIFEST
 from tournaments.model.errors import InputError
@@ -15,8 +16,13 @@ from tournaments.model.errors import InputError
 _LOOKED_AT = 512 * 1024
 _PAPERWORK = re.compile(r"(?i)\.(pdf|docx?|odt|rtf|pptx?|md|html?|png|jpe?g)$|^(readme|thumbs\.db)")
 _NOT_ITS_OWN = {"croupier", "croupier_bot", "node_modules", "venv", "build", "target", "tests"}
+_RUNS_THE_CLIENT = re.compile(
+    r"(?m)^(?![ \t]*(#|def ))[^\n]{0,200}\b(?<!api\.)(?<!asyncio\.)(?<!subprocess\.)run\("
+)
+_DEFINES_CHOOSE = re.compile(r"(?m)^[ \t]*(async )?def choose\(")
 _PROJECTS = ("go.mod", "Cargo.toml", "pom.xml", "tsconfig.json", "Makefile")
 _BUILT = "build/bot"
+_NO_PROGRAM = "is none that defines `choose`, runs a client or reads stdin"
 
 
 class _Kind(NamedTuple):
@@ -33,8 +39,11 @@ _CPP = _Kind(
     r"\bmain\s*\(", "./bot", "g++ -O2 -std=c++17 -o bot {}", ("croupier::Run", "cpp", "bot.cc")
 )
 _NODE = _Kind(r"stdin|readFileSync\(0", "node {}")
+_PYTHON = _Kind(r"\bstdin\b|\binput\(|\bfileinput\b", "python3 {}")
+_ONLY_CHOOSE = _Kind("", "python3 -m croupier_bot {}")
+"""A Python file that defines `choose`, and leaves it to Croupier to run that."""
 _KINDS = {
-    ".py": _Kind(r"\bstdin\b|\binput\(|\bfileinput\b", "python3 {}"),
+    ".py": _PYTHON,
     ".js": _NODE,
     ".mjs": _NODE,
     ".ts": _Kind("(?!)", "", starter=(r"\./croupier\.js", "typescript", "src/bot.ts")),
@@ -75,21 +84,51 @@ class _Way(NamedTuple):
     """`starter` if it needs a starter around it."""
 
 
-def _ways(folder: Path) -> Iterator[_Way]:
+def _way(file: Path, kind: _Kind, source: str) -> _Way | None:
+    if kind is _PYTHON and "croupier_bot" in source:
+        if _RUNS_THE_CLIENT.search(source):
+            return _Way(file, kind, "grpc")
+    elif kind.starter and re.search(kind.starter[0], source):
+        return _Way(file, kind, "starter")
+    elif re.search(kind.reads_stdin, source):
+        return _Way(file, kind, "stdio")
+    if kind is _PYTHON and _DEFINES_CHOOSE.search(source):
+        return _Way(file, _ONLY_CHOOSE, "grpc")
+    return None
+
+
+def _start_of(path: Path) -> str:
+    with path.open("rb") as opened:
+        return opened.read(_LOOKED_AT).decode(errors="replace").replace("\0", "").lstrip("\ufeff")
+
+
+def _own_files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
-        file, kind = path.relative_to(folder), _KINDS.get(path.suffix.lower())
-        if kind and _NOT_ITS_OWN.isdisjoint(file.parts) and path.is_file():
-            with path.open("rb") as opened:
-                source = opened.read(_LOOKED_AT).decode(errors="replace").replace("\0", "")
-            if file.name.startswith("test_"):
-                continue
-            if "croupier_bot" in source and kind is _KINDS[".py"]:
-                if re.search(r"(?m)^(?![ \t]*(#|def ))[^\n]{0,200}\brun\(", source):
-                    yield _Way(file, kind, "grpc")
-            elif kind.starter and re.search(kind.starter[0], source):
-                yield _Way(file, kind, "starter")
-            elif re.search(kind.reads_stdin, source):
-                yield _Way(file, kind, "stdio")
+        is_own = _NOT_ITS_OWN.isdisjoint(path.relative_to(folder).parts)
+        if is_own and path.is_file() and not path.name.startswith("test_"):
+            yield path
+
+
+def _ways(folder: Path) -> list[_Way]:
+    """Return the likeliest ways to start the bot: by a client, or else stdin, or else `choose`."""
+    found = (
+        _way(path.relative_to(folder), kind, _start_of(path))
+        for path in _own_files(folder)
+        if (kind := _KINDS.get(path.suffix.lower()))
+    )
+    ways = list(filter(None, found))
+    whole = [way for way in ways if way.kind is not _ONLY_CHOOSE]
+    return [way for way in whole if way.protocol != "stdio"] or whole or ways
+
+
+def _words(pattern: str, file: Path) -> list[str]:
+    return [f"./{file}" if word == "{}" else word for word in pattern.split()]
+
+
+def python_command(path: Path) -> tuple[str, ...]:
+    """Return the command that starts one Python file as a bot, from the file's own folder."""
+    way = _way(file := Path(path.name), _PYTHON, _start_of(path))
+    return tuple(_words((way.kind if way else _PYTHON).command, file))
 
 
 def write_manifest(folder: Path) -> None:
@@ -97,12 +136,15 @@ def write_manifest(folder: Path) -> None:
 
     The folder must be our own copy, with no links in it.
     """
-    ways = list(_ways(folder))
-    ways = [way for way in ways if way.protocol != "stdio"] or ways
+    if not (ways := _ways(folder)):
+        for notebook in [path for path in _own_files(folder) if is_notebook(path.name)]:
+            if not (program := notebook.with_suffix(".py")).exists():
+                program.write_bytes(program_in(notebook).encode(errors="replace"))
+        ways = _ways(folder)
     usual = [way for way in ways if way.file.stem.lower() in ("bot", "main")]
     if len(ways := usual or ways) != 1:
         names = ", ".join(str(way.file) for way in ways[:5])
-        found = f"could be any of {names}" if ways else "is none that runs a client or reads stdin"
+        found = f"could be any of {names}" if ways else _NO_PROGRAM
         raise InputError(
             f"it has no {MANIFEST}, and its program {found}. Add one, with a line such as "
             'command = ["python3", "bot.py"].'
@@ -112,7 +154,7 @@ def write_manifest(folder: Path) -> None:
         return _complete_starter(folder, file, *kind.starter[1:])
     lines = [f'protocol = "{protocol}"']
     for key, pattern in (("command", kind.command), ("build", kind.build)):
-        if words := [f"./{file}" if word == "{}" else word for word in pattern.split()]:
+        if words := _words(pattern, file):
             lines.append(f"{key} = {json.dumps(words, ensure_ascii=False)}")
     (folder / MANIFEST).write_text("\n".join(lines), encoding="utf-8")
     return None

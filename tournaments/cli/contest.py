@@ -72,6 +72,10 @@ def invite(
     folder: Folder,
     name: Annotated[str | None, name_argument("[NAME]", "The entrant.")] = None,
     team: Annotated[str, Option(metavar="NAME", help="Their team.", show_default=False)] = "",
+    display: Annotated[
+        str,
+        Option(metavar="NAME", help="What the public sees.", show_default="such as Entrant 4821"),
+    ] = "",
     roster: Annotated[
         Path | None,
         Option("--from", metavar="FILE", help="A CSV or Excel roster, in place of NAME."),
@@ -106,7 +110,9 @@ def invite(
         raise InputError("give either a NAME, or a roster with --from FILE")
     if roster is None:
         with _actions(folder) as actions:
-            token = actions.renew(name or "") if renew else actions.invite(name or "", team)
+            token = (
+                actions.renew(name or "") if renew else actions.invite(name or "", team, display)
+            )
         replaces = ", and replaces the last" if renew else ""
         say(f"The token for {name}. It is shown only now{replaces}:")
         return print(token)

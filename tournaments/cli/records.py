@@ -143,16 +143,20 @@ def publish(
     out: Annotated[
         Path, Option(metavar="FILE", help="The file to write. A name in .gz compresses it.")
     ],
+    real_names: Annotated[
+        bool, Option("--real-names", help="Publish games that were played under real names.")
+    ] = False,
     force: Force = False,
 ) -> None:
     """Example: out --out cup.jsonl.gz"""
     with open_store(folder) as store:
-        games = text.plural(publishing.publish(store, out, force), "game")
-        if store.has_real_names(display_names_of(store, public=True)):
-            say(
-                "Warning: an earlier release played these games under students' real names, which "
-                "its hashes cover, so the file holds them. `croupier report` leaves them out."
+        if store.has_real_names(display_names_of(store, public=True)) and not real_names:
+            raise InputError(
+                "an earlier release played these games under people's real names. Its hashes cover "
+                "those, so the file would hold them. `croupier report` leaves them out. If they "
+                "may be public, add --real-names."
             )
+        games = text.plural(publishing.publish(store, out, force), "game")
     tell(f"Wrote {games} to {out}. Anyone can check it with `croupier verify`.")
 
 

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from referee.options import Value, rule_text
 from tournaments.bots import windows_files
-from tournaments.bots.archive import as_zip, is_archive, unpack
+from tournaments.bots.archive import as_zip, is_archive, unpack, zip_of
+from tournaments.bots.detection import python_command
+from tournaments.bots.notebooks import is_notebook
 from tournaments.bots.revisions import at_revision, split_revision
 from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.toolchains import can_start, missing_program
@@ -260,8 +262,11 @@ def _read_named(argument: str) -> BotSpec:
         return read_folder(path.parent, is_trusted=True)
     if is_archive(path.name) and path.is_file():
         return read_zip(path)
+    if is_notebook(path.name) and path.is_file():  # Like a Python file, it is the user's own.
+        archive = zip_of([("bot.ipynb", read_bytes(path, MAX_BYTES), False)])
+        return replace(read_archive(archive, path.stem, str(path)), entry=f"path {path}", source="")
     if path.suffix == ".py" and path.is_file():
-        command, folder = ("python3", f"./{path.name}"), path.resolve().parent
+        command, folder = python_command(path), path.resolve().parent
         caution = windows_files.caution(folder, [command], own_folder=False)
         return BotSpec(
             path.stem, command, folder, entry=f"python3 {path}", caution=caution, is_loose=True
@@ -270,8 +275,8 @@ def _read_named(argument: str) -> BotSpec:
     if not path.exists():
         problem += nearest_file(path)
     raise InputError(
-        f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file "
-        f"or a house bot: {', '.join(HOUSE_BOTS)}."
+        f"{argument} {problem} Give a folder with a {MANIFEST}, a zip file of one, a .py file, "
+        f"a notebook or a house bot: {', '.join(HOUSE_BOTS)}."
     )
 
 

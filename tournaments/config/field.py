@@ -2,10 +2,11 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from tournaments.config.bots import MAX_NAME, read_archive
 from tournaments.config.downloads import Item, Sender, by_sender, latest, refuse_to_guess
@@ -17,15 +18,25 @@ from tournaments.model.people import Student, squashed
 from tournaments.model.setup import MAX_BOTS
 
 
+class Field(NamedTuple):
+    students: Sequence[Student] = ()
+    """Everyone who handed something in, or is on the roster."""
+    bots: Sequence[BotSpec] = ()
+    """The bots that could be read."""
+    passed_over: Sequence[str] = ()
+    """A line for each file that is no part of what counts, with the reason."""
+
+
 def read_field(
-    folder: Path, roster: Sequence[Student], taken: Collection[str]
-) -> tuple[list[Student], list[BotSpec]]:
-    """Everyone who handed something in or is on the roster, and the bots that could be read."""
+    folder: Path, roster: Sequence[Student], taken: Collection[str], hosts: Collection[Path] = ()
+) -> Field:
+    """`hosts` are the host's own files, which may lie in the folder too."""
     roster = labelled(roster)
-    handed = _by_student(folder, roster, taken)
+    handed = _by_student(folder, roster, taken, hosts)
     if len(handed) + len(taken) > MAX_BOTS:
         raise InputError(f"{len(handed):,} submissions is over the limit of {MAX_BOTS:,} bots")
-    read = _one_for_each_team([_read(folder, student, items) for student, items in handed])
+    passed_over: list[str] = []
+    read = _one_for_each_team([_read(folder, *each, passed_over.append) for each in handed])
 
     # Bots are numbered by their files' hashes, since the order of the names would give them away.
     bots = sorted(((bot, s.name) for s, bot in read if bot), key=lambda e: (e[0].source, e[1]))
@@ -44,17 +55,17 @@ def read_field(
     listed = {person.name for person in roster}
     # A download that is named after a team stands only for its members.
     everyone = [s for s in students.values() if s.name in listed or not s.team]
-    return everyone, list(numbered.values())
+    return Field(everyone, list(numbered.values()), passed_over)
 
 
 def _by_student(
-    folder: Path, roster: Sequence[Student], taken: Collection[str]
+    folder: Path, roster: Sequence[Student], taken: Collection[str], hosts: Collection[Path]
 ) -> list[tuple[Student, list[Item]]]:
     known, teams = Roster(roster), {squashed(p.team): p.team for p in roster if p.team}
     people: dict[tuple[str, str], Student] = {}
     handed: dict[tuple[str, str], list[list[Item]]] = defaultdict(list)
     with Problems() as problems:
-        for sender, items in by_sender(folder, known).items():
+        for sender, items in by_sender(folder, known, hosts).items():
             found = [] if sender.is_anonymous else known.candidates(sender.name, sender.number)
             if len(found) > 1:
                 either = " or ".join(person.name for person in found[:10])
@@ -64,11 +75,13 @@ def _by_student(
             people[key] = found[0] if found else Student(key[0], _columns(sender, roster), team)
             handed[key].append(items)
         for key, lots in handed.items():
-            if len(lots) > 1:
+            if sum(any(item.is_program for item in items) for items in lots) > 1:
                 why = f"they are named in different ways, and all seem to be from {key[0]}"
                 problems.add(refuse_to_guess([item for items in lots for item in items], why))
     names = _names(people, taken)
-    return [(replace(people[key], name=name), handed[key][0]) for key, name in names.items()]
+    return [
+        (replace(people[key], name=name), [*chain(*handed[key])]) for key, name in names.items()
+    ]
 
 
 def _columns(sender: Sender, roster: Sequence[Student]) -> dict[str, str]:
@@ -78,13 +91,20 @@ def _columns(sender: Sender, roster: Sequence[Student]) -> dict[str, str]:
     return ({"Student": sender.name} if sender.is_from_canvas else {}) | {"ID": sender.number}
 
 
-def _read(folder: Path, student: Student, items: Sequence[Item]) -> tuple[Student, BotSpec | None]:
+def _read(
+    folder: Path, student: Student, items: Sequence[Item], pass_over: Callable[[str], None]
+) -> tuple[Student, BotSpec | None]:
+    def shown(item: Item) -> str:
+        return text.harmless(os.path.relpath(item.path, folder))
+
     student = replace(student, file=text.harmless(items[-1].path.name))
     try:
-        item, archive = latest(items)
-        file = text.harmless(os.path.relpath(item.path, folder))
-        student = replace(student, file=file, late=item.late)
-        return student, read_archive(archive, "bot", "the submission", uploaded=True)
+        counted = latest(items)
+        student = replace(student, file=shown(counted.main), late=counted.main.late)
+        for item in (item for item in items if item not in counted.items):
+            why = f"{student.file} counts in its place" if item.is_program else "it is not code"
+            pass_over(f"{shown(item)}: {why}")
+        return student, read_archive(counted.archive, "bot", "the submission", uploaded=True)
     except InputError as error:  # An `OSError` is this machine's fault, and stops the run.
         return replace(student, problem=str(error).replace(f"{folder}/", "")), None
 

@@ -16,10 +16,6 @@ MAX_BYTES = 1024 * 1024
 _MAX_LINE = 20_000
 _MAX_DOTS = 200  # tomllib takes quadratic time and memory on a key with very many parts.
 
-_BOOLEAN = re.compile(r"(?im)^([ \t]*[\w-]+[ \t]*=[ \t]*)(true|false)(?=[ \t]*(#.*)?$)")
-# Text pasted from a page: no-break spaces up to the value, and the fence around a code block.
-_PASTED_SPACES = re.compile("(?m)^[\\w \t\u00a0-]*=?[ \t\u00a0]*")
-_FENCE = re.compile("(?m)^```\\w* *$")
 _UNITS = {"b": 0, "kb": 1, "kib": 1, "k": 1, "mb": 2, "mib": 2, "m": 2, "gb": 3, "gib": 3, "g": 3}
 
 
@@ -37,9 +33,6 @@ class Section:
             key = line.partition("=")[0].partition("#")[0]
             if len(line) > _MAX_LINE or key.count(".") > _MAX_DOTS:
                 raise InputError(f"{path}, line {number}: too long (at most {_MAX_LINE:,} letters)")
-        source = _PASTED_SPACES.sub(lambda found: found[0].replace("\u00a0", " "), source)
-        source = _FENCE.sub("", source)
-        source = _BOOLEAN.sub(lambda found: found[1] + found[2].lower(), source)
         try:
             return cls(path, source, (), tomllib.loads(source))
         except (ValueError, RecursionError) as error:
@@ -215,6 +208,10 @@ def _syntax_error(path: Path, source: str, error: Exception) -> str:
     advice = ""
     if re.search("[“”‘’]", line):
         advice = ' Use straight quotes ("), not curly ones.'
+    elif line.startswith("```"):
+        advice = " This line is the edge of a code block: delete it."
+    elif re.search(r"(?i)= *(true|false)\b", line) and not re.search(r"= *(true|false)\b", line):
+        advice = " Write true and false in lower case."
     elif "\u00a0" in line:
         advice = " The line holds a no-break space: type an ordinary one."
     elif (line.startswith("[") and not line.isascii()) or re.fullmatch(

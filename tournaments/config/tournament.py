@@ -14,7 +14,7 @@ from referee.ruleset import Ruleset
 from tournaments.config import keys
 from tournaments.config.bots import STRANGERS_MODEL, nearest_file, protocol_problem, read_entry
 from tournaments.config.deals import read_deals
-from tournaments.config.field import read_field
+from tournaments.config.field import Field, read_field
 from tournaments.config.models import read_budget
 from tournaments.config.params import read_params, with_params
 from tournaments.config.roster import Layout, read_roster
@@ -24,7 +24,6 @@ from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
-from tournaments.model.people import Student
 from tournaments.model.setup import (
     MAX_BANK,
     MAX_BOTS,
@@ -124,7 +123,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     game, entries = problems.read(_game, top), problems.read(_entries, top)
     names = tuple(entries.raw) if entries else ()
     handed_in = problems.read(_field, top, names) if "field" in top else None
-    students, field = handed_in or ((), ())
+    students, field, passed_over = handed_in or Field()
     shown = display_names_for_host(students)
     typed = {shown.shown(name): name for name in (*names, *(bot.name for bot in field))}
     names += tuple(bot.name for bot in field)
@@ -217,6 +216,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         tuple(path.resolve() for path in private),
         duration,
         tuple(students),
+        tuple(passed_over),
         "sandbox" in top,
         budget=budget,
         states_seats="seats" in top,
@@ -291,7 +291,7 @@ def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
     return tuple(read_keys(problems, readers).values())
 
 
-def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Sequence[BotSpec]]:
+def _field(top: Section, taken: Sequence[str]) -> Field:
     section = top.section("field")
     section.allow(keys.FIELD, keys.TOURNAMENT)
     if "folder" not in section:
@@ -304,16 +304,17 @@ def _field(top: Section, taken: Sequence[str]) -> tuple[Sequence[Student], Seque
     name, own_id, teams = (section.text(key) or "" for key in ("name_column", "id_column", "teams"))
     layout = Layout(name, own_id, teams, section.flag("family_first", False))
     roster = read_roster(section.file("roster"), layout) if "roster" in section else []
+    hosts = [section.path, *([section.file("roster")] if "roster" in section else [])]
     try:
-        students, bots = read_field(folder, roster, taken)
+        field = read_field(folder, roster, taken, [path.absolute() for path in hosts])
     except OSError as error:
         raise Failure(
             f"the submissions in {folder} could not be read, or unpacked into {cache_folder()}: "
             f"{error}. Nobody has been set aside. Put that right, and run the same command."
         ) from None
-    if not any(student.file for student in students):
+    if not any(student.file for student in field.students):
         raise section.error("folder", f"{folder} holds no submissions")
-    return students, bots
+    return field
 
 
 def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:

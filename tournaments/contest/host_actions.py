@@ -45,8 +45,8 @@ class HostActions:
     def _label(self, key: str) -> str:
         return self.store.people.labels().get(key, key)
 
-    def invite(self, name: str, team: str = "", joined: bool = False) -> str:
-        """Enter a new person, whose name is also their display name, and return their token."""
+    def invite(self, name: str, team: str = "", display: str = "", joined: bool = False) -> str:
+        """Enter a new person, and return their token. The public sees only their display name."""
         store, name = self.store, tidied(name)
         if not joined and entrants.called(store, name):
             raise InputError(
@@ -54,7 +54,7 @@ class HostActions:
                 "otherwise give the new person a name of their own."
             )
         names = PublicNames(store)
-        person = names.add(Person(name, name, name, "joined" if joined else "invited"))
+        person = names.add(name, "joined" if joined else "invited", tidied(display))
         if team := tidied(team):
             entrants.put_in_team(store, person, entrants.team_called(store, team, names))
         entrants.check_size(store)
@@ -75,7 +75,7 @@ class HostActions:
         for row in roster_import.match(store, roster):
             student = row.student
             entrants.check_name(student.name)
-            person = row.person or names.add(Person("", student.name, "", "roster"))
+            person = row.person or names.add(student.name, "roster")
             store.people.set_name(person.id, student.name)
             store.people.set_columns(
                 person.id, {**person.columns, **{k: v for k, v in student.columns.items() if v}}
@@ -98,7 +98,7 @@ class HostActions:
         """Change who someone is said to be, or else only what the public sees."""
         person, new = entrants.find(self.store, name), tidied(new)
         label = self._label(person.id)
-        # Whoever did not come from a roster has been going by their own name in public.
+        # Someone who has been going by their own name in public goes on doing so.
         if display or (person.kind != "roster" and person.display == person.name):
             entrants.set_display(self.store, person, new)
         if not display:

@@ -44,6 +44,8 @@ async def admit(
     for student in (each for each in tournament.students if each.problem):
         first, _, rest = student.problem.partition("\n")
         say(f"Set aside: {student.name}: {first}\n{indent(rest[-300:], '  ')}".rstrip())
+    for line in tournament.passed_over:
+        say(f"Passed over: {line}")
     setup = tournament.setup
     rivals = len(setup.bots) - len(setup.format.challengers)
     if len(setup.bots) < setup.group_size or (

@@ -355,6 +355,8 @@ class Tournament:
     """Seconds of play, if it is `timed`. Its `rounds` are then the most."""
     students: tuple[Student, ...] = ()
     """Those behind a folder of submissions, whose bots have their names."""
+    passed_over: tuple[str, ...] = ()
+    """A line for each file in that folder that does not count, with the reason."""
     states_sandbox: bool = True
     """Whether the file has the key `sandbox`. If not, a begun tournament goes on as it began."""
     one_off: bool = False

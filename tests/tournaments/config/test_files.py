@@ -11,6 +11,7 @@ from tournaments.config.dealer_logs import read_dealer_logs
 from tournaments.config.deals import read_deals
 from tournaments.config.reading import read_text
 from tournaments.config.results import read_results
+from tournaments.config.section import Section
 from tournaments.config.tournament import read_tournament
 from tournaments.model.errors import InputError
 
@@ -57,13 +58,27 @@ def test_files_saved_in_other_ways_give_the_same_tournament(tmp_path, encode):
     assert read(tmp_path, encode=encode) == read(tmp_path)
 
 
-def test_a_file_pasted_from_a_web_page(tmp_path):
-    pasted = "```toml\n" + CLEAN.replace(" = ", "\u00a0=\u00a0") + "```\n"
-    assert read(tmp_path, pasted) == read(tmp_path)
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        (f"```toml\n{CLEAN}```\n", "line 1: .* code block"),
+        (CLEAN.replace(" = ", "\u00a0=\u00a0"), "no-break space"),
+        (CLEAN.replace("false", "False"), "lower case"),
+    ],
+)
+def test_a_slip_that_toml_does_not_allow_is_named_with_its_cure(tmp_path, typed, advice):
+    with pytest.raises(InputError, match=advice):
+        read(tmp_path, typed)
+
+
+def test_text_inside_a_string_is_left_as_it_is(tmp_path):
+    program = "\ndebug = True\n```\nx\u00a0= 1\n"
+    (tmp_path / "bot.toml").write_text(f"command = ['python3', '-c', '''#{program}''']")
+    assert Section.read(tmp_path / "bot.toml").command("command")[2] == f"#{program}"
 
 
 def test_letter_case_matters_only_in_names(tmp_path):
-    shouted = CLEAN.upper().replace("DEALS.TXT", "deals.txt")
+    shouted = CLEAN.upper().replace("DEALS.TXT", "deals.txt").replace("FALSE", "false")
     assert read(tmp_path, shouted, DEALS.upper()).setup == replace(
         read(tmp_path).setup, bots=("SAM", "TIẾN")
     )

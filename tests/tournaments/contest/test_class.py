@@ -161,7 +161,7 @@ def test_a_link_or_a_bomb_in_a_download_is_set_aside(tmp_path):
     files = {"bomb.tgz": bomb.getvalue(), "out.tgz": tarred({"../x.py": GOOD}), "sly/bot.py": GOOD}
     folder = downloads(tmp_path, files)
     (folder / "sly" / "key").symlink_to(tmp_path / "cup.toml")
-    students, bots = read_field(folder, [], [])
+    students, bots, _ = read_field(folder, [], [])
     problems = {student.name: student.problem for student in students}
     assert not bots and "more than" in problems["bomb"] and "outside" in problems["out"]
     assert "is a link" in problems["sly"]
@@ -181,7 +181,7 @@ def test_the_latest_of_several_counts_and_namesakes_stay_apart(tmp_path):
     )
     for path in folder.rglob("*"):
         os.utime(path, (0, 0))
-    students, bots = read_field(folder, [], ["planner"])
+    students, bots, _ = read_field(folder, [], ["planner"])
     assert {student.name: student.file.rpartition("/")[2] for student in students} == {
         "bob": "bob (2).zip",
         "Kim Lee (1)": "v10.zip",
@@ -323,3 +323,41 @@ def test_an_audit_finds_a_renamed_copy_among_twenty_and_nobody_else(tmp_path):
         ("source", ["copy", "s5"]),
         ("choices", ["copy", "s5"]),
     ]
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Mine"}, *code]})
+
+
+def test_every_file_of_a_beginner_is_played_or_listed_with_its_reason(tmp_path):
+    need_sandbox()
+    choose, uuid = "def choose(turn):\n    return 0\n", "0f8fad5b-d9cb-469f-a165-70867728950e"
+    files = {
+        "noor.ipynb": notebook("!pip install croupier\n%matplotlib inline", "%%bash\nls", choose),
+        "omar.py": choose + "if __name__ == '__main__':\n    raise SystemExit('a test')",
+        "omar.pdf": "a report",
+        "pia.py": "from croupier_bot import Bot\nclass Mine(Bot):\n def choose(s, turn): return 0",
+        "quinn.pages": "not code",
+        "ravi.ipynb": "{",
+        f"sam_7_91_bot-{uuid}.py": "from helper import best\n" + BOT.format("best"),
+        f"sam_7_92_helper-{uuid}.py": "best = 0",
+        "sam_7_11_bot.py": "an early try",
+        "tam_8_12_bot.ipynb": notebook(f"%%writefile bot.py\n{GOOD}"),
+        "roster.csv": "Name,ID\nNoor,1\nSam,7",
+    }
+    downloads(tmp_path, files)
+    field = {"folder": "downloads", "roster": "downloads/roster.csv"}
+    file = write_tournament(tmp_path, {}, field=field, rounds=1, games=1, sandbox=None)
+    said = croupier("run", file, "--out", tmp_path / "out").stderr
+    assert "omar.pdf: it is not code" in said and "sam_7_11_bot.py: sam_7_92" in said
+    croupier("marks", tmp_path / "out", "--out", tmp_path / "marks.csv")
+    sheet = csv.DictReader(io.StringIO((tmp_path / "marks.csv").read_text("utf-8-sig")))
+    assert {row["name"]: row["reason"] or row["status"] for row in sheet} == {
+        **dict.fromkeys(("Noor", "omar", "pia", "Sam", "tam"), "played"),
+        "quinn": "'quinn.pages' is not a kind of file that can be played",
+        "ravi": "bot.ipynb is not a notebook that can be read",
+    }
+    for own in ("noor.ipynb", "omar.py"):
+        answer = croupier("ask", tmp_path / "downloads" / own, "--hand", "3s", "--pile", "4h")
+        assert answer.stdout.endswith("answers: pass\n")

@@ -169,7 +169,7 @@ def test_a_roster_tells_namesakes_apart_and_makes_teams_and_anonymous_numbers_ar
     people = roster("Name,ID,Team\nSam Lee,1001,\nSam Lee,1002,\nAn,12,Aces\nBo,13,Aces")
     names = ("Sam Lee (1001).py", "Sam Lee (1002).py", "bo.py", "anon_12_34_bot.py")
     files = {name: f"{GOOD}# {name}" for name in (*names, "LATE_anon_Ab3xZ_35_bot.py")}
-    students, bots = read_field(folder := downloads(tmp_path, files), people, [])
+    students, bots, _ = read_field(folder := downloads(tmp_path, files), people, [])
     assert {student.name: student.file for student in students} == {
         "Sam Lee (1001)": names[0],
         "Sam Lee (1002)": names[1],

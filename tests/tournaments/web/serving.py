@@ -49,7 +49,7 @@ class Contest:
         return croupier("contest", command, self.out, *words, code=code)
 
     def invite(self, name):
-        return self.host("invite", name).stdout.strip()
+        return self.host("invite", name, "--display", name).stdout.strip()
 
     def api(self, path, token=None, content=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}

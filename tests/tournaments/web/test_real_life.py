@@ -188,7 +188,7 @@ def test_a_club_lives_through_its_corrections(visit, tmp_path):
         host.get_by_label("Rules, one on each line").fill('preset = "house"')
         look(host, "host-season")
         host.get_by_role("button", name="End this season").click()
-        expect(host.locator(".flash")).to_contain_text("The new season starts")
+        expect(host.locator("main")).to_contain_text("This is season 2", timeout=60_000)
         wait_for(lambda: "Mùa hai" in contest.log.read_text())
         wait_for(lambda: contest.games("Rồng v2"))
         assert contest.api("contest").json()["rules"] != table["rules"]

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import replace
 
 from referee.service.server import token_hash
 from tournaments.config.bots import name_problem
@@ -10,7 +9,7 @@ from tournaments.model.errors import InputError, suggest
 from tournaments.model.people import VERSION, ids_in, tidied
 from tournaments.model.text import as_seen
 from tournaments.store.contest import ContestStore
-from tournaments.store.contest.people import Person
+from tournaments.store.contest.people import Kind, Person
 
 MAX_ENTRANTS = 1_000
 MAX_PEOPLE = 5_000
@@ -87,20 +86,21 @@ class PublicNames:
             raise InputError(f"the name {name!r} is taken. Choose another.")
         self._owners[folded(name)] = owner or name
 
-    def add(self, person: Person) -> Person:
-        """Enter someone. With no id, they get a neutral one, which is their display name too."""
-        check_name(person.name)
-        key = person.id or self._neutral()
-        self.take(key)
-        self._store.people.add(person := replace(person, id=key, display=key))
+    def add(self, name: str, kind: Kind, display: str = "") -> Person:
+        """Enter someone under a neutral id, which is their display name unless one is given."""
+        check_name(name)
+        self.take(key := self._neutral("Team" if kind == "team" else "Entrant"))
+        if display:
+            self.take(display, key)
+        self._store.people.add(person := Person(key, name, display or key, kind))
         return person
 
-    def _neutral(self) -> str:
+    def _neutral(self, word: str) -> str:
         """It is drawn by lot, since the order of a roster would give its names away."""
         digits = 4 if len(self._owners) < 4_000 else 6
         while True:
             number = 10 ** (digits - 1) + secrets.randbelow(9 * 10 ** (digits - 1))
-            if self.is_free(name := f"Entrant {number}"):
+            if self.is_free(name := f"{word} {number}"):
                 return name
 
 
@@ -113,9 +113,7 @@ def set_display(store: ContestStore, person: Person, name: str) -> None:
 
 def team_called(store: ContestStore, name: str, names: PublicNames | None = None) -> Person:
     """It is made if there is none."""
-    return store.people.team_called(name) or (names or PublicNames(store)).add(
-        Person(name, name, name, "team")
-    )
+    return store.people.team_called(name) or (names or PublicNames(store)).add(name, "team", name)
 
 
 def check_size(store: ContestStore) -> None:

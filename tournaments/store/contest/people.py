@@ -1,6 +1,7 @@
 """People and teams. Each has an id that never changes. Tokens are kept as hashes."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,6 +9,9 @@ from typing import Literal
 from tournaments.model.people import DisplayNames, first_id, told_apart
 from tournaments.store.repository import Repository
 
+Kind = Literal["roster", "invited", "joined", "team"]
+
+_NEUTRAL_ID = re.compile(r"Entrant \d+")
 _FIELDS = """name AS id, full_name AS name, display, token_hash, team, columns, extension, struck,
     iif(name IN (SELECT team FROM entrants), 'team', kind) AS kind"""
 
@@ -17,11 +21,11 @@ class Person:
     """Or a team, which has no token of its own."""
 
     id: str
-    """Their bots play under it, so it is public. It is the display name that they began with."""
+    """Their bots play under it, so it is public. Only an earlier release made it from a name."""
     name: str
     """Who they are, which only they, their team and the host see."""
     display: str
-    kind: Literal["roster", "invited", "joined", "team"]
+    kind: Kind
     token_hash: str | None = None
     team: str | None = None
     """The id of the person's team."""
@@ -72,9 +76,15 @@ class People(Repository):
         return dict(self._db.execute(query))
 
     def display_names(self, public: bool) -> DisplayNames:
-        rows = self._db.execute("SELECT name, display, exposed FROM entrants").fetchall()
-        names = {row["name"]: row["display"] for row in rows} if public else self.labels()
-        exposed = (row["name"] for row in rows if row["exposed"] and row["display"] != row["name"])
+        people = self.all(removed_too=True).values()
+        names = {person.id: person.display for person in people} if public else self.labels()
+        exposed = (
+            person.id
+            for person in people
+            if not (
+                person.is_team or person.id == person.display or _NEUTRAL_ID.fullmatch(person.id)
+            )
+        )
         return DisplayNames({}, names, self.struck(), frozenset(exposed))
 
     def add(self, person: Person) -> None:

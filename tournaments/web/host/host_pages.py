@@ -31,10 +31,11 @@ from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.platform.pipes import path_of_open_file
 from tournaments.records.rules_text import rules_lines
-from tournaments.store.contest import SEASONS
+from tournaments.store.contest import SEASONS, ContestStore
 from tournaments.store.contest.ladder import Search
 from tournaments.store.database import FILE_NAME
 from tournaments.web.context import queries
+from tournaments.web.context.form_states import FormStates
 from tournaments.web.context.site import Flash, own_form, site_of, typed, whole_number
 from tournaments.web.host.rosters import Rosters
 from tournaments.web.members.sign_in import form_page
@@ -59,7 +60,12 @@ def overview(request: Request) -> Response:
             "join_code": store.facts.join_code,
             "final_wanted": store.facts.final_wanted,
             "final_problem": store.facts.final_problem,
+            "states": FormStates(store),
         }
+        if store.facts.season_wanted:
+            page = site.page(request, "host/new_season")
+            page.headers["Refresh"] = "2"
+            return page
     return site.page(
         request,
         "host/contest",
@@ -79,6 +85,7 @@ def people(request: Request) -> Response:
             "labels": store.people.labels(),
             "chosen": {each.entrant: each for each in store.submissions.chosen()},
             "disabled": store.ladder.disabled(),
+            "states": FormStates(store),
         }
     return site.page(request, "host/entrants", snapshot=site.snapshot, **values)
 
@@ -147,7 +154,9 @@ _ACTS: Mapping[str, Callable[[HostActions, FormData], str]] = {
     "announce": lambda actions, form: actions.announce(typed(form, "text")),
     "withdraw": lambda actions, form: actions.withdraw(typed(form, "number")),
     "final": _final,
-    "invite": lambda actions, form: actions.invite(typed(form, "name"), typed(form, "team")),
+    "invite": lambda actions, form: actions.invite(
+        typed(form, "name"), typed(form, "team"), typed(form, "display")
+    ),
     "renew": lambda actions, form: actions.renew(typed(form, "name")),
     "rename": lambda actions, form: actions.rename(typed(form, "name"), typed(form, "new")),
     "display": lambda actions, form: actions.rename(typed(form, "name"), typed(form, "new"), True),
@@ -168,12 +177,13 @@ async def act(request: Request) -> Response:
     site, form = site_of(request), await own_form(request)
     if (name := typed(form, "act")) not in _ACTS:
         raise HTTPException(404, "There is no such action.")
+
+    def change(store: ContestStore) -> str:
+        FormStates(store).check(form)
+        return _ACTS[name](HostActions(store, site.host_at(request)), form)
+
     try:
-        flash = Flash(
-            await site.writer.change(
-                lambda s: _ACTS[name](HostActions(s, site_of(request).host_at(request)), form)
-            )
-        )
+        flash = Flash(await site.writer.change(change))
         if name in ("invite", "renew"):
             said = (
                 f"The link for {typed(form, 'label') or typed(form, 'name')}. It is shown only now."
@@ -204,13 +214,16 @@ async def season(request: Request) -> Response:
         seasons.check_file(site.folder, file, changes := changes | {"rules": rules})
         return file, changes
 
+    def ask(store: ContestStore) -> None:
+        FormStates(store).check(form)
+        seasons.ask_for_season(store, site.host_at(request), file, changes)
+
     try:
         file, changes = await trio.to_thread.run_sync(check)
-        who = site.host_at(request)
-        await site.writer.change(lambda store: seasons.ask_for_season(store, who, file, changes))
+        await site.writer.change(ask)
     except InputError as error:
         return site.go_on(request, "/host", Flash.refusing(error))
-    return site.go_on(request, "/host", Flash("The new season starts in a few seconds."))
+    return site.go_on(request, "/host")
 
 
 async def _note(request: Request, what: str) -> None:

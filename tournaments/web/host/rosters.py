@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import trio
@@ -15,8 +14,7 @@ from tournaments.contest.host_actions import HostActions
 from tournaments.contest.people import roster_import
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.model.people import Student
-from tournaments.store.contest import reading
+from tournaments.store.contest import ContestStore, reading
 from tournaments.web.context.queries import saved_as
 from tournaments.web.context.site import Flash, own_form, site_of, typed
 
@@ -25,7 +23,7 @@ _KEPT_SECONDS = 1800
 
 @dataclass
 class _Pending:
-    people: Sequence[Student]
+    preview: roster_import.Preview
     renew: bool
     since: float = field(default_factory=time.monotonic)
     links: str = ""
@@ -65,22 +63,27 @@ class Rosters:
             await form.close()
         self._forget_old()
         key, renew = secrets.token_hex(16), "renew" in form
-        self._pending[key] = _Pending([row.student for row in found.rows], renew)
+        self._pending[key] = _Pending(found, renew)
         return site.page(request, "host/roster", preview=found, key=key, renew=renew)
 
     async def apply(self, request: Request) -> Response:
         site, form = site_of(request), await own_form(request)
         self._forget_old()
+
+        def invite(store: ContestStore) -> str:
+            assert pending
+            people = [row.student for row in pending.preview.rows]
+            if roster_import.preview(store, people).changes != pending.preview.changes:
+                raise InputError("the entrants have changed since then. Choose the file again.")
+            actions = HostActions(store, site.host_at(request))
+            return actions.invite_all(people, site.url(request), pending.renew)
+
         try:
             if not (pending := self._pending.get(typed(form, "key"))):
                 raise InputError("that roster was shown too long ago. Choose its file again.")
             with trio.CancelScope(shield=True):  # A second click hangs up on the first.
                 async with self._applying:
-                    pending.links = pending.links or await site.writer.change(
-                        lambda store: HostActions(store, site.host_at(request)).invite_all(
-                            pending.people, site.url(request), pending.renew
-                        )
-                    )
+                    pending.links = pending.links or await site.writer.change(invite)
         except InputError as error:
             return site.go_on(request, "/host/entrants", Flash.refusing(error))
         return Response(pending.links, 200, saved_as("links.csv"), "text/csv")

@@ -27,6 +27,7 @@ from tournaments.store.contest.unrated import PrivateMatch
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import Store, open_store
 from tournaments.web.context import queries
+from tournaments.web.context.form_states import FormStates
 from tournaments.web.context.rate_limits import RateLimit
 from tournaments.web.context.site import Flash, Site, own_form, site_of, typed, whole_number
 from tournaments.web.members.sign_in import form_page
@@ -49,6 +50,7 @@ def account(request: Request, status: int = 200, **more: object) -> Response:
             "entrant": store.people.get(entrant),
             "members": store.people.members(entrant),
             "trials": store.private_matches.all(entrant),
+            "states": FormStates(store),
         }
     wording = Wording(snapshot.standings, Measure.of(site.setup))
     shared = {"settings": site.settings, "url": site.url(request), "rivals": HOUSE_BOTS}
@@ -65,6 +67,11 @@ def account(request: Request, status: int = 200, **more: object) -> Response:
     )
 
 
+def _check_state(site: Site, form: FormData) -> None:
+    with site.reading() as store:
+        FormStates(store).check(form)
+
+
 def _form(
     act: Callable[[Site, Person, FormData], Awaitable[str]],
 ) -> Callable[[Request], Awaitable[Response]]:
@@ -77,6 +84,7 @@ def _form(
         try:
             form = await own_form(request)
             try:
+                await trio.to_thread.run_sync(_check_state, site, form)
                 return site.go_on(request, "/account", Flash(await act(site, person, form)))
             finally:
                 await form.close()

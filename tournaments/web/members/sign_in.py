@@ -71,7 +71,8 @@ async def join(request: Request) -> Response:
         if Deadlines.of(store).state == "closed":
             raise HTTPException(403, "Submissions are closed.")
         actions = HostActions(store, f"{name}, with the join code from {site.address(request)}")
-        return actions.invite(name, joined=True), store.people.get(name)
+        token = actions.invite(name, display=name, joined=True)
+        return token, store.people.with_token(token_hash(token))
 
     try:
         site.logins.check(site.address(request), "wrong codes")
