@@ -18,7 +18,7 @@ from referee.game import Move, State
 from referee.simulation import new_game
 from tournaments.contest.audit.collusion import colluding
 from tournaments.house.thirteen.style import STYLE
-from tournaments.ratings.score_totals import ScoreTotals
+from tournaments.ratings.tally import Scores
 from tournaments.schedules.balanced import balanced_rounds
 from tournaments.schedules.blocks import circular_order
 
@@ -56,7 +56,7 @@ class _Field:
                     game.play_out(partial(self._choose, seated))
                     rows.append((5 * index + position, seated, game.places()))
         block, members, places = map(np.array, zip(*rows, strict=True))
-        totals = ScoreTotals.of(block, members, -places.astype(float))
+        totals = Scores.of(block, members, -places.astype(float))
         return [lead.bots for lead in colluding(totals, list(map(str, range(BOTS))), "places")[0]]
 
 
@@ -82,7 +82,7 @@ def made_up_flags(fields: int, rounds: int, gain: float = 0) -> Iterator[list[tu
             axis=2
         )
         scores = skill[groups] + synergy + spread[groups] * rng.standard_t(5, groups.shape)
-        totals = ScoreTotals.of(np.arange(len(groups)), groups, scores + gain * helped)
+        totals = Scores.of(np.arange(len(groups)), groups, scores + gain * helped)
         yield [lead.bots for lead in colluding(totals, names, "")[0]]
 
 

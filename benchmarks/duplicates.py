@@ -43,8 +43,8 @@ def saving(names: tuple[str, str], games: int) -> float:
     wins, rng = [], random.Random(0)
     for block in range(BLOCKS):
         for fixture in rotations(block, names, b"duplicates", duplicate=True):
-            places = play_match(setup, fixture, [chooser(setup, n, rng) for n in fixture.bots])
-            wins += [each[fixture.bots.index(names[0])] == 1 for each in places]
+            played = play_match(setup, fixture, [chooser(setup, n, rng) for n in fixture.bots])
+            wins += [game.places[fixture.bots.index(names[0])] == 1 for game in played]
     won = np.array(wins, float).reshape(BLOCKS, 2, games)
     return float(won.mean(axis=2).var() / 2 / won.mean(axis=(1, 2)).var())
 

@@ -1,7 +1,4 @@
-"""The fit's time and memory for a large field: python benchmarks/fitting.py GAMES
-
-The first release's Python can run it too.
-"""
+"""The fit's time and memory for a large field: python benchmarks/fitting.py GAMES"""
 
 import resource
 import sys
@@ -9,7 +6,7 @@ import time
 
 import numpy as np
 
-from tournaments.ratings.standings import Ratings
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.tally import Tally
 
 BOTS, IN_A_BLOCK, AT_ONCE = 1000, 16, 20_000
@@ -23,7 +20,7 @@ def main(games: int) -> None:
         bots = np.repeat(groups, IN_A_BLOCK, axis=0)
         places = (-strength[bots] - rng.gumbel(size=bots.shape)).argsort(axis=1).argsort(axis=1)
         tally.add((start + np.arange(AT_ONCE)) // IN_A_BLOCK, bots, places + 1)
-    Ratings(tally).standings(list(map(str, range(BOTS))))
+    Ranking.of(tally, list(map(str, range(BOTS))))
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{megabytes:,.0f} MB, {time.monotonic() - began:.0f} s")
 

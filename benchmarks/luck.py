@@ -20,7 +20,7 @@ from referee.games.holdem.strength import NUMBERS, numbers, rank_of
 from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
 from tournaments.model.setup import Setup
-from tournaments.ratings.arrays import Floats
+from tournaments.ratings.tally import Floats
 from tournaments.schedules.blocks import rotations
 
 PAIRS = (

@@ -14,7 +14,7 @@ from typing import Self
 
 import psutil
 
-from tournaments.records.tallying import tally_store
+from tournaments.records.ranking import tally_store
 from tournaments.store.reader import open_store
 
 LOWEST = 'house = "lowest"'

@@ -94,9 +94,8 @@ def ladder(copies: Sequence[Copy], _: float) -> None:
 def fit(copies: Sequence[Copy], scale: float) -> None:
     for copy in copies:
         games = math.ceil(10_000_000 * scale)
-        done = subprocess.run(
-            [copy.python, "benchmarks/fitting.py", str(games)], capture_output=True
-        )
+        script = Path(copy.python).parents[2] / "benchmarks" / "fitting.py"  # Each has its own.
+        done = subprocess.run([copy.python, script, str(games)], capture_output=True)
         said = done.stdout.decode().strip() or f"it ended with code {done.returncode}"
         print(f"The fit for 1,000 bots and {games:,} games, {copy.name}: {said}")
 

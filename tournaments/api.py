@@ -27,6 +27,7 @@ from tournaments.ratings.rows import (
     ScoredStanding,
     Standing,
 )
+from tournaments.ratings.sequential import ERROR_RATE
 from tournaments.records.combining import as_one_store
 from tournaments.records.exporting import (
     ExportedFault,
@@ -36,8 +37,7 @@ from tournaments.records.exporting import (
     exported,
 )
 from tournaments.store.database import locate
-from tournaments.store.naming import open_shown
-from tournaments.store.reader import Store
+from tournaments.store.naming import ShownStore, open_shown
 from tournaments.tools import quick_tournament
 from tournaments.tools.verdict import Comparison
 
@@ -95,20 +95,14 @@ def standings(
 
     `anchor` pins one bot's rating, as in `("random", 1000)`.
     """
-    from tournaments.ratings.standings import anchored, ratings_of
-    from tournaments.records.tallying import standings_of, tally_store
+    from tournaments.records.ranking import ranking_of
 
     with _opened(folder, *more) as store:
-        names = list(store.names().values())
-        return standings_of(
-            store,
-            ratings_of(tally_store(store)),
-            anchored(anchor and (tidied(anchor[0]), anchor[1]), names),
-        )
+        return list(ranking_of(store, anchor and (tidied(anchor[0]), anchor[1])).rows)
 
 
 @contextmanager
-def _opened(folder: Place | Sequence[Place], *more: Place) -> Iterator[Store]:
+def _opened(folder: Place | Sequence[Place], *more: Place) -> Iterator[ShownStore]:
     first = [folder] if isinstance(folder, str | os.PathLike) else folder
     with as_one_store(list(map(Path, (*first, *more)))) as place, open_shown(place) as store:
         yield store
@@ -116,11 +110,11 @@ def _opened(folder: Place | Sequence[Place], *more: Place) -> Iterator[Store]:
 
 def cross_table(folder: Place | Sequence[Place]) -> list[HeadToHead]:
     """Return how each bot fared against each rival that it met."""
-    from tournaments.ratings.cross_table import CrossTable
-    from tournaments.records.tallying import tally_store
+    from tournaments.records.ranking import ranking_of
 
     with _opened(folder) as store:
-        return CrossTable.of(tally_store(store)).cells(list(store.names().values()))
+        ranking = ranking_of(store)
+    return ranking.cross.cells(ranking.names)
 
 
 def head_to_head(folder: Place | Sequence[Place], bot: str, rival: str) -> HeadToHead:
@@ -171,8 +165,8 @@ def compare(
     lead0: float | None = None,
     lead1: float | None = None,
     not_worse: bool = False,
-    alpha: float = 0.05,
-    beta: float = 0.05,
+    alpha: float = ERROR_RATE,
+    beta: float = ERROR_RATE,
     max_games: int = 40_000,
     max_faults: int = 0,
     move_time: float = 1.0,

@@ -10,7 +10,6 @@ from typing import Annotated
 
 from typer import Argument, Option, confirm
 
-from tournaments import api
 from tournaments.bots.sandbox import bubblewrap
 from tournaments.cli import printing
 from tournaments.cli.options import FamilyFirst, Force, IdColumn, Jobs, NameColumn, name_argument
@@ -347,7 +346,7 @@ def final(
         note_place(folder, out, who or _who())
         with shown() as progress:
             runner.host(tournament, out, Options(jobs or processors()), ProgressTracker(progress))
-    printing.print_standings(api.standings(out), out)
+    printing.print_standings(out)
     printing.print_notes(out)
     result = Result.of_final(out, display_names_of_season(folder, public=False))
     tell(f"\n{result.headline} {result.remark}".rstrip())

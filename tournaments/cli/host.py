@@ -71,7 +71,7 @@ def run(
         raise InputError("say where to store the games, with --out DIR")
     try:
         with shown() as progress:
-            rows = api.run(
+            api.run(
                 file,
                 out,
                 jobs=jobs,
@@ -82,7 +82,7 @@ def run(
                 progress=progress,
             )
     except BudgetSpent:
-        printing.print_standings(api.standings(out), out)
+        printing.print_standings(out)
         raise
-    printing.print_standings(rows, out)
+    printing.print_standings(out)
     return printing.print_notes(out)

@@ -22,10 +22,10 @@ from tournaments.cli.options import (
 from tournaments.cli.streams import say, tell
 from tournaments.config.roster import Layout, read_roster
 from tournaments.contest import audit as auditing
-from tournaments.contest.marks.gradebooks import GRADES, gradebooks
-from tournaments.contest.marks.sheet import LAST_COLUMNS, NO_VERDICT, marks_of
+from tournaments.contest.marks.gradebooks import gradebooks
+from tournaments.contest.marks.sheet import GRADES, LAST_COLUMNS, NO_VERDICT, marks_of
 from tournaments.model import text
-from tournaments.model.errors import InputError, suggest
+from tournaments.model.errors import InputError
 from tournaments.platform.resources import processors
 from tournaments.platform.writing import check_file, first_bytes, writing_file, writing_folder
 from tournaments.web.static_pages.feedback import pages
@@ -47,8 +47,16 @@ def marks(
         str, Option(metavar="NAME", help="The grade's heading, for Canvas and Moodle.")
     ] = "Croupier",
     grade: Annotated[
-        str, Option(metavar="WHAT", help=f"The grade for Canvas and Moodle: {', '.join(GRADES)}.")
-    ] = "percentile",
+        str,
+        Option(
+            metavar="WHAT",
+            help=f"The grade: {', '.join(GRADES)}.",
+            show_default="percentile, but none after a knock-out",
+        ),
+    ] = "",
+    ladder: Annotated[
+        bool, Option("--ladder", help="Mark a contest by its ladder, and not by a final.")
+    ] = False,
     max_faults: MaxFaults = 0,
     force: Force = False,
 ) -> None:
@@ -56,17 +64,16 @@ def marks(
 
     Example: out --out marks.csv
     """
-    if grade not in GRADES:
-        raise InputError(f"there is no grade {grade!r:.40}. {suggest(grade, GRADES)}")
     layout = Layout(name_column, id_column, "", family_first)
-    found = marks_of(folder, read_roster(roster, layout) if roster else (), max_faults)
+    people = read_roster(roster, layout) if roster else ()
+    found = marks_of(folder, people, max_faults, grade, ladder)
     out = out or (folder if folder.is_dir() else folder.parent) / "marks.csv"
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out must end in .csv, so {out} has not been written")
     check_file(out, _is_a_sheet_of_marks, force)
     sheets = {
         out.with_name(f"{out.stem}-{site}.csv"): sheet
-        for site, sheet in gradebooks(found, assignment, grade)
+        for site, sheet in gradebooks(found, assignment)
     }
     for path, sheet in sheets.items():
         check_file(path, partial(_has_the_heading_of, sheet), force)
@@ -86,11 +93,11 @@ def marks(
             f"A `beat` column says {NO_VERDICT!r} in {text.plural(len(undecided), 'row')}, since "
             f"these forfeited games: {', '.join(names[:20])}. --max-faults N allows each N."
         )
-    if found.warning:
-        say(f"Warning: {found.warning}")
     tell(f"Wrote {text.plural(len(found.marks), 'row')} to {out}, and a page for each to {place}.")
     for path in sheets:
-        tell(f"{path} is ready to import. Its one grade is the {grade}, which --grade changes.")
+        tell(
+            f"{path} is ready to import. Its one grade is the {found.grade}, which --grade changes."
+        )
 
 
 def _has_the_heading_of(sheet: str, path: Path) -> bool:

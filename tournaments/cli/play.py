@@ -47,6 +47,7 @@ from tournaments.model.errors import missing_extra
 from tournaments.model.setup import Tournament
 from tournaments.model.sizes import summary
 from tournaments.platform.resources import processors
+from tournaments.ratings.sequential import ERROR_RATE
 from tournaments.records.replaying import remarks_of
 from tournaments.records.transcript import transcript
 from tournaments.store.reader import open_store
@@ -135,7 +136,7 @@ def play(
         folder = quick_tournament.folder_for(out)
         tracker.say(summary(setup))
         quick_tournament.run(replace(tournament, setup=setup), folder, options, tracker)
-    printing.print_standings(api.standings(folder), folder)
+    printing.print_standings(folder)
     with open_store(folder) as store:
         excerpt = quick_tournament.worst_game(store, mine.name)
         worst, seat = excerpt.last, excerpt.seats_of(mine.name)[0]
@@ -191,10 +192,10 @@ def compare(
     ] = False,
     alpha: Annotated[
         float, Option(metavar="P", help="The chance of wrongly saying better.")
-    ] = 0.05,
+    ] = ERROR_RATE,
     beta: Annotated[
         float, Option(metavar="P", help="The chance of wrongly saying not better.")
-    ] = 0.05,
+    ] = ERROR_RATE,
     max_games: Annotated[int, Option(metavar="N", help="Give up after this many games.")] = 40_000,
     max_faults: MaxFaults = 0,
     others: Annotated[

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from tournaments.model import text
 from tournaments.ratings.rows import HeadToHead, MatchStanding, ScoredSeat, SeatResult, Standing
 from tournaments.ratings.wording import Measure, PairWording, Wording, chance, elo
-from tournaments.records.brackets import bracket_text, ties_in
+from tournaments.records.brackets import bracket_text
 from tournaments.store.contest import is_contest
 from tournaments.store.naming import open_shown
 from tournaments.store.reader import Store
@@ -24,16 +24,10 @@ def standings_table(
     standings: Sequence[Standing], measure: Measure, layout: Layout = text.columns
 ) -> str:
     wording = Wording(standings, measure)
-    played = sorted((row for row in standings if row.games), key=lambda row: row.group)
-    ranks: Counter[int] = Counter()
-    split = len({row.group for row in played}) > 1
-
-    def rank(row: Standing) -> object:
-        ranks[row.group] += 1
-        return f"{row.group}.{ranks[row.group]}" if split else ranks[row.group]
-
+    played = [row for row in standings if row.games]
+    groups = len({row.group for row in played})
     columns: dict[str, Callable[[Standing], object]] = {
-        "#": rank,
+        "#": lambda row: row.rank,
         "Bot": lambda row: row.bot,
         wording.heading: wording.rating,
         "95% interval": wording.interval,
@@ -50,6 +44,8 @@ def standings_table(
     if any(row.move_ms is not None or row.faults for row in standings):
         columns["ms/move"] = lambda row: "" if row.move_ms is None else f"{row.move_ms:.2f}"
         columns["Faults"] = lambda row: f"{row.faults:,}"
+    if groups > 1:
+        columns["Group"] = lambda row: row.group
     if len({row.stage for row in played}) > 1:
         columns["Stage"] = lambda row: row.stage
     if any(row.retried or row.mended for row in standings):
@@ -75,9 +71,9 @@ def standings_table(
         lines.append("Elo, Place and Wins are of whole matches.")
     if any(row.bound for row in played) and "Elo" in columns:
         lines.append("≥ and ≤ mark a bound: after a perfect or zero score, only one end is known.")
-    if split:
+    if groups > 1:
         lines.append(
-            f"Not comparable: these are {len(ranks)} groups (1.x, 2.x, …) that never met, even "
+            f"Not comparable: these are {groups} groups that never met, even "
             "through others. Each is rated on its own scale."
         )
     if idle := [row.bot for row in standings if not row.games]:
@@ -135,21 +131,25 @@ def seat_table(seats: Sequence[SeatResult], measure: Measure) -> str:
     return "Results by seat:\n" + text.columns([heading, *rows])
 
 
-def print_standings(standings: Sequence[Standing], folder: Path) -> None:
+def print_standings(folder: Path) -> None:
+    """Print a tournament's table, and any bracket."""
+    from tournaments.records.ranking import ranking_of  # It loads NumPy, which play does without.
+
     with open_shown(folder) as store:
-        print(f"\n{standings_table(standings, Measure.of(store.setup))}")
+        ranking = ranking_of(store)
+        print(f"\n{standings_table(ranking.rows, Measure.of(store.setup))}")
+    if ranking.ties:
+        print(f"\n{bracket_text(ranking.ties)}")
 
 
 def print_notes(folder: Path) -> None:
     """Print what a reader of the standings should know, such as amendments and faults."""
     with open_shown(folder) as store:
-        if ties := ties_in(store):
-            print(f"\n{bracket_text(ties)}")
         if amendments := [*store.extensions(), *store.amendments()]:
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
         if aside := [student.name for student in store.students() if student.problem]:
             print(text.harmless(f"\nSet aside: {', '.join(aside)}. `croupier marks` says why."))
-        for name, reason in store.naming.disqualified if store.naming else ():
+        for name, reason in store.naming.disqualified:
             print(text.harmless(f"\n{name} is disqualified, and its games do not count: {reason}"))
         if is_contest(store):
             print("\nThis ranks every version. The site's leaderboard ranks those in play.")

@@ -23,8 +23,7 @@ from tournaments.records.game_file import GameFile, read_game_file
 from tournaments.records.narrating import EVERYONE
 from tournaments.records.rules_text import sandbox_note
 from tournaments.records.transcript import transcript
-from tournaments.store.naming import display_names_of, open_shown
-from tournaments.store.reader import open_store
+from tournaments.store.naming import open_shown
 from tournaments.store.unplayed import how_far, will_go_on
 
 
@@ -149,14 +148,14 @@ def publish(
     force: Force = False,
 ) -> None:
     """Example: out --out cup.jsonl.gz"""
-    with open_store(folder) as store:
-        if store.has_real_names(display_names_of(store, public=True)) and not real_names:
+    with open_shown(folder, public=True) as store:
+        if store.has_real_names() and not real_names:
             raise InputError(
                 "an earlier release played these games under people's real names. Its hashes cover "
                 "those, so the file would hold them. `croupier report` leaves them out. If they "
                 "may be public, add --real-names."
             )
-        games = text.plural(publishing.publish(store, out, force), "game")
+        games = text.plural(publishing.publish(store.stored, out, force), "game")
     tell(f"Wrote {games} to {out}. Anyone can check it with `croupier verify`.")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from itertools import chain, combinations
@@ -19,17 +19,14 @@ from tournaments.config.reading import read_text
 from tournaments.config.results import MAX_BYTES, read_results
 from tournaments.model import markup, text
 from tournaments.model.errors import InputError
-from tournaments.ratings import breakdowns
-from tournaments.ratings.cross_table import CrossTable
 from tournaments.ratings.plot import plot_standings
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.rows import Standing
-from tournaments.ratings.standings import anchored, ratings_of
-from tournaments.ratings.tally import Tally
 from tournaments.ratings.wording import Measure
-from tournaments.records.brackets import ties_in
+from tournaments.records.brackets import bracket_text
 from tournaments.records.combining import as_one_store
 from tournaments.records.lengths import lengths_in
-from tournaments.records.tallying import standings_of, tally_store
+from tournaments.records.ranking import ranking_of
 from tournaments.store.naming import open_shown
 from tournaments.store.unplayed import how_far, will_go_on
 
@@ -65,11 +62,10 @@ def _show_standings(folder: Path, form: "_Form", is_kept: bool) -> None:
     as_json = form.json
     with open_shown(folder) as store:
         measure, mended = Measure.of(store.setup), store.mended() if as_json else {}
-        names, tally, changes = list(store.names().values()), tally_store(store), store.amendments()
-        rows = standings_of(store, ratings_of(tally), anchored(form.anchor, names))
+        ranking, changes = ranking_of(store, form.anchor), store.amendments()
         so_far = how_far(store) if will_go_on(store) else ""
         lengths = lengths_in(store) if form.details else None
-        ties, extensions = ties_in(store), store.extensions()
+        extensions = store.extensions()
     if so_far:
         (print if form.is_plain else say)(
             f"The tournament is not finished: it has {so_far}. These standings will change.\n"
@@ -80,9 +76,9 @@ def _show_standings(folder: Path, form: "_Form", is_kept: bool) -> None:
         "mended": mended,
         "unfinished": bool(so_far),
     }
-    more["ties"] = list(map(asdict, ties))
+    more["ties"] = list(map(asdict, ranking.ties))
     more["lengths"] = lengths and asdict(lengths)
-    form.show(names, tally, rows, measure, {name: value for name, value in more.items() if value})
+    form.show(ranking, measure, {name: value for name, value in more.items() if value})
     if not form.is_plain:
         for amendment in (*extensions, *changes):
             say(f"Note: {amendment}")
@@ -119,8 +115,8 @@ def rate(
         (names, tally), measure = read_dealer_logs(chain([first], texts)), Measure("chips a hand")
     else:
         (names, tally), measure = read_results(*first, say), Measure("score a game")
-    rows = ratings_of(tally).standings(names, anchored(form.anchor, names))
-    form.show(names, tally, rows, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
+    ranking = Ranking.of(tally, names, form.anchor)
+    form.show(ranking, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
 
 
 def _anchor(given: str | None) -> tuple[str, float] | None:
@@ -152,14 +148,8 @@ class _Form:
     def is_plain(self) -> bool:
         return not (self.json or self.csv or self.markdown or self.latex)
 
-    def show(
-        self,
-        names: Sequence[str],
-        tally: Tally,
-        rows: list[Standing],
-        measure: Measure,
-        more: Mapping[str, object],
-    ) -> None:
+    def show(self, ranking: Ranking, measure: Measure, more: Mapping[str, object]) -> None:
+        rows = ranking.rows
         values = [row.to_json() for row in rows]
         if self.plot:
             plot_standings(rows, measure, self.plot, self.force)
@@ -171,9 +161,9 @@ class _Form:
         elif self.json:
             lists = {"standings": values}
             if self.details:
-                cells = CrossTable.of(tally).cells(names)
+                cells = ranking.cross.cells(ranking.names)
                 lists["cross_table"] = [asdict(cell) for cell in cells]
-                lists["seats"] = [asdict(seat) for seat in breakdowns.by_seat(tally)]
+                lists["seats"] = [asdict(seat) for seat in ranking.seats]
             print(json.dumps({**lists, **more}, indent=2))
         elif not self.is_plain:
             print(
@@ -182,17 +172,17 @@ class _Form:
                 )
             )
         else:
-            self._print_tables(names, tally, rows, measure)
+            self._print_tables(ranking, measure)
 
-    def _print_tables(
-        self, names: Sequence[str], tally: Tally, rows: list[Standing], measure: Measure
-    ) -> None:
+    def _print_tables(self, ranking: Ranking, measure: Measure) -> None:
+        rows, cross = ranking.rows, ranking.cross
         print(printing.standings_table(rows, measure))
-        if (cross := CrossTable.of(tally)).is_empty:
-            return
-        if self.details or len(names) <= printing.GRID_BOTS:
-            print(f"\n{printing.cross_table(cross.cells(names), rows, measure)}")
-        else:
-            print("\n--details adds every pair's score.")
-        if seats := breakdowns.by_seat(tally):
-            print(f"\n{printing.seat_table(seats, measure)}")
+        if not cross.is_empty:
+            if self.details or len(ranking.names) <= printing.GRID_BOTS:
+                print(f"\n{printing.cross_table(cross.cells(ranking.names), rows, measure)}")
+            else:
+                print("\n--details adds every pair's score.")
+            if ranking.seats:
+                print(f"\n{printing.seat_table(ranking.seats, measure)}")
+        if ranking.ties:
+            print(f"\n{bracket_text(ranking.ties)}")

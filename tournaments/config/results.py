@@ -17,8 +17,7 @@ from referee.memo import Memo
 from tournaments.config.headers import TITLE_LINES, Header, possible_headers
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.text import as_seen, plural
-from tournaments.ratings.arrays import Ints
-from tournaments.ratings.tally import Tally
+from tournaments.ratings.tally import Ints, Tally
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_PLAYERS = 5_000

@@ -182,6 +182,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         if not stages:
             return None
         settings |= {"schedule": STAGED, "stages": stages, "challengers": ()}
+        settings["seeding"] = "" if growing else "lot" if students else "order"
         settings["rounds"] = settings["rounds"] if growing else 1
     try:
         setup = Setup.of(ruleset, names, **settings)

@@ -102,6 +102,7 @@ class ProgressTracker:
         if record.ends_match:
             self.total -= self._longest_match - record.number
             self._spared += self._longest_match - record.number
+        self.total = max(self.total, self.done)  # A level tie of a knock-out adds games.
         if self._time is not None:
             expected = self.played * self._time / self.seconds
             self.total = self.done + max(round(expected) - self.played, 1)

@@ -38,6 +38,7 @@ _HASHED_UNLESS: dict[str, object] = {
     "extensions": (),
     "retries": 0,
     "on_illegal": "forfeit",
+    "seeding": "",
 }
 """Each setting that came after the first format, and the value that means what that format did.
 

@@ -30,6 +30,8 @@ STAGED = "stages"
 COMBINED = "combined"
 """The schedule of several runs that are read as one. Each of its rounds is one block."""
 KNOCKOUTS = ("knockout", "double-knockout")
+MORE_BLOCKS = 3
+"""The most blocks that are added to a level tie of a knock-out, before a lot decides it."""
 ON_ILLEGAL = ("forfeit", "passive")
 MAX_RETRIES = 10
 WITH_A_MODEL: dict[str, Any] = {"retries": 2, "on_illegal": "passive", "move_time": 120.0}
@@ -64,7 +66,7 @@ class Clocks:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankingBasis:
     """What the standings go by. It is a copy, so that results can be read without the game."""
 
     rank_by: str = "places"
@@ -123,11 +125,20 @@ class Format:
     """In a balanced schedule, the most bots that meet each other for some rounds on end."""
     stages: tuple[Stage, ...] = ()
     """They go with the schedule `STAGED`, whose pairings follow from the results."""
+    seeding: str = ""
+    """How stages are seeded: in the `order` of the bots, or by `lot`.
+
+    It is empty where release 2.0 began them, and they then keep that release's rules.
+    """
     extensions: tuple[Extension, ...] = ()
     """`rounds`, `challengers` and the setup's `bots` take all of these in."""
 
+    @property
+    def has_swiss(self) -> bool:
+        return any(stage.schedule == "swiss" for stage in self.stages)
 
-_GROUPS = {"format": Format, "clocks": Clocks, "ranking": Ranking}
+
+_GROUPS = {"format": Format, "clocks": Clocks, "ranking": RankingBasis}
 
 
 @dataclass(frozen=True)
@@ -148,7 +159,7 @@ class Setup:
     """Whether the rules can end a match before `games`."""
     format: Format = Format()
     clocks: Clocks = Clocks()
-    ranking: Ranking = Ranking()
+    ranking: RankingBasis = RankingBasis()
     sandbox: bool = False
     limits: Limits = Limits()
     game_hash: str = ""
@@ -297,8 +308,10 @@ class Setup:
         """A game may have gained options or scores since. A tournament goes on without them."""
         defaults = self.load_game().rules()
         rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
-        kept = replace(self, rules=rules).with_format(common_deals=stored.format.common_deals)
-        return kept if stored.ranking.unit else replace(kept, ranking=Ranking())
+        kept = replace(self, rules=rules).with_format(
+            common_deals=stored.format.common_deals, seeding=stored.format.seeding
+        )
+        return kept if stored.ranking.unit else replace(kept, ranking=RankingBasis())
 
     def to_json(self) -> dict[str, Any]:
         return self.keys() | {"rules": dict(self.rules), "limits": asdict(self.limits)}

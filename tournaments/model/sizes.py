@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from math import ceil, comb
 
-from tournaments.model.setup import COMBINED, Setup
+from tournaments.model.setup import COMBINED, KNOCKOUTS, MORE_BLOCKS, Setup
 from tournaments.model.text import plural, roughly
 
 
@@ -57,8 +57,13 @@ def stage_setups(setup: Setup) -> Iterator[Setup]:
 
 
 def stage_ends(setup: Setup) -> list[int]:
-    """Return the number of each stage's last block."""
-    return list(accumulate(map(total_blocks, stage_setups(setup))))
+    """Return the number of each stage's last block. Some are kept for level ties."""
+
+    def blocks(stage: Setup) -> int:
+        has_spares = setup.format.seeding and stage.format.schedule in KNOCKOUTS
+        return total_blocks(stage) + (MORE_BLOCKS * groups_in_a_round(stage) if has_spares else 0)
+
+    return list(accumulate(map(blocks, stage_setups(setup))))
 
 
 def total_blocks(setup: Setup) -> int:
@@ -85,7 +90,9 @@ def _blocks_owed(setup: Setup) -> int:
 
 
 def total_games(setup: Setup) -> int:
-    """Return the most games that there can be, since the rules may end some matches sooner."""
+    """Return how many games there are, unless the rules end matches sooner or ties are level."""
+    if setup.format.stages:
+        return sum(map(total_games, stage_setups(setup)))
     return total_blocks(setup) * setup.group_size * setup.games
 
 
@@ -108,10 +115,10 @@ def summary(setup: Setup, duration: float = 0) -> str:
     games = "up to " * setup.ends_early + plural(total_games(setup), "game")
     if setup.format.stages:
         parts = (f"{e.format.schedule} of {len(e.bots)}" for e in stage_setups(setup))
-        may_be_fewer = any(stage.schedule == "double-knockout" for stage in setup.format.stages)
+        may_differ = any(stage.schedule in KNOCKOUTS for stage in setup.format.stages)
         return (
             f"{setup.game.capitalize()} at {plural(setup.seats, 'seat')}, {', then '.join(parts)}: "
-            f"{'up to ' if may_be_fewer and not setup.ends_early else ''}{games}"
+            f"{'about ' if may_differ and not setup.ends_early else ''}{games}"
         )
     if duration:
         games, factors = f"whole rounds for {roughly(duration)}", factors[1:]

@@ -10,10 +10,15 @@ from referee.engine.records import Record
 from referee.game import Scoring
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
-from tournaments.ratings import t_distribution
-from tournaments.ratings.breakdowns import score_interval
-from tournaments.ratings.sequential import MIN_BLOCKS, SequentialTest, check_leads, elo_of
-from tournaments.ratings.stopping import corrections
+from tournaments.ratings.intervals import critical, share_interval
+from tournaments.ratings.sequential import (
+    ERROR_RATE,
+    MIN_BLOCKS,
+    SequentialTest,
+    check_leads,
+    elo_of,
+)
+from tournaments.ratings.stopping import corrected
 from tournaments.ratings.wording import Measure
 
 USUAL_LEAD = 0.06
@@ -56,8 +61,9 @@ class Duel(ABC):
         """Return the lead that counts as better, in words."""
 
     def _with_interval(self, low: float, high: float, stopped: bool) -> tuple[float, float, float]:
-        mean, (to_low, to_high) = self.test.mean, corrections(self.test) if stopped else (0, 0)
-        return mean, min(low + to_low, mean), max(high + to_high, mean)
+        if stopped:
+            low, high = corrected(self.test, low, high)
+        return self.test.mean, min(low, self.test.mean), max(high, self.test.mean)
 
 
 class EloDuel(Duel):
@@ -76,7 +82,7 @@ class EloDuel(Duel):
         """A clean sweep counts as half a game short of one."""
         test, edge = self.test, 0.5 / self._games
         squares = test.squares * (self._games / test.blocks) ** 2
-        plain = score_interval(test.mean, self._games, test.blocks, squares)
+        plain = share_interval(test.mean, self._games, test.blocks, squares)
         shares = self._with_interval(*plain, stopped)
         mean, low, high = (elo_of(min(max(each, edge), 1 - edge)) for each in shares)
         return mean, low, high
@@ -130,7 +136,7 @@ class ScoreDuel(Duel):
         test = self.test
         squares = test.squares + test.swing**2 * max(0, 1 - test.blocks / MIN_BLOCKS)
         df = max(test.blocks - 1, 1)
-        margin = t_distribution.critical(df) * (squares / df / test.blocks) ** 0.5
+        margin = critical(df) * (squares / df / test.blocks) ** 0.5
         return self._with_interval(test.mean - margin, test.mean + margin, stopped)
 
     def figures(self, stopped: bool = False) -> tuple[str, str]:
@@ -148,8 +154,8 @@ class Hypotheses:
 
     elo: tuple[float | None, float | None] = (None, None)
     lead: tuple[float | None, float | None] = (None, None)
-    alpha: float = 0.05
-    beta: float = 0.05
+    alpha: float = ERROR_RATE
+    beta: float = ERROR_RATE
     not_worse: bool = False
     """Whether the defaults ask if there is no lead, or else a loss of the usual size."""
 

@@ -32,6 +32,8 @@ class Standing:
     """The share of games that it won. A shared first place is a share of a win."""
     move_ms: float | None
     """Its mean time for a move, in milliseconds."""
+    rank: int = field(default=1, kw_only=True)
+    """Its place in the standings, from 1. Bots that are level share one."""
     stage: int | None = field(default=None, kw_only=True)
     """The last stage that it reached, from 1, if the tournament has stages."""
     retried: int | None = field(default=None, kw_only=True)
@@ -50,7 +52,7 @@ class Standing:
     """What they cost, at its `price`."""
 
     def to_json(self) -> dict[str, Any]:
-        """Return its fields. Those from `stage` on come last, and only where they apply."""
+        """Return its fields. Those from `rank` on come last, and only where they apply."""
         values, rare = asdict(self), [each.name for each in fields(self) if each.kw_only]
         last = {name: values.pop(name) for name in rare}
         return values | {name: value for name, value in last.items() if value is not None}
@@ -137,3 +139,21 @@ class ScoredSeat(SeatResult):
     score: float
     score_low: float
     score_high: float
+
+
+@dataclass(frozen=True)
+class Tie:
+    """One table of a knock-out, once it has been played."""
+
+    stage: int
+    title: str
+    bots: list[str]
+    """They are in their finishing order."""
+    points: list[float]
+    going_on: int
+    sure: float | None
+    """The chance that the last bot to go on is really better than the first to go out."""
+    tie_break: str
+    """What decided between those two, if their points were level."""
+    more_blocks: int = 0
+    """How many blocks were added because they were level."""

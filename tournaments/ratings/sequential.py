@@ -7,6 +7,9 @@ from typing import Self
 from tournaments.model.errors import InputError, check_range
 
 MIN_BLOCKS = 20
+ERROR_RATE = 0.025
+"""The default chance of each wrong verdict. It is that of each end of a 95% interval, so that the
+verdict and the interval beside it agree."""
 
 
 def score_of(elo: float) -> float:
@@ -24,9 +27,9 @@ class SequentialTest:
     low: float
     high: float | None
     """If it is not given, it is to be set when the first blocks are in."""
-    alpha: float = 0.05
+    alpha: float = ERROR_RATE
     """The chance of "better" when the mean is `low`."""
-    beta: float = 0.05
+    beta: float = ERROR_RATE
     """The chance of "not better" when the mean is `high`."""
     swing: float = 0
     """How far one rare block could lie from the rest.
@@ -47,7 +50,7 @@ class SequentialTest:
 
     @classmethod
     def of_elo(
-        cls, elo0: float = 0, elo1: float = 20, alpha: float = 0.05, beta: float = 0.05
+        cls, elo0: float = 0, elo1: float = 20, alpha: float = ERROR_RATE, beta: float = ERROR_RATE
     ) -> Self:
         """Make a test between two leads in Elo.
 

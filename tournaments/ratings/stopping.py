@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from tournaments.ratings.arrays import Floats
-from tournaments.ratings.sequential import MIN_BLOCKS, SequentialTest
+from tournaments.ratings.sequential import ERROR_RATE, MIN_BLOCKS, SequentialTest
+from tournaments.ratings.tally import Floats
 
 _PATHS = 20_000
 _LOOKS = 64
@@ -27,7 +27,24 @@ def _noise() -> Floats:
     return np.concatenate([half, -half])
 
 
-def corrections(test: SequentialTest) -> tuple[float, float]:
+def corrected(test: SequentialTest, low: float, high: float) -> tuple[float, float]:
+    """Return the interval to print, given one that ignores the stopping.
+
+    A verdict rules one of the two leads out, and so the interval must not hold that lead.
+    """
+    to_low, to_high = _corrections(test)
+    low, high = low + to_low, high + to_high
+    if test.high is not None and test.verdict is not None:
+        # The evidence beyond its bound rules out this much more.
+        per_unit = test.variance(test.blocks) / test.blocks / (test.high - test.low)
+        if test.verdict and test.alpha <= ERROR_RATE and low <= test.low:
+            low = test.low + (test.evidence - test.bounds[1]) * per_unit
+        if not test.verdict and test.beta <= ERROR_RATE and high >= test.high:
+            high = test.high + (test.evidence - test.bounds[0]) * per_unit
+    return low, high
+
+
+def _corrections(test: SequentialTest) -> tuple[float, float]:
     """Return what to add to each end of an interval that ignores the stopping."""
     if test.high is None or test.blocks <= MIN_BLOCKS:
         return 0, 0

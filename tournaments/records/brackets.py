@@ -1,13 +1,12 @@
 """A knock-out's ties, round by round, in the words that the terminal and the pages share."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from tournaments.model import text
+from tournaments.ratings.rows import Tie
 from tournaments.ratings.wording import chance
-from tournaments.schedules.stages import Tie
-from tournaments.store.reader import Store
-from tournaments.store.unplayed import stages_so_far
 
 
 class DrawnTie(NamedTuple):
@@ -21,11 +20,7 @@ class DrawnRound(NamedTuple):
     ties: list[DrawnTie]
 
 
-def ties_in(store: Store) -> list[Tie]:
-    return stages_so_far(store).ties if store.setup.format.stages else []
-
-
-def bracket(ties: list[Tie]) -> list[DrawnRound]:
+def bracket(ties: Sequence[Tie]) -> list[DrawnRound]:
     """Each round's ties are in the order of the later ties that their winners went on to."""
     has_several = len({tie.stage for tie in ties}) > 1
     rounds = [list(each) for _, each in groupby(ties, lambda tie: (tie.stage, tie.title))]
@@ -47,13 +42,12 @@ def _drawn(tie: Tie) -> DrawnTie:
         (bot, f"{points:,.1f}".removesuffix(".0"), place < tie.going_on)
         for place, (bot, points) in enumerate(zip(tie.bots, tie.points, strict=True))
     ]
-    return DrawnTie(
-        lines,
-        f"level, so decided by {tie.tie_break}" if tie.tie_break else f"{chance(tie.sure)} sure",
-    )
+    how = f"level, so decided by {tie.tie_break}" if tie.tie_break else f"{chance(tie.sure)} sure"
+    more = f", after {text.plural(tie.more_blocks, 'more block')}" if tie.more_blocks else ""
+    return DrawnTie(lines, how + more)
 
 
-def bracket_text(ties: list[Tie]) -> str:
+def bracket_text(ties: Sequence[Tie]) -> str:
     """Draw each tie as a bracket that leads to whoever won it."""
     rows: list[tuple[str, ...]] = []
     for title, drawn in bracket(ties):

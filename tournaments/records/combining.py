@@ -124,7 +124,7 @@ def _fill(store: Editor, runs: Sequence[_Run], names: dict[Entry, str]) -> None:
     for run in runs:
         own, rows = {bot: names[entry] for bot, entry in run.programs.items()}, []
         stretches: dict[bytes, Stretch] = {}
-        for stretch, games in _whole_blocks(run, own):
+        for stretch, games in _blocks(run, own):
             content = [stretch.secret, *((g.deal, g.bots, g.hands, tuple(g.moves)) for g in games)]
             if (digest := hashlib.sha256(repr(content).encode()).digest()) in seen:
                 continue
@@ -140,14 +140,14 @@ def _fill(store: Editor, runs: Sequence[_Run], names: dict[Entry, str]) -> None:
                 rows = []
         store.add_games(rows)
         store.add_stretches(stretches.values())
-        name, is_staged = run.place.resolve().name, bool(run.setup.format.stages)
-        history.append({"name": name, "last_block": blocks, "bots": own, "staged": is_staged})
+        name, has_swiss = run.place.resolve().name, run.setup.format.has_swiss
+        history.append({"name": name, "last_block": blocks, "bots": own, "has_swiss": has_swiss})
     store.facts.runs = history
     store.set_setup(store.setup.with_format(rounds=max(blocks, 1)))
 
 
-def _whole_blocks(run: _Run, names: dict[str, str]) -> Iterator[tuple[Stretch, list[Record]]]:
-    """Yield each block that has all of its games, with its bots' new names."""
+def _blocks(run: _Run, names: dict[str, str]) -> Iterator[tuple[Stretch, list[Record]]]:
+    """Yield the games of each block that is public, with its bots' new names."""
     setup, none = run.setup, [0.0] * run.setup.seats
     for block, games in groupby(run.records, lambda record: record.block):
         try:
@@ -164,6 +164,5 @@ def _whole_blocks(run: _Run, names: dict[str, str]) -> Iterator[tuple[Stretch, l
             raise InputError(
                 f"{run.place} is damaged: block {block} lacks a bot or a secret"
             ) from None
-        is_whole = sum(map(setup.is_last_of_match, renamed)) == setup.group_size
-        if is_whole and (stretch.revealed or setup.format.schedule != "ladder"):
+        if stretch.revealed or setup.format.schedule != "ladder":
             yield stretch, renamed

@@ -14,7 +14,7 @@ from tournaments.model.stretches import SECRET_ONLY, Stretch
 from tournaments.records.replaying import Excerpt
 from tournaments.store.reader import Store
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 64 * 1024 * 1024
 
 

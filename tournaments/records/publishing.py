@@ -21,7 +21,7 @@ from tournaments.store.contest import is_contest
 from tournaments.store.database import damaged
 from tournaments.store.reader import DamagedGame, Store, open_store
 
-FORMAT = 4
+FORMAT = 5
 MAX_LINE = 64 * 1024 * 1024
 
 _OPENING = b'{"format": "croupier-tournament"'

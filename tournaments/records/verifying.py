@@ -115,6 +115,7 @@ def _check_setup(setup: Setup) -> None:
         and setup.games <= MAX_MATCH
         and setup.format.schedule in (*SCHEDULES, STAGED, "ladder")
         and bool(setup.format.stages) == (setup.format.schedule == STAGED)
+        and setup.format.seeding in ("", "order", "lot")
         and not stages_problem(setup)
         and _has_sound_extensions(setup)
         and (setup.format.schedule == "ladder" or _is_a_field(setup))

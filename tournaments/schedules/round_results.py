@@ -1,8 +1,9 @@
 """Adds up the games of some whole rounds, for a schedule that pairs by them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from math import fsum
+from collections.abc import Sequence
+from fractions import Fraction
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from referee.engine.records import Record
@@ -10,65 +11,64 @@ from tournaments.model.match_results import MatchResults
 from tournaments.model.setup import Setup
 
 if TYPE_CHECKING:
-    from tournaments.ratings.standings import Ratings
+    from tournaments.ratings.ranking import Ranking
+    from tournaments.ratings.tally import Tally
 
 
 class RoundResults:
-    def __init__(self, setup: Setup, is_adaptive: bool = False) -> None:
-        self._is_adaptive = is_adaptive
+    def __init__(self, setup: Setup, is_swiss: bool = False) -> None:
+        self._is_swiss = is_swiss
         self._setup, self._matches = setup, MatchResults(setup)
         self._ids = {bot: number for number, bot in enumerate(setup.bots)}
         self._sides, self._by_scores = setup.first_seats, setup.ranking.rank_by == "scores"
         self._games: list[tuple[int, int, int, list[int], list[int], list[float]]] = []
         """Each has its match, number and block, and then its bots, places and scores by side."""
+        self._points = defaultdict[str, Fraction](Fraction)  # Exact, whatever the order of play.
+        self._played = Counter[str]()
         self.forfeits = Counter[str]()
 
     def add(self, record: Record) -> None:
         self.forfeits.update(record.bots[fault.seat] for fault in record.faults)
-        if game := self._matches.ranked(record):
-            sides, none = self._sides, (0,) * len(game.bots)
-            scores = [(game.scores or none)[seat] - (game.luck or none)[seat] for seat in sides]
-            bots, places = [self._ids[game.bots[s]] for s in sides], [game.places[s] for s in sides]
-            self._games.append((game.match, game.number, game.block, bots, places, scores))
+        if not (game := self._matches.ranked(record)):
+            return
+        sides, none = self._sides, (0,) * len(game.bots)
+        scores = [(game.scores or none)[seat] - (game.luck or none)[seat] for seat in sides]
+        bots, places = [game.bots[seat] for seat in sides], [game.places[seat] for seat in sides]
+        ids = [self._ids[bot] for bot in bots]
+        self._games.append((game.match, game.number, game.block, ids, places, scores))
+        for bot, place, score in zip(bots, places, scores, strict=True):
+            beaten = sum(other > place for other in places) + (places.count(place) - 1) / 2
+            self._points[bot] += Fraction(score if self._by_scores else beaten)
+            self._played[bot] += 1
 
-    def points(self) -> dict[str, float]:
-        """Return each bot's total score, or else how often it placed above a rival.
+    def points(self, bot: str) -> float:
+        """Return a bot's total score, or else how often it placed above a rival.
 
         Placing level with one counts as a half.
         """
-        parts = defaultdict[int, list[float]](list)
-        for *_, bots, places, scores in self._games:
-            for bot, place, score in zip(bots, places, scores, strict=True):
-                beaten = sum(other > place for other in places) + (places.count(place) - 1) / 2
-                parts[bot].append(score if self._by_scores else beaten)
-        return {name: round(fsum(parts[bot]), 6) for name, bot in self._ids.items()}
+        return round(float(self._points[bot]), 6)
 
     def by_points(self, seeds: Sequence[str]) -> list[str]:
-        """Return these bots in the order of their points a game, so that a bye costs nothing."""
-        points, games = self.points(), Counter(bot for game in self._games for bot in game[3])
-        return sorted(seeds, key=lambda bot: -points[bot] / (games[self._ids[bot]] or 1))
+        """Return these bots in the order of their points a game, so that a bye costs nothing.
 
-    def ranking(self, seeds: Sequence[str]) -> list[str]:
-        """Return these bots in the order of their ratings. Where those are level, seeds decide."""
-        if not self._games:
-            return list(seeds)
-        figures = {row.bot: row.figure[0] for row in self.ratings().standings(self._setup.bots)}
-        return sorted(seeds, key=lambda bot: -figures[bot])
+        A bot that has had only byes stands at the mean.
+        """
+        rates = {bot: self.points(bot) / games for bot, games in self._played.items()}
+        mean = fmean(rates.values()) if rates and self._setup.format.seeding else 0
+        return sorted(seeds, key=lambda bot: -rates.get(bot, mean))
 
-    def chances(self) -> Callable[[str, str], float | None]:
-        """Return a function that gives the chance that one bot is really better than another."""
-        ratings = self.ratings()
-        return lambda one, other: ratings.chance_better(self._ids[one], self._ids[other])
-
-    def ratings(self) -> "Ratings":
+    def tally(self) -> "Tally":
         import numpy as np  # Other schedules play without waiting for it.
 
-        from tournaments.ratings.standings import ratings_of
         from tournaments.ratings.tally import Tally
 
-        self._games.sort()
-        _, _, blocks, bots, places, scores = map(np.array, zip(*self._games, strict=True))
+        _, _, blocks, bots, places, scores = map(np.array, zip(*sorted(self._games), strict=True))
         tally = Tally(len(self._ids), self._by_scores)
-        tally.is_adaptive = self._is_adaptive
+        tally.has_swiss = self._is_swiss
         tally.add(blocks, bots, places, scores.astype(float))
-        return ratings_of(tally)
+        return tally
+
+    def ranking(self) -> "Ranking":
+        from tournaments.ratings.ranking import Ranking
+
+        return Ranking.of(self.tally(), self._setup.bots)

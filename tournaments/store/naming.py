@@ -1,4 +1,4 @@
-"""Opens a store so that its bots have the names that the host, or else the public, may see."""
+"""Reads a store for an output, under the names that the host, or else the public, may see."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,17 +9,59 @@ from pathlib import Path
 from tournaments.model import text
 from tournaments.model.errors import Failure
 from tournaments.model.people import DisplayNames, Student
-from tournaments.store.contest import SEASONS, is_contest, reading
+from tournaments.model.proof import Amendment
+from tournaments.model.setup import Extension
+from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import Store, open_store
 
 
+class ShownStore(Store):
+    """A view of a store for one audience. Nothing read from it can be checked against a hash."""
+
+    def __init__(self, store: Store, naming: DisplayNames) -> None:
+        super().__init__(store.path, store._db)
+        self.stored, self.naming = store, naming
+
+    def names(self) -> dict[int, str]:
+        return {bot: self.naming.shown(name) for bot, name in self.stored_names().items()}
+
+    def amendments(self) -> list[Amendment]:
+        return [replace(e, bot=self.naming.shown(e.bot)) for e in self.stored.amendments()]
+
+    def extensions(self) -> list[Extension]:
+        shown = self.naming.shown
+        return [
+            e._replace(joined=tuple(map(shown, e.joined)), withdrawn=tuple(map(shown, e.withdrawn)))
+            for e in self.stored.extensions()
+        ]
+
+    def has_real_names(self) -> bool:
+        """Say whether its hashes cover a name that the public may not see."""
+        return any(map(self.naming.is_exposed, self.stored_names().values()))
+
+    def struck_bots(self) -> list[int]:
+        """Return the bots of disqualified entrants."""
+        return [bot for bot, name in self.stored_names().items() if self.naming.is_struck(name)]
+
+
+class ShownContest(ShownStore, ContestStore):
+    """The same view of a contest's store."""
+
+
 @contextmanager
-def open_shown(place: Path, public: bool = False) -> Iterator[Store]:
-    """Like `open_store`. Nothing that is read from it can be checked against a hash."""
+def open_shown(
+    place: Path, public: bool = False, naming: DisplayNames | None = None
+) -> Iterator[ShownStore]:
+    """Work like `open_store`. The names are looked up, unless `naming` gives them."""
     with open_store(place) as store:
-        store.naming = display_names_of(store, public)
-        yield store
+        yield ShownStore(store, naming or display_names_of(store, public))
+
+
+@contextmanager
+def reading_shown(folder: Path, naming: DisplayNames) -> Iterator[ShownContest]:
+    with reading(folder) as store:
+        yield ShownContest(store, naming)
 
 
 def display_names_of(store: Store, public: bool) -> DisplayNames:

@@ -4,15 +4,14 @@ import json
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
 from referee.engine.records import Fault, LogTag, Record
 from tournaments.model.errors import InputError, suggest
-from tournaments.model.people import DisplayNames, Student
+from tournaments.model.people import Student
 from tournaments.model.proof import Amendment, Entry
 from tournaments.model.setup import MAX_MATCH, Extension, Setup
 from tournaments.model.sizes import (
@@ -44,8 +43,6 @@ class Store(Repository):
         super().__init__(connection)
         self.facts = TournamentFacts(connection)
         self.replies = Replies(connection)
-        self.naming: DisplayNames | None = None
-        """With one, everything that is read has the names that its audience may see."""
         try:
             self.setup = Setup.from_json(self.facts.setup)
         except _UNREADABLE as error:
@@ -58,25 +55,12 @@ class Store(Repository):
     def game_id(self, match: int, number: int) -> int:
         return match * self.per_match + number
 
-    def names(self) -> dict[int, str]:
-        stored = self.stored_names()
-        return (
-            {bot: self.naming.shown(name) for bot, name in stored.items()}
-            if self.naming
-            else stored
-        )
-
     def stored_names(self) -> dict[int, str]:
         return dict(self._db.execute("SELECT id, name FROM bots ORDER BY id"))
 
-    def has_real_names(self, naming: DisplayNames) -> bool:
-        """Say whether its hashes cover a name that the public may not see."""
-        return any(map(naming.is_exposed, self.stored_names().values()))
-
-    def struck_bots(self) -> list[int]:
-        """Return the bots of disqualified entrants. No game that they played in counts."""
-        names = self.stored_names() if self.naming and self.naming.struck else {}
-        return [bot for bot, name in names.items() if self.naming and self.naming.is_struck(name)]
+    def names(self) -> dict[int, str]:
+        """Return the names that its games are read with."""
+        return self.stored_names()
 
     def ids(self) -> dict[str, int]:
         return {name: bot for bot, name in self.names().items()}
@@ -102,19 +86,11 @@ class Store(Repository):
 
     def amendments(self) -> list[Amendment]:
         query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
-        found = [Amendment(**row) for row in self._db.execute(query)]
-        return [replace(e, bot=self.naming.shown(e.bot)) for e in found] if self.naming else found
+        return [Amendment(**row) for row in self._db.execute(query)]
 
     def extensions(self) -> list[Extension]:
-        """Return each time that bots joined or withdrew, with the names that are shown."""
-        shown = self.naming.shown if self.naming else str
-        return [
-            each._replace(
-                joined=tuple(map(shown, each.joined)), withdrawn=tuple(map(shown, each.withdrawn))
-            )
-            for each in self.setup.format.extensions
-            if each.joined or each.withdrawn
-        ]
+        """Return each time that bots joined or withdrew."""
+        return [each for each in self.setup.format.extensions if each.joined or each.withdrawn]
 
     def stretches(self) -> list[Stretch]:
         return [Stretch(**row) for row in self._db.execute(f"{_STRETCHES} ORDER BY first_block")]
@@ -147,12 +123,12 @@ class Store(Repository):
         query = "SELECT id FROM games ORDER BY id"
         return (divmod(row["id"], self.per_match) for row in self._db.execute(query))
 
-    def games_played_by(self, bot: str, most: int = -1) -> list[tuple[int, int]]:
-        """Return the match and number of a bot's games, but for those that a disqualified bot
-        played in.
-        """
+    def games_played_by(
+        self, bot: str, most: int = -1, without: Collection[int] = ()
+    ) -> list[tuple[int, int]]:
+        """Return the match and number of a bot's games, but for those of the bots `without`."""
         plays = "instr(' ' || bots || ' ', ' {:d} ')".format
-        only = [plays(self.bot_id(bot)), *(f"NOT {plays(each)}" for each in self.struck_bots())]
+        only = [plays(self.bot_id(bot)), *(f"NOT {plays(each)}" for each in without)]
         query = f"SELECT id FROM games WHERE {' AND '.join(only)} ORDER BY id LIMIT ?"
         found = self._db.execute(query, (most,))
         return [divmod(row["id"], self.per_match) for row in found]
@@ -208,8 +184,8 @@ class Store(Repository):
     def results(self, blocks: Sequence[int] | None = None) -> Iterator[list[str]]:
         """Yield what ratings need, in chunks with a line for each game.
 
-        It has its unit, its number, whether it ends its match, its `RESULT_COLUMNS`, and its scores
-        and luck where they are kept. A ladder's block counts only once it is over.
+        It has its block, its unit, its number, whether it ends its match, its `RESULT_COLUMNS`, and
+        its scores and luck where they are kept. A ladder's block is read only once it is public.
         """
         setup, unit = self.setup, "block"
         if setup.format.common_deals:  # Blocks with the same deals are one unit.
@@ -221,18 +197,11 @@ class Store(Repository):
             unit = f"{unit} * {parts} + (games.id % {self.per_match} - 1) * {parts} / {setup.games}"
         more = ["scores"] * bool(setup.ranking.unit) + ["luck"] * setup.ranking.luck
         number = f"(games.id % {self.per_match})"
-        first = f"({unit})", number, f"(ends_match OR {number} = {setup.games})"
+        first = "block", f"({unit})", number, f"(ends_match OR {number} = {setup.games})"
         line = " || ' ' || ".join((*first, *rows.RESULT_COLUMNS, *more))
-        # A budget or a withdrawal can leave many blocks with only some of their rotations.
-        is_cut_short = any(each.is_early for each in setup.format.extensions) or (
-            self.replies.exist() and not self.is_finished()
-        )
         query, values = f"SELECT {line} FROM games", []
         if setup.format.schedule == "ladder":
             query += " CROSS JOIN stretches ON first_block = block WHERE revealed"
-        elif is_cut_short:
-            query += f""" WHERE block IN (SELECT block FROM games WHERE {first[2]}
-                GROUP BY block HAVING count(*) = {setup.group_size})"""
         if blocks is not None:
             span = self.setup.group_size * self.per_match
             query = f"""SELECT {line} FROM json_each(?) AS wanted CROSS JOIN games ON games.id

@@ -100,6 +100,7 @@ STEPS = (
             Column("games", "notes", "BLOB", "NULL"),  # zlib: JSON, by the move's index.
         ],
     ),
+    Step(),  # Only the setup has new keys.
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from referee.engine.records import Fixture, Record
+from tournaments.model.setup import KNOCKOUTS
 from tournaments.model.sizes import groups_in_a_round, total_blocks, total_games
 from tournaments.schedules.fixed import FixedSchedule, StoredMatches, fixed_schedule
 from tournaments.schedules.stages import StagedSchedule
@@ -13,14 +14,18 @@ from tournaments.store.reader import Store
 
 
 def games_left(store: Store) -> int:
-    """Return the most games that can still be played."""
+    """Return how many games are still to be played, as far as that can be told."""
     setup = store.setup
     if any(each.is_early for each in setup.format.extensions):
         blocks = remaining_schedule(store).unplayed_blocks()
         return sum(setup.games - len(fixture.done) for block in blocks for fixture in block)
     left = total_games(setup) - store.count() - store.games_not_needed()
-    may_end_early = any(stage.schedule == "double-knockout" for stage in setup.format.stages)
-    return 0 if left and may_end_early and stages_so_far(store).is_over else left
+    if not any(stage.schedule in KNOCKOUTS for stage in setup.format.stages):
+        return left
+    # Level ties add games, and a double knock-out may not need its last.
+    blocks = _staged_schedule(store).unplayed_blocks()
+    in_this_round = sum(setup.games - len(fixture.done) for block in blocks for fixture in block)
+    return in_this_round and max(left, in_this_round)
 
 
 def stages_so_far(store: Store) -> StagedSchedule:

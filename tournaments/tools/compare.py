@@ -31,7 +31,8 @@ def compare(
     least = total_games(replace(setup, games=1) if setup.ends_early else setup)
     setup = setup.with_format(rounds=max(1, max_games // least))
     bot, rival = setup.bots[:2]
-    rounds, tracker = RoundsInOrder(setup, duel), _TestProgress(duel, callback)
+    rounds = RoundsInOrder(setup, duel)
+    tracker = _TestProgress(rounds, callback)
     seats = plural(setup.seats, "seat")
     tracker.say(f"{bot} against {rival}: {setup.game} at {seats}, kept in {folder}")
     # Few tables, so that few games are played that the test will never need.
@@ -61,18 +62,18 @@ def compare(
 class _TestProgress(ProgressTracker):
     """Shows the evidence so far, since it is not known when the test will stop."""
 
-    def __init__(self, duel: Duel, callback: Callable[[Progress], None] | None) -> None:
+    def __init__(self, rounds: RoundsInOrder, callback: Callable[[Progress], None] | None) -> None:
         super().__init__(callback)
-        self._duel = duel
+        self._rounds, self._duel = rounds, rounds.duel
 
     def _estimate(self) -> None:
         """Make no estimate of the time left."""
 
     def status(self) -> str:
         if not (test := self._duel.test).blocks:
-            return plural(self.done, "game")
+            return "Playing the first round"
         (lead, _), (lower, upper) = self._duel.figures(), test.bounds
         return (
-            f"{self.done:,} games, {lead}, "
+            f"{self._rounds.games:,} games, {lead}, "
             f"evidence {test.evidence:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"
         )

@@ -115,7 +115,7 @@ def test_every_kind_of_download_plays_or_is_set_aside_with_its_reason(marked):
     }.items():
         assert rows[name]["status"] == "set aside" and words in rows[name]["reason"]
         assert f"Set aside: {name}" in said
-    assert len(rows) == 10
+    assert len(rows) == 11
 
 
 def test_marks_give_ranks_and_baselines_and_no_formula(marked):
@@ -132,7 +132,7 @@ def test_marks_give_ranks_and_baselines_and_no_formula(marked):
     assert (zoe["best_rank"], zoe["worst_rank"], zoe["beat random"]) == ("2", "4", "no")
     assert not any(cell.startswith(tuple("=+-@")) for row in rows.values() for cell in row.values())
     pages = {page.stem: page.read_text() for page in (folder / "marks-feedback").iterdir()}
-    assert len(pages) == 10 and "ZeroDivisionError" in pages["crashes"]
+    assert len(pages) == 11 and "ZeroDivisionError" in pages["crashes"]
     assert "as Zoë Müller saw it" in pages["Zoë-Müller"] and "Jane" not in pages["Zoë-Müller"]
     assert verified(folder / "out").games == 320
 

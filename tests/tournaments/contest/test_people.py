@@ -91,7 +91,9 @@ def test_an_emptied_team_and_a_removed_person_get_no_marks(club):
         actions.remove("Bo")
         with pytest.raises(InputError, match="is a team"):
             actions.renew("Aces")
-    assert [mark.student.name for mark in marks_of(club).marks] == ["An"]
+    with pytest.raises(InputError, match="--ladder"):
+        marks_of(club)
+    assert [mark.student.name for mark in marks_of(club, from_ladder=True).marks] == ["An"]
 
 
 def test_a_confirmation_says_what_is_so(actions):

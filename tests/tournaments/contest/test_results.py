@@ -4,15 +4,10 @@ import numpy as np
 import pytest
 
 from tournaments.contest.finals import results
-from tournaments.ratings.standings import ratings_of
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.tally import Tally
 
 NAMES = ["Ana v1", "Bo v1", "planner"]
-
-
-class Final:
-    def ids(self):
-        return {name: number for number, name in enumerate(NAMES)}
 
 
 @pytest.mark.parametrize(
@@ -25,8 +20,7 @@ class Final:
         ({(2, 0): (50, 10)}, "Ana v1 was the only entrant in the final.", "which cannot win"),
     ],
 )
-def test_the_headline(monkeypatch, wins, headline, remark):
-    monkeypatch.setattr(results, "entrants_bots", lambda store: set(NAMES[:2]))
+def test_the_headline(wins, headline, remark):
     games = [
         (pair, places)
         for pair, (won, lost) in wins.items()
@@ -34,6 +28,5 @@ def test_the_headline(monkeypatch, wins, headline, remark):
     ]
     tally = Tally(3)
     tally.add(np.arange(len(games)), *map(np.array, zip(*games, strict=True)))
-    ratings = ratings_of(tally)
-    said = results.verdict(Final(), ratings, ratings.standings(NAMES), "the final")
+    said = results.verdict(Ranking.of(tally, NAMES), NAMES[:2], "the final")
     assert said[0] == headline and remark in said[1] and bool(said[1]) == bool(remark)

@@ -45,7 +45,8 @@ def test_it_reads_the_same_before_and_after_its_upgrade(tmp_path, sample):
 
 
 def test_a_game_file_of_each_version_verifies():
-    assert "Verified match" in croupier("verify", FORMATS / "game-1.json").stdout
+    for version in (1, 2):
+        assert "Verified match" in croupier("verify", FORMATS / f"game-{version}.json").stdout
 
 
 @pytest.mark.sandbox
@@ -68,6 +69,9 @@ def test_real_names_that_an_earlier_release_played_under_are_kept_from_the_publi
     (tmp_path / "final.jsonl.gz").write_bytes(published)
     announced = "7543fc40be5cc948379e8b84db0dbec55429e7512e61b75a5b59c036f14f872f"
     croupier("verify", tmp_path / "final.jsonl.gz", "--fingerprint", announced)
+    words = ("publish", out / "final", "--out", tmp_path / "named.jsonl")
+    assert "--real-names" in croupier(*words, code=2).stderr and not words[-1].exists()
+    croupier(*words, "--real-names")
     croupier("marks", out)
     with (out / "marks.csv").open(encoding="utf-8-sig") as sheet:
         played = {row["ID"] for row in csv.DictReader(sheet) if row["status"] == "played"}

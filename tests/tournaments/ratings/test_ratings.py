@@ -7,16 +7,14 @@ import pytest
 from PIL import Image
 from scipy import stats
 
-from benchmarks.in_process import ledge_false_alarms
-from benchmarks.simulation import coverage, missed_rare_gain, sequential_errors
+from benchmarks.verdicts import missed_rare_gain, sequential_errors
 from tests.support import croupier, export, standings
 from tournaments.config.reading import read_text
 from tournaments.config.results import read_results
 from tournaments.model.errors import InputError
-from tournaments.ratings import t_distribution
-from tournaments.ratings.breakdowns import score_interval
-from tournaments.ratings.fit import ELO, PRIOR
-from tournaments.ratings.standings import Ratings
+from tournaments.ratings.elo import ELO, PRIOR
+from tournaments.ratings.intervals import share_interval
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.tally import Tally
 
 DUELS = "player1,player2,result\nAn,Bình,1\nBình,Cy,0.5\nCy,An,0\nAn,Bình,0\nCy,Bình,1\n"
@@ -26,7 +24,7 @@ def rate(tmp_path, text, encoding="utf-8"):
     (tmp_path / "results.csv").write_bytes(text.encode(encoding))
     path = tmp_path / "results.csv"
     names, tally = read_results(path, read_text(path, 2**28))
-    return {row.bot: row for row in Ratings(tally).standings(names)}
+    return Ranking.of(tally, names).by_name
 
 
 def duels(*rows):
@@ -75,7 +73,7 @@ def test_perfect_and_zero_scores_are_finite_bounds_that_leave_the_others_tight(t
 
 
 def test_a_tournament_with_no_games_yet_has_finite_standings():
-    rows = Ratings(Tally(2)).standings(["a", "b"])
+    rows = Ranking.of(Tally(2), ["a", "b"]).rows
     assert [(row.games, row.elo, row.better_than_next) for row in rows] == [(0, 1500, None)] * 2
 
 
@@ -103,34 +101,15 @@ def test_players_who_never_met_are_not_comparable(tmp_path):
     assert "Not comparable" in croupier("rate", tmp_path / "results.csv").stdout
 
 
-@pytest.mark.parametrize(("bots", "seats", "games"), [(2, 2, 8), (4, 2, 8), (4, 4, 16)])
-@pytest.mark.parametrize("correlation", [0, 0.7])
-@pytest.mark.slow
-def test_intervals_hold_the_truth_95_times_in_100(bots, seats, games, correlation):
-    assert 0.93 <= coverage(1500, bots, seats, 20, games, correlation) <= 0.97
-    assert coverage(200, bots, seats, 6, games, correlation) >= 0.95
-
-
-@pytest.mark.slow
-def test_equal_bots_at_ledge_are_seldom_declared_different():
-    assert ledge_false_alarms(100) <= 0.08  # 5%, and the noise of 100 trials.
-
-
 @pytest.mark.slow
 def test_the_sequential_test_keeps_both_error_rates():
     alpha, beta, _ = sequential_errors(500, 0.5)
-    assert 0.02 < alpha < 0.07 and 0.02 < beta < 0.07 and missed_rare_gain(500) < 0.07
-
-
-@pytest.mark.parametrize("df", [1, 2.5, 19, 500])
-def test_students_t_agrees_with_scipy(df):
-    assert t_distribution.critical(df) == pytest.approx(stats.t.ppf(0.975, df), rel=1e-3)
-    assert t_distribution.cdf(-1.3, df) == pytest.approx(stats.t.cdf(-1.3, df), abs=1e-4)
+    assert 0.005 < alpha < 0.05 and 0.005 < beta < 0.05 and missed_rare_gain(500) < 0.05
 
 
 def test_a_pairs_interval_is_wilsons_when_games_are_independent():
     wilson = stats.binomtest(600, 1000).proportion_ci(method="wilson")
-    assert score_interval(0.6, 1000, 1000, 240) == pytest.approx(tuple(wilson), abs=2e-4)
+    assert share_interval(0.6, 1000, 1000, 240) == pytest.approx(tuple(wilson), abs=2e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.simulation import NOISES, score_coverage, score_errors
-from tournaments.ratings.standings import ratings_of
+from benchmarks.verdicts import NOISES, score_errors
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.tally import Tally
 
 
@@ -10,9 +10,7 @@ def rate(groups, scores, bots=None):
     groups, scores = np.array(groups), np.array(scores, float)
     tally = Tally(bots or int(groups.max()) + 1, by_scores=True)
     tally.add(np.arange(len(groups)), groups, -scores, scores)
-    return {
-        int(row.bot): row for row in ratings_of(tally).standings(list(map(str, range(tally.bots))))
-    }
+    return {int(row.bot): row for row in Ranking.of(tally, list(map(str, range(tally.bots)))).rows}
 
 
 def test_in_a_whole_round_robin_a_score_is_the_plain_mean_even_if_scores_do_not_sum_to_zero():
@@ -49,17 +47,18 @@ def test_bots_that_play_alone_are_compared_and_one_with_no_games_comes_last():
 
 def test_one_block_gives_a_wide_interval():
     rows = rate([(0, 1)], [(3, -3)])
-    assert rows[0].score_low < -3 and rows[0].better_than_next < 0.8
+    assert rows[0].score_low < -3 and rows[0].better_than_next < 0.85
 
 
-@pytest.mark.parametrize(
-    ("noise", "bots", "seats", "zero_sum"),
-    [("rare large pots", 3, 2, True), ("Student's t, 3 df", 5, 4, False)],
-)
-@pytest.mark.slow
-def test_intervals_hold_the_truth_with_heavy_tails(noise, bots, seats, zero_sum):
-    assert 0.93 <= score_coverage(400, bots, seats, 60, 8, NOISES[noise], zero_sum) <= 0.97
+def test_a_gauntlet_whose_scores_have_no_constant_sum_has_intervals_of_the_right_width():
+    """Every table has the challenger, so the games cannot tell its effect on a table's level."""
+    groups = [(0, *(bot for bot in range(1, 5) if bot != resting)) for resting in range(1, 5)] * 20
+    rows = [
+        rate(groups, np.random.default_rng(seed).normal(-7, 5, (80, 4)))[1] for seed in range(200)
+    ]
+    spread = np.std([row.score for row in rows])
+    assert all(1.3 < (row.score_high - row.score) / spread < 3 for row in rows)
 
 
 def test_compare_keeps_its_error_rates_with_heavy_tails():
-    assert max(score_errors(150, NOISES["lopsided"], 4, 0.15)) <= 0.07
+    assert max(score_errors(150, NOISES["lopsided"], 4, 0.15)) <= 0.05

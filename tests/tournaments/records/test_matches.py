@@ -90,7 +90,7 @@ def test_a_lead_in_chips_has_an_honest_interval_and_ignores_who_won_more_hands()
         chips = np.where(rng.random(600) < 0.3, 400, -100) + luck
         tally, bots = Tally(2, by_scores=True), np.tile([0, 1], (600, 1))
         tally.add_scores(np.arange(30).repeat(20), bots, np.column_stack([chips, -chips]))
-        cell, mirror = CrossTable.of(tally).cells("ab")
+        cell, mirror = CrossTable(tally.pairs(), tally.scores).cells("ab")
         assert cell.score < 0.5 and cell.lead == pytest.approx(2 * chips.mean()) == -mirror.lead
         held += cell.lead_low <= 100 <= cell.lead_high
     assert 0.92 < held / trials < 0.98

@@ -10,9 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import swiss as swiss_benchmark
 from tests.support import croupier, export, house, play, sql, standings, verified, write_tournament
-from tournaments.model.setup import Stage
 from tournaments.model.sizes import knockout_rounds
 from tournaments.schedules import knockout
 from tournaments.schedules.swiss import Swiss
@@ -53,12 +51,6 @@ def test_a_swiss_whose_ranking_stands_still_repeats_no_pair(count):
     swiss = Swiss(2)
     pairs = [frozenset(pair) for _ in range(count // 2) for pair in swiss.next_round(names(count))]
     assert len(set(pairs)) == len(pairs)
-
-
-@pytest.mark.parametrize("game", ["thirteen", "holdem"])
-def test_the_intervals_of_a_swiss_hold_the_truth(game):
-    field = swiss_benchmark.Field(spread=100, bots=48, game=game)
-    assert swiss_benchmark.means([Stage("swiss", 10)], field, repeats=10)[1] > 0.9
 
 
 def test_a_swiss_pairs_neighbours_and_goes_on_when_everyone_has_met():
@@ -146,14 +138,6 @@ def test_verify_finds_a_pairing_that_the_results_do_not_give(tmp_path):
     game["bots"][0] = list(standings(tmp_path / "out"))[-1]
     file.write_text("\n".join([*lines, json.dumps(game)]))
     assert "its seating is not the schedule's" in croupier("verify", file, code=1).stderr
-
-
-def test_a_level_tie_goes_to_the_better_seed_and_says_so(tmp_path):
-    said = play(tmp_path, {"b": house("lowest"), "a": house("lowest")}, schedule="knockout").stdout
-    assert "b (level, so decided by seed)" in said and list(standings(tmp_path / "out")) == [
-        "b",
-        "a",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,14 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 
-from benchmarks.simulation import stopped_coverage
-from tests.support import croupier, house, play, write_bot
+from benchmarks.verdicts import stopped_coverage
+from tests.support import croupier, export, house, play, write_bot
+from tournaments import api
 from tournaments.ratings import duels
+from tournaments.ratings.sequential import ERROR_RATE, score_of
 
 pytestmark = pytest.mark.slow
 
@@ -66,5 +69,31 @@ def test_the_interval_holds_the_truth_only_if_it_allows_for_stopping(
 ):
     monkeypatch.setattr("tournaments.ratings.stopping._PATHS", 500)
     if not corrected:
-        monkeypatch.setattr(duels, "corrections", lambda test: (0, 0))
+        monkeypatch.setattr(duels, "corrected", lambda test, low, high: (low, high))
     assert least < stopped_coverage(1000, 10) < most
+
+
+@pytest.mark.parametrize("elo", [0, 10, 20])
+def test_a_verdict_agrees_with_the_interval_beside_it(elo):
+    rng = np.random.default_rng(elo)
+    for _ in range(15):
+        duel = duels.EloDuel(0, 20, ERROR_RATE, ERROR_RATE)
+        while duel.test.verdict is None:
+            wins = (rng.random(8) < score_of(elo)).tolist()
+            duel.add(*([duels.Result(1 + (won == bot), 0) for won in wins] for bot in (0, 1)))
+        _, low, high = duel.lead(stopped=True)
+        assert low > 0 if duel.test.verdict else high < 20
+
+
+def test_a_bot_that_always_crashes_is_given_one_round_and_progress_counts_as_the_verdict(tmp_path):
+    (broken := tmp_path / "broken.py").write_text(
+        "from croupier_bot import run\nrun(lambda _: 1 / 0)"
+    )
+    assert api.compare(broken, "lowest", out=tmp_path / "a").faults["broken"] <= 8
+    told = []
+    result = api.compare("planner", "shedder", out=tmp_path / "b", progress=told.append)
+    counted = [
+        int(each.status.split()[0].replace(",", "")) for each in told if "Elo" in each.status
+    ]
+    assert counted and max(counted) <= result.games
+    assert len(export(tmp_path / "b")) <= 1.5 * result.games

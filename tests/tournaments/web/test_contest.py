@@ -197,7 +197,7 @@ def test_a_revoked_token_stops_working_and_a_disabled_bot_stops_playing(contest)
     wait_for(lambda: not contest.bots()["random"]["playing"])
     contest.host("enable", "random")
     wait_for(lambda: contest.bots()["random"]["playing"])
-    assert "is taken" in contest.host("invite", "Random", code=2).stderr
+    assert "is taken" in contest.host("invite", "Ray", "--display", "Random", code=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -349,7 +349,7 @@ def test_a_remote_bot_plays_over_tls_on_fresh_deals_and_only_while_connected(tmp
                 )
 
         wait_for(all_closed)
-    games = [game for game in export(contest.out) if "Far (remote)" in game["bots"]]
+    games = [game for game in export(contest.out) if "(remote)" in str(game["bots"])]
     assert len({str(game["hands"]) for game in games}) == len(games)
     assert sum(len(game["faults"]) for game in games) <= 2  # The games on its two open tables.
     assert max(game["block"] for game in games) <= last
@@ -384,7 +384,7 @@ def test_two_bots_of_one_entrant_are_never_seated_together():
     ],
 )
 def test_a_name_that_cannot_be_told_from_another_is_refused(contest, name, words):
-    assert words in contest.host("invite", name, code=2).stderr
+    assert words in contest.host("invite", "Someone", "--display", name, code=2).stderr
 
 
 @pytest.mark.parametrize("version", [1, 2])

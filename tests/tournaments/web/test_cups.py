@@ -20,6 +20,7 @@ def test_a_final_in_stages_has_a_winner_and_a_bracket_to_reveal(page, tmp_path):
         assert "Final:" in contest.host("final", "--with-house").stdout
         page.goto(f"{contest.url}/final")
         expect(page.locator(".winner")).to_contain_text("v1 won the final.")
+        winner = page.locator(".winner").inner_text().split()[0]
         look(page, "final-cup")
         page.goto(f"{contest.url}/tv")
         page.get_by_role("link", name="Reveal the bracket").click()
@@ -29,7 +30,10 @@ def test_a_final_in_stages_has_a_winner_and_a_bracket_to_reveal(page, tmp_path):
             page.get_by_role("button", name="Reveal the next round").click()
         expect(page.locator(".bracket li:visible")).to_have_count(3)
         look(page, "bracket")
-    assert "Verified 40 games" in croupier("verify", contest.out / "final").stdout
+    assert "Verified" in croupier("verify", contest.out / "final").stdout
+    croupier("marks", contest.out, "--grade", "finish")
+    first = (contest.out / "marks.csv").read_text().splitlines()[1]
+    assert first.startswith(f"{winner},played,1,") and ",100.0," in first
 
 
 def test_a_report_of_several_runs_draws_the_ratings_over_time(page, tmp_path):

@@ -45,7 +45,7 @@ def test_a_second_press_changes_nothing(tmp_path):
 def test_a_name_that_the_host_types_is_in_nothing_public(tmp_path):
     with served(tmp_path) as contest:
         contest.submit(contest.host("invite", "Ana Real").stdout.strip(), bot_zip())
-        (bot,) = [name for name in contest.bots() if name.endswith(" v1")]
+        (bot,) = wait_for(lambda: [name for name in contest.bots() if name.endswith(" v1")])
         wait_for(lambda: contest.games(bot) >= 8)
         assert re.fullmatch(r"Entrant \d+ v1", bot) and "Real" not in contest.http.get("/").text
         contest.host("rename", "Ana Real", "Ana Realer")

@@ -70,7 +70,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
         dee = student.locator("#secret").inner_text().rpartition("#")[2]
 
         host.locator("summary", has_text="Dee").click()
-        own = host.locator("#person-Dee")
+        own = host.locator("details", has=host.locator("summary", has_text="Dee"))
         own.get_by_label("May submit until").fill("2100-01-01T09:00")
         shown(host, "host-entrants")
         own.get_by_role("button", name="Extend").click()
@@ -115,7 +115,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
             expect(host.locator("main")).to_contain_text(words)
         host.get_by_role("link", name="Contest", exact=True).click()
         marks = csv.DictReader(
-            io.StringIO(saved(host, host.get_by_role("link", name="Marks")).decode("utf-8-sig"))
+            io.StringIO(saved(host, host.get_by_role("button", name="Marks")).decode("utf-8-sig"))
         )
         assert [
             (row["name"], row["rank"], row["status"], row["Email address"]) for row in marks
@@ -126,7 +126,7 @@ def test_from_the_roster_to_the_marks(visit, tmp_path, behind_proxy):
             ("Cy Oh", "", "no submission", "c@x"),
         ]
         zipfile.ZipFile(
-            io.BytesIO(saved(host, host.get_by_role("link", name="Feedback")))
+            io.BytesIO(saved(host, host.get_by_role("button", name="Feedback")))
         ).extractall(tmp_path)
         host_backup = saved(host, host.get_by_role("link", name="Backup"))
         host.goto((tmp_path / "Dee.html").as_uri())

@@ -53,7 +53,7 @@ def person(host, label):
 def marks(host):
     host.get_by_role("link", name="Contest", exact=True).click()
     return {
-        row["name"]: row for row in rows_of(saved(host, host.get_by_role("link", name="Marks")))
+        row["name"]: row for row in rows_of(saved(host, host.get_by_role("button", name="Marks")))
     }
 
 

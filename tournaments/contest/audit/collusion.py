@@ -8,13 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtr
 
 from tournaments.contest.audit.leads import Lead
-from tournaments.ratings import t_distribution
-from tournaments.ratings.arrays import Floats, Ints, total
-from tournaments.ratings.score_totals import ScoreTotals
-from tournaments.ratings.scores import lead_surplus
-from tournaments.records.tallying import score_totals_in
+from tournaments.ratings.scores import fit_leads
+from tournaments.ratings.tally import Floats, Ints, Scores, total
+from tournaments.records.ranking import counted_games
 from tournaments.store.reader import Store
 
 RATE = 0.05
@@ -26,20 +25,25 @@ def in_store(store: Store) -> tuple[list[Lead], str]:
     setup, names = store.setup, list(store.names().values())
     if setup.group_size < 3:
         return [], "with fewer than three sides at a table, two bots have nobody to gang up on."
-    if not (totals := score_totals_in(store)):
+    by_scores, sides, parts = setup.ranking.rank_by == "scores", setup.first_seats, []
+    for games in counted_games(store):
+        results = games.scores if by_scores else -1.0 * games.places
+        results = results - games.luck if by_scores and setup.ranking.luck else results
+        parts.append(Scores.of(games.unit, games.bots[:, sides], results[:, sides]))
+    if not parts:
         return [], "there are no games yet."
-    return colluding(
-        totals, names, setup.ranking.unit if setup.ranking.rank_by == "scores" else "places"
-    )
+    return colluding(Scores.joined(parts), names, setup.ranking.unit if by_scores else "places")
 
 
-def colluding(totals: ScoreTotals, names: Sequence[str], unit: str) -> tuple[list[Lead], str]:
+def colluding(totals: Scores, names: Sequence[str], unit: str) -> tuple[list[Lead], str]:
     """Return the pairs that do better together than their strengths explain.
 
     Each pair is tested for its joint gain, and for either's own, which the other may pay for.
     """
-    bots, members = len(names), totals.members
-    surplus = lead_surplus(totals, bots) / totals.games[:, None]
+    bots, members = len(names), totals.bots
+    effects, _ = fit_leads([totals], bots, 0, members.shape[1])
+    surplus = totals.sums / totals.games[:, None] - effects[members]
+    surplus -= surplus.mean(axis=1, keepdims=True)
     left, right = np.triu_indices(members.shape[1], 1)
     pairs, pair = np.unique(members[:, left] * bots + members[:, right], return_inverse=True)
     blocks = total(pair, None, len(pairs))
@@ -54,7 +58,7 @@ def colluding(totals: ScoreTotals, names: Sequence[str], unit: str) -> tuple[lis
     for values, share, who in tests:
         gains, errors = _gains(values, pair, blocks, tested)
         for index in (each for each in np.argsort(-gains / errors) if tested[each]):
-            tail = 1 - t_distribution.cdf(float(gains[index] / errors[index]), 4 * blocks[index])
+            tail = float(stdtr(4 * blocks[index], -gains[index] / errors[index]))
             if (chance := tail * tested.sum() / share) >= RATE:
                 break
             both = names[pairs[index] // bots], names[pairs[index] % bots]

@@ -1,9 +1,9 @@
 """What a contest's finals and earlier seasons have shown, in the same words everywhere."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,16 +11,18 @@ from tournaments.model.errors import Failure
 from tournaments.model.people import DisplayNames
 from tournaments.model.setup import Setup
 from tournaments.model.text import listed
-from tournaments.ratings.cross_table import CrossTable
-from tournaments.ratings.rows import Standing
-from tournaments.ratings.standings import Ratings, ratings_of
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.wording import chance
-from tournaments.records.brackets import DrawnRound, bracket, ties_in
-from tournaments.records.tallying import standings_of, tally_store
-from tournaments.schedules.stages import Tie
+from tournaments.records.brackets import DrawnRound, bracket
+from tournaments.records.ranking import ranking_of
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
-from tournaments.store.naming import display_names_of_season
+from tournaments.store.naming import (
+    ShownContest,
+    display_names_of_season,
+    open_shown,
+    reading_shown,
+)
 from tournaments.store.reader import Store, open_store
 from tournaments.store.unplayed import games_left
 
@@ -64,6 +66,13 @@ def entrants_bots(store: Store) -> set[str]:
     return {name for name, kind in named if kind in ("submission", "remote", "field")}
 
 
+def ladder_ranking(store: ShownContest) -> Ranking:
+    """Return the ladder's ranking among each entrant's own version and the host's bots."""
+    own = {store.naming.shown(each.name) for each in store.submissions.chosen()}
+    ranking = ranking_of(store)
+    return ranking.among(set(ranking.names) - (entrants_bots(store) - own))
+
+
 @dataclass(frozen=True)
 class Result:
     """A final as it stands, or a season's ladder."""
@@ -78,13 +87,15 @@ class Result:
     """How much of it has been played."""
     names: Sequence[str]
     commitments: Sequence[str]
-    rows: Sequence[Standing] = ()
-    """The standings, once the final is over."""
-    cross: CrossTable | None = field(default=None, compare=False)
+    ranking: Ranking | None = None
+    """There is none until the final is over."""
     headline: str = ""
     """Who has won, or why nobody has."""
     remark: str = ""
-    bracket: Sequence[DrawnRound] = ()
+
+    @property
+    def bracket(self) -> Sequence[DrawnRound]:
+        return bracket(self.ranking.ties) if self.ranking else ()
 
     @property
     def is_ladder(self) -> bool:
@@ -98,68 +109,30 @@ class Result:
     @classmethod
     def of_final(cls, place: Path, naming: DisplayNames, before: Self | None = None) -> Self:
         """`before` itself, if nothing has changed."""
-        with open_store(place) as store:
-            store.naming, games, over = naming, store.count(), store.is_finished()
+        with open_shown(place, naming=naming) as store:
+            games, over, setup = store.count(), store.is_finished(), store.setup
             same = before and (before.place, before.naming, before.games) == (place, naming, games)
             if before and same and bool(before.headline) == over:
                 return before
             names, pledges = list(store.names().values()), [e.commitment for e in store.stretches()]
-            exposed = store.has_real_names(naming)
+            result = cls(place, naming, setup, store.has_real_names(), games, 1, names, pledges)
             if not over:
-                share = games / max(games + games_left(store), 1)
-                if store.setup.format.timed:
+                share = games / max(games + games_left(store.stored), 1)
+                if setup.format.timed:
                     share = min((store.facts.seconds) / store.facts.duration, 0.99)
-                return cls(place, naming, store.setup, exposed, games, share, names, pledges)
-            ratings = ratings_of(tally := tally_store(store))
-            rows = standings_of(store, ratings)
-            ties = ties_in(store)
-            is_a_cup = bool(ties) and ties[-1].stage == len(store.setup.format.stages)
-            said = (
-                _cup_verdict(store, rows, ties[-1])
-                if is_a_cup
-                else verdict(store, ratings, rows, "the final")
-            )
-        return cls(
-            place,
-            naming,
-            store.setup,
-            exposed,
-            games,
-            1,
-            names,
-            pledges,
-            rows,
-            CrossTable.of(tally),
-            *said,
-            bracket(ties),
-        )
+                return replace(result, share=share)
+            ranking, theirs = ranking_of(store), entrants_bots(store)
+        is_a_cup = ranking.ties and ranking.ties[-1].stage == len(setup.format.stages)
+        headline, remark = (_cup_verdict if is_a_cup else verdict)(ranking, theirs, "the final")
+        return replace(result, ranking=ranking, headline=headline, remark=remark)
 
     @classmethod
     def of_ladder(cls, place: Path, naming: DisplayNames) -> Self:
-        """Return the ladder's result, among each entrant's own version and the host's bots."""
-        with reading(place) as store:
-            store.naming = naming
-            tally = tally_store(store)
-            own = {naming.shown(each.name) for each in store.submissions.chosen()}
-            ratings, retired = ratings_of(tally), entrants_bots(store) - own
-            rows = [row for row in standings_of(store, ratings) if row.bot not in retired]
-            names, games = list(store.names().values()), tally.games_played
-            rows = ratings.compared(rows, names)
-            said = verdict(store, ratings, rows, "the ladder")
-            games, exposed = games // store.setup.group_size, store.has_real_names(naming)
-        return cls(
-            place,
-            naming,
-            store.setup,
-            exposed,
-            games,
-            1,
-            names,
-            (),
-            rows,
-            CrossTable.of(tally),
-            *said,
-        )
+        with reading_shown(place, naming) as store:
+            ranking, exposed = ladder_ranking(store), store.has_real_names()
+            said = verdict(ranking, entrants_bots(store), "the ladder")
+        games, names = ranking.games, ranking.names
+        return cls(place, naming, store.setup, exposed, games, 1, names, (), ranking, *said)
 
 
 @dataclass(frozen=True)
@@ -192,33 +165,35 @@ class Season:
         return next((each for each in reversed(self.finals) if each.headline), self.ladder)
 
 
-def _cup_verdict(store: Store, rows: Sequence[Standing], last: Tie) -> tuple[str, str]:
+def _cup_verdict(ranking: Ranking, entrants: Collection[str], what: str) -> tuple[str, str]:
     """A knock-out has a winner however close it was, so the remark says how close."""
-    theirs = entrants_bots(store)
-    if not (first := next((row.bot for row in rows if row.bot in theirs), None)):
-        return "No entrant has a game that counts in the final.", ""
+    best = [row.bot for row in ranking.among(entrants).rows if row.rank == 1]
+    if not best:
+        return f"No entrant has a game that counts in {what}.", ""
+    first, last = best[0], ranking.ties[-1]
     if first != last.bots[0]:
-        return f"{first} won the final.", f"{last.bots[0]}, which cannot win, finished higher."
+        outcome = "tied in" if best[1:] else "won"
+        remark = f"{last.bots[0]}, which cannot win, finished higher."
+        return f"{listed(best)} {outcome} {what}.", remark
     how = (
         f"was level, and was decided by {last.tie_break}"
         if last.tie_break
         else f"is {chance(last.sure)} sure"
     )
-    return f"{first} won the final.", f"Its result against {last.bots[1]} {how}."
+    return f"{first} won {what}.", f"Its result against {last.bots[1]} {how}."
 
 
-def verdict(store: Store, ratings: Ratings, rows: Sequence[Standing], what: str) -> tuple[str, str]:
+def verdict(ranking: Ranking, entrants: Collection[str], what: str) -> tuple[str, str]:
     """Return a headline and any remark.
 
     Only an entrant can win, and only by a lead that is sure.
     """
-    theirs, ids = entrants_bots(store), store.ids()
-    rated = [row for row in rows if row.games]
-    ranked = [row for row in rated if row.bot in theirs]
+    rated = [row for row in ranking.rows if row.games]
+    ranked = [row for row in rated if row.bot in entrants]
     if not ranked:
         return f"No entrant has a game that counts in {what}.", ""
     first, *others = ranked
-    above = [row.bot for row in rated[: rated.index(first)] if row.figure[0] > first.figure[0]]
+    above = [row.bot for row in rated if row.rank < first.rank]
     remark = (
         f"Of the host's own bots, which cannot win, {listed(above)} finished higher."
         if above
@@ -226,9 +201,9 @@ def verdict(store: Store, ratings: Ratings, rows: Sequence[Standing], what: str)
     )
     if not others:
         return f"{first.bot} was the only entrant in {what}.", remark
-    if level := [row.bot for row in others if abs(row.figure[0] - first.figure[0]) < 1e-6]:
+    if level := [row.bot for row in others if row.rank == first.rank]:
         return f"{listed([first.bot, *level])} tied in {what}.", remark
-    chances = {row.bot: ratings.chance_better(ids[first.bot], ids[row.bot]) or 0 for row in others}
+    chances = {row.bot: ranking.chance_better(first.bot, row.bot) or 0 for row in others}
     rival = min(chances, key=chances.__getitem__)
     if chances[rival] >= SURE:
         return f"{first.bot} won {what}.", remark

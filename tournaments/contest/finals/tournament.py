@@ -1,6 +1,8 @@
 """The final: an ordinary tournament, on fresh deals, among everyone's latest good bots."""
 
-from collections.abc import Callable
+import math
+import secrets
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +14,16 @@ from tournaments.contest.submissions.deadlines import Deadlines, still_open_for
 from tournaments.execution.event_loop import run_to_end
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
+from tournaments.model.people import DisplayNames
 from tournaments.model.setup import STAGED, Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
+from tournaments.ratings.ranking import Ranking
+from tournaments.records.ranking import ranking_of
 from tournaments.schedules.stages import stages_problem
 from tournaments.store.contest import ContestStore, changing, reading
 from tournaments.store.database import FILE_NAME
+from tournaments.store.naming import ShownStore
 
 MOST_IN_A_ROUND_ROBIN = 200_000
 """The most games in a round-robin. A final that starts by itself is balanced if it has more."""
@@ -67,6 +73,7 @@ def final_tournament(
     with reading(folder) as store:
         setup, file, off = store.setup, file_of(store), store.ladder.disabled()
         latest = [each for each in store.submissions.chosen() if each.entrant not in off]
+        ladder = ranking_of(ShownStore(store, DisplayNames(struck=store.people.struck())))
 
     async def gather() -> list[BotSpec]:
         ordered = sorted(latest, key=lambda submission: submission.entrant)
@@ -96,7 +103,9 @@ def final_tournament(
             raise InputError(
                 "the contest's file gives the final's stages, so it takes no other schedule"
             )
-        setup = setup.with_format(schedule=STAGED, stages=given.final_stages, rounds=1)
+        setup = replace(setup, bots=_seeded(setup.bots, ladder)).with_format(
+            schedule=STAGED, stages=given.final_stages, rounds=1, seeding="order"
+        )
         if problem := stages_problem(setup):
             raise InputError(f"the final cannot be played: {problem}")
     elif duration:
@@ -112,3 +121,9 @@ def final_tournament(
         )
     # No seed, whatever the file says: nobody can have seen these deals.
     return Tournament(setup, tuple(bots), None, (file, folder.resolve() / FILE_NAME), duration)
+
+
+def _seeded(bots: Sequence[str], ladder: Ranking) -> tuple[str, ...]:
+    """Return the bots in the ladder's order. A lot decides between those that are level."""
+    ranks = {row.bot: row.rank for row in ladder.rows}
+    return tuple(sorted(bots, key=lambda bot: (ranks.get(bot, math.inf), secrets.token_bytes())))

@@ -101,7 +101,7 @@ class LadderSchedule(Schedule):
             self._open.end(block[0].block)
 
     def _candidate(self, name: str) -> Candidate:
-        row = self._ratings.snapshot.by_name.get(name)
+        row = self._ratings.snapshot.ranking.by_name.get(name)
         known = Candidate(name, slow=self._referee.status[name].slow, family=self._playing[name])
         if not row or not row.games:
             return known

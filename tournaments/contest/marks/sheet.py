@@ -7,19 +7,23 @@ from pathlib import Path
 from tournaments.config.roster import Roster, labelled
 from tournaments.contest.finals.results import entrants_bots, place_of_final
 from tournaments.model import text
-from tournaments.model.errors import InputError
+from tournaments.model.errors import InputError, suggest
 from tournaments.model.people import DisplayNames, Student, ids_in
 from tournaments.ratings.rows import Standing
-from tournaments.ratings.standings import ratings_of
-from tournaments.records.tallying import standings_of, tally_store
+from tournaments.records.ranking import ranking_of
 from tournaments.store.contest import ContestStore, is_contest, reading
-from tournaments.store.naming import open_shown
-from tournaments.store.reader import Store, open_store
+from tournaments.store.naming import ShownStore, open_shown
+from tournaments.store.reader import Store
 from tournaments.store.unplayed import how_far, will_go_on
 
 LAST_COLUMNS = ("team", "late", "submission", "reason")
 CLEARLY = 0.975
 NO_VERDICT = "no verdict"
+GRADES = ("percentile", "finish", "baselines", "played", "rating")
+_NO_DEFAULT_GRADE = (
+    "the finishing order and the ratings can disagree here, so choose a --grade. `finish` goes by "
+    "how far each bot got, as the standings do, and `percentile` by its rating over all its games."
+)
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,11 @@ class Mark:
     bot: str = ""
     row: Standing | None = None
     rank: int | None = None
-    """Among the students' bots, as are the best and the worst that the intervals allow."""
+    """Its place in the standings, among the students' bots alone, as the next three are."""
+    rank_by_rating: int | None = None
     best: int | None = None
     worst: int | None = None
+    """These are the ranks that the intervals allow."""
     beats: Mapping[str, str] | None = None
     """Whether it is clearly above each baseline: `yes`, `no`, or `NO_VERDICT` after forfeits."""
     struck: bool = False
@@ -50,11 +56,29 @@ class Mark:
 class Marks:
     place: Path
     """The entrant's place in the games that the marks come from."""
-    naming: DisplayNames | None
+    naming: DisplayNames
     marks: Sequence[Mark]
     baselines: Sequence[Standing]
     ranked: int
-    warning: str
+    grade: str
+    """One of `GRADES`."""
+
+    @property
+    def top_grade(self) -> int | None:
+        return {"baselines": len(self.baselines), "played": 1, "rating": None}.get(self.grade, 100)
+
+    def grade_of(self, mark: Mark) -> float | None:
+        """A student with no grade gets an empty cell, which gradebooks leave ungraded."""
+        if self.grade == "played":
+            return int(mark.row is not None)
+        if not (mark.row and mark.rank and mark.rank_by_rating):
+            return None
+        if self.grade == "baselines":
+            return list((mark.beats or {}).values()).count("yes")
+        if self.grade == "rating":
+            return mark.row.figure[0]
+        rank = mark.rank if self.grade == "finish" else mark.rank_by_rating
+        return round(100 * (self.ranked - rank + 1) / self.ranked, 1)
 
     def as_csv(self) -> str:
         """Return the marks as a sheet for the host to read.
@@ -64,7 +88,7 @@ class Marks:
         kept = dict.fromkeys(heading for mark in self.marks for heading in mark.student.columns)
         own = ["name", "status", "rank", "best_rank", "worst_rank", "rating", "low", "high"]
         own += ["games", "faults", *(f"beat {row.bot}" for row in self.baselines)]
-        own += LAST_COLUMNS
+        own += ["grade", *LAST_COLUMNS]
         headings = [heading for heading in kept if heading.lower() not in own]
         rows: list[Sequence[object]] = [[*headings, *own]]
         for mark in self.marks:
@@ -75,7 +99,7 @@ class Marks:
             standing = [mark.status, mark.rank, mark.best, mark.worst, *figures, *beats]
             reason = " ".join(student.problem.split())[:1000]
             notes = [student.team, _yes(student.late), student.file, reason]
-            rows.append([*known, student.name, *standing, *notes])
+            rows.append([*known, student.name, *standing, self.grade_of(mark), *notes])
         return text.as_csv(rows)
 
 
@@ -83,28 +107,40 @@ def _yes(truth: bool) -> str:
     return "yes" if truth else "no"
 
 
-def marks_of(folder: Path, roster: Sequence[Student] = (), max_faults: int = 0) -> Marks:
-    """A contest's are from its latest final, or else from its ladder."""
+def marks_of(
+    folder: Path,
+    roster: Sequence[Student] = (),
+    max_faults: int = 0,
+    grade: str = "",
+    from_ladder: bool = False,
+) -> Marks:
+    """A contest's marks are from its latest final, unless they are to be `from_ladder`."""
+    if grade and grade not in GRADES:
+        raise InputError(f"there is no grade {grade!r:.40}. {suggest(grade, GRADES)}")
     with open_shown(folder) as store:
         if will_go_on(store):
             raise InputError(
                 f"the tournament in {store.path.parent} is not finished: it has {how_far(store)}, "
                 "too few to mark anyone by. Run the same `croupier run` command to finish it."
             )
-        naming = store.naming or DisplayNames()
+        naming = store.naming
         if not is_contest(store):
             marks = _with_roster(_of_a_tournament(store, naming), roster)
-            return _rated(store, marks, max_faults)
+            return _rated(store, marks, max_faults, grade)
     with reading(folder) as contest:
-        contest.naming, final = naming, place_of_final(contest)
-        if not final:
+        if from_ladder:
             marks = _with_roster(_of_a_contest(contest, naming, None), roster)
-            return _rated(contest, marks, max_faults)
-        with open_store(final) as store:
+            return _rated(ShownStore(contest, naming), marks, max_faults, grade)
+        if not (final := place_of_final(contest)):
+            raise InputError(
+                "there has been no final, and bots play unequal games on the ladder. Play the "
+                "final, or ask for marks from the ladder with --ladder."
+            )
+        with open_shown(final, naming=naming) as store:
             if not store.is_finished():
                 raise InputError("the final is not over yet")
-            store.naming, marks = naming, _of_a_contest(contest, naming, store.setup.bots)
-            return _rated(store, _with_roster(marks, roster), max_faults)
+            marks = _with_roster(_of_a_contest(contest, naming, store.setup.bots), roster)
+            return _rated(store, marks, max_faults, grade)
 
 
 def _of_a_tournament(store: Store, naming: DisplayNames) -> list[Mark]:
@@ -181,31 +217,35 @@ def _is_a_namesake(student: Student, person: Student) -> bool:
     return bool(shared) and all(mine[kind] != theirs[kind] for kind in shared)
 
 
-def _rated(store: Store, marks: Sequence[Mark], max_faults: int) -> Marks:
-    ids, ratings = store.ids(), ratings_of(tally_store(store))
-    rows = {row.bot: row for row in standings_of(store, ratings) if row.games}
-    theirs, handed_in = {mark.bot for mark in marks}, entrants_bots(store)
-    ranked = [row for row in rows.values() if row.bot in theirs]
-    baselines = [rows[name] for name in ids if name in rows and name not in theirs | handed_in]
+def _rated(store: ShownStore, marks: Sequence[Mark], max_faults: int, grade: str) -> Marks:
+    ranking, theirs = ranking_of(store), {mark.bot for mark in marks}
+    played = {row.bot for row in ranking.rows if row.games}
+    students = ranking.among(played & theirs)
+    by_rating = students.with_finish({}).by_name
+    hosts = played - theirs - entrants_bots(store)
+    baselines = [ranking.by_name[name] for name in ranking.names if name in hosts]
+    disagree = any(row.rank != by_rating[row.bot].rank for row in students.rows)
+    if not grade and (ranking.ties or disagree):
+        raise InputError(_NO_DEFAULT_GRADE)
 
     def beats(row: Standing, baseline: Standing) -> str:
-        if (ratings.chance_better(ids[row.bot], ids[baseline.bot]) or 0) <= CLEARLY:
+        if (ranking.chance_better(row.bot, baseline.bot) or 0) <= CLEARLY:
             return "no"
         return NO_VERDICT if max(row.faults, baseline.faults) > max_faults else "yes"
 
     def rated(mark: Mark) -> Mark:
-        if not (row := rows.get(mark.bot)):
+        if not (row := students.by_name.get(mark.bot)):
             return mark
-        value, low, high = row.figure
+        _, low, high = row.figure
         return replace(
             mark,
             row=row,
-            rank=1 + sum(other.figure[0] > value for other in ranked),
-            best=1 + sum(other.figure[1] > high for other in ranked),
-            worst=len(ranked) - sum(other.figure[2] < low for other in ranked),
+            rank=row.rank,
+            rank_by_rating=by_rating[row.bot].rank,
+            best=min(1 + sum(other.figure[1] > high for other in students.rows), row.rank),
+            worst=max(sum(other.figure[2] >= low for other in students.rows), row.rank),
             beats={baseline.bot: beats(row, baseline) for baseline in baselines},
         )
 
     marks = sorted(map(rated, marks), key=lambda m: (not m.rank, m.rank, m.student.name))
-    warning = "There has been no final, so these are from the ladder." if is_contest(store) else ""
-    return Marks(store.path, store.naming, marks, baselines, len(ranked), warning)
+    return Marks(store.path, store.naming, marks, baselines, len(students.rows), grade or GRADES[0])

@@ -4,8 +4,8 @@ import hmac
 import logging
 import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -20,9 +20,10 @@ from tournaments.contest.finals.results import Season
 from tournaments.contest.hosting import Contest
 from tournaments.contest.ladder.live_ratings import Snapshot
 from tournaments.model.people import tidied
-from tournaments.store.contest import ContestStore, reading
+from tournaments.store.contest import reading
 from tournaments.store.contest.people import Person
 from tournaments.store.contest.sessions import SESSION_SECONDS
+from tournaments.store.naming import ShownContest, reading_shown
 from tournaments.web.context.notices import Notices
 from tournaments.web.context.rate_limits import RateLimit, Reads
 from tournaments.web.drawing.rendering import render
@@ -87,12 +88,9 @@ class Site:
             self._shown = latest, (shown := latest.shown(naming))
         return shown
 
-    @contextmanager
-    def reading(self) -> Iterator[ContestStore]:
+    def reading(self) -> AbstractContextManager[ShownContest]:
         """Open the store, under the names that the public may see."""
-        with reading(self.folder) as store:
-            store.naming = self.notices.naming
-            yield store
+        return reading_shown(self.folder, self.notices.naming)
 
     def host_at(self, request: Request) -> str:
         """Return the host's name for the record of who did what."""

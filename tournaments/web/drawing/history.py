@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tournaments.ratings.standings import ratings_of
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.wording import Measure, Wording
-from tournaments.records.tallying import tally_store
+from tournaments.records.ranking import tally_store
 from tournaments.store.reader import Store
 
 MOST_LINES = 10
@@ -31,7 +31,7 @@ def history(store: Store) -> History | None:
     figures: dict[str, dict[int, tuple[float, str]]] = {}
     for index, run in enumerate(runs):
         tally = tally_store(store, tally, range(done + 1, run["last_block"] + 1))
-        done, rows = run["last_block"], {row.bot: row for row in ratings_of(tally).standings(names)}
+        done, rows = run["last_block"], Ranking.of(tally, names).by_name
         wording = Wording(rows.values(), Measure.of(store.setup))
         for bot, version in run["bots"].items():
             if (row := rows[version]).games:

@@ -3,7 +3,7 @@
 import calendar
 import re
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +16,7 @@ from markupsafe import Markup
 from tournaments.model import text
 from tournaments.model.setup import Setup
 from tournaments.ratings import wording
-from tournaments.ratings.cross_table import CrossTable
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.rows import HeadToHead, Standing
 from tournaments.records.replaying import outcome
 from tournaments.records.rules_text import as_drawn
@@ -105,28 +105,23 @@ class Scale:
 
 @dataclass(frozen=True)
 class HeatMap:
-    bots: Sequence[str]
+    bots: Mapping[str, int]
+    """Each bot's rank, in order."""
     first_rank: int
     cells: dict[tuple[str, str], HeadToHead]
     ids: dict[str, int]
     wording: wording.PairWording
 
     @classmethod
-    def of(
-        cls,
-        rows: Sequence[Standing],
-        cross: CrossTable,
-        names: Sequence[str],
-        setup: Setup,
-        start: int | None = None,
-    ) -> "HeatMap":
-        """Return the part of the cross-table from the rank `start`, or else the top ten."""
+    def of(cls, ranking: Ranking, setup: Setup, start: int | None = None) -> "HeatMap":
+        """Return the part of the cross-table from the row `start`, or else the top ten."""
         first, count = (0, 10) if start is None else (start, HEAT_BOTS)
-        bots = [row.bot for row in rows if row.games and not cross.is_empty][first : first + count]
-        ids = {bot: names.index(bot) for bot in bots}
-        cells = cross.cells(names, list(ids.values()))
+        rows = [row for row in ranking.rows if row.games and not ranking.cross.is_empty]
+        ranks = {row.bot: row.rank for row in rows[first : first + count]}
+        ids = {bot: ranking.ids[bot] for bot in ranks}
+        cells = ranking.cross.cells(ranking.names, list(ids.values()))
         words = wording.PairWording(cells, wording.Measure.of(setup))
-        return cls(bots, first + 1, {(cell.bot, cell.rival): cell for cell in cells}, ids, words)
+        return cls(ranks, first + 1, {(cell.bot, cell.rival): cell for cell in cells}, ids, words)
 
     @staticmethod
     def starts(rows: Collection[Standing]) -> range:

@@ -25,8 +25,8 @@ from tournaments.contest.finals.starting import ask_for_final
 from tournaments.contest.finals.tournament import obstacle
 from tournaments.contest.folder import back_up, file_of
 from tournaments.contest.host_actions import HostActions, link
-from tournaments.contest.marks.gradebooks import GRADES, gradebooks
-from tournaments.contest.marks.sheet import marks_of
+from tournaments.contest.marks.gradebooks import gradebooks
+from tournaments.contest.marks.sheet import GRADES, marks_of
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.platform.pipes import path_of_open_file
@@ -253,9 +253,9 @@ def log(request: Request) -> Response:
 def marks(request: Request) -> Response:
     asked, site = request.query_params, request.query_params.get("site")
     try:
-        found = marks_of(site_of(request).folder, (), whole_number(request, "faults"))
-        grade = asked["grade"] if asked.get("grade") in GRADES else "percentile"
-        sheets = dict(gradebooks(found, asked.get("assignment", "")[:200] or "Croupier", grade))
+        faults, grade = whole_number(request, "faults"), asked.get("grade", "")
+        found = marks_of(site_of(request).folder, (), faults, grade, "ladder" in asked)
+        sheets = dict(gradebooks(found, asked.get("assignment", "")[:200] or "Croupier"))
         if site and site not in sheets:
             raise InputError(
                 "nobody has an ID that this site knows. Invite the class from its own roster."

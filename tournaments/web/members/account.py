@@ -25,7 +25,7 @@ from tournaments.store.contest.people import Person
 from tournaments.store.contest.submissions import Submission
 from tournaments.store.contest.unrated import PrivateMatch
 from tournaments.store.database import FILE_NAME
-from tournaments.store.reader import Store, open_store
+from tournaments.store.naming import ShownStore, open_shown
 from tournaments.web.context import queries
 from tournaments.web.context.form_states import FormStates
 from tournaments.web.context.rate_limits import RateLimit
@@ -52,7 +52,7 @@ def account(request: Request, status: int = 200, **more: object) -> Response:
             "trials": store.private_matches.all(entrant),
             "states": FormStates(store),
         }
-    wording = Wording(snapshot.standings, Measure.of(site.setup))
+    wording = Wording(snapshot.ranking.rows, Measure.of(site.setup))
     shared = {"settings": site.settings, "url": site.url(request), "rivals": HOUSE_BOTS}
     return site.page(
         request,
@@ -190,9 +190,9 @@ def _own_trial(request: Request) -> PrivateMatch:
 
 
 @contextmanager
-def _open_trial(request: Request) -> Iterator[Store]:
-    with open_store(place_of(site_of(request).folder, _own_trial(request).id)) as store:
-        store.naming = site_of(request).notices.naming
+def _open_trial(request: Request) -> Iterator[ShownStore]:
+    place = place_of((site := site_of(request)).folder, _own_trial(request).id)
+    with open_shown(place, naming=site.notices.naming) as store:
         yield store
 
 

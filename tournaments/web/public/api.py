@@ -22,7 +22,7 @@ from tournaments.web.public.games import game_json
 
 async def standings(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
-        return json.dumps({"standings": [row.to_json() for row in snapshot.standings]})
+        return json.dumps({"standings": [row.to_json() for row in snapshot.ranking.rows]})
 
     return Response(
         await site_of(request).kept_ready("standings", make), media_type="application/json"
@@ -31,9 +31,15 @@ async def standings(request: Request) -> Response:
 
 async def cross(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
-        playing = [bot for name, bot in snapshot.ids.items() if name in snapshot.status.playing]
+        playing = [
+            bot for name, bot in snapshot.ranking.ids.items() if name in snapshot.status.playing
+        ]
         return json.dumps(
-            {"cross_table": [vars(c) for c in snapshot.cross.cells(snapshot.names, playing)]}
+            {
+                "cross_table": [
+                    vars(c) for c in snapshot.ranking.cross.cells(snapshot.ranking.names, playing)
+                ]
+            }
         )
 
     return Response(
@@ -79,7 +85,7 @@ async def bots(request: Request) -> Response:
     snapshot = site_of(request).snapshot
     listed = [
         {"id": b, "bot": n, "playing": n in snapshot.status.playing, **_told(snapshot.state(n))}
-        for n, b in snapshot.ids.items()
+        for n, b in snapshot.ranking.ids.items()
     ]
     return JSONResponse({"bots": listed})
 

@@ -13,20 +13,20 @@ from starlette.routing import Route
 
 from referee.engine.records import Record
 from tournaments.model import text
-from tournaments.ratings.cross_table import CrossTable
+from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.wording import Measure, PairWording
 from tournaments.records import game_file
 from tournaments.records import rivalry as rivalries
 from tournaments.records.chances import chances
+from tournaments.records.ranking import ranking_of
 from tournaments.records.replaying import Excerpt, remarks_of
-from tournaments.records.tallying import tally_store
 from tournaments.store.contest.ladder import Search
-from tournaments.store.reader import Store
+from tournaments.store.naming import ShownStore
 from tournaments.web.context import queries
 from tournaments.web.context.site import site_of, whole_number
 from tournaments.web.drawing.scenes import replay_data, with_twins
 
-Opener: TypeAlias = Callable[[Request], AbstractContextManager[Store]]
+Opener: TypeAlias = Callable[[Request], AbstractContextManager[ShownStore]]
 
 _KEPT = 2_000
 
@@ -37,10 +37,10 @@ def check_names_may_be_seen(request: Request, has_real_names: bool) -> None:
         raise HTTPException(403, "That file holds students' names, so sign in to get it.")
 
 
-def game_json(request: Request, store: Store) -> dict[str, Any]:
+def game_json(request: Request, store: ShownStore) -> dict[str, Any]:
     """Return the game that the address names, as a file that can be verified."""
     excerpt = queries.public_match(store, request)[0]
-    named = [store.naming.is_exposed(name) for name in store.setup.bots if store.naming]
+    named = [store.naming.is_exposed(name) for name in store.setup.bots]
     check_names_may_be_seen(request, any(named))
     return game_file.as_json(store, excerpt)
 
@@ -104,7 +104,7 @@ def replay_routes(prefix: str, opener: Opener) -> list[Route]:
 def _bot(request: Request, name: str) -> int | None:
     if not request.query_params.get(name) and name not in request.path_params:
         return None
-    if (bot := whole_number(request, name)) >= len(site_of(request).snapshot.names):
+    if (bot := whole_number(request, name)) >= len(site_of(request).snapshot.ranking.names):
         raise HTTPException(404, "There is no such bot.")
     return bot
 
@@ -124,17 +124,17 @@ def search(request: Request) -> Response:
             records = store.ladder.games_of(bot, before, queries.PAGE, wanted)
         last = len(records) == queries.PAGE and store.game_id(records[-1].match, records[-1].number)
     more = last and urlencode({**asked, "before": last})
-    names = site.snapshot.names
+    names = site.snapshot.ranking.names
     return HTMLResponse(
         site.html("games", records=records, more=more, names=names, bot=bot, wanted=wanted)
     )
 
 
 def rivalry(
-    store: Store, cross: CrossTable | None, records: Sequence[Record], one: int, other: int
+    store: ShownStore, ranking: Ranking | None, records: Sequence[Record], one: int, other: int
 ) -> dict[str, Any]:
     """Return what the page of two bots needs. Every figure in it comes from the one cross-table."""
-    names, cross = list(store.names().values()), cross or CrossTable.of(tally_store(store))
+    names, cross = list(store.names().values()), (ranking or ranking_of(store)).cross
     bot, rival, cells = names[one], names[other], cross.cells(names, [one, other])
     return {
         "bot": bot,
@@ -155,7 +155,7 @@ def versus(request: Request) -> Response:
         raise HTTPException(404, "Choose two bots.")
     with site.reading() as store:
         records = store.ladder.games_of(one, queries.NEWEST, rivalries.GAMES, Search(other))
-        values = rivalry(store, site.snapshot.cross, records, one, other)
+        values = rivalry(store, site.snapshot.ranking, records, one, other)
     return HTMLResponse(site.html("versus", ids=(one, other), **values))
 
 

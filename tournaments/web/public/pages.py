@@ -24,8 +24,12 @@ from tournaments.web.public import starters
 
 
 def _board(site: Site, snapshot: Snapshot, every: bool = False) -> dict[str, object]:
-    rows = snapshot.standings if every else snapshot.current
-    return {"board": leaderboard(rows, site.setup), "snapshot": snapshot, "games": snapshot.games}
+    rows = (snapshot.ranking if every else snapshot.current).rows
+    return {
+        "board": leaderboard(rows, site.setup),
+        "snapshot": snapshot,
+        "games": snapshot.ranking.games,
+    }
 
 
 async def front(request: Request) -> Response:
@@ -34,7 +38,7 @@ async def front(request: Request) -> Response:
     def make(snapshot: Snapshot) -> str:
         with site.reading() as store:
             records = store.ladder.games_of(None, queries.NEWEST, 6)
-        heat = HeatMap.of(snapshot.current, snapshot.cross, snapshot.names, site.setup)
+        heat = HeatMap.of(snapshot.current, site.setup)
         more = {
             "every": every,
             "seats": (),
@@ -55,8 +59,8 @@ async def projector(request: Request) -> Response:
 
     def make(snapshot: Snapshot) -> str:
         values = _board(site, snapshot)
-        if (final := site.notices.final) and final.headline:
-            values["board"] = leaderboard(final.rows, site.setup)
+        if (final := site.notices.final) and final.ranking:
+            values["board"] = leaderboard(final.ranking.rows, site.setup)
         return site.html("tv", **values)
 
     return HTMLResponse(await site.kept_ready("tv", make))
@@ -70,12 +74,12 @@ async def status(request: Request) -> Response:
 
 async def cross(request: Request) -> Response:
     site, start = site_of(request), whole_number(request, "page")
-    if start not in HeatMap.starts(site.snapshot.current):
+    if start not in HeatMap.starts(site.snapshot.current.rows):
         raise HTTPException(404, "There is no such page.")
 
     def make(snapshot: Snapshot) -> str:
-        rows = snapshot.current
-        heat = HeatMap.of(rows, snapshot.cross, snapshot.names, site.setup, start)
+        rows = snapshot.current.rows
+        heat = HeatMap.of(snapshot.current, site.setup, start)
         return site.html("cross", heat=heat, starts=HeatMap.starts(rows))
 
     return HTMLResponse(await site.kept_ready(f"cross {start}", make))
@@ -115,7 +119,7 @@ def bot(request: Request) -> Response:
         "bot",
         profile=profile,
         snapshot=site.snapshot,
-        wording=Wording(site.snapshot.standings, Measure.of(site.setup)),
+        wording=Wording(site.snapshot.ranking.rows, Measure.of(site.setup)),
         chart=_chart(profile.history),
         records=records,
         more=more,

@@ -14,7 +14,8 @@ from tournaments.contest.finals.results import Result, Season
 from tournaments.contest.ladder.live_ratings import Snapshot
 from tournaments.records import publishing
 from tournaments.records.rivalry import GAMES
-from tournaments.store.reader import Store, open_store
+from tournaments.store.naming import ShownStore, open_shown
+from tournaments.store.reader import open_store
 from tournaments.web.context.site import site_of, whole_number
 from tournaments.web.drawing.rendering import HeatMap, leaderboard, render
 from tournaments.web.public import games
@@ -56,9 +57,9 @@ def _finished(request: Request) -> Result:
 
 
 @contextmanager
-def _open(request: Request) -> Iterator[Store]:
-    with open_store((result := _finished(request)).place) as store:
-        store.naming = result.naming
+def _open(request: Request) -> Iterator[ShownStore]:
+    result = _finished(request)
+    with open_shown(result.place, naming=result.naming) as store:
         yield store
 
 
@@ -70,11 +71,12 @@ async def page(request: Request) -> Response:
         if not (result := _find(request)[0]):
             return site.html("final", result=None, automatic=site.settings.final)
         values: dict[str, object] = {"setup": result.setup}
-        if result.cross is not None:
-            values["board"] = leaderboard(result.rows, result.setup)
-            values["heat"] = HeatMap.of(result.rows, result.cross, result.names, result.setup)
+        if ranking := result.ranking:
+            values["board"] = leaderboard(ranking.rows, result.setup)
+            values["heat"] = HeatMap.of(ranking, result.setup)
             with _open(request) as store:
-                own = store.games_played_by(result.rows[0].bot, 60) if result.rows else []
+                leader, struck = ranking.rows[:1], store.struck_bots()
+                own = store.games_played_by(leader[0].bot, 60, struck) if leader else []
                 values["records"] = [store.match(match, number)[-1] for match, number in own[::10]]
         return site.html("final", base=base, result=result, **values)
 
@@ -115,7 +117,7 @@ def versus(request: Request) -> Response:
         if one == other or not {one, other} <= store.names().keys():
             raise HTTPException(404, "Choose two bots.")
         records, setup = store.games_between(one, other, GAMES), store.setup
-        values = games.rivalry(store, _finished(request).cross, records, one, other)
+        values = games.rivalry(store, _finished(request).ranking, records, one, other)
     base = _find(request)[1]
     return HTMLResponse(site_of(request).html("versus", base=base, setup=setup, **values))
 

@@ -11,14 +11,13 @@ from tournaments.model.output import last_lines
 from tournaments.ratings.wording import Measure, Wording
 from tournaments.records.replaying import Excerpt, remarks_of
 from tournaments.records.transcript import transcript
-from tournaments.store.reader import Store, open_store
+from tournaments.store.naming import ShownStore, open_shown
 from tournaments.web.drawing.rendering import STATIC, render
 
 
 def pages(marks: Marks) -> Iterator[tuple[str, str]]:
     """Yield each one's file name, and the page."""
-    with open_store(marks.place) as store:
-        store.naming = marks.naming
+    with open_shown(marks.place, naming=marks.naming) as store:
         faults: dict[str, list[tuple[int, int, Fault]]] = defaultdict(list)
         for bot, match, number, fault in store.faults():
             faults[bot].append((match, number, fault))
@@ -43,9 +42,9 @@ def pages(marks: Marks) -> Iterator[tuple[str, str]]:
             yield f"{name}{again}.html", page
 
 
-def _a_loss(store: Store, marks: Marks, mark: Mark, forfeit: tuple[int, int] | None) -> str:
+def _a_loss(store: ShownStore, marks: Marks, mark: Mark, forfeit: tuple[int, int] | None) -> str:
     """Only once its deal can be played no more."""
-    for game in [forfeit] if forfeit else store.games_played_by(mark.bot, 20):
+    for game in [forfeit] if forfeit else store.games_played_by(mark.bot, 20, store.struck_bots()):
         excerpt = Excerpt.of(store, *game)
         last, seat = excerpt.last, excerpt.seats_of(mark.bot)[0]
         if store.stretch_of(last.block).revealed and last.places[seat] > min(last.places):

@@ -8,18 +8,14 @@ from pathlib import Path
 from tournaments.contest.finals.results import Result, Season
 from tournaments.model.errors import InputError
 from tournaments.platform.writing import writing_folder
-from tournaments.ratings.breakdowns import by_seat
-from tournaments.ratings.cross_table import CrossTable
-from tournaments.ratings.standings import ratings_of
-from tournaments.records.brackets import bracket, ties_in
+from tournaments.records.brackets import bracket
 from tournaments.records.chances import chances
 from tournaments.records.publishing import publish
+from tournaments.records.ranking import ranking_of
 from tournaments.records.replaying import Excerpt
 from tournaments.records.rules_text import sandbox_note
-from tournaments.records.tallying import standings_of, tally_store
 from tournaments.store.contest import ContestStore, is_contest, reading
-from tournaments.store.naming import open_shown
-from tournaments.store.reader import Store, open_store
+from tournaments.store.naming import ShownStore, open_shown, reading_shown
 from tournaments.store.unplayed import DealsToCome
 from tournaments.web.drawing.history import history
 from tournaments.web.drawing.rendering import STATIC, HeatMap, leaderboard, render
@@ -72,24 +68,29 @@ def _write_archive(contest: Path, folder: Path, replays: int) -> None:
         for name, result in season.parts:
             (own := folder / f"season-{season.number}-{name}").mkdir()
             _write_result(result, own, replays, season.title)
-    boards = {s.number: leaderboard(s.result.rows, s.result.setup) for s in seasons if s.result}
+    boards = {
+        season.number: leaderboard(last.ranking.rows, last.setup)
+        for season in seasons
+        if (last := season.result) and last.ranking
+    }
     values = {"title": seasons[0].title, "setup": setup, "seasons": seasons, "boards": boards}
     page = render("seasons", live=False, base="", **values)
     (folder / "index.html").write_text(page, encoding="utf-8")
 
 
 def _write_result(result: Result, folder: Path, replays: int, title: str) -> None:
-    with reading(result.place) if result.is_ladder else open_store(result.place) as store:
+    place, naming = result.place, result.naming
+    opened = reading_shown(place, naming) if result.is_ladder else open_shown(place, naming=naming)
+    with opened as store:
         if not result.has_real_names:
-            publish(store, folder / result.file_name)
-        store.naming = result.naming
+            publish(store.stored, folder / result.file_name)
         if isinstance(store, ContestStore):
             return _write_pages(store, folder, store.ladder.public_games(), replays, title, result)
         return _write_pages(store, folder, list(store.numbers()), replays, title, result)
 
 
 def _write_pages(
-    store: Store,
+    store: ShownStore,
     folder: Path,
     games: Sequence[tuple[int, int]],
     replays: int,
@@ -100,17 +101,15 @@ def _write_pages(
 
     With a `result`, they are one folder of a contest's archive.
     """
-    setup, names = store.setup, list(store.names().values())
-    tally = tally_store(store)
-    cross = CrossTable.of(tally)
-    rows = result.rows if result else standings_of(store, ratings_of(tally))
+    ranking = result.ranking if result and result.ranking else ranking_of(store)
+    setup, rows = store.setup, ranking.rows
 
     def write(name: str, template: str, **values: object) -> None:
         shared = {"title": title, "setup": setup, "root": "../" if result else ""}
         page = render(template, live=False, base="", **shared, **values)
         (folder / name).write_text(page, encoding="utf-8")
 
-    total, drawn = len(games), bracket(ties_in(store))
+    total, drawn = len(games), bracket(ranking.ties)
     count = min(replays, total)
     shown, hidden = [], DealsToCome(store)
     for index in range(count):  # They are spread over the tournament.
@@ -121,18 +120,18 @@ def _write_pages(
         write(name, "replay", record=record, data=data, numbers=())
     starts = HeatMap.starts(rows)
     for start in starts:
-        heat = HeatMap.of(rows, cross, names, setup, start)
+        heat = HeatMap.of(ranking, setup, start)
         write(f"cross-{start}.html", "cross", heat=heat, starts=starts)
     write(
         "index.html",
         "leaderboard",
         board=leaderboard(rows, setup),
-        games=tally.games_played // setup.group_size,
+        games=ranking.games,
         result=result,
-        disqualified=store.naming.disqualified if store.naming else (),
-        heat=HeatMap.of(rows, cross, names, setup),
+        disqualified=store.naming.disqualified,
+        heat=HeatMap.of(ranking, setup),
         records=shown,
-        seats=by_seat(tally),
+        seats=ranking.seats,
         commitments=[] if is_contest(store) else [e.commitment for e in store.stretches()[:10]],
         sandbox=sandbox_note(setup),
         amendments=[*store.extensions(), *store.amendments()],

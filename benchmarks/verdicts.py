@@ -1,17 +1,14 @@
-"""Tournaments between players of known strength, to test the statistics against the truth."""
+"""How often is `compare` wrong, at a lead that is known? Run: python -m benchmarks.verdicts"""
 
 from collections.abc import Callable
-from itertools import combinations, cycle, islice
 
 import numpy as np
 
 from referee.game import Scoring
-from tournaments.ratings.arrays import Floats
 from tournaments.ratings.duels import EloDuel, Result, ScoreDuel
-from tournaments.ratings.fit import ELO
-from tournaments.ratings.sequential import SequentialTest, score_of
-from tournaments.ratings.standings import MEAN, Ratings, ratings_of
-from tournaments.ratings.tally import Tally
+from tournaments.ratings.elo import ELO
+from tournaments.ratings.sequential import ERROR_RATE, SequentialTest, score_of
+from tournaments.ratings.tally import Floats
 from tournaments.ratings.wording import Measure
 
 
@@ -28,26 +25,6 @@ def play_blocks(
     own, shared = rng.gumbel(size=(blocks, games, seats)), rng.gumbel(size=(blocks, 1, seats))
     noise = np.where(rng.random((blocks, games, 1)) < correlation, shared, own)
     return strength[:, None, :] + noise
-
-
-def coverage(
-    trials: int, bots: int, seats: int, blocks: int, games: int, correlation: float, seed: int = 0
-) -> float:
-    """How often a 95% interval holds the true rating. Ratings are spread over 300 Elo."""
-    rng, held = np.random.default_rng(seed), 0
-    groups = np.array(list(islice(cycle(combinations(range(bots), seats)), blocks)))
-    for _ in range(trials):
-        elo = rng.uniform(-150, 150, bots)
-        elo -= elo.mean()
-        performance = play_blocks(rng, elo[groups] / ELO, games, correlation).reshape(-1, seats)
-        tally = Tally(bots)
-        places = (-performance).argsort(axis=1).argsort(axis=1) + 1
-        tally.add(np.repeat(np.arange(blocks), games), np.repeat(groups, games, axis=0), places)
-        for row in Ratings(tally).standings([str(bot) for bot in range(bots)]):
-            truth = MEAN + elo[int(row.bot)]
-            above, below = row.low <= truth, truth <= row.high
-            held += (above or row.bound == "upper") and (below or row.bound == "lower")
-    return held / (trials * bots)
 
 
 def sequential_errors(trials: int, correlation: float, seed: int = 0) -> tuple[float, float, float]:
@@ -72,7 +49,7 @@ def stopped_coverage(trials: int, elo: float, seed: int = 0, max_blocks: int = 5
     """How often the interval that `compare` prints when it stops holds the true lead."""
     rng, held = np.random.default_rng(seed), 0
     for _ in range(trials):
-        duel = EloDuel(0, 20, 0.05, 0.05)
+        duel = EloDuel(0, 20, ERROR_RATE, ERROR_RATE)
         while duel.test.verdict is None and duel.test.blocks < max_blocks:
             wins = (rng.random(8) < score_of(elo)).tolist()
             duel.add([Result(2 - won, 0) for won in wins], [Result(1 + won, 0) for won in wins])
@@ -111,39 +88,13 @@ NOISES: dict[str, Noise] = {
 """The last is a small gain as a rule, and now and then a great loss."""
 
 
-def score_coverage(
-    trials: int, bots: int, seats: int, blocks: int, games: int, noise: Noise, zero_sum: bool
-) -> float:
-    """How often a 95% interval holds a bot's true mean score against an even field.
-
-    The groups are drawn at random, so the fit must adjust for whom each bot met. A bot both scores
-    for itself and takes from its rivals. Part of the luck is shared by a block's games.
-    """
-    rng, held = np.random.default_rng(0), 0
-    for _ in range(trials):
-        own, taken = rng.uniform(-0.3, 0.3, (2, bots))
-        groups = rng.random((blocks, bots)).argsort(axis=1)[:, :seats]
-        luck = noise(rng, (blocks, games, seats)) + 0.3 * noise(rng, (blocks, 1, seats))
-        if zero_sum:
-            taken = own / (seats - 1)
-            luck = luck - (luck.sum(axis=2, keepdims=True) - luck) / (seats - 1)
-        means = own[groups] - (taken[groups].sum(axis=1, keepdims=True) - taken[groups])
-        truth = own - (seats - 1) * (taken.sum() - taken) / (bots - 1)
-        scores, tally = (means[:, None, :] + luck).reshape(-1, seats), Tally(bots, by_scores=True)
-        seated = np.repeat(groups, games, axis=0)
-        tally.add(np.repeat(np.arange(blocks), games), seated, -scores, scores)
-        for row in ratings_of(tally).standings([str(bot) for bot in range(bots)]):
-            held += row.figure[1] <= truth[int(row.bot)] <= row.figure[2]
-    return held / (trials * bots)
-
-
 def score_errors(trials: int, noise: Noise, games: int, lead: float) -> tuple[float, float]:
     """`compare`'s rates of a false "better" and a false "not better", on a game's own scores."""
     rng, errors = np.random.default_rng(0), []
     for truth in (0, lead):
         wrong = 0
         for _ in range(trials):
-            duel = ScoreDuel(Scoring(-10, lead=lead), Measure(), (0, None), 0.05, 0.05)
+            duel = ScoreDuel(Scoring(-10, lead=lead), Measure(), (0, None), ERROR_RATE, ERROR_RATE)
             while duel.test.verdict is None:
                 rounds = iter((truth + noise(rng, (200, games))).tolist())
                 while duel.test.verdict is None and (gaps := next(rounds, None)):
@@ -151,3 +102,20 @@ def score_errors(trials: int, noise: Noise, games: int, lead: float) -> tuple[fl
             wrong += duel.test.verdict != bool(truth)
         errors.append(wrong / trials)
     return errors[0], errors[1]
+
+
+def main() -> None:
+    for correlation in (0, 0.7):
+        alpha, beta, blocks = sequential_errors(2000, correlation)
+        print(f"Correlation {correlation}: {alpha:.1%} and {beta:.1%} wrong, {blocks:.0f} blocks")
+    print(f"A rare but large gain is missed {missed_rare_gain(2000):.1%} of the time")
+    for name, noise in NOISES.items():
+        print(
+            "Scores, {}: {:.1%} and {:.1%} wrong".format(name, *score_errors(500, noise, 8, 0.06))
+        )
+    for elo in (-20, 0, 10, 20, 100):
+        print(f"At {elo:+} Elo, the interval holds it in {stopped_coverage(1000, elo):.1%}")
+
+
+if __name__ == "__main__":
+    main()
