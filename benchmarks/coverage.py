@@ -18,7 +18,8 @@ import numpy as np
 
 from benchmarks.block_pools import KINDS, Kind, drawn
 from referee.engine.records import Record
-from tournaments.model.setup import STAGED, Extension, RankingBasis, Setup, Stage
+from tournaments.model.formats import STAGED, Extension, Stage
+from tournaments.model.setup import RankingBasis, Setup
 from tournaments.model.stretches import Stretch
 from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.rows import Standing
@@ -96,7 +97,8 @@ def _staged(*stages: Callable[[int], Stage]) -> Callable[[Cell, random.Random], 
         planned = tuple(stage(cell.blocks) for stage in stages)
         setup = setup.with_format(schedule=STAGED, stages=planned, seeding="lot")
         schedule, done = StagedSchedule(setup, [Stretch(1, 10**9, "", rng.randbytes(32))]), 0
-        while blocks := schedule.unplayed_blocks():
+        while dealt := schedule.next_blocks():
+            blocks = list(dealt.blocks)
             groups = [list(map(int, block[0].bots)) for block in blocks]
             games = drawn(cell.kind, cell.skills, groups, rng)
             points = np.zeros((len(groups), len(names)))

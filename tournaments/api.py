@@ -15,6 +15,7 @@ from tournaments.config.rules import game_given
 from tournaments.config.tournament import MAX_GAMES, read_tournament
 from tournaments.execution import runner
 from tournaments.execution.choosing import Options
+from tournaments.execution.plan import Request
 from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.errors import BudgetSpent, Failure, InputError, check_range
 from tournaments.model.people import tidied
@@ -78,13 +79,17 @@ def run(
     max_games: int = MAX_GAMES,
     listen: str = LOOPBACK,
     cluster: str | None = None,
+    through_round: int | None = None,
+    new_versions: bool = False,
+    force: bool = False,
+    yes: bool = False,
     progress: Callable[[Progress], None] | None = None,
 ) -> list[Standing]:
     """Play a tournament file into the folder `out`, or resume it, and give the standings."""
     options = Options(processors() if jobs is None else jobs, referees, listen, cluster)
-    runner.host(
-        read_tournament(Path(file), max_games), Path(out), options, ProgressTracker(progress)
-    )
+    asked = Request(through_round, new_versions, force, yes)
+    tournament, tracker = read_tournament(Path(file), max_games), ProgressTracker(progress)
+    runner.run_and_announce(tournament, Path(out), options, tracker, asked)
     return standings(out)
 
 
@@ -174,6 +179,7 @@ def compare(
     sandbox: bool | None = None,
     packages: bool = False,
     out: Place | None = None,
+    force: bool = False,
     jobs: int | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Comparison:
@@ -199,5 +205,5 @@ def compare(
         [os.fspath(bot), os.fspath(rival)], [os.fspath(others)] if others else [], 2
     )
     duel = Hypotheses((elo0, elo1), (lead0, lead1), alpha, beta, not_worse).duel(tournament.setup)
-    folder = quick_tournament.folder_for(None if out is None else Path(out))
-    return run_comparison(tournament, duel, max_games, max_faults, folder, options, progress)
+    folder = None if out is None else Path(out)
+    return run_comparison(tournament, duel, max_games, max_faults, folder, force, options, progress)

@@ -5,7 +5,6 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from tournaments.bots import loose_files
@@ -87,15 +86,6 @@ def hash_of_files(bot: BotSpec, files: Iterable[Path] | None = None) -> str:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
-
-
-def narrow_hash(bot: BotSpec) -> str:
-    """Return the hash of older stores, which omits helpers and includes the host's files."""
-    if not bot.is_loose:
-        return hash_of_files(replace(bot, hidden=frozenset()))
-    assert bot.folder
-    named = [bot.folder / word for word in bot.command if not word.startswith("/")]
-    return hash_of_files(replace(bot, is_loose=False), filter(os.path.isfile, named))
 
 
 def copy_source(bot: BotSpec, destination: Path) -> None:

@@ -16,6 +16,7 @@ from tournaments.cli.options import (
     MoveTime,
     Packages,
     Preset,
+    Replace,
     Rule,
     Sandbox,
     Seats,
@@ -151,6 +152,7 @@ def tune(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the trials here.", show_default="the cache")
     ] = None,
+    force: Replace = False,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
     max_faults: MaxFaults = 0,
@@ -179,7 +181,7 @@ def tune(
         with_params(mine, {span.name: (span.choices or [span.low])[0] for span in spans})
     with shown() as progress:
         tuner = Tuner(tournament, spans, max_faults, Options(jobs or processors()), progress)
-        found = tuner.tune(trials, games, confirm or 4 * games, out)
+        found = tuner.tune(trials, games, confirm or 4 * games, out, force)
     if as_json:
         print(json.dumps(asdict(found), indent=2, default=str))
         return

@@ -345,7 +345,8 @@ def final(
         )
         note_place(folder, out, who or _who())
         with shown() as progress:
-            runner.host(tournament, out, Options(jobs or processors()), ProgressTracker(progress))
+            options, tracker = Options(jobs or processors()), ProgressTracker(progress)
+            runner.run_and_announce(tournament, out, options, tracker)
     printing.print_standings(out)
     printing.print_notes(out)
     result = Result.of_final(out, display_names_of_season(folder, public=False))

@@ -138,6 +138,9 @@ Wait = Annotated[
 Packages = Annotated[
     bool, Option("--packages", help="In the sandbox, fetch packages as a host who allows them.")
 ]
+Replace = Annotated[
+    bool, Option("--force", help="Replace what is in --out, if this run cannot resume it.")
+]
 Force = Annotated[bool, Option("--force", help="Write over files that are in the way.")]
 MaxFaults = Annotated[
     int, Option(metavar="N", min=0, help="How many games a bot may forfeit and still be judged.")

@@ -24,6 +24,7 @@ from tournaments.cli.options import (
     MoveTime,
     Packages,
     Preset,
+    Replace,
     Rule,
     Sandbox,
     Seats,
@@ -36,8 +37,10 @@ from tournaments.cli.options import (
 )
 from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
+from tournaments.execution import runner
 from tournaments.execution.choosing import Options
 from tournaments.execution.event_loop import run_to_end
+from tournaments.execution.plan import Request
 from tournaments.execution.progress import ProgressTracker
 from tournaments.execution.sessions import Debugged
 from tournaments.house import usual_rivals
@@ -45,13 +48,12 @@ from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import missing_extra
 from tournaments.model.setup import Tournament
-from tournaments.model.sizes import summary
 from tournaments.platform.resources import processors
 from tournaments.ratings.sequential import ERROR_RATE
 from tournaments.records.replaying import remarks_of
 from tournaments.records.transcript import transcript
 from tournaments.store.reader import open_store
-from tournaments.tools import quick_tournament
+from tournaments.tools import quick_tournament, saved_runs
 
 USUAL_RIVAL = "planner, or random in a game that it does not know"
 
@@ -67,7 +69,10 @@ RankBy = Annotated[
 ]
 Seed = Annotated[str | None, Option(metavar="TEXT", help="The same seed gives the same deals.")]
 Out = Annotated[
-    Path | None, Option(metavar="DIR", help="Keep the games here.", show_default="a cache folder")
+    Path | None,
+    Option(
+        metavar="DIR", help="Keep the games here, or resume them.", show_default="a cache folder"
+    ),
 ]
 
 
@@ -94,6 +99,7 @@ def play(
     rank_by: RankBy = None,
     seed: Seed = None,
     out: Out = None,
+    force: Replace = False,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
     sandbox: Sandbox = None,
@@ -133,9 +139,8 @@ def play(
             options = replace(
                 options, tables=1, largest_chunk=1, debugged=Debugged(mine, tracker.say)
             )
-        folder = quick_tournament.folder_for(out)
-        tracker.say(summary(setup))
-        quick_tournament.run(replace(tournament, setup=setup), folder, options, tracker)
+        folder = out or saved_runs.new_folder()
+        runner.run(replace(tournament, setup=setup), folder, options, tracker, Request(force=force))
     printing.print_standings(folder)
     with open_store(folder) as store:
         excerpt = quick_tournament.worst_game(store, mine.name)
@@ -209,6 +214,7 @@ def compare(
     rank_by: RankBy = None,
     seed: Seed = None,
     out: Out = None,
+    force: Replace = False,
     move_time: MoveTime = 1.0,
     time_bank: TimeBank = 0,
     sandbox: Sandbox = None,
@@ -248,6 +254,7 @@ def compare(
             sandbox=sandbox,
             packages=packages,
             out=out,
+            force=force,
             jobs=jobs,
             progress=progress,
         )

@@ -145,7 +145,7 @@ def print_standings(folder: Path) -> None:
 def print_notes(folder: Path) -> None:
     """Print what a reader of the standings should know, such as amendments and faults."""
     with open_shown(folder) as store:
-        if amendments := [*store.extensions(), *store.amendments()]:
+        if amendments := store.history():
             print(text.harmless("".join(f"\nNote: {each}" for each in amendments)))
         if aside := [student.name for student in store.students() if student.problem]:
             print(text.harmless(f"\nSet aside: {', '.join(aside)}. `croupier marks` says why."))

@@ -14,6 +14,8 @@ from tournaments.cli.options import Folder, Force, Runs, name_argument, name_opt
 from tournaments.cli.streams import has_reader, say, tell
 from tournaments.model import game_files, text
 from tournaments.model.errors import InputError, suggest
+from tournaments.model.people import DisplayNames
+from tournaments.model.proof import history
 from tournaments.model.setup import Setup
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.platform.resources import processors
@@ -184,7 +186,9 @@ def verify(
     ],
     commitment: Annotated[
         list[str] | None,
-        Option(metavar="HASH", help="The hash announced before play. Give one for each extension."),
+        Option(
+            metavar="HASH", help="The hash announced before play. Give each, if there were several."
+        ),
     ] = None,
     fingerprint: Annotated[
         str | None, Option(metavar="HASH", help="The hash that was announced after play.")
@@ -214,7 +218,7 @@ def verify(
             raise verifying.Unsound(f"its fingerprint is not the one given: {verdict.fingerprint}")
     except (verifying.Unsound, InputError) as error:
         raise verifying.Unsound(f"{place} does not verify: {error}") from None
-    if evidence.setup.format.schedule == "ladder":
+    if not evidence.setup.format.kind.ends:
         print(
             f"Verified {text.plural(verdict.games, 'game')} in the ladder's finished blocks: every "
             "deal follows from its block's secret, and every move and place from the rules. A "
@@ -244,8 +248,11 @@ def verify(
             "Note: the clock decided how many rounds it had, so its commitment does not cover "
             "that. An announced fingerprint does."
         )
-    for amendment in (*evidence.setup.format.extensions, *evidence.amendments):
-        tell(f"Note: {amendment}")
+    shown = DisplayNames().with_versions(evidence.setup.versions()).shown
+    for change in (*history(evidence.setup, evidence.stretches, shown), *evidence.amendments):
+        tell(f"Note: {change}")
+    if evidence.paused_after:
+        print(f"Note: it has been played through round {evidence.paused_after:,}, and is not over.")
     return None
 
 

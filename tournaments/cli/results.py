@@ -65,7 +65,7 @@ def _show_standings(folder: Path, form: "_Form", is_kept: bool) -> None:
         ranking, changes = ranking_of(store, form.anchor), store.amendments()
         so_far = how_far(store) if will_go_on(store) else ""
         lengths = lengths_in(store) if form.details else None
-        extensions = store.extensions()
+        history = store.history()
     if so_far:
         (print if form.is_plain else say)(
             f"The tournament is not finished: it has {so_far}. These standings will change.\n"
@@ -80,8 +80,8 @@ def _show_standings(folder: Path, form: "_Form", is_kept: bool) -> None:
     more["lengths"] = lengths and asdict(lengths)
     form.show(ranking, measure, {name: value for name, value in more.items() if value})
     if not form.is_plain:
-        for amendment in (*extensions, *changes):
-            say(f"Note: {amendment}")
+        for change in history:
+            say(f"Note: {change}")
     else:
         if lengths:
             print(f"\n{lengths}")

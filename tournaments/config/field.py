@@ -43,7 +43,9 @@ def read_field(
     free = (name for name in (f"Entrant {number}" for number in count(1)) if name not in taken)
     numbered = {owner: replace(bot, name=next(free), entry="field") for bot, owner in bots}
     students = {
-        s.name: replace(s, bot=numbered[s.name].name, display=s.display or bot.display)
+        s.name: replace(
+            s, bot=numbered[s.name].name, display=s.display or bot.display, source=bot.source
+        )
         if bot
         else s
         for s, bot in read

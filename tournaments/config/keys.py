@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from referee.games import DEFAULT
 from tournaments.model.bots import ModelSpec
-from tournaments.model.setup import MB, WITH_A_MODEL, Clocks, ContestSettings, Format, Limits
+from tournaments.model.formats import Format
+from tournaments.model.setup import MB, WITH_A_MODEL, Clocks, ContestSettings, Limits
 
 
 class Key(NamedTuple):

@@ -24,6 +24,7 @@ from tournaments.model import text
 from tournaments.model.bots import BotSpec
 from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
+from tournaments.model.formats import STAGE_SCHEDULES, STAGED, Format, Stage
 from tournaments.model.setup import (
     MAX_BANK,
     MAX_BOTS,
@@ -32,19 +33,15 @@ from tournaments.model.setup import (
     NO_BUDGET,
     ON_ILLEGAL,
     RANKINGS,
-    STAGED,
     WITH_A_MODEL,
     Clocks,
-    Format,
     Limits,
     Setup,
-    Stage,
     Tournament,
 )
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
-from tournaments.schedules.fixed import SCHEDULES
-from tournaments.schedules.stages import STAGE_SCHEDULES, stages_problem
+from tournaments.schedules.stage_rules import stages_problem
 from tournaments.store.naming import display_names_for_host
 
 MAX_GAMES = 10_000_000
@@ -74,7 +71,7 @@ def with_most_rounds(setup: Setup, max_games: int = MAX_GAMES) -> Setup:
 
 def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> None:
     setup, size = tournament.setup, tournament.setup.group_size
-    if setup.format.pool and (setup.format.schedule != "balanced" or setup.format.pool < 2 * size):
+    if setup.format.pool and (not setup.format.kind.is_balanced or setup.format.pool < 2 * size):
         raise top.error("pool", f'this goes with schedule = "balanced", and is {2 * size} or more')
     if len(setup.bots) < size:
         needed, remedy = (
@@ -93,7 +90,7 @@ def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> Non
             ),
         )
     if (
-        setup.format.schedule == "gauntlet"
+        setup.format.kind.has_challengers
         and len(setup.bots) - len(setup.format.challengers) < size - 1
     ):
         raise top.error("challengers", f"the field needs {plural(size - 1, 'other bot')}")
@@ -101,7 +98,7 @@ def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> Non
         raise top.error("stages" if "stages" in top else "schedule", problem)
     if (games := total_games(setup)) > max_games:
         advice = "Lower `rounds`"
-        if setup.format.schedule not in ("balanced", STAGED) and len(setup.bots) > size:
+        if not (setup.format.kind.is_balanced or setup.format.stages) and len(setup.bots) > size:
             advice += (
                 ', set duration = "1h", use schedule = "balanced", where every pair meets about '
                 "equally often"
@@ -159,7 +156,8 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     bots = (*_bots(entries, problems), *field) if entries else ()
     duration = (problems.read(top.seconds, "duration") if "duration" in top else 0) or 0
     if duration and not growing:
-        pooled = settings.get("schedule") == "balanced" and len(names) > 2 * POOL
+        kind = STAGE_SCHEDULES[settings.get("schedule", schedule)]
+        pooled = kind.is_balanced and len(names) > 2 * POOL
         settings = {"timed": True, "pool": POOL * pooled} | settings
     shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
     if entries and shared:
@@ -177,7 +175,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         return None
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
         return None
-    if "stages" in top or settings["schedule"] not in SCHEDULES:
+    if "stages" in top or STAGE_SCHEDULES[settings["schedule"]].reads_results:
         stages = problems.read(_stages, top, typed, growing)
         if not stages:
             return None
@@ -218,9 +216,8 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         duration,
         tuple(students),
         tuple(passed_over),
-        "sandbox" in top,
+        frozenset(key for key in keys.TOURNAMENT if key not in top),
         budget=budget,
-        states_seats="seats" in top,
     )
 
 
@@ -353,7 +350,7 @@ def _packages(section: Section) -> bool | tuple[str, ...]:
 
 def _challengers(top: Section, schedule: str, bots: tuple[str, ...]) -> tuple[str, ...]:
     names = top.texts("challengers")
-    if bool(names) != (schedule == "gauntlet"):
+    if bool(names) != STAGE_SCHEDULES[schedule].has_challengers:
         problem = 'schedule = "gauntlet" and challengers = ["NAME", …] go together'
         raise top.error("challengers" if names else "schedule", problem)
     with Problems() as problems:

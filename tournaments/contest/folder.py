@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from tournaments.config.contest import read_contest
+from tournaments.execution.earlier_releases import as_begun
 from tournaments.model.errors import InputError
 from tournaments.model.setup import ContestSettings, Tournament
 from tournaments.platform.writing import writing_folder
@@ -49,7 +50,7 @@ def apply_file(store: ContestStore, tournament: Tournament, settings: ContestSet
     store.facts.sources = [bot.to_json() for bot in tournament.bots]
     for bot in tournament.bots:
         store.ladder.enrol(bot.name, bot.name, bot.entry)
-    store.set_setup(tournament.setup.as_begun(store.setup))
+    store.set_setup(as_begun(tournament.setup, store.setup))
     store.facts.file = str(tournament.private[0])
     store.reveal()  # What an interrupted block still lacked will never be played.
 
@@ -63,7 +64,7 @@ def read_this_season(file: Path, folder: Path) -> tuple[Tournament, ContestSetti
 
 
 def _check_same(tournament: Tournament, store: ContestStore) -> None:
-    folder, setup = store.path.parent, tournament.setup.as_begun(store.setup)
+    folder, setup = store.path.parent, as_begun(tournament.setup, store.setup)
     for name in _FIXED:
         if (before := store.setup.keys()[name]) != setup.keys()[name]:
             raise InputError(

@@ -1,6 +1,5 @@
 """Puts a bot through the situations that bots get wrong. Any fault fails it."""
 
-import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -142,9 +141,9 @@ class Checker:
         return trial_seating(setup, self._bot.name, self._rival.name, seat)
 
     def _matches(self, setup: Setup, count: int) -> list[Fixture]:
-        secret = secrets.token_bytes(32)
+        """The deals are always the same, so that one bot is always judged the same."""
         return [
-            Fixture(match, match, 0, self._seated(setup, match), str(match), secret)
+            Fixture(match, match, 0, self._seated(setup, match), str(match), b"check")
             for match in range(1, count + 1)
         ]
 

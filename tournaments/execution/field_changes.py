@@ -1,114 +1,125 @@
-"""Lets bots join and leave a tournament that has begun."""
+"""Works out who joins, leaves, comes back or changes, between a store and a file."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from itertools import count
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
-from tournaments.model.errors import InputError
-from tournaments.model.people import Student
-from tournaments.model.setup import Extension, Setup, Tournament
-from tournaments.model.text import listed
-from tournaments.store.database import FILE_NAME
-from tournaments.store.reader import Store, open_store
-from tournaments.store.unplayed import remaining_schedule
+from tournaments.model.formats import Extension, Stage
+from tournaments.model.people import version_name
+from tournaments.model.proof import Entry
+from tournaments.model.setup import Setup
+from tournaments.store.unplayed import RoundsBegun
 
 
-def begun_bots(folder: Path) -> set[str]:
-    if not (folder / FILE_NAME).exists():
-        return set()
-    with open_store(folder) as store:
-        return set(store.setup.bots)
+class Program(NamedTuple):
+    """What a bot of the file is now."""
+
+    entry: str
+    hashes: Sequence[str]
+    """The hash of its files comes first."""
+
+    def is_stored_as(self, stored: Entry) -> bool:
+        return self.entry == stored.entry and stored.source in ("", *self.hashes)
 
 
-def _why_sealed(setup: Setup) -> str:
-    """Return why the field cannot change, if it cannot."""
-    if setup.format.stages:
-        return "its pairings follow from its results"
-    if setup.format.deals:
-        return "its deals come from a file, and have been played"
-    if setup.format.schedule == "ladder":
-        return "it is a contest, which `croupier serve` runs"
-    return "the clock decides its rounds" if setup.format.timed else ""
+@dataclass(frozen=True)
+class FieldChanges:
+    """Every bot has the name that the file gives it, which is that of its first version."""
 
+    begun: Setup
+    latest: Mapping[str, Entry]
+    """The latest stored version of each bot."""
+    joined: Sequence[str]
+    withdrawn: Sequence[str]
+    returned: Sequence[str]
+    changed: Mapping[str, str]
+    """Those that are not the programs that they were, each with the name of its next version."""
 
-def field_as_begun(tournament: Tournament, folder: Path, say: Callable[[str], None]) -> Tournament:
-    """Give each submission the name that it began with, and a late one the next that is free."""
-    with open_store(folder) as store:
-        begun, before = store.setup, {each.name: each for each in store.students()}
-    taken = {*begun.bots, *(each.bot for each in before.values())}
-    taken |= {bot.name for bot in tournament.bots if bot.entry != "field"}
-    free = (name for number in count(1) if (name := f"Entrant {number}") not in taken)
-    names, sealed = (
-        {student.bot: "" for student in tournament.students if student.bot},
-        _why_sealed(begun),
-    )
-    for student in (each for each in tournament.students if each.bot):
-        if (earlier := before.get(student.name, Student(""))).bot in begun.playing:
-            names[student.bot] = earlier.bot
-    for student in (each for each in tournament.students if each.bot and not names[each.bot]):
-        if not sealed:
-            names[student.bot] = next(free)
-        elif student.file != before.get(student.name, Student("")).file:
-            say(f"Warning: {student.file} came after this began, and is left out: {sealed}.")
-    now = {s.name: replace(s, bot=names[s.bot]) for s in tournament.students if names.get(s.bot)}
-    late = {name: each for name, each in now.items() if each.bot not in begun.bots}
-    renamed = ((bot, names.get(bot.name, bot.name)) for bot in tournament.bots)
-    bots = [replace(bot, name=name) for bot, name in renamed if name]
-    challengers = (names.get(bot, bot) for bot in tournament.setup.format.challengers)
-    setup = replace(tournament.setup, bots=tuple(bot.name for bot in bots))
-    setup = setup.with_format(challengers=tuple(filter(None, challengers)))
-    return replace(
-        tournament, setup=setup, bots=tuple(bots), students=tuple((before | late).values())
-    )
-
-
-def with_field_changes(tournament: Tournament, folder: Path) -> Tournament:
-    """Return the tournament with the store's history of its field, and any new change to that."""
-    if not (folder / FILE_NAME).exists():
-        return tournament
-    with open_store(folder) as store:
-        begun, setup = store.setup, tournament.setup
-        joined = tuple(bot for bot in setup.bots if bot not in begun.bots)
-        withdrawn = tuple(bot for bot in begun.playing if bot not in setup.bots)
-        extensions = begun.format.extensions
-        if begun.game != setup.game:
-            return tournament
-        if problem := _objection(begun, setup, bool(joined or withdrawn)):
-            raise InputError(f"{folder} has been left as it is: {problem}")
-        if joined or withdrawn or (extensions and setup.format.rounds > begun.format.rounds):
-            is_early = _have_games_left(store, withdrawn)
-            extensions += (
-                Extension(begun.format.rounds, store.count(), joined, withdrawn, is_early),
-            )
-    kept = tuple(
-        bot
-        for bot in begun.format.challengers
-        if bot not in setup.bots or bot in setup.format.challengers
-    )
-    challengers = tuple(dict.fromkeys((*kept, *setup.format.challengers)))
-    setup = replace(setup, bots=(*begun.bots, *joined))
-    return replace(
-        tournament, setup=setup.with_format(extensions=extensions, challengers=challengers)
-    )
-
-
-def _objection(begun: Setup, setup: Setup, has_changed: bool) -> str:
-    if back := sorted(begun.withdrawn.intersection(setup.bots)):
-        return f"{listed(back)} withdrew from it, and can join again only under another name."
-    if has_changed and set(begun.playing).isdisjoint(setup.bots):
-        return (
-            "it holds a different tournament, with none of these bots. Choose another --out folder."
+    @classmethod
+    def between(cls, begun: Setup, entries: Sequence[Entry], now: Mapping[str, Program]) -> Self:
+        stored, versions = {each.name: each for each in entries}, begun.versions()
+        latest, playing = (
+            {bot: stored[own[-1]] for bot, own in versions.items()},
+            set(begun.playing),
         )
-    if has_changed and (why := _why_sealed(begun)):
-        return f"no bot can join or leave its tournament, since {why}. Choose another --out folder."
-    if len(setup.bots) - len(setup.format.challengers) < begun.group_size - bool(
-        setup.format.challengers
-    ):
-        return "too few of its bots would be left for a table."
-    return ""
+        changed = {
+            bot: version_name(bot, len(versions[bot]) + 1)
+            for bot, program in now.items()
+            if bot in latest and not program.is_stored_as(latest[bot])
+        }
+        is_in = {bot: each.name in playing for bot, each in latest.items()}
+        return cls(
+            begun,
+            latest,
+            joined=[bot for bot in now if bot not in latest],
+            withdrawn=[bot for bot in latest if is_in[bot] and bot not in now],
+            returned=[bot for bot in latest if not is_in[bot] and bot in now],
+            changed=changed,
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.joined or self.withdrawn or self.returned or self.changed)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The version that is to play for each bot that the store knows."""
+        return {bot: each.name for bot, each in self.latest.items()} | dict(self.changed)
+
+    @property
+    def leaving(self) -> list[str]:
+        """The versions that stop playing."""
+        stopped = (bot for bot in self.changed if bot not in self.returned)
+        return [self.latest[bot].name for bot in (*self.withdrawn, *stopped)]
+
+    def renames(self, now: Mapping[str, Program]) -> Iterator[tuple[str, str]]:
+        """Yield each name that goes, with a new one that has the very same program."""
+        for old in self.withdrawn:
+            yield from ((old, n) for n in self.joined if now[n].is_stored_as(self.latest[old]))
+
+    def extension(self, rounds: RoundsBegun, games: int, has_more_rounds: bool) -> Extension:
+        """A new version takes over where the old one stopped, unless that leaves it no games."""
+        form = self.begun.format
+        left_at = {bot: e.rounds_before for e in form.extensions for bot in e.withdrawn}
+        had = {self.versions[bot]: left_at[self.latest[bot].name] for bot in self.returned}
+        taking_over = [new for bot, new in self.changed.items() if bot not in self.returned]
+        had |= dict.fromkeys(taking_over, rounds.count)
+        for new in () if has_more_rounds else self.changed.values():
+            del had[new]
+        joined = (*self.joined, *self.changed.values())
+        if form.deals:  # Those of the earlier rounds may have been shown.
+            had = dict.fromkeys((*had, *joined), rounds.count)
+        return Extension(
+            rounds.count,
+            games,
+            joined,
+            tuple(self.leaving),
+            any(bot in rounds.unfinished for bot in self.leaving),
+            tuple(self.versions[bot] for bot in self.returned if bot not in self.changed),
+            tuple((self.latest[bot].name, new) for bot, new in self.changed.items()),
+            () if form.stages else tuple(had.items()),
+            form.stages,
+            rounds.blocks if form.stages else 0,
+        )
+
+    def stages(self, wanted: Setup) -> tuple[Stage, ...]:
+        """Return the file's stages. A challenger that has withdrawn stays on the first's list."""
+        stages, before = wanted.format.stages, self.begun.format.stages
+        if not (stages and before and stages[0].schedule == before[0].schedule):
+            return stages
+        challengers = _merged(before[0].challengers, stages[0].challengers, wanted.bots)
+        return (stages[0]._replace(challengers=challengers), *stages[1:])
+
+    def applied(self, wanted: Setup) -> Setup:
+        """Return the stored setup with every version that it is to have, and the file's stages."""
+        begun, names = self.begun, self.versions
+        now = [names.get(bot, bot) for bot in wanted.format.challengers]
+        present = [names.get(bot, bot) for bot in wanted.bots]
+        bots = (*begun.bots, *self.joined, *self.changed.values())
+        return replace(begun, bots=bots).with_format(
+            challengers=_merged(begun.format.challengers, now, present), stages=self.stages(wanted)
+        )
 
 
-def _have_games_left(store: Store, bots: tuple[str, ...]) -> bool:
-    blocks = remaining_schedule(store).unplayed_blocks() if bots and not store.is_finished() else ()
-    return any(bot in block[0].bots for block in blocks for bot in bots)
+def _merged(before: Sequence[str], now: Sequence[str], present: Sequence[str]) -> tuple[str, ...]:
+    kept = (bot for bot in before if bot in now or bot not in present)
+    return tuple(dict.fromkeys((*kept, *now)))

@@ -1,7 +1,7 @@
 """Runs a tournament from its file to its last stored game."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,24 +12,22 @@ import trio
 from referee.engine.records import REPLAYED, Notice, Output, Record
 from tournaments.bots.preparing import build_all, confine
 from tournaments.config.bots import check_house_bots
+from tournaments.execution import admission
+from tournaments.execution.applying import applied
 from tournaments.execution.choosing import Options, Workload, cluster_client, open_executor
+from tournaments.execution.differences import with_stored_defaults
+from tournaments.execution.earlier_releases import hashes_of
 from tournaments.execution.event_loop import run_to_end
 from tournaments.execution.executors.executor import ignore
-from tournaments.execution.field_changes import begun_bots, field_as_begun, with_field_changes
-from tournaments.execution.field_trials import admit
 from tournaments.execution.loop import play_schedule
+from tournaments.execution.plan import Plan, Request, plan_run
+from tournaments.execution.plan_text import plan_in_words
 from tournaments.execution.progress import GAMES_A_SECOND, ProgressTracker, warning_if_long
-from tournaments.execution.resuming import (
-    check_same,
-    discard_if_model_never_played,
-    open_for_play,
-    with_defaults_as_begun,
-)
 from tournaments.llm.calls import Ledger
+from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Interrupted
 from tournaments.model.replies import Reply
 from tournaments.model.setup import Tournament
-from tournaments.model.sizes import summary
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.model.text import duration, plural
 from tournaments.schedules.fixed import FixedSchedule
@@ -37,9 +35,9 @@ from tournaments.schedules.schedule import Schedule
 from tournaments.schedules.timed import TimeBudget, TimedSchedule
 from tournaments.store.database import FILE_NAME, Busy, sole_runner
 from tournaments.store.editor import Editor
-from tournaments.store.naming import display_names_of
+from tournaments.store.naming import display_names_for_host, display_names_of
 from tournaments.store.reader import Store, open_store
-from tournaments.store.unplayed import games_left, games_to_replay, remaining_schedule
+from tournaments.store.unplayed import games_left, games_to_replay, remaining_schedule, stop_at
 from tournaments.store.writer import Timed, Writer
 
 
@@ -48,100 +46,150 @@ def run(
     folder: Path,
     options: Options,
     tracker: ProgressTracker,
+    asked: Request | None = None,
     wrap_schedule: Callable[[Schedule], Schedule] | None = None,
 ) -> None:
-    """Play what the folder does not hold yet. The secret is revealed when all of it is played.
+    """Plan the run, apply the plan, and play it. The secret is revealed when all is played.
 
     `wrap_schedule` can put the tournament's schedule inside one that stops sooner.
     """
-    begun = begun_bots(folder)  # Those go on as they began.
-    check_house_bots([bot for bot in tournament.bots if bot.name not in begun], tournament.setup)
     if options.cluster and any(bot.model for bot in tournament.bots):
         raise InputError(
             "a language model's calls are made from this machine. Leave --cluster out."
         )
-    tournament = with_defaults_as_begun(tournament, folder)
-    setup, private = tournament.setup, [*tournament.private, folder]
-    bots = confine(tournament.bots, private, setup.sandbox, here=not options.cluster)
-    tournament = replace(tournament, bots=bots)
     with ExitStack() as stack:
         client = stack.enter_context(cluster_client(options))
         stack.enter_context(sole_runner(folder))
-        if tournament.students and (folder / FILE_NAME).exists():
-            tournament = field_as_begun(tournament, folder, tracker.say)
-            tournament = _admit_late_bots(tournament, folder, options.jobs, tracker.say)
-        elif tournament.students:
-            tournament = run_to_end(partial(admit, tournament, options.jobs, tracker.say))
-        discard_if_model_never_played(tournament, folder)
-        tournament = with_field_changes(tournament, folder)
-        check_same(tournament, folder)
-        bots = tournament.bots
+        with _planning(tournament, folder, needs_sandbox=not client) as (store, plan_for):
+            plan = plan_for(asked := asked or Request())
+            if failed := _failed_submissions(plan, options.jobs, tracker.say):
+                plan = plan_for(replace(asked, failed=failed))
+            for line in plan_in_words(plan, store):
+                tracker.say(line)
+        if warning := warning_if_long(plan.tournament, options.jobs):
+            tracker.say(warning)
         if not client:  # A cluster's workers build the bots themselves.
             say = ignore if tournament.students else tracker.say
-            bots = run_to_end(partial(build_all, setup, bots, say))
-        writer = stack.enter_context(open_for_play(tournament, folder, tracker.say))
-        store = writer.store
-        if games_left(store) or (setup.format.timed and not store.is_finished()):
-            _play(replace(tournament, bots=bots), writer, options, client, tracker, wrap_schedule)
-        if not games_left(store):
-            writer.change_now(Editor.reveal)
+            bots = run_to_end(partial(build_all, plan.setup, plan.tournament.bots, say))
+            built = replace(plan, tournament=replace(plan.tournament, bots=bots))
+        writer = stack.enter_context(applied(plan, folder))
+        if not plan.is_new and (dropped := writer.change_now(Editor.drop_games_after_gaps)):
+            tracker.say(
+                "Some matches lack a game that could not be written. Each goes on from there, so "
+                f"{plural(dropped, 'later game')} will be played again."
+            )
+        _play(plan if client else built, writer, options, client, tracker, wrap_schedule)
+        if stop := stop_at(writer.store, plan.last_round):
+            writer.change_now(lambda store: store.reveal_through(*stop))
 
 
-def host(tournament: Tournament, folder: Path, options: Options, tracker: ProgressTracker) -> None:
-    """`run`, with what a host announces before it and after it."""
-    tracker.say(summary(with_defaults_as_begun(tournament, folder).setup, tournament.duration))
-    if warning := warning_if_long(tournament, options.jobs):
-        tracker.say(warning)
-    run(tournament, folder, options, tracker)
+def dry_run(tournament: Tournament, folder: Path | None, asked: Request) -> list[str]:
+    """Return what a run would do, if every new submission passed its check."""
+    with _planning(tournament, folder, needs_sandbox=False) as (store, plan_for):
+        lines = plan_in_words(plan := plan_for(asked), store)
+        if store and not plan.is_new:
+            lines.append(f"{folder} holds {plural(store.count(), 'game')}, which are kept.")
+        return lines
+
+
+@contextmanager
+def _planning(
+    tournament: Tournament, folder: Path | None, needs_sandbox: bool
+) -> Iterator[tuple[Store | None, Callable[[Request], Plan]]]:
+    """Read all that a plan depends on. Yield the store, if any, and the function that plans."""
+    with open_store(folder) if folder and (folder / FILE_NAME).exists() else nullcontext() as store:
+        if store:
+            store.check_soundness()
+        begun = store.setup.bots if store else ()  # Those go on as they began.
+        check_house_bots([b for b in tournament.bots if b.name not in begun], tournament.setup)
+
+        def confined(given: Tournament) -> Tournament:
+            private = [*given.private, *filter(None, [folder])]
+            bots = confine(given.bots, private, given.setup.sandbox, here=needs_sandbox)
+            return replace(given, bots=bots)
+
+        resumed = confined(with_stored_defaults(tournament, store) if store else tournament)
+        hashes = {bot.name: hashes_of(bot, store) for bot in resumed.bots}
+
+        def plan_for(asked: Request) -> Plan:
+            plan = plan_run(resumed, hashes, store, asked)
+            if plan.is_new and resumed.setup != tournament.setup:
+                return plan_run(confined(tournament), hashes, None, asked)
+            return plan
+
+        yield store, plan_for
+
+
+def _failed_submissions(plan: Plan, jobs: int, say: Callable[[str], None]) -> dict[str, str]:
+    new = {entry.name for entry in plan.new_bots if entry.entry == "field"}
+    if not (bots := [bot for bot in plan.tournament.bots if bot.name in new]):
+        return {}
+    naming = display_names_for_host(plan.tournament.students).with_versions(plan.setup.versions())
+
+    def on_start(bot: BotSpec) -> None:
+        if bot.build:
+            say(f"Building {naming.shown(bot.name)}")
+
+    say(f"Building and trying {plural(len(bots), 'bot')}")
+    return run_to_end(partial(admission.problems_of, bots, plan.tournament.setup, jobs, on_start))
+
+
+def run_and_announce(
+    tournament: Tournament,
+    folder: Path,
+    options: Options,
+    tracker: ProgressTracker,
+    asked: Request | None = None,
+) -> None:
+    """Run the tournament, and then say what was played, and give the secret."""
+    run(tournament, folder, options, tracker, asked)
+    with open_store(folder) as store:
+        paused, secret = store.facts.paused_after, store.stretches()[-1].secret
     if tracker.played:
         pace = f"{duration(tracker.seconds)} ({tracker.moves / tracker.seconds:,.0f} moves/s)"
         tracker.say(f"Played {plural(tracker.played, 'game')} in {pace}.")
         if tracker.ledger:
             tracker.say(f"The models have used {tracker.ledger.spent}.")
-    else:
+    elif not paused:
         limit = "duration" if tournament.duration else "rounds"
-        advice = "" if tournament.setup.format.stages else f" Raise `{limit}` to play more."
-        tracker.say(f"{folder} already holds every game.{advice}")
+        tracker.say(f"{folder} already holds every game. Raise `{limit}` to play more.")
+    if paused:
+        tracker.say(f"Stopped after round {paused:,}. The next has --through-round {paused + 1}.")
     if not tournament.setup.format.deals:
-        with open_store(folder) as store:
-            tracker.say(f"Secret: {store.stretches()[-1].secret.hex()}")
-
-
-def _admit_late_bots(
-    tournament: Tournament, folder: Path, jobs: int, say: Callable[[str], None]
-) -> Tournament:
-    late = {s.bot for s in tournament.students if s.bot and not s.problem} - begun_bots(folder)
-    return run_to_end(partial(admit, tournament, jobs, say, late)) if late else tournament
-
-
-def _stored_and_total(store: Store) -> tuple[int, int]:
-    stored = store.count()
-    return stored, stored + games_left(store)
+        tracker.say(f"Secret: {secret.hex()}")
 
 
 def _play(
-    tournament: Tournament,
+    plan: Plan,
     writer: Writer[Editor],
     options: Options,
     client: Any,
     tracker: ProgressTracker,
     wrap_schedule: Callable[[Schedule], Schedule] | None,
 ) -> None:
-    store = writer.store
+    store, tournament = writer.store, plan.tournament
+    stored, left = store.count(), games_left(store, plan.last_round)
+    is_timed = store.setup.format.timed and not store.secrets_are_out()
+    if not (left or is_timed):
+        return
+    timed = _timed_schedule(plan, writer) if store.setup.format.timed else None
+    schedule: Schedule = timed or remaining_schedule(store, plan.last_round)
+    if wrap_schedule:
+        schedule = wrap_schedule(schedule)
+        for record in store.records():
+            schedule.add_result(record)
+        if schedule.is_decided:
+            return
     for stretch in (each for each in store.stretches() if not each.revealed):
         also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
         tracker.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
-    timed = _timed_schedule(tournament, writer) if store.setup.format.timed else None
-    schedule: Schedule = timed or remaining_schedule(store)
-    schedule = wrap_schedule(schedule) if wrap_schedule else schedule
-    stored, total = _stored_and_total(store)
     tracker.to_replay = games_to_replay(store) if stored else 0
-    tracker.begin(stored, total, store.setup.games, timed.seconds_left if timed else None)
+    tracker.begin(stored, stored + left, store.setup.games, timed.seconds_left if timed else None)
     work = Workload(
-        tournament.setup.as_begun(store.setup),
+        tournament.setup,
         tournament.bots,
-        total - stored + (int(timed.seconds_left * GAMES_A_SECOND) if timed else 0),
-        checked_bots={student.bot for student in tournament.students},
+        left + (int(timed.seconds_left * GAMES_A_SECOND) if timed else 0),
+        checked_bots={bot.name for bot in tournament.bots if bot.entry == "field"},
         ledger=_ledger(tournament, writer) if any(bot.model for bot in tournament.bots) else None,
     )
     tracker.ledger = work.ledger
@@ -160,11 +208,11 @@ def _play(
         if timed:
             timed.save()
         writer.flush()
-        stored, total = _stored_and_total(store)
-        kept = f"{stored:,} of {plural(total, 'game')} are stored in {store.path.parent}"
-        raise Interrupted.saying(
-            f"Stopped: {kept}. Run the same command to resume.", stop
-        ) from None
+        total = (stored := store.count()) + games_left(store, plan.last_round)
+        of = "" if wrap_schedule else f"{stored:,} of "
+        kept = f"{of}{plural(stored if wrap_schedule else total, 'game')}"
+        message = f"Stopped: {kept} are stored in {store.path.parent}."
+        raise Interrupted.saying(f"{message} Run the same command to resume.", stop) from None
     writer.flush()
 
 
@@ -179,14 +227,14 @@ def _ledger(tournament: Tournament, writer: Writer[Editor]) -> Ledger:
     return Ledger(find, keep, writer.store.replies.total(), tournament.budget)
 
 
-def _timed_schedule(tournament: Tournament, writer: Writer[Editor]) -> TimedSchedule:
+def _timed_schedule(plan: Plan, writer: Writer[Editor]) -> TimedSchedule:
     def save(rounds: int, seconds: float) -> None:
         writer.add(Timed(rounds, seconds))
 
-    spent, most_rounds = writer.store.facts.seconds, tournament.setup.format.rounds
-    budget = TimeBudget(tournament.duration, spent, most_rounds)
     dealt = remaining_schedule(writer.store)
     assert isinstance(dealt, FixedSchedule)
+    most = max(plan.last_round or plan.tournament.setup.format.rounds, dealt.setup.format.rounds)
+    budget = TimeBudget(plan.tournament.duration, writer.store.facts.seconds, most)
     return TimedSchedule(dealt, budget, save)
 
 

@@ -61,7 +61,7 @@ async def try_out_field(executor: LocalExecutor, checked_bots: Container[str] = 
         await _practise_all(executor, names[:measured])
         names, more = [], room_for_more(measured) - (capacity.processes - measured)
     executor.resize(capacity := widened(capacity, setup, more))
-    if wanted > capacity.processes and setup.format.schedule == "balanced":
+    if wanted > capacity.processes and setup.format.kind.is_balanced:
         warning = (
             f"only {capacity.processes} of the {wanted} processes that this field needs fit "
             "here at once, so they will be started again and again. To avoid that, play it "

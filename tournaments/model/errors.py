@@ -83,6 +83,13 @@ class Problems:
         return None
 
 
+class Question(InputError):
+    """The input looks like a slip, so someone must confirm it."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Nothing has been changed. To go on, add --yes."
+
+
 class SeveralProblems(InputError):
     def __init__(self, messages: list[str]) -> None:
         super().__init__(messages)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 ID_COLUMNS = (
     *("sisloginid", "username", "login", "loginid", "email", "emailaddress", "studentid"),
@@ -31,6 +31,8 @@ class Student:
     """The name that their bot plays under. It goes into hashes, so it does not say who they are."""
     display: str = ""
     """What they have chosen to be called in public."""
+    source: str = ""
+    """The hash of what they handed in, if it could be read."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,16 @@ class DisplayNames:
             return self.entrants[entrant] + bot[len(entrant) :]
         return tidied(self.bots.get(bot, bot))
 
+    def with_versions(self, versions: Mapping[str, Sequence[str]]) -> "DisplayNames":
+        """Number the versions of each bot that has several, as in `ann [v1]`."""
+        numbered = {
+            version: version_name(self.shown(bot), number)
+            for bot, own in versions.items()
+            for number, version in enumerate(own, 1)
+            if len(own) > 1
+        }
+        return replace(self, bots={**self.bots, **numbered})
+
     @property
     def disqualified(self) -> list[tuple[str, str]]:
         """Each one's name, and the reason."""
@@ -61,6 +73,10 @@ class DisplayNames:
 
     def is_exposed(self, bot: str) -> bool:
         return bot in self.exposed or VERSION.sub("", bot) in self.exposed
+
+
+def version_name(bot: str, number: int) -> str:
+    return f"{bot} [v{number}]"
 
 
 def tidied(name: str) -> str:

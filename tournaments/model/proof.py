@@ -5,13 +5,21 @@ People keep these, so their form can never change. docs/internals/fairness.md sp
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from referee.deals import commitment as hash_of_secret
+from tournaments.model.formats import Extension
 from tournaments.model.setup import Setup
-from tournaments.model.sizes import groups_in_a_round, total_blocks
+from tournaments.model.sizes import (
+    BlockNumbers,
+    blocks_before_extensions,
+    groups_in_a_round,
+    total_blocks,
+)
 from tournaments.model.stretches import SECRET_ONLY, Stretch
 
 _ALWAYS_HASHED = (
@@ -83,12 +91,17 @@ class Amendment:
 
 def fixed_form(setup: Setup) -> dict[str, Any]:
     """Return the setup as it is hashed and published, whatever its classes look like."""
-
     keys, limits = setup.keys(), vars(setup.limits)
+    keys["extensions"] = tuple(map(_as_hashed, setup.format.extensions))
     form = {name: keys[name] for name in _ALWAYS_HASHED}
     form["limits"] = {name: limits[name] for name in _LIMITS_ALWAYS_HASHED}
     form["limits"] |= _changed(limits, _LIMITS_HASHED_UNLESS)
     return form | _changed(keys, _HASHED_UNLESS)
+
+
+def _as_hashed(extension: Extension) -> tuple[object, ...]:
+    """Its first five fields are always there. The later ones are there if any of them is set."""
+    return extension if any(extension[5:]) else extension[:5]
 
 
 def _changed(keys: dict[str, Any], unset: dict[str, object]) -> dict[str, Any]:
@@ -104,7 +117,7 @@ def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
     if stretch.form == SECRET_ONLY:
         return hash_of_secret(stretch.secret)
     last = 0 if setup.format.timed else stretch.last_block  # The clock's choice cannot be foretold.
-    as_it_was = _as_it_was(setup, last)
+    as_it_was = setup_at(stretch, setup)
     joined_later = set(setup.bots) - set(as_it_was.bots)
     terms = {
         "blocks": [stretch.first_block, last],
@@ -114,16 +127,38 @@ def commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> str:
     return hashlib.sha256(stretch.secret + _canonical(terms)).hexdigest()
 
 
-def _as_it_was(setup: Setup, blocks: int) -> Setup:
-    """Return the setup as it stood when it first had so many blocks."""
-    while (count := len(setup.format.extensions)) and total_blocks(
-        setup.before_extension(count - 1)
-    ) >= blocks:
-        setup = setup.before_extension(count - 1)
-    if setup.format.extensions or setup.format.stages:
-        return setup
-    rounds = blocks // groups_in_a_round(setup)
-    return setup.with_format(rounds=rounds, deals=setup.format.deals[: rounds * setup.games])
+def setup_at(stretch: Stretch, setup: Setup) -> Setup:
+    """Return the setup as it stood when the stretch's secret was drawn."""
+    count = bisect_left(blocks_before_extensions(setup), stretch.first_block)
+    then = setup.before_extension(count)
+    if setup.format.stages:
+        return then
+    if setup.format.timed:
+        return then.with_rounds(0)
+    groups = groups_in_a_round(then.among(then.playing))
+    more = (stretch.last_block - total_blocks(then)) // groups
+    return then.with_rounds(then.format.rounds + more)
+
+
+def history(
+    setup: Setup, stretches: Sequence[Stretch], shown: Callable[[str], str] = str
+) -> list[str]:
+    """Return a sentence for each change to the field, the rounds or the stages, in order."""
+    form, changes = setup.format, list[tuple[int, str]]()
+    later = [*(each.stages_before for each in form.extensions[1:]), form.stages]
+    for extension, stages in zip(form.extensions, later, strict=False):
+        changes.append((extension.rounds_before, extension.in_words(stages, shown)))
+    # With fixed deals, every pause keeps the later rounds out of the setup.
+    if form.kind.ends and not (form.stages or form.timed or form.deals):
+        numbers = BlockNumbers(setup)
+        committed = [each for each in stretches if each.form != SECRET_ONLY]
+        for first, second in pairwise(committed):
+            before, after = (setup_at(each, setup).format.rounds for each in (first, second))
+            when = numbers.round_of(second.first_block - 1)
+            if after > before:
+                raised = f"`rounds` was raised from {before:,} to {after:,}"
+                changes.append((when, f"After round {when:,}, {raised}."))
+    return [sentence for _, sentence in sorted(changes, key=lambda change: change[0])]
 
 
 def fingerprint(setup: Setup, checksums: Iterable[str], amendments: Sequence[Amendment]) -> str:

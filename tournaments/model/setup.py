@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, fields, replace
+from dataclasses import asdict, astuple, dataclass, field, fields, replace
 from pathlib import Path
 from sys import intern
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from referee.cards import Hands
 from referee.dispatch.settings import TableSettings
 from referee.engine.records import Record
 from referee.errors import BadRules
@@ -16,8 +15,8 @@ from referee.games import registry
 from referee.ruleset import Ruleset
 from tournaments.model import game_files
 from tournaments.model.bots import BotSpec
+from tournaments.model.formats import Extension, Format, Stage
 from tournaments.model.people import Student
-from tournaments.model.text import listed, plural
 
 MB = 1024 * 1024
 MAX_BOTS = 1_000
@@ -26,12 +25,6 @@ MAX_BANK = 1_000_000
 CAP = 100
 """The default for `games`, where the rules end a match."""
 RANKINGS = ("places", "scores", "matches")
-STAGED = "stages"
-COMBINED = "combined"
-"""The schedule of several runs that are read as one. Each of its rounds is one block."""
-KNOCKOUTS = ("knockout", "double-knockout")
-MORE_BLOCKS = 3
-"""The most blocks that are added to a level tie of a knock-out, before a lot decides it."""
 ON_ILLEGAL = ("forfeit", "passive")
 MAX_RETRIES = 10
 WITH_A_MODEL: dict[str, Any] = {"retries": 2, "on_illegal": "passive", "move_time": 120.0}
@@ -78,66 +71,6 @@ class RankingBasis:
     """Whether the game's measure of luck is kept, and taken out of the scores."""
 
 
-class Stage(NamedTuple):
-    """A part of a tournament with one schedule. It is hashed as a list, in this order."""
-
-    schedule: str
-    rounds: int
-    """In a knock-out, this is the number of blocks in each tie."""
-    advance: int = 0
-    """How many of its bots go on to the next stage. 0 is all of them."""
-    challengers: tuple[str, ...] = ()
-
-
-class Extension(NamedTuple):
-    """A later run in which the field changed, or which followed one. It is hashed as a list."""
-
-    rounds_before: int
-    games_before: int
-    joined: tuple[str, ...] = ()
-    withdrawn: tuple[str, ...] = ()
-    is_early: bool = False
-    """Whether the withdrawn bots still had games to play. Those are never played."""
-
-    def __str__(self) -> str:
-        changes = [f"{listed(self.joined)} joined"] if self.joined else []
-        if self.withdrawn:
-            early = ", with games unplayed" if self.is_early else ""
-            changes.append(f"{listed(self.withdrawn)} withdrew{early}")
-        what = " and ".join(changes) or "rounds were added"
-        return f"After {plural(self.games_before, 'game')}, {what}."
-
-
-@dataclass(frozen=True)
-class Format:
-    """Who meets whom, how often, and on which deals."""
-
-    schedule: str = "round-robin"
-    rounds: int = 1
-    challengers: tuple[str, ...] = ()
-    duplicate: bool = True
-    deals: tuple[Hands, ...] = ()
-    common_deals: bool = False
-    """Whether a gauntlet's challengers get the same deals as each other."""
-    timed: bool = False
-    """Whether the clock decides how many rounds there are. `rounds` is then those dealt so far."""
-    pool: int = 0
-    """In a balanced schedule, the most bots that meet each other for some rounds on end."""
-    stages: tuple[Stage, ...] = ()
-    """They go with the schedule `STAGED`, whose pairings follow from the results."""
-    seeding: str = ""
-    """How stages are seeded: in the `order` of the bots, or by `lot`.
-
-    It is empty where release 2.0 began them, and they then keep that release's rules.
-    """
-    extensions: tuple[Extension, ...] = ()
-    """`rounds`, `challengers` and the setup's `bots` take all of these in."""
-
-    @property
-    def has_swiss(self) -> bool:
-        return any(stage.schedule == "swiss" for stage in self.stages)
-
-
 _GROUPS = {"format": Format, "clocks": Clocks, "ranking": RankingBasis}
 
 
@@ -157,7 +90,7 @@ class Setup:
     """Each seat's side, if there are partners."""
     ends_early: bool = False
     """Whether the rules can end a match before `games`."""
-    format: Format = Format()
+    format: Format = field(default_factory=Format)
     clocks: Clocks = Clocks()
     ranking: RankingBasis = RankingBasis()
     sandbox: bool = False
@@ -171,7 +104,7 @@ class Setup:
     def from_keys(cls, **keys: Any) -> Self:
         """Make one from a flat table of settings."""
         for name, group in _GROUPS.items():
-            own = (field.name for field in fields(group) if field.name in keys)
+            own = (each.name for each in fields(group) if each.name in keys)
             keys[name] = group(**{key: keys.pop(key) for key in own})
         return cls(**keys)
 
@@ -241,14 +174,21 @@ class Setup:
         return [self.side_of.index(side) for side in range(self.group_size)]
 
     @property
-    def withdrawn(self) -> set[str]:
-        return {bot for each in self.format.extensions for bot in each.withdrawn}
-
-    @property
     def playing(self) -> tuple[str, ...]:
-        """The bots that have not withdrawn."""
-        withdrawn = self.withdrawn
-        return tuple(bot for bot in self.bots if bot not in withdrawn)
+        """The bots that have not withdrawn, or have come back."""
+        away = set[str]()
+        for each in self.format.extensions:
+            away = away.difference(each.returned).union(each.withdrawn)
+        return tuple(bot for bot in self.bots if bot not in away)
+
+    def versions(self) -> dict[str, list[str]]:
+        """Return each bot's versions in order, under the name of its first."""
+        earlier = {new: old for each in self.format.extensions for old, new in each.replaced}
+        found: dict[str, list[str]] = {}
+        for bot in self.bots:
+            found[bot] = found[earlier[bot]] if bot in earlier else []
+            found[bot].append(bot)
+        return {bot: versions for bot, versions in found.items() if bot not in earlier}
 
     def before_extension(self, index: int) -> Self:
         """Return the setup as it was when it had only so many extensions."""
@@ -257,10 +197,19 @@ class Setup:
         joined = {bot for each in later for bot in each.joined}
         earlier = replace(self, bots=tuple(bot for bot in self.bots if bot not in joined))
         return earlier.with_format(
-            rounds=later[0].rounds_before,
+            rounds=self.format.rounds if self.format.stages else later[0].rounds_before,
+            stages=later[0].stages_before,
             challengers=tuple(bot for bot in self.format.challengers if bot not in joined),
             extensions=self.format.extensions[:index],
         )
+
+    def with_rounds(self, rounds: int) -> Self:
+        """Return the setup with so many rounds, and without any fixed deals of later ones."""
+        return self.with_format(rounds=rounds, deals=self.format.deals[: rounds * self.games])
+
+    def through(self, last_round: int | None) -> Self:
+        """Return a setup without stages as far as this round, if one is given."""
+        return self.with_rounds(min(self.format.rounds, last_round or self.format.rounds))
 
     def among(self, bots: Sequence[str]) -> Self:
         """Return the setup of a new tournament that has only these bots."""
@@ -268,7 +217,8 @@ class Setup:
         return replace(self, bots=tuple(bots)).with_format(challengers=challengers, extensions=())
 
     def for_stage(self, stage: Stage, bots: Sequence[str]) -> Self:
-        form = Format(stage.schedule, stage.rounds, stage.challengers, self.format.duplicate)
+        challengers = tuple(bot for bot in stage.challengers if bot in bots)
+        form = Format(stage.schedule, stage.rounds, challengers, self.format.duplicate)
         return replace(self, bots=tuple(bots), format=form)
 
     def is_last_of_match(self, game: Record) -> bool:
@@ -300,18 +250,7 @@ class Setup:
             self.retries,
             mends=self.on_illegal == "passive",
         )
-        return (
-            replace(settings, notes=LADDER_NOTES) if self.format.schedule == "ladder" else settings
-        )
-
-    def as_begun(self, stored: "Setup") -> "Setup":
-        """A game may have gained options or scores since. A tournament goes on without them."""
-        defaults = self.load_game().rules()
-        rules = {k: v for k, v in self.rules.items() if k in stored.rules or v != defaults[k]}
-        kept = replace(self, rules=rules).with_format(
-            common_deals=stored.format.common_deals, seeding=stored.format.seeding
-        )
-        return kept if stored.ranking.unit else replace(kept, ranking=RankingBasis())
+        return settings if self.format.kind.ends else replace(settings, notes=LADDER_NOTES)
 
     def to_json(self) -> dict[str, Any]:
         return self.keys() | {"rules": dict(self.rules), "limits": asdict(self.limits)}
@@ -330,14 +269,23 @@ class Setup:
             "limits": Limits(**limits),
             "rate": data.get("rate") and tuple(data["rate"]),
             "sides": tuple(data.get("sides", ())),
-            "stages": tuple(Stage(*_frozen(each)) for each in data.get("stages", ())),
-            "extensions": tuple(Extension(*_frozen(each)) for each in data.get("extensions", ())),
+            "stages": _stages(data.get("stages", ())),
+            "extensions": tuple(map(_extension, data.get("extensions", ()))),
         }
         return cls.from_keys(**{**data, **converted})
 
 
-def _frozen(values: Sequence[Any]) -> list[Any]:
-    return [tuple(value) if isinstance(value, list) else value for value in values]
+def _frozen(values: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(_frozen(value) if isinstance(value, list) else value for value in values)
+
+
+def _stages(stored: Sequence[Any]) -> tuple[Stage, ...]:
+    return tuple(Stage(*each) for each in _frozen(stored))
+
+
+def _extension(stored: Sequence[Any]) -> Extension:
+    extension = Extension(*_frozen(stored))
+    return extension._replace(stages_before=_stages(extension.stages_before))
 
 
 @dataclass(frozen=True)
@@ -370,15 +318,29 @@ class Tournament:
     """Those behind a folder of submissions, whose bots have their names."""
     passed_over: tuple[str, ...] = ()
     """A line for each file in that folder that does not count, with the reason."""
-    states_sandbox: bool = True
-    """Whether the file has the key `sandbox`. If not, a begun tournament goes on as it began."""
+    unstated: frozenset[str] = frozenset()
+    """The keys that its file leaves to their defaults."""
     one_off: bool = False
-    """Whether it has no file, so that it can never be resumed."""
+    """Whether it has no file. Its field cannot change, and none of its deals is held back."""
     budget: Spending = NO_BUDGET
-    states_seats: bool = True
-    """Whether the file has the key `seats`. If not, a late bot does not change their number."""
     final_stages: tuple[Stage, ...] = ()
     """The stages of a contest's final."""
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Return it with new names for some bots. One whose new name is empty is left out."""
+
+        def each_of(bots: Sequence[str]) -> tuple[str, ...]:
+            return tuple(filter(None, (names.get(bot, bot) for bot in bots)))
+
+        form = self.setup.format
+        stages = tuple(s._replace(challengers=each_of(s.challengers)) for s in form.stages)
+        setup = self.setup.with_format(challengers=each_of(form.challengers), stages=stages)
+        bots = (replace(bot, name=names.get(bot.name, bot.name)) for bot in self.bots)
+        return replace(
+            self,
+            setup=replace(setup, bots=each_of(setup.bots)),
+            bots=tuple(bot for bot in bots if bot.name),
+        )
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,18 @@
 """How many groups, blocks and games a setup comes to."""
 
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import accumulate
-from math import ceil, comb
+from itertools import pairwise
+from typing import NamedTuple
 
-from tournaments.model.setup import COMBINED, KNOCKOUTS, MORE_BLOCKS, Setup
+from tournaments.model.formats import MORE_BLOCKS
+from tournaments.model.setup import Setup
 from tournaments.model.text import plural, roughly
 
 
 def groups_in_a_round(setup: Setup) -> int:
-    bots, size, challengers = len(setup.bots), setup.group_size, len(setup.format.challengers)
-    if setup.format.schedule == COMBINED:
-        return 1
-    if setup.format.schedule == "swiss":
-        return bots // size
-    if setup.format.schedule == "knockout":
-        return sum(tables for tables, _ in knockout_rounds(bots, size))
-    if setup.format.schedule == "double-knockout":
-        return 2 * bots - 1  # The last is played only if the unbeaten bot loses the final.
-    if setup.format.schedule == "balanced":
-        return ceil(bots / size)
-    if setup.format.schedule == "gauntlet":
-        return challengers * comb(bots - challengers, size - 1)
-    return comb(bots, size)
+    form = setup.format
+    return form.kind.groups(len(setup.bots), setup.group_size, len(form.challengers))
 
 
 def deals_in_a_round(setup: Setup) -> int:
@@ -30,22 +20,6 @@ def deals_in_a_round(setup: Setup) -> int:
     return groups_in_a_round(setup) // (
         len(setup.format.challengers) if setup.format.common_deals else 1
     )
-
-
-def knockout_rounds(bots: int, size: int) -> Iterator[tuple[int, int]]:
-    """Yield each round's number of tables, and how many bots go out in it.
-
-    Up to half of a table goes out. The first rounds bring the field down to a table's size times a
-    power of two, and the best seeds sit those out.
-    """
-    while bots > size:
-        full, each = size, size // 2
-        while 2 * full < bots:
-            full *= 2
-        tables = min(bots // size, ceil((bots - full) / each))
-        yield tables, (out := min(bots - full, tables * each))
-        bots -= out
-    yield 1, size - 1
 
 
 def stage_setups(setup: Setup) -> Iterator[Setup]:
@@ -56,37 +30,63 @@ def stage_setups(setup: Setup) -> Iterator[Setup]:
         bots = bots[: stage.advance or None]
 
 
-def stage_ends(setup: Setup) -> list[int]:
-    """Return the number of each stage's last block. Some are kept for level ties."""
+class _Span(NamedTuple):
+    """Rounds on end that have equally many blocks."""
 
-    def blocks(stage: Setup) -> int:
-        has_spares = setup.format.seeding and stage.format.schedule in KNOCKOUTS
-        return total_blocks(stage) + (MORE_BLOCKS * groups_in_a_round(stage) if has_spares else 0)
+    blocks_before: int
+    rounds_before: int
+    blocks_in_each: int
 
-    return list(accumulate(map(blocks, stage_setups(setup))))
+
+class BlockNumbers:
+    """How the blocks of a tournament without stages are numbered.
+
+    After each extension come the blocks that make up earlier rounds, and then the later rounds.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        self.total = 0
+        self.before_extensions: list[int] = []
+        self._spans: list[_Span] = []
+        first = setup.before_extension(0)
+        self._add(0, first.format.rounds, groups_in_a_round(first))
+        for count, extension in enumerate(setup.format.extensions, 1):
+            self.before_extensions.append(self.total)
+            then = setup.before_extension(count)
+            groups = groups_in_a_round(field := then.among(then.playing))
+            edges = {0, extension.rounds_before, *dict(extension.rounds_had).values()}
+            for start, end in pairwise(sorted(edges)):
+                late = set(extension.owed(start))
+                others = field.among([bot for bot in field.bots if bot not in late])
+                is_balanced = setup.format.kind.is_balanced
+                self._add(
+                    start, end, len(late) if is_balanced else groups - groups_in_a_round(others)
+                )
+            self._add(extension.rounds_before, then.format.rounds, groups)
+
+    def _add(self, start: int, end: int, blocks: int) -> None:
+        if blocks and end > start:
+            self._spans.append(_Span(self.total, start, blocks))
+            self.total += (end - start) * blocks
+
+    def round_of(self, block: int) -> int:
+        span = self._spans[bisect(self._spans, block - 1, key=lambda e: e.blocks_before) - 1]
+        return span.rounds_before + (block - 1 - span.blocks_before) // span.blocks_in_each + 1
+
+
+def blocks_before_extensions(setup: Setup) -> list[int]:
+    if setup.format.stages:
+        return [each.blocks_before for each in setup.format.extensions]
+    return BlockNumbers(setup).before_extensions
 
 
 def total_blocks(setup: Setup) -> int:
-    if setup.format.stages:
-        return stage_ends(setup)[-1]
-    total = 0
-    for count in range(len(setup.format.extensions), 0, -1):
-        total += _blocks_owed(setup)
-        setup = setup.before_extension(count - 1)
-    return total + setup.format.rounds * groups_in_a_round(setup)
-
-
-def _blocks_owed(setup: Setup) -> int:
-    """Return how many blocks the setup's last extension adds."""
-    extension, field = setup.format.extensions[-1], setup.among(setup.playing)
-    stayed = field.among([bot for bot in field.bots if bot not in extension.joined])
-    groups = groups_in_a_round(field)
-    owed = (
-        len(extension.joined)
-        if setup.format.schedule == "balanced"
-        else groups - groups_in_a_round(stayed)
-    )
-    return extension.rounds_before * owed + (setup.format.rounds - extension.rounds_before) * groups
+    """In stages, this is the most that there can be, whoever withdraws or draws level."""
+    if not setup.format.stages:
+        return BlockNumbers(setup).total
+    stages = list(stage_setups(setup))
+    ties = sum(groups_in_a_round(each) for each in stages if each.format.kind.lives)
+    return sum(map(total_blocks, stages)) + (MORE_BLOCKS * ties if setup.format.seeding else 0)
 
 
 def total_games(setup: Setup) -> int:
@@ -101,7 +101,7 @@ def parts_of_a_block(setup: Setup) -> int:
 
     0 is whole blocks.
     """
-    few = setup.format.schedule != "ladder" and total_blocks(setup) < 20
+    few = setup.format.kind.ends and total_blocks(setup) < 20
     return setup.games // 100 if few and setup.games >= 200 and not setup.ends_early else 0
 
 
@@ -115,7 +115,7 @@ def summary(setup: Setup, duration: float = 0) -> str:
     games = "up to " * setup.ends_early + plural(total_games(setup), "game")
     if setup.format.stages:
         parts = (f"{e.format.schedule} of {len(e.bots)}" for e in stage_setups(setup))
-        may_differ = any(stage.schedule in KNOCKOUTS for stage in setup.format.stages)
+        may_differ = any(stage.kind.lives for stage in setup.format.stages)
         return (
             f"{setup.game.capitalize()} at {plural(setup.seats, 'seat')}, {', then '.join(parts)}: "
             f"{'about ' if may_differ and not setup.ends_early else ''}{games}"

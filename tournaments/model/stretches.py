@@ -1,7 +1,7 @@
 """The secrets that a tournament is dealt from."""
 
 import secrets
-from bisect import bisect_left
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,6 +20,7 @@ class Stretch:
 
     first_block: int
     last_block: int
+    """The last that it was to deal. A later stretch can take over sooner."""
     commitment: str
     secret: bytes
     form: int = SECRET_ONLY
@@ -34,4 +35,4 @@ def new_secret(seed: str | None, index: int) -> bytes:
 
 
 def stretch_of(stretches: Sequence[Stretch], block: int) -> Stretch:
-    return stretches[bisect_left(stretches, block, key=lambda stretch: stretch.last_block)]
+    return stretches[bisect(stretches, block, key=lambda stretch: stretch.first_block) - 1]

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+WALKOVER = "walkover"
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -154,6 +156,6 @@ class Tie:
     sure: float | None
     """The chance that the last bot to go on is really better than the first to go out."""
     tie_break: str
-    """What decided between those two, if their points were level."""
+    """What decided between those two, if their points were level. Or else `WALKOVER`."""
     more_blocks: int = 0
     """How many blocks were added because they were level."""

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tournaments.model import text
-from tournaments.ratings.rows import Tie
+from tournaments.ratings.rows import WALKOVER, Tie
 from tournaments.ratings.wording import chance
 
 
@@ -43,6 +43,7 @@ def _drawn(tie: Tie) -> DrawnTie:
         for place, (bot, points) in enumerate(zip(tie.bots, tie.points, strict=True))
     ]
     how = f"level, so decided by {tie.tie_break}" if tie.tie_break else f"{chance(tie.sure)} sure"
+    how = WALKOVER if tie.tie_break == WALKOVER else how
     more = f", after {text.plural(tie.more_blocks, 'more block')}" if tie.more_blocks else ""
     return DrawnTie(lines, how + more)
 

@@ -3,21 +3,25 @@
 import hashlib
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from referee.engine.records import Record
 from tournaments.model.errors import InputError
+from tournaments.model.formats import COMBINED, Format
+from tournaments.model.people import version_name
 from tournaments.model.proof import Entry
-from tournaments.model.setup import COMBINED, MAX_BOTS, Format, Setup
+from tournaments.model.setup import MAX_BOTS, Setup
 from tournaments.model.stretches import Stretch, stretch_of
-from tournaments.records.publishing import is_published, open_evidence
+from tournaments.records.publishing import Evidence, is_published, open_evidence
+from tournaments.records.sound_formats import has_sound_format
 from tournaments.store.database import FILE_NAME
 from tournaments.store.editor import Editor
-from tournaments.store.naming import open_shown
+from tournaments.store.naming import names_of_people
+from tournaments.store.reader import open_store
 from tournaments.store.rows import to_row
 from tournaments.store.unplayed import open_records
 
@@ -44,6 +48,9 @@ def as_one_store(places: Sequence[Path], public: bool = False) -> Iterator[Path]
     if not 0 < len(places) <= MAX_RUNS:
         raise InputError(f"give from 1 to {MAX_RUNS} folders or published files")
     with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+        if len(places) == 1 and _copy_whole(places[0], Path(folder, FILE_NAME)):
+            yield Path(folder)
+            return
         with ExitStack() as stack:
             runs = [stack.enter_context(_open(place, public)) for place in places]
             for run in runs[1:]:
@@ -55,25 +62,59 @@ def as_one_store(places: Sequence[Path], public: bool = False) -> Iterator[Path]
         yield Path(folder)
 
 
+def _copy_whole(place: Path, path: Path) -> bool:
+    """Make a published tournament a store again, with its stages, its rounds and its history.
+
+    Return false for a ladder, which has none of those.
+    """
+
+    def fill(store: Editor) -> None:
+        for entry in _entries(place, file):
+            store.add_bot(entry)
+        store.add_stretches(file.stretches)
+        store.amend(file.amendments)
+        store.facts.paused_after = file.paused_after
+        no_times = [0.0] * file.setup.seats
+        rows = (to_row(replace(game, thinking=no_times), store.per_match) for game in file.records)
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            store.add_games(batch)
+
+    with open_evidence(place) as file:
+        try:
+            if not has_sound_format(file.setup):
+                raise ValueError("no tournament file gives its schedule")
+            if file.setup.format.kind.ends:
+                Editor.create(path, file.setup, fill)
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{place} is damaged: {error}") from None
+        return file.setup.format.kind.ends
+
+
+def _entries(place: Path, file: Evidence) -> list[Entry]:
+    """The first published form does not say which programs played."""
+    return file.bots or [Entry(bot, str(place), "") for bot in file.setup.bots]
+
+
+def _by_first_version(
+    setup: Setup, entries: Iterable[Entry], shown: Callable[[str], str]
+) -> dict[str, Entry]:
+    """Return each version's program, under its bot's own name, so that it is numbered afresh."""
+    first = {version: bot for bot, own in setup.versions().items() for version in own}
+    return {e.name: replace(e, name=shown(first.get(e.name, e.name))) for e in entries}
+
+
 @contextmanager
 def _open(place: Path, public: bool) -> Iterator[_Run]:
     if is_published(place):
         with open_evidence(place) as file:
-            # The first published form does not say which programs played.
-            entries = file.bots or [Entry(bot, str(place), "") for bot in file.setup.bots]
-            yield _Run(
-                place, file.setup, file.stretches, {e.name: e for e in entries}, file.records
-            )
+            programs = _by_first_version(file.setup, _entries(place, file), str)
+            yield _Run(place, file.setup, file.stretches, programs, file.records)
         return
-    with open_shown(place, public) as store:
-        named, struck = (
-            zip(store.names().values(), store.entries(), strict=True),
-            store.struck_bots(),
-        )
-        programs = {name: replace(entry.public(), name=name) for name, entry in named}
-        left_out = {store.names()[bot] for bot in struck}
-        games = (game for game in open_records(store) if left_out.isdisjoint(game.bots))
-        programs = {name: entry for name, entry in programs.items() if name not in left_out}
+    with open_store(place) as store:
+        naming = names_of_people(store, public)
+        entries = (each.public() for each in store.entries() if not naming.is_struck(each.name))
+        programs = _by_first_version(store.setup, entries, naming.shown)
+        games = (game for game in open_records(store) if programs.keys() >= set(game.bots))
         yield _Run(place, store.setup, store.stretches(), programs, games)
 
 
@@ -110,7 +151,7 @@ def _version_names(runs: Sequence[_Run]) -> dict[Entry, str]:
     for entry in programs:
         seen[entry.name] += 1
         names[entry] = (
-            entry.name if uses[entry.name] == 1 else f"{entry.name} [v{seen[entry.name]}]"
+            entry.name if uses[entry.name] == 1 else version_name(entry.name, seen[entry.name])
         )
     if len(set(names.values())) < len(names):
         raise InputError("a bot's own name is like that of another's version, such as `mine [v2]`")
@@ -140,8 +181,9 @@ def _fill(store: Editor, runs: Sequence[_Run], names: dict[Entry, str]) -> None:
                 rows = []
         store.add_games(rows)
         store.add_stretches(stretches.values())
+        shown = {entry.name: names[entry] for entry in run.programs.values()}
         name, has_swiss = run.place.resolve().name, run.setup.format.has_swiss
-        history.append({"name": name, "last_block": blocks, "bots": own, "has_swiss": has_swiss})
+        history.append({"name": name, "last_block": blocks, "bots": shown, "has_swiss": has_swiss})
     store.facts.runs = history
     store.set_setup(store.setup.with_format(rounds=max(blocks, 1)))
 
@@ -164,5 +206,5 @@ def _blocks(run: _Run, names: dict[str, str]) -> Iterator[tuple[Stretch, list[Re
             raise InputError(
                 f"{run.place} is damaged: block {block} lacks a bot or a secret"
             ) from None
-        if stretch.revealed or setup.format.schedule != "ladder":
+        if stretch.revealed or setup.format.kind.ends:
             yield stretch, renamed

@@ -1,7 +1,6 @@
 """A stored game, as a Python value or as lines of text."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -10,10 +9,9 @@ from referee.game import Finished
 from tournaments.bots.transports.json_lines import turn_line
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.match_results import with_match_results
-from tournaments.model.sizes import stage_ends
 from tournaments.records.replaying import Excerpt, decisions
 from tournaments.store.reader import Store
-from tournaments.store.unplayed import open_records
+from tournaments.store.unplayed import open_records, positions_in
 
 
 class ExportedMove(dict[str, Any]):
@@ -75,6 +73,7 @@ class ExportedGame:
     match_scores: list[float] | None = None
     retried: list[int] = field(default_factory=list)
     stage: int = 1
+    round: int = 1
 
     @classmethod
     def of(cls, data: dict[str, Any]) -> Self:
@@ -87,9 +86,9 @@ class ExportedGame:
 
 def exported(store: Store) -> Iterator[dict[str, Any]]:
     """Yield every game that may be shown. The last of each match has the match's result."""
-    setup, ends = store.setup, stage_ends(store.setup)
+    setup, position_of = store.setup, positions_in(store)
     for record in with_match_results(setup, open_records(store)):
-        yield record.to_json(setup.game) | {"stage": 1 + bisect_left(ends, record.block)}
+        yield record.to_json(setup.game) | position_of(record.block)._asdict()
 
 
 def lines(store: Store, form: str) -> Iterator[str]:

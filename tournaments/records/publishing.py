@@ -38,6 +38,8 @@ class Evidence:
     """The bots in their public form. A file of version 1 has none."""
     amendments: list[Amendment]
     records: Iterator[Record]
+    paused_after: int = 0
+    """The last round that has been played, if more are to come."""
 
 
 def _evidence_in(store: Store, checked: bool) -> Evidence:
@@ -47,7 +49,9 @@ def _evidence_in(store: Store, checked: bool) -> Evidence:
         stretches = [stretch for stretch in stretches if stretch.revealed]
         public = {stretch.first_block for stretch in stretches}
         records = (record for record in records if record.block in public)
-    return Evidence(store.setup, stretches, bots, store.amendments(), records)
+    return Evidence(
+        store.setup, stretches, bots, store.amendments(), records, store.facts.paused_after
+    )
 
 
 def is_published(path: Path) -> bool:
@@ -59,10 +63,10 @@ def is_published(path: Path) -> bool:
 
 def publish(store: Store, path: Path, force: bool = False) -> int:
     """Write the file, and return how many games it holds."""
-    if not (store.is_finished() or is_contest(store)):
+    if not (store.secrets_are_out() or is_contest(store)):
         raise InputError(
             f"the tournament in {store.path.parent} is not finished, so its secret cannot be "
-            "published. Run it to its end first."
+            "published. Run it to its end first, or to the end of a round with --through-round."
         )
     if path.resolve() == store.path.resolve():
         raise InputError(f"{path} is the store itself. Choose another name, such as results.jsonl.")
@@ -84,6 +88,7 @@ def publish(store: Store, path: Path, force: bool = False) -> int:
             for stretch in evidence.stretches
         ],
     }
+    header |= {"paused_after": evidence.paused_after} if evidence.paused_after else {}
     games = 0
     with (
         writing_file(path, is_published, force) as draft,
@@ -136,6 +141,7 @@ def _read_header(path: Path, header: dict[str, Any]) -> Evidence:
         [Entry(**each) for each in header.get("bots", ())],
         [Amendment(**each) for each in header.get("amendments", ())],
         iter(()),
+        int(header.get("paused_after", 0)),
     )
 
 

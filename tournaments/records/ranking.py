@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tournaments.model.setup import Setup
-from tournaments.model.sizes import groups_in_a_round, parts_of_a_block
+from tournaments.model.sizes import BlockNumbers, parts_of_a_block
 from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.rows import Standing
 from tournaments.ratings.tally import Floats, Ints, Scores, Tally, total
@@ -37,7 +37,7 @@ def rank_tally(
     rows = _with_costs(store, [row for row in ranking.rows if ranking.ids[row.bot] not in struck])
     if not store.setup.format.stages:
         return ranking.with_rows(rows)
-    stages = stages_so_far(store)
+    stages = stages_so_far(store, store.facts.paused_after or None)
     rows = [replace(row, stage=stages.stage_reached[row.bot]) for row in rows]
     return ranking.with_rows(rows).with_finish(stages.places, stages.ties)
 
@@ -107,7 +107,8 @@ def _deals_of(unit: Ints, setup: Setup) -> Ints:
         return unit
     parts = parts_of_a_block(setup) or 1
     block, part = np.divmod(unit, parts)
-    return np.asarray((block - 1) // groups_in_a_round(setup) * parts + part)
+    rounds = np.vectorize(BlockNumbers(setup).round_of)(block)
+    return np.asarray(rounds * parts + part)
 
 
 def _with_costs(store: Store, rows: list[Standing]) -> list[Standing]:

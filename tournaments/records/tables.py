@@ -27,6 +27,7 @@ SEAT_COLUMNS: Columns = {
     "moves": "int64",
     "hand": "string",
     "match_place": "int64",
+    "round": "int64",
 }
 DECISION_COLUMNS: Columns = {
     "match": "int64",
@@ -50,7 +51,7 @@ def seat_rows(store: Store) -> Iterator[dict[str, Any]]:
     """Yield a row for each seat of each game."""
     for game in exported(store):
         faults = {fault["seat"]: fault["kind"] for fault in game["faults"]}
-        shared = {key: game[key] for key in ("match", "number", "block", "stage")}
+        shared = {key: game[key] for key in ("match", "number", "block", "stage", "round")}
         for seat, bot in enumerate(game["bots"]):
             row = {"seat": seat, "bot": bot, "fault": faults.get(seat), "moves": len(game["moves"])}
             for column, key in (

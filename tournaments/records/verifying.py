@@ -16,16 +16,24 @@ from tournaments.model import proof
 from tournaments.model.errors import Failure
 from tournaments.model.match_results import with_match_results
 from tournaments.model.proof import Entry
-from tournaments.model.setup import MAX_BOTS, MAX_MATCH, STAGED, Setup
-from tournaments.model.sizes import total_blocks
-from tournaments.model.stretches import SECRET_BYTES, SECRET_ONLY, SECRET_SETUP_AND_BOTS, Stretch
+from tournaments.model.setup import MAX_MATCH, Setup
+from tournaments.model.sizes import blocks_before_extensions
+from tournaments.model.stretches import (
+    SECRET_BYTES,
+    SECRET_ONLY,
+    SECRET_SETUP_AND_BOTS,
+    Stretch,
+    stretch_of,
+)
 from tournaments.platform.parallel import spread
 from tournaments.records.game_file import GameFile
 from tournaments.records.publishing import Evidence
 from tournaments.records.replaying import Broken, steps
+from tournaments.records.sound_formats import has_sound_format
 from tournaments.schedules.blocks import rotations
-from tournaments.schedules.fixed import SCHEDULES, fixed_schedule
-from tournaments.schedules.stages import StagedSchedule, stages_problem
+from tournaments.schedules.fixed import FixedSchedule, fixed_schedule
+from tournaments.schedules.stage_rules import change_problems, why_closed
+from tournaments.schedules.stages import StagedSchedule
 from tournaments.store.reader import DamagedGame
 
 _GAMES_TOGETHER = 1_000
@@ -50,11 +58,14 @@ def verify(evidence: Evidence, jobs: int = 1) -> Verdict:
         _check_setup(setup)
         _check_secrets(evidence)
         _check_amendments(evidence)
+        changes = (each.rounds_before for each in setup.format.extensions)
+        if evidence.paused_after and evidence.paused_after < max(changes, default=1):
+            raise ValueError("it has a change after the round that it stopped at")
     except RefereeError as error:
         raise Unsound(str(error)) from None
     except (TypeError, ValueError, KeyError) as error:
         raise Unsound(f"its setup is malformed ({error})") from None
-    matches = (_on_the_ladder if setup.format.schedule == "ladder" else _in_the_schedule)(evidence)
+    matches = (_in_the_schedule if setup.format.kind.ends else _on_the_ladder)(evidence)
     lots, check = _in_lots(matches), partial(_check_lot, setup.with_format(deals=()))
     checked = chain(map(check, islice(lots, _ALONE)), spread(check, lots, jobs))
     checksums = (each for each, _ in zip(chain.from_iterable(checked), games, strict=False))
@@ -90,11 +101,7 @@ def verify_game(file: GameFile) -> None:
 def _check_commitment(stretch: Stretch, setup: Setup, bots: Sequence[Entry]) -> None:
     blocks_named = f"blocks {stretch.first_block} to {stretch.last_block}"
     # With a longer secret, a commitment that covers the setup could pass for one that does not.
-    forms = (
-        (SECRET_ONLY,)
-        if setup.format.schedule == "ladder"
-        else (SECRET_ONLY, SECRET_SETUP_AND_BOTS)
-    )
+    forms = (SECRET_ONLY, SECRET_SETUP_AND_BOTS) if setup.format.kind.ends else (SECRET_ONLY,)
     if stretch.form not in forms or len(stretch.secret) != SECRET_BYTES:
         raise ValueError(f"the secret of {blocks_named} is not of a known form")
     if proof.commitment(stretch, setup, bots) != stretch.commitment:
@@ -113,16 +120,7 @@ def _check_setup(setup: Setup) -> None:
         (setup.sides, setup.ends_early) == (given.sides, given.ends_early)
         and (setup.ranking.unit, setup.ranking.rate) == (given.ranking.unit, given.ranking.rate)
         and setup.games <= MAX_MATCH
-        and setup.format.schedule in (*SCHEDULES, STAGED, "ladder")
-        and bool(setup.format.stages) == (setup.format.schedule == STAGED)
-        and setup.format.seeding in ("", "order", "lot")
-        and not stages_problem(setup)
-        and _has_sound_extensions(setup)
-        and (setup.format.schedule == "ladder" or _is_a_field(setup))
-        and set(setup.format.challengers) <= set(setup.bots)
-        and len(setup.format.deals) in (0, setup.format.rounds * setup.games)
-        and (not setup.format.common_deals or setup.format.schedule == "gauntlet")
-        and (not setup.format.pool or setup.format.pool >= 2 * setup.group_size)
+        and has_sound_format(setup)
     )
     if not sound:
         raise ValueError("no tournament file gives it")
@@ -133,25 +131,6 @@ def _check_setup(setup: Setup) -> None:
             raise ValueError(f"fixed deal {number} is not a deal")
 
 
-def _is_a_field(setup: Setup) -> bool:
-    sized = setup.group_size <= len(set(setup.bots)) == len(setup.bots) <= MAX_BOTS
-    return sized and total_blocks(setup) > 0
-
-
-def _has_sound_extensions(setup: Setup) -> bool:
-    extensions = setup.format.extensions
-    joined = [bot for each in extensions for bot in each.joined]
-    rounds = [*(each.rounds_before for each in extensions), setup.format.rounds]
-    fields = (setup.before_extension(count).playing for count in range(len(extensions) + 1))
-    return not extensions or (
-        len(extensions) <= MAX_BOTS
-        and not (setup.format.stages or setup.format.deals or setup.format.timed)
-        and list(setup.bots[len(setup.bots) - len(joined) :]) == joined
-        and rounds == sorted(rounds)
-        and all(len(field) >= setup.group_size for field in fields)
-    )
-
-
 def _check_amendments(evidence: Evidence) -> None:
     for amendment in evidence.amendments:
         if tuple(map(type, astuple(amendment))) != (int, str, str, str):
@@ -159,35 +138,47 @@ def _check_amendments(evidence: Evidence) -> None:
 
 
 def _check_secrets(evidence: Evidence) -> None:
-    covered, ladder = 0, evidence.setup.format.schedule == "ladder"
+    """Each takes over from the one before. On a ladder, there can be blocks between them."""
+    setup, first, last = evidence.setup, 0, 0
     for stretch in evidence.stretches:
         blocks_named = f"blocks {stretch.first_block} to {stretch.last_block}"
         if not stretch.revealed:
             raise Unsound(f"the tournament is unfinished: the secret of {blocks_named} is not out")
-        follows = covered < stretch.first_block if ladder else stretch.first_block == covered + 1
-        if not (follows and stretch.first_block <= stretch.last_block):
+        start = stretch.first_block
+        follows = first < start <= last + 1 if setup.format.kind.ends else last < start
+        if not (follows and start <= stretch.last_block):
             raise Unsound(f"the secret of {blocks_named} does not follow on from the one before")
-        _check_commitment(stretch, evidence.setup, evidence.bots)
-        covered = stretch.last_block
-    if not ladder and covered != total_blocks(evidence.setup):
-        raise Unsound(f"the secrets cover {covered} blocks, not the schedule's")
+        _check_commitment(stretch, setup, evidence.bots)
+        first, last = start, stretch.last_block
+        if (
+            setup.format.kind.ends
+            and proof.setup_at(stretch, setup).format.rounds > setup.format.rounds
+        ):
+            raise Unsound(f"the secrets cover {last} blocks, not the schedule's")
+    if setup.format.kind.ends and not last:
+        raise Unsound("it has no secret")
 
 
 def _in_the_schedule(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]:
     """Where the pairings follow from the results, they are worked out again from those."""
-    setup = evidence.setup
-    schedule = (StagedSchedule if setup.format.stages else fixed_schedule)(
-        setup, evidence.stretches
+    setup, stretches, last_round = evidence.setup, evidence.stretches, evidence.paused_after or None
+    schedule = (
+        StagedSchedule(setup, stretches, last_round=last_round)
+        if setup.format.stages
+        else fixed_schedule(setup.through(last_round), stretches)
     )
-    left_early = {
-        bot for each in setup.format.extensions if each.is_early for bot in each.withdrawn
-    }
+    changes_after = set(blocks_before_extensions(setup))
     record = next(evidence.records, None)
     for fixture in chain.from_iterable(schedule.blocks()):
+        stretch = stretch_of(stretches, fixture.block)
+        if fixture.block > stretch.last_block:
+            raise Unsound(f"the secrets cover {stretch.last_block} blocks, not the schedule's")
+        if fixture.block - 1 in changes_after and fixture.block != stretch.first_block:
+            raise Unsound(f"no commitment covers the change before block {fixture.block}")
         records: list[Record] = []
         while not (records and setup.is_last_of_match(records[-1])):
             if record is None or (record.match, record.number) != (fixture.match, len(records) + 1):
-                if not left_early.isdisjoint(fixture.bots):
+                if isinstance(schedule, FixedSchedule) and schedule.is_dropped(fixture):
                     break
                 found = f"; {record.name} stands in its place" if record else ""
                 raise Unsound(f"match {fixture.match}, game {len(records) + 1} is missing{found}")
@@ -200,6 +191,21 @@ def _in_the_schedule(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]
             yield fixture, records
     if record:
         raise Unsound(f"{record.name} is not in the schedule")
+    if isinstance(schedule, StagedSchedule):
+        _check_changes(setup, schedule)
+
+
+def _check_changes(setup: Setup, played: StagedSchedule) -> None:
+    """Check that each change to a tournament in stages was allowed when it was made."""
+    for index, extension in enumerate(setup.format.extensions):
+        rounds, after = extension.rounds_before, setup.before_extension(index + 1).format.stages
+        if played.round_ends[rounds : rounds + 1] != [extension.blocks_before]:
+            raise Unsound(f"its change after round {rounds} does not come at that round's end")
+        begun = played.rounds_by_stage(rounds)
+        joined = set(extension.joined) - {new for _, new in extension.replaced}
+        problems = [*change_problems(extension.stages_before, after, begun, joined)]
+        if problem := next(iter(problems), "") or (joined and why_closed(after, begun)):
+            raise Unsound(f"its change after round {rounds} was not allowed: {problem}")
 
 
 def _on_the_ladder(evidence: Evidence) -> Iterator[tuple[Fixture, list[Record]]]:

@@ -4,11 +4,12 @@ from abc import abstractmethod
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count, islice
+from itertools import combinations, count, cycle, islice
 
 from referee.engine.records import Fixture, Record
+from tournaments.model.formats import Extension
 from tournaments.model.setup import Setup
-from tournaments.model.sizes import deals_in_a_round, total_blocks
+from tournaments.model.sizes import BlockNumbers, deals_in_a_round
 from tournaments.model.stretches import Stretch, stretch_of
 from tournaments.schedules.blocks import Group, circular_order, rotations
 from tournaments.schedules.pools import SEASON, pool_cuts
@@ -47,7 +48,9 @@ class FixedSchedule(Schedule):
         self, setup: Setup, stretches: Sequence[Stretch], stored: StoredMatches | None = None
     ) -> None:
         self.setup, self.stretches, self._stored = setup, stretches, stored
-        self._has_dealt = False
+        self._has_dealt, self._numbers = False, BlockNumbers(setup)
+        changes = zip(setup.format.extensions, self._numbers.before_extensions, strict=True)
+        self._dropped = {bot: last for e, last in changes if e.is_early for bot in e.withdrawn}
 
     @abstractmethod
     def rounds(self) -> Iterator[Iterator[Group]]:
@@ -55,28 +58,21 @@ class FixedSchedule(Schedule):
 
     def blocks(self) -> Iterator[list[Fixture]]:
         """Yield every block of the tournament, in order."""
-        whole = self.setup
-        yield from type(self)(first := whole.before_extension(0), self.stretches)._first_blocks()
-        numbers = count(total_blocks(first) + 1)
-        for extensions in range(1, len(whole.format.extensions) + 1):
-            for names in self._owed(whole.before_extension(extensions)):
-                secret = stretch_of(self.stretches, number := next(numbers)).secret
-                yield rotations(number, names, secret, whole.format.duplicate, (), whole.sides)
+        whole, numbers = self.setup, count(1)
+        for changes in range(len(whole.format.extensions) + 1):
+            then = whole.before_extension(changes)
+            field = type(self)(then.among(then.playing), self.stretches)
+            yield from field._blocks_after(then.format.extensions[-1] if changes else None, numbers)
 
-    def seatings(self) -> Iterator[Iterator[list[str]]]:
-        """Yield each round, as the names at each table in the order of the sides."""
+    def seatings(self, distinct_deals: int = 0) -> Iterator[Iterator[list[str]]]:
+        """Yield each round, as the names at each table in the order of the sides.
+
+        If a round has only so many `distinct_deals`, the tables that share one are seated alike.
+        """
         bots = self.setup.bots
         for index, groups in enumerate(islice(self.rounds(), self.setup.format.rounds)):
-            orders = map(circular_order, groups, count(index))
-            yield ([bots[bot] for bot in order] for order in orders)
-
-    def _owed(self, setup: Setup) -> Iterator[list[str]]:
-        """Yield the tables that a setup's last extension adds."""
-        extension = setup.format.extensions[-1]
-        field = type(self)(setup.among(setup.playing), self.stretches)
-        for index, tables in enumerate(field.seatings()):
-            is_new = index >= extension.rounds_before
-            yield from tables if is_new else field.catching_up(index, tables, extension.joined)
+            turns = cycle(range(index, index + distinct_deals)) if distinct_deals else count(index)
+            yield ([bots[bot] for bot in order] for order in map(circular_order, groups, turns))
 
     def catching_up(
         self, index: int, tables: Iterator[list[str]], joined: Sequence[str]
@@ -84,18 +80,21 @@ class FixedSchedule(Schedule):
         """Yield what late bots are owed for a round that was played without them."""
         return (names for names in tables if not set(names).isdisjoint(joined))
 
-    def _first_blocks(self) -> Iterator[list[Fixture]]:
+    def _blocks_after(
+        self, extension: Extension | None, numbers: Iterator[int]
+    ) -> Iterator[list[Fixture]]:
+        """Yield the blocks that this field plays after an extension, or else from the start."""
         setup, form = self.setup, self.setup.format
-        numbers, distinct_deals = count(1), deals_in_a_round(setup)
+        shared = deals_in_a_round(setup) if form.common_deals and not extension else 0
         cuts = pool_cuts(len(setup.bots), setup.group_size, form.pool) if form.pool else []
-        for index, groups in enumerate(islice(self.rounds(), form.rounds)):
+        for index, tables in enumerate(self.seatings(shared)):
+            if extension and index < extension.rounds_before:
+                tables = self.catching_up(index, tables, extension.owed(index))
             fixed = form.deals[index * setup.games : (index + 1) * setup.games]
-            for position, group in enumerate(groups):
-                number = next(numbers)
-                copy, place = divmod(position, distinct_deals)
-                names = [setup.bots[bot] for bot in circular_order(group, index + place)]
+            for position, names in enumerate(tables):
+                number, copy = next(numbers), position // shared if shared else 0
                 secret = stretch_of(self.stretches, number).secret
-                copy_of = number - copy * distinct_deals, copy
+                copy_of = number - copy * shared, copy
                 block = rotations(
                     number, names, secret, form.duplicate, fixed, setup.sides, copy_of
                 )
@@ -104,11 +103,16 @@ class FixedSchedule(Schedule):
                     block = [replace(fixture, pool=pool) for fixture in block]
                 yield block
 
+    def is_dropped(self, fixture: Fixture) -> bool:
+        """Say whether a bot left before this match was over, so that it may never be finished."""
+        dropped = self._dropped
+        return any(fixture.block <= dropped.get(bot, 0) for bot in fixture.bots if dropped)
+
     def unplayed_blocks(self) -> Iterator[Block]:
         """Yield what is left of each block that the stored matches do not finish."""
-        stored, games, withdrawn = self._stored, self.setup.games, self.setup.withdrawn
+        stored, games = self._stored, self.setup.games
         for block in self.blocks():
-            if not withdrawn.isdisjoint(block[0].bots):
+            if self.is_dropped(block[0]):
                 continue
             if stored:
                 block = [
@@ -124,7 +128,7 @@ class FixedSchedule(Schedule):
     def next_blocks(self) -> BlockSet | None:
         setup, has_dealt, self._has_dealt = self.setup, self._has_dealt, True
         finished = self._stored.games.count(setup.games) if self._stored else 0
-        left = total_blocks(setup) - finished // setup.group_size
+        left = self._numbers.total - finished // setup.group_size
         if has_dealt or not left:
             return None
         return self.as_set(self.unplayed_blocks(), left)

@@ -8,7 +8,7 @@ can never change.
 from collections.abc import Generator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from tournaments.model.sizes import knockout_rounds
+from tournaments.model.formats import knockout_rounds
 
 
 class Pairing(NamedTuple):
@@ -22,6 +22,10 @@ class Pairing(NamedTuple):
 Bracket: TypeAlias = Generator[list[Pairing], list[list[str]], list[str]]
 
 _TITLES = ("Final", "Semi-finals", "Quarter-finals")
+
+
+def bracket(seeds: Sequence[str], size: int, lives: int) -> Bracket:
+    return single(seeds, size) if lives == 1 else double(seeds)
 
 
 def single(seeds: Sequence[str], size: int) -> Bracket:

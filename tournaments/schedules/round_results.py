@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 class RoundResults:
-    def __init__(self, setup: Setup, is_swiss: bool = False) -> None:
-        self._is_swiss = is_swiss
+    def __init__(self, setup: Setup, bots: Sequence[str], is_swiss: bool = False) -> None:
+        self._bots, self._is_swiss = bots, is_swiss
         self._setup, self._matches = setup, MatchResults(setup)
-        self._ids = {bot: number for number, bot in enumerate(setup.bots)}
+        self._ids = {bot: number for number, bot in enumerate(bots)}
         self._sides, self._by_scores = setup.first_seats, setup.ranking.rank_by == "scores"
         self._games: list[tuple[int, int, int, list[int], list[int], list[float]]] = []
         """Each has its match, number and block, and then its bots, places and scores by side."""
@@ -41,6 +41,9 @@ class RoundResults:
             self._points[bot] += Fraction(score if self._by_scores else beaten)
             self._played[bot] += 1
 
+    def __bool__(self) -> bool:
+        return bool(self._games)
+
     def points(self, bot: str) -> float:
         """Return a bot's total score, or else how often it placed above a rival.
 
@@ -51,7 +54,7 @@ class RoundResults:
     def by_points(self, seeds: Sequence[str]) -> list[str]:
         """Return these bots in the order of their points a game, so that a bye costs nothing.
 
-        A bot that has had only byes stands at the mean.
+        A bot that has just joined, or has had only byes, stands at the mean.
         """
         rates = {bot: self.points(bot) / games for bot, games in self._played.items()}
         mean = fmean(rates.values()) if rates and self._setup.format.seeding else 0
@@ -71,4 +74,4 @@ class RoundResults:
     def ranking(self) -> "Ranking":
         from tournaments.ratings.ranking import Ranking
 
-        return Ranking.of(self.tally(), self._setup.bots)
+        return Ranking.of(self.tally(), self._bots)

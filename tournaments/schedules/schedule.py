@@ -3,12 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from referee.engine.records import Fixture, Record
 
 Block: TypeAlias = Sequence[Fixture]
 """One group's matches on one set of deals: a match for each rotation."""
+
+
+class Position(NamedTuple):
+    """Where a block is in its tournament. Both count from 1, and rounds count on across stages."""
+
+    stage: int
+    round: int
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class RoundsInOrder:
         self._matches_over, self._games_over = Counter[int](), Counter[int]()
         self.games = 0
         """How many there are in the rounds that the duel has been given."""
+        self.played = 0
         self.faults = dict.fromkeys(setup.bots, 0)
 
     def add(self, record: Record) -> None:
@@ -34,6 +35,7 @@ class RoundsInOrder:
         if ranked := self._match_results.ranked(record):
             self._ranked[number].append(ranked)
         self._games_over[number] += 1
+        self.played += 1
         self._matches_over[number] += self._setup.is_last_of_match(record)
         for fault in record.faults:
             self.faults[record.bots[fault.seat]] += 1

@@ -1,62 +1,44 @@
 """The schedule of a tournament in stages, whose pairings follow from its results.
 
 It reads only whole rounds. So the same results give the same pairings in whatever order they came,
-and resuming and verifying both just give it the stored games again.
+and resuming and verifying both just give it the stored games again. It knows each bot by the name
+of its first version, so that a new version keeps the points and the place of the one before.
 """
 
+import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count, groupby
+from itertools import chain, count, groupby, islice, pairwise
 from typing import TypeAlias
 
 from referee.deals import derive
 from referee.engine.records import Fixture, Record
-from tournaments.model.setup import KNOCKOUTS, MORE_BLOCKS, Setup, Stage
-from tournaments.model.sizes import stage_ends, stage_setups, total_blocks
+from tournaments.model.errors import InputError
+from tournaments.model.formats import MORE_BLOCKS, Stage
+from tournaments.model.setup import Setup
+from tournaments.model.sizes import total_blocks
 from tournaments.model.stretches import Stretch, stretch_of
 from tournaments.ratings.rows import Tie
 from tournaments.schedules import knockout
 from tournaments.schedules.blocks import circular_order, rotations
-from tournaments.schedules.fixed import SCHEDULES, block_set, fixed_schedule
+from tournaments.schedules.fixed import block_set, fixed_schedule
 from tournaments.schedules.round_results import RoundResults
-from tournaments.schedules.schedule import Block, BlockSet, Schedule
+from tournaments.schedules.schedule import Block, BlockSet, Position, Schedule
+from tournaments.schedules.stage_rules import blocks_by_round
 from tournaments.schedules.swiss import Swiss
+from tournaments.schedules.ties import OpenTie, TieBreak
 
 Rounds: TypeAlias = Generator[list[list[Fixture]], None, list[str]]
-"""It yields each round's blocks, and at last returns the bots in their finishing order."""
+"""It yields blocks that can be played together, and at last returns the finishing order."""
+
+_BLOCKS_AT_ONCE = 100_000
 
 
-STAGE_SCHEDULES = (*SCHEDULES, "swiss", *KNOCKOUTS)
-MAX_STAGES = 20
-MAX_SWISS_ROUNDS = 1_000
-
-
-def stages_problem(setup: Setup) -> str:
-    """Return why a setup's stages cannot be played, if they cannot."""
-    size, stages = setup.group_size, setup.format.stages
-    if len(stages) > MAX_STAGES:
-        return f"{len(stages):,} stages is over the limit of {MAX_STAGES}"
-    for number, (stage, own) in enumerate(zip(stages, stage_setups(setup), strict=True), 1):
-        if stage.schedule not in STAGE_SCHEDULES or stage.rounds < 1 or stage.advance < 0:
-            return f"stage {number} is not one that a file gives"
-        if size < 2:
-            return "all the seats of this game are one side, so no bot can beat another"
-        if len(own.bots) < size or not total_blocks(own):
-            return f"stage {number} has {len(own.bots)} bots, too few for its tables of {size}"
-        if stage.schedule == "double-knockout" and size > 2:
-            return "a double knock-out is for two sides at a table. Lower `seats`"
-        if stage.schedule == "swiss" and stage.rounds > MAX_SWISS_ROUNDS:
-            return f"a Swiss can have up to {MAX_SWISS_ROUNDS:,} rounds"
-        has_byes = stage.schedule == "swiss" and len(own.bots) % size
-        if has_byes and stage.rounds == 1 and setup.format.seeding:
-            return (
-                f"in one round of a Swiss, {len(own.bots) % size} of {len(own.bots)} bots would "
-                "have a bye, and be ranked with no games. Give it at least 2 `rounds`"
-            )
-        if stage.challengers and number > 1:
-            return "only the first stage can be a gauntlet, since its challengers must be known"
-    return ""
+class _Paused(Exception):
+    """The last round that was asked for is over."""
 
 
 class StagedSchedule(Schedule):
@@ -65,20 +47,53 @@ class StagedSchedule(Schedule):
         setup: Setup,
         stretches: Sequence[Stretch],
         stored: Callable[[int], Sequence[Record]] = lambda _: (),
+        last_round: int | None = None,
     ) -> None:
         """`stored` gives the games that a match has had in an earlier run."""
         self.setup, self._stretches, self._stored = setup, stretches, stored
+        self._last_round, self._has_first_rules = last_round, not setup.format.seeding
+        self._first_version = {v: bot for bot, own in setup.versions().items() for v in own}
+        self._bots = list(setup.versions())
+        self._present = {bot: bot for bot in setup.before_extension(0).bots}
+        """The bots that have not withdrawn, each with the version that plays for it now."""
+        self._changes, self._block = 0, 0
+        self._seated: dict[str, str] = {}
+        """The version of each bot that was the last to be given a seat."""
+        self._places: dict[str, int] = {}
+        self._results = RoundResults(setup, ())
+        self._tie_results: dict[int, RoundResults] = {}
+        self._stage_starts: list[int] = []
+        self._waiting: list[Block] = []
+        self._rounds = self._all_rounds()
+        self.round_ends = [0]
+        """The number of the last block of each round that has been dealt, after a 0."""
         self.ties: list[Tie] = []
-        self.places: dict[str, int] = {}
-        """The finishing place of each bot that has one yet. Bots that are level share one."""
-        self._has_first_rules = not setup.format.seeding
         self.stage_reached = dict.fromkeys(setup.bots, 1)
         self.is_over = False
-        self._results, self._numbers = RoundResults(setup), count(1)
-        self._rounds = self._all_rounds()
+
+    @property
+    def places(self) -> dict[str, int]:
+        """The finishing place of each version that has one yet. Those that are level share one.
+
+        A version that has been replaced is below every bot.
+        """
+        holders = {bot: self._seated.get(bot, bot) for bot in self._bots}
+        others = dict.fromkeys(set(self.setup.bots) - set(holders.values()), len(holders) + 1)
+        return others | {holders[bot]: place for bot, place in self._places.items()}
+
+    def position_of(self, block: int) -> Position:
+        number = bisect_left(self.round_ends, block)
+        return Position(bisect_left(self._stage_starts, number), number)
+
+    def rounds_by_stage(self, rounds: int) -> list[int]:
+        """Return how the first so many rounds are divided among the stages."""
+        starts = [start for start in self._stage_starts if start < rounds]
+        return [end - start for start, end in pairwise([*starts, rounds])]
 
     def add_result(self, record: Record) -> None:
-        self._results.add(record)
+        if len(self._bots) < len(self.setup.bots):
+            record = replace(record, bots=tuple(self._first_version[bot] for bot in record.bots))
+        self._tie_results.get(record.block, self._results).add(record)
 
     def blocks(self) -> Iterator[list[Fixture]]:
         """Yield every block. Give `add_result` each one's games before asking for the next."""
@@ -86,153 +101,179 @@ class StagedSchedule(Schedule):
 
     def unplayed_blocks(self) -> list[Block]:
         """Go on to the next round that is not stored whole, and return what is left of it."""
-        for blocks in self._rounds:
-            if left := list(filter(None, (list(self._unplayed(block)) for block in blocks))):
-                return list(left)
-        return []
+        while not self._waiting and (blocks := next(self._rounds, None)) is not None:
+            self._waiting = list(filter(None, (list(self._unplayed(block)) for block in blocks)))
+        return self._waiting
 
     def next_blocks(self) -> BlockSet | None:
-        blocks = self.unplayed_blocks()
+        blocks, self._waiting = self.unplayed_blocks(), []
         return block_set(self.setup, blocks, len(blocks)) if blocks else None
+
+    def games_left(self) -> int:
+        """Return how many games are still to be played, as far as that can be told."""
+        setup = self.setup
+        now = sum(setup.games - len(f.done) for block in self.unplayed_blocks() for f in block)
+        planned = blocks_by_round(setup.among(list(self._present)))
+        later = sum(islice(planned, len(self.round_ends) - 1, self._last_round))
+        return now and now + later * setup.group_size * setup.games
 
     def _unplayed(self, block: Block) -> Iterator[Fixture]:
         for fixture in block:
             for record in (done := tuple(self._stored(fixture.match))):
+                if (record.block, record.bots) != (fixture.block, fixture.bots):
+                    raise InputError(f"{record.name} is damaged: its table is not the schedule's")
                 self.add_result(record)
             if not (done and self.setup.is_last_of_match(done[-1])):
                 yield replace(fixture, done=done)
 
     def _all_rounds(self) -> Iterator[list[list[Fixture]]]:
-        bots, stages = list(self.setup.bots), self.setup.format.stages
+        order, stages = list(self._bots), self.setup.format.stages
         if self.setup.format.seeding == "lot":
-            bots.sort(key=self._lot("seeds"))
-        for number, (stage, last_before) in enumerate(
-            zip(stages, [0, *stage_ends(self.setup)], strict=False), 1
-        ):
-            self._results = RoundResults(self.setup, is_swiss=stage.schedule == "swiss")
-            self._numbers = count(last_before + 1)
-            self.stage_reached |= dict.fromkeys(bots, number)
-            play = self._knockout if stage.schedule in KNOCKOUTS else self._league
-            order = yield from play(number, stage, bots)
-            if number < len(stages):
-                bots = order[: stage.advance or None]
-                self._place(order[len(bots) :], len(bots), self.places.__getitem__)
-                self.places = {bot: self.places[bot] for bot in self.places.keys() - bots}
-        self.is_over = True
+            order.sort(key=self._lot("seeds"))
+        with suppress(_Paused):
+            for number, stage in enumerate(stages, 1):
+                self._between_rounds()
+                advance = stages[number - 2].advance if number > 1 else 0
+                seeds = [bot for bot in order if bot in self._present][: advance or None]
+                if number > 1 or stage.kind.lives:
+                    out = [bot for bot in order if bot not in seeds]
+                    self._place(out, len(seeds), self._places.get)
+                    self._places = {bot: self._places[bot] for bot in self._places.keys() - seeds}
+                else:
+                    seeds = order  # Some of them may join later.
+                self._stage_starts.append(len(self.round_ends) - 1)
+                self.stage_reached |= {self._present.get(bot, bot): number for bot in seeds}
+                play = self._knockout if stage.kind.lives else self._league
+                order = yield from play(number, stage, seeds)
+            self.is_over = True
+
+    def _between_rounds(self) -> None:
+        """Stop if that was asked for. Otherwise let bots join, leave and change their versions."""
+        rounds, extensions = len(self.round_ends) - 1, self.setup.format.extensions
+        if rounds == self._last_round:
+            raise _Paused
+        while self._changes < len(extensions) and extensions[self._changes].rounds_before <= rounds:
+            self._changes += 1
+            playing = self.setup.before_extension(self._changes).playing
+            self._present = {self._first_version[bot]: bot for bot in playing}
+
+    def _begin_round(self) -> None:
+        self._between_rounds()
+        self.round_ends.append(self._block)
 
     def _lot(self, occasion: str) -> Callable[[str], bytes]:
-        """Return a key that puts bots in an order drawn from the secret. No name goes into it."""
-        secret, numbers = self._stretches[0].secret, dict(zip(self.setup.bots, count()))
-        return lambda bot: derive(secret, f"lot/{occasion}/{numbers[bot]}")
+        """Return a key that puts bots in an order drawn from the secret of the round in hand.
 
-    def _if_level(self, occasion: str, seeds: list[str]) -> Callable[[str], bytes | int]:
-        """Return the key that decides between bots that nothing else tells apart."""
+        No name goes into it.
+        """
+        numbers = dict(zip(self.setup.bots, count()))
+
+        def lot(bot: str) -> bytes:
+            secret = stretch_of(self._stretches, max(self._block, 1)).secret
+            return derive(secret, f"lot/{occasion}/{numbers[bot]}")
+
+        return lot
+
+    def _tie_break(self, occasion: str, seeds: list[str]) -> TieBreak:
         return seeds.index if self._has_first_rules else self._lot(occasion)
 
     def _place(self, order: Sequence[str], above: int, level: Callable[[str], object]) -> None:
         """Give these bots the places below so many others. Those with one `level` share one."""
         for sharing in [list(bots) for _, bots in groupby(order, level)]:
-            self.places |= dict.fromkeys(sharing, above + 1)
+            self._places |= dict.fromkeys(sharing, above + 1)
             above += len(sharing)
 
-    def _block(self, names: Sequence[str]) -> list[Fixture]:
-        secret = stretch_of(self._stretches, number := next(self._numbers)).secret
-        return rotations(number, names, secret, self.setup.format.duplicate, (), self.setup.sides)
-
-    def _seated(self, group: Sequence[str], index: int) -> list[Fixture]:
-        return self._block([group[seat] for seat in circular_order(range(len(group)), index)])
+    def _deal(self, table: Sequence[str], index: int = 0) -> list[Fixture]:
+        """Return the next block. `index` chooses one of the ways to sit around the table."""
+        self._block = self.round_ends[-1] = self._block + 1
+        self._seated |= {bot: self._present[bot] for bot in table}
+        names = [self._present[table[seat]] for seat in circular_order(range(len(table)), index)]
+        self.stage_reached |= dict.fromkeys(names, len(self._stage_starts))
+        secret, setup = stretch_of(self._stretches, self._block).secret, self.setup
+        return rotations(self._block, names, secret, setup.format.duplicate, (), setup.sides)
 
     def _league(self, number: int, stage: Stage, seeds: list[str]) -> Rounds:
-        if stage.schedule == "swiss":
-            swiss = Swiss(self.setup.group_size)
-            for index in range(stage.rounds):
-                groups = swiss.next_round(self._results.by_points(seeds))
-                yield [self._seated(group, index) for group in groups]
-        else:
-            rounds = fixed_schedule(self.setup.for_stage(stage, seeds), ()).seatings()
-            yield [self._block(names) for tables in rounds for names in tables]
-        ranking = self._results.ranking()
-        ranks: dict[str, float] = {row.bot: row.rank for row in ranking.rows}
-        if self._has_first_rules:
-            from tournaments.schedules.first_figures import first_figures  # It loads SciPy.
-
-            figures = first_figures(self._results.tally(), ranking.estimates.group)
-            ranks = {bot: -figure for bot, figure in zip(self.setup.bots, figures, strict=True)}
-        if_level = self._if_level(f"stage {number}", seeds)
-        order = sorted(seeds, key=lambda bot: (ranks[bot], if_level(bot)))
-        self._place(order, 0, ranks.__getitem__)
+        results = self._results = RoundResults(self.setup, self._bots, stage.kind.pairs_by_points)
+        swiss, field, blocks = Swiss(self.setup.group_size), list[str](), []
+        for index in range(stage.rounds):
+            self._begin_round()
+            before, field = field, [bot for bot in seeds if bot in self._present]
+            if len(field) < self.setup.group_size:
+                pass
+            elif stage.kind.pairs_by_points:
+                for bot in set(field) - set(before) if index else ():
+                    swiss.welcome(bot)
+                blocks += [self._deal(t, index) for t in swiss.next_round(results.by_points(field))]
+            else:
+                if field != before:
+                    league = fixed_schedule(self.setup.for_stage(stage, field), ())
+                    rounds = islice(league.seatings(), index, None)
+                blocks += map(self._deal, next(rounds))
+            is_last = index + 1 == stage.rounds or len(self.round_ends) - 1 == self._last_round
+            if stage.kind.reads_results or is_last or len(blocks) > _BLOCKS_AT_ONCE:
+                yield blocks
+                blocks = []
+        ranks = self._ranks(results) if results else {}
+        standings = {bot: ranks.get(bot, 0) if bot in field else math.inf for bot in seeds}
+        tie_break = self._tie_break(f"stage {number}", seeds)
+        order = sorted(seeds, key=lambda bot: (standings[bot], tie_break(bot)))
+        self._place(order, 0, standings.__getitem__)
         return order
 
+    def _ranks(self, results: RoundResults) -> dict[str, float]:
+        ranking = results.ranking()
+        if not self._has_first_rules:
+            return {row.bot: row.rank for row in ranking.rows}
+        from tournaments.schedules.first_figures import first_figures  # It loads SciPy.
+
+        figures = first_figures(results.tally(), ranking.estimates.group)
+        return {bot: -figure for bot, figure in zip(self._bots, figures, strict=True)}
+
     def _knockout(self, number: int, stage: Stage, seeds: list[str]) -> Rounds:
-        size, is_single = self.setup.group_size, stage.schedule == "knockout"
-        bracket = knockout.single(seeds, size) if is_single else knockout.double(seeds)
-        pairings, losses, left = next(bracket), Counter[str](), len(seeds)
+        if len(seeds) < self.setup.group_size:  # The others have withdrawn.
+            self._place(seeds, 0, seeds.index)
+            return seeds
+        bracket = knockout.bracket(seeds, self.setup.group_size, stage.kind.lives)
+        pairings, losses, left, first = next(bracket), Counter[str](), len(seeds), self._block
         while True:
             ties = yield from self._play_ties(number, stage, pairings, seeds)
-            self.ties += ties
-            losers = [bot for tie in ties for bot in tie.bots[tie.going_on :]]
+            orders = [tie.order() for tie in ties]
+            pairs = zip(pairings, orders, strict=True)
+            losers = [bot for pairing, order in pairs for bot in order[pairing.going_on :]]
             losses.update(losers)
-            out = [bot for bot in losers if is_single or losses[bot] == 2]
+            out = [bot for bot in losers if losses[bot] == stage.kind.lives]
             left -= len(out)
             # Those who go out together share a place. Only a final's own table is put in order.
-            self._place(out, left, self._results.points if left == 1 else lambda _: 0)
+            self._place(out, left, ties[0].standing if left == 1 else lambda _: 0)
             try:
-                pairings = bracket.send([tie.bots for tie in ties])
+                pairings = bracket.send(orders)
             except StopIteration as end:
-                self.places[end.value[0]], lot = 1, self._lot(f"stage {number}")
-                by_place = sorted(seeds, key=lambda bot: (self.places[bot], lot(bot)))
-                return list(end.value) if self._has_first_rules else by_place
+                self._places[end.value[0]], lot = 1, self._lot(f"stage {number}")
+                if not self._has_first_rules:
+                    return sorted(seeds, key=lambda bot: (self._places[bot], lot(bot)))
+                # A deciding final had its numbers even if it was not needed.
+                self._block = first + total_blocks(self.setup.for_stage(stage, seeds))
+                return list(end.value)
 
     def _play_ties(
         self, number: int, stage: Stage, pairings: Sequence[knockout.Pairing], seeds: list[str]
-    ) -> Generator[list[list[Fixture]], None, list[Tie]]:
-        """Play one round of a knock-out.
+    ) -> Generator[list[list[Fixture]], None, list[OpenTie]]:
+        """Play one round of a knock-out. A level tie gets more blocks, one at a time."""
+        self._begin_round()
+        playing = {bot for pairing in pairings for bot in pairing.bots}
+        stand_ins = sorted(self._present, key=playing.__contains__)
+        tie_break = self._tie_break(f"tie {len(self.ties)}", seeds)
+        ties = [OpenTie(self.setup, e, self._present, stand_ins, tie_break) for e in pairings]
 
-        The most points win. A level tie gets more blocks, then goes by forfeits, and then by lot.
-        """
-        results = self._results = RoundResults(self.setup)
-        if_level, added = (
-            self._if_level(f"tie {len(self.ties)}", seeds),
-            Counter[knockout.Pairing](),
-        )
+        def deal(tie: OpenTie, index: int) -> list[Fixture]:
+            self._tie_results[self._block + 1] = tie.results
+            return self._deal(tie.table, index)
 
-        def order(pairing: knockout.Pairing) -> list[str]:
-            forfeits = results.forfeits
-            return sorted(
-                pairing.bots, key=lambda b: (-results.points(b), forfeits[b], if_level(b))
-            )
-
-        def at_the_cut(pairing: knockout.Pairing) -> list[str]:
-            return order(pairing)[pairing.going_on - 1 : pairing.going_on + 1]
-
-        def is_level(pairing: knockout.Pairing) -> bool:
-            return len(set(map(results.points, at_the_cut(pairing)))) == 1
-
-        yield [self._seated(each.bots, index) for each in pairings for index in range(stage.rounds)]
+        yield [deal(tie, index) for tie in ties if tie.table for index in range(stage.rounds)]
         for index in range(0 if self._has_first_rules else MORE_BLOCKS):
-            if level := list(filter(is_level, pairings)):
-                added.update(level)
-                yield [self._seated(each.bots, stage.rounds + index) for each in level]
-        ranking, ties = results.ranking(), []
-        for each in pairings:
-            last_in, first_out = at_the_cut(each)
-            tie_break = "seed" if self._has_first_rules else "lot"
-            if results.forfeits[last_in] != results.forfeits[first_out]:
-                tie_break = "forfeits"
-            points, sure = (
-                [*map(results.points, order(each))],
-                ranking.chance_better(last_in, first_out),
-            )
-            ties.append(
-                Tie(
-                    number,
-                    each.title,
-                    order(each),
-                    points,
-                    each.going_on,
-                    sure,
-                    tie_break if is_level(each) else "",
-                    added[each],
-                )
-            )
+            for tie in (level := [tie for tie in ties if tie.is_level]):
+                tie.more_blocks += 1
+            yield [deal(tie, stage.rounds + index) for tie in level]
+        names = {bot: self._seated.get(bot, bot) for bot in playing}
+        self.ties += [tie.closed(number, names) for tie in ties]
         return ties

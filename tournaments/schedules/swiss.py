@@ -27,6 +27,10 @@ class Swiss:
         self._free_meetings = 0
         """Once every group could have met, a second meeting is no repeat, and so on."""
 
+    def welcome(self, bot: str) -> None:
+        """Take in a bot that has missed rounds. It is the last to be due a bye."""
+        self._byes[bot] = max(self._byes.values(), default=0) + 1
+
     def next_round(self, ranking: Sequence[str]) -> list[Group]:
         """Return the tables, given the bots best first. Those that are left over have a bye."""
         size, tables = self._size, len(ranking) // self._size

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from tournaments.model.sizes import groups_in_a_round, total_blocks
@@ -48,14 +48,11 @@ class TimedSchedule(Schedule):
         """`save` is given the rounds dealt and the seconds spent, before a new round begins."""
         self._dealt, self._budget, self._save, self._clock = dealt, budget, save, clock
         self._began = clock() - budget.spent
-        self._rounds, self._groups = dealt.setup.format.rounds, groups_in_a_round(dealt.setup)
-        longest, (*earlier, last) = (
-            dealt.setup.with_format(rounds=budget.most_rounds),
-            dealt.stretches,
-        )
-        stretches = [*earlier, replace(last, last_block=total_blocks(longest))]
-        all_blocks = fixed_schedule(longest, stretches).blocks()
-        self._blocks_to_come = islice(all_blocks, total_blocks(dealt.setup), None)
+        setup = dealt.setup
+        self._rounds = setup.format.rounds
+        self._groups = groups_in_a_round(setup.among(setup.playing))
+        longest = fixed_schedule(setup.with_rounds(budget.most_rounds), dealt.stretches)
+        self._blocks_to_come = islice(longest.blocks(), total_blocks(setup), None)
         self._one_round = 0.0
         self._rounds_in_play, self._dealt_at = 0, 0.0
 

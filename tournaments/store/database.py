@@ -140,11 +140,11 @@ def held_open(path: Path) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _drafted(path: Path) -> Iterator[sqlite3.Connection]:
-    """Yield a new database that will become `path`.
+    """Yield a new database that will become `path`, in place of any that is there.
 
     The file appears whole or not at all. Only its owner can read it, as it holds the secret.
     """
-    with writing_file(path, private=True) as draft:
+    with writing_file(path, force=True, private=True) as draft:
         with explained(path), closing(sqlite3.connect(draft, isolation_level=None)) as db:
             db.row_factory = sqlite3.Row
             db.execute("PRAGMA fullfsync = ON")
@@ -165,11 +165,6 @@ def create(path: Path, fill: Callable[[sqlite3.Connection], None]) -> None:
         with db:
             db.execute("BEGIN")
             fill(db)
-
-
-def delete(path: Path) -> None:
-    for ending in ("-wal", "-shm", "-journal", ""):
-        _beside(path, ending).unlink(missing_ok=True)
 
 
 def copy(source: Path, destination: Path) -> None:

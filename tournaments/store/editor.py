@@ -34,7 +34,8 @@ class Editor(Store):
     def set_rounds_so_far(self, rounds: int, seconds: float) -> None:
         self.set_setup(self.setup.with_format(rounds=rounds))
         self.facts.seconds = seconds
-        query = "UPDATE stretches SET last_block = ? WHERE NOT revealed"
+        query = """UPDATE stretches SET last_block = ?
+            WHERE NOT revealed AND first_block = (SELECT max(first_block) FROM stretches)"""
         self._db.execute(query, (total_blocks(self.setup),))
 
     def add_bot(self, entry: Entry) -> int:
@@ -45,12 +46,22 @@ class Editor(Store):
         columns = "first_block, last_block, commitment, secret, form, revealed"
         self._insert("stretches", columns, [astuple(each) for each in stretches])
 
+    def drop_stretches_after(self, block: int) -> None:
+        """Forget the secrets that begin after this block. They have dealt no stored game."""
+        self._db.execute("DELETE FROM stretches WHERE first_block > ?", (block,))
+
     def amend(self, amendments: Iterable[Amendment]) -> None:
         self._insert("amendments", "after, what, bot, value", [astuple(e) for e in amendments])
 
     def reveal(self) -> None:
         """Mark every secret as revealed."""
         self._db.execute("UPDATE stretches SET revealed = 1 WHERE NOT revealed")
+
+    def reveal_through(self, block: int, paused_after: int) -> None:
+        """Reveal the secrets that have dealt up to this block, which is the last for now."""
+        self.drop_stretches_after(block)
+        self.reveal()
+        self.facts.paused_after = paused_after
 
     def reveal_blocks(self, blocks: Iterable[int]) -> None:
         query = "UPDATE stretches SET revealed = 1 WHERE first_block = ?"

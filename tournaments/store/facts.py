@@ -15,7 +15,9 @@ class TournamentFacts(Repository):
     private = Fact[Sequence[str] | None](None)
     """The paths that no sandboxed bot may see. The first releases did not keep them."""
     one_off = Fact(False)
-    """Whether it has no file, so that it can never be resumed."""
+    """Whether it came from `play` or `compare`, and not from a file."""
+    paused_after = Fact(0)
+    """The round at which `--through-round` stopped it, if it is waiting there."""
     students = Fact[Sequence[Json]](())
     sources = Fact[Sequence[Json] | None](None)
     """Where the tournament's bots were when it was last run."""
@@ -24,7 +26,7 @@ class TournamentFacts(Repository):
     seconds = Fact(0.0)
     """How much of that it has used."""
     runs = Fact[Sequence[Json]](())
-    """If it combines several runs: each one's `name`, `last_block`, `bots` and `staged`."""
+    """If it combines several runs: each one's `name`, `last_block`, `bots` and `has_swiss`."""
     contest_format = Fact[int | None](None)
     """The version of a contest's tables. A plain tournament has none."""
 

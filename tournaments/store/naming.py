@@ -1,5 +1,6 @@
 """Reads a store for an output, under the names that the host, or else the public, may see."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,8 +10,7 @@ from pathlib import Path
 from tournaments.model import text
 from tournaments.model.errors import Failure
 from tournaments.model.people import DisplayNames, Student
-from tournaments.model.proof import Amendment
-from tournaments.model.setup import Extension
+from tournaments.model.proof import Amendment, history
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.reader import Store, open_store
@@ -29,12 +29,10 @@ class ShownStore(Store):
     def amendments(self) -> list[Amendment]:
         return [replace(e, bot=self.naming.shown(e.bot)) for e in self.stored.amendments()]
 
-    def extensions(self) -> list[Extension]:
-        shown = self.naming.shown
-        return [
-            e._replace(joined=tuple(map(shown, e.joined)), withdrawn=tuple(map(shown, e.withdrawn)))
-            for e in self.stored.extensions()
-        ]
+    def history(self) -> list[str]:
+        """Return a sentence for each change that was made after play began."""
+        changes = history(self.setup, self.stretches(), self.naming.shown)
+        return [*changes, *map(str, self.amendments())]
 
     def has_real_names(self) -> bool:
         """Say whether its hashes cover a name that the public may not see."""
@@ -65,6 +63,10 @@ def reading_shown(folder: Path, naming: DisplayNames) -> Iterator[ShownContest]:
 
 
 def display_names_of(store: Store, public: bool) -> DisplayNames:
+    return names_of_people(store, public).with_versions(store.setup.versions())
+
+
+def names_of_people(store: Store, public: bool) -> DisplayNames:
     if students := store.students():
         return _public_field(store, students) if public else display_names_for_host(students)
     folder = store.path.resolve().parent
@@ -104,7 +106,7 @@ def display_names_for_host(students: Sequence[Student]) -> DisplayNames:
 
 def _public_field(store: Store, students: list[Student]) -> DisplayNames:
     """Return a display name that two have chosen, or that is another bot's, counts for neither."""
-    exposed = {student.bot for student in students if student.bot == student.name}
+    exposed = {s.bot for s in students if s.bot and not re.fullmatch(r"Entrant \d+", s.bot)}
     by_source = sorted(store.entries(), key=lambda entry: entry.source)
     named = (entry.name for entry in by_source if entry.name in exposed)
     neutral = {name: f"Entrant {number}" for number, name in enumerate(named, 1)}

@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from referee.engine.records import Fault, LogTag, Record
 from tournaments.model.errors import InputError, suggest
 from tournaments.model.people import Student
 from tournaments.model.proof import Amendment, Entry
-from tournaments.model.setup import MAX_MATCH, Extension, Setup
+from tournaments.model.setup import MAX_MATCH, Setup
 from tournaments.model.sizes import (
     deals_in_a_round,
     groups_in_a_round,
@@ -40,6 +41,8 @@ class Store(Repository):
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
+        self.stored: Store = self
+        """The same store under its own names, where this is a view that shows others."""
         super().__init__(connection)
         self.facts = TournamentFacts(connection)
         self.replies = Replies(connection)
@@ -76,6 +79,11 @@ class Store(Repository):
         query = "SELECT name, entry, source FROM bots ORDER BY id"
         return [Entry(**row) for row in self._db.execute(query)]
 
+    def latest_entries(self) -> list[Entry]:
+        """An earlier release let a bot's files change, and noted that in an amendment."""
+        changed = {each.bot: each.value for each in self.amendments() if each.what == "files"}
+        return [replace(e, source=changed.get(e.name, e.source)) for e in self.entries()]
+
     def students(self) -> list[Student]:
         """Return the students behind a folder of submissions."""
         return [
@@ -88,10 +96,6 @@ class Store(Repository):
         query = "SELECT after, what, bot, value FROM amendments ORDER BY rowid"
         return [Amendment(**row) for row in self._db.execute(query)]
 
-    def extensions(self) -> list[Extension]:
-        """Return each time that bots joined or withdrew."""
-        return [each for each in self.setup.format.extensions if each.joined or each.withdrawn]
-
     def stretches(self) -> list[Stretch]:
         return [Stretch(**row) for row in self._db.execute(f"{_STRETCHES} ORDER BY first_block")]
 
@@ -101,12 +105,23 @@ class Store(Repository):
             raise database.damaged(self.path, f"block {block} has no secret")
         return Stretch(**row)
 
-    def is_finished(self) -> bool:
-        """Say whether every secret is out."""
+    def secrets_are_out(self) -> bool:
+        """Say whether every game that has been dealt is over, and may be shown."""
         return not self._value("SELECT 1 FROM stretches WHERE NOT revealed")
+
+    def is_finished(self) -> bool:
+        return self.secrets_are_out() and not self.facts.paused_after
+
+    def last_block(self) -> int:
+        """Return the number of the latest block that has a game, or else 0."""
+        return int(self._value("SELECT block FROM games ORDER BY id DESC LIMIT 1") or 0)
 
     def count(self) -> int:
         return int(self._value("SELECT count(*) FROM games"))
+
+    def bots_with_games(self) -> set[str]:
+        names, tables = self.names(), self._db.execute("SELECT DISTINCT bots FROM games")
+        return {names[int(bot)] for (table,) in tables for bot in table.split()}
 
     def games_not_needed(self) -> int:
         """Return how many games the matches had left when the rules ended them."""
@@ -200,7 +215,7 @@ class Store(Repository):
         first = "block", f"({unit})", number, f"(ends_match OR {number} = {setup.games})"
         line = " || ' ' || ".join((*first, *rows.RESULT_COLUMNS, *more))
         query, values = f"SELECT {line} FROM games", []
-        if setup.format.schedule == "ladder":
+        if not setup.format.kind.ends:
             query += " CROSS JOIN stretches ON first_block = block WHERE revealed"
         if blocks is not None:
             span = self.setup.group_size * self.per_match

@@ -14,6 +14,14 @@ class Replies(Repository):
     def add(self, key: str, bot: int, reply: Reply) -> None:
         self._insert("replies", "key, bot, text, is_cut_off, tokens, dollars", [(key, bot, *reply)])
 
+    def take_over(self, other: "Replies") -> None:
+        """Copy another store's replies. Those of a bot that is not here count only in the total."""
+        ids = dict(self._db.execute("SELECT name, id FROM bots"))
+        query = """SELECT key, name, text, is_cut_off, tokens, dollars
+            FROM replies LEFT JOIN bots ON bots.id = bot"""
+        for key, name, *reply in other._db.execute(query):
+            self.add(key, ids.get(name, -1), Reply(*reply))
+
     def exist(self) -> bool:
         return bool(self._value("SELECT 1 FROM replies"))
 
@@ -25,4 +33,4 @@ class Replies(Repository):
         """Return each model's replies, those that were cut off, its tokens and its dollars."""
         figures = "sum(instr(key, ?) != 1), sum(is_cut_off), sum(tokens), total(dollars)"
         rows = self._db.execute(f"SELECT bot, {figures} FROM replies GROUP BY bot", (FAILED_CALL,))
-        return {bot: tuple(figures) for bot, *figures in rows}
+        return {bot: tuple(figures) for bot, *figures in rows if bot >= 0}

@@ -5,14 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from tournaments.execution import runner
 from tournaments.execution.choosing import Options
+from tournaments.execution.plan import Request
 from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.setup import Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
 from tournaments.ratings.duels import Duel
 from tournaments.schedules.sequential import RoundsInOrder, SequentialSchedule
-from tournaments.tools import quick_tournament
+from tournaments.tools import saved_runs
 from tournaments.tools.verdict import Comparison, forfeits
 
 
@@ -21,7 +23,8 @@ def compare(
     duel: Duel,
     max_games: int,
     max_faults: int,
-    folder: Path,
+    out: Path | None,
+    force: bool,
     options: Options,
     callback: Callable[[Progress], None] | None,
 ) -> Comparison:
@@ -30,7 +33,7 @@ def compare(
     # How many rounds the budget buys is not known where the rules end the matches.
     least = total_games(replace(setup, games=1) if setup.ends_early else setup)
     setup = setup.with_format(rounds=max(1, max_games // least))
-    bot, rival = setup.bots[:2]
+    (bot, rival), folder = setup.bots[:2], out or saved_runs.new_folder()
     rounds = RoundsInOrder(setup, duel)
     tracker = _TestProgress(rounds, callback)
     seats = plural(setup.seats, "seat")
@@ -38,7 +41,8 @@ def compare(
     # Few tables, so that few games are played that the test will never need.
     options = replace(options, referees=1, tables=256, largest_chunk=32)
     until_decided = partial(SequentialSchedule, rounds, max_games, max_faults)
-    quick_tournament.run(replace(tournament, setup=setup), folder, options, tracker, until_decided)
+    tournament = replace(tournament, setup=setup)
+    runner.run(tournament, folder, options, tracker, Request(force=force), until_decided)
 
     better, (lead, span) = duel.test.verdict, duel.figures(stopped=True)
     verdict = {
@@ -54,7 +58,7 @@ def compare(
     at_fault = next((name for name, count in rounds.faults.items() if count > max_faults), None)
     if at_fault:
         better = None
-        sentence = f"No verdict: {forfeits(at_fault, rounds.faults[at_fault], tracker.played)}"
+        sentence = f"No verdict: {forfeits(at_fault, rounds.faults[at_fault], rounds.played)}"
     figures = *duel.lead(stopped=True), duel.unit, rounds.games
     return Comparison(bot, rival, better, *figures, folder, sentence, rounds.faults, at_fault)
 

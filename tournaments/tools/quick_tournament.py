@@ -1,10 +1,9 @@
 """Tournaments that need no file: a few bots, named as on the command line."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
-from pathlib import Path
 
 from referee.engine.records import Record
 from referee.errors import BadRules
@@ -13,18 +12,12 @@ from referee.games import DEFAULT
 from tournaments.config.bots import read_argument
 from tournaments.config.rules import game_named, preset_seats, rules_given, settle
 from tournaments.config.section import fold
-from tournaments.execution import runner
-from tournaments.execution.choosing import Options
-from tournaments.execution.progress import ProgressTracker
 from tournaments.house import usual_rivals
 from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError, Interrupted, check_range
+from tournaments.model.errors import InputError, check_range
 from tournaments.model.setup import MAX_BANK, WITH_A_MODEL, Clocks, Limits, Setup, Tournament
 from tournaments.records.replaying import Excerpt
-from tournaments.schedules.schedule import Schedule
-from tournaments.store.database import FILE_NAME, delete, sole_runner
-from tournaments.store.reader import Store, open_store
-from tournaments.tools import saved_runs
+from tournaments.store.reader import Store
 
 
 @dataclass(frozen=True)
@@ -133,31 +126,6 @@ def _named_apart(typed: Sequence[str], sandbox: bool | None) -> dict[str, BotSpe
         free = next(each for each in numbered if each not in bots)
         bots[free] = replace(bot, name=free)
     return bots
-
-
-def folder_for(chosen: Path | None) -> Path:
-    """Return the folder for a run's games. An earlier run that had no file is replaced."""
-    if chosen and (chosen / FILE_NAME).exists():
-        with sole_runner(chosen):
-            with open_store(chosen) as store:
-                is_replaceable = store.facts.one_off
-            if not is_replaceable:
-                raise InputError(f"{chosen} already holds a tournament. Choose a new --out folder.")
-            delete(chosen / FILE_NAME)
-    return chosen or saved_runs.new_folder()
-
-
-def run(
-    tournament: Tournament,
-    folder: Path,
-    options: Options,
-    tracker: ProgressTracker,
-    wrap_schedule: Callable[[Schedule], Schedule] | None = None,
-) -> None:
-    try:
-        runner.run(tournament, folder, options, tracker, wrap_schedule)
-    except KeyboardInterrupt as stop:
-        raise Interrupted.saying(f"Stopped. The games so far are in {folder}.", stop) from None
 
 
 def worst_game(store: Store, name: str) -> Excerpt:

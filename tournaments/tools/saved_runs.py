@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tournaments.model.cache import cache_folder
+from tournaments.model.formats import COMBINED, Format
 from tournaments.records.replaying import Excerpt
 from tournaments.store.standalone import save_games
 
@@ -25,6 +26,7 @@ def new_folder() -> Path:
 
 def keep_match(excerpt: Excerpt) -> Path:
     """Save one match as a store of its own, and return its folder."""
-    setup = replace(excerpt.setup, bots=tuple(dict.fromkeys(excerpt.last.bots)))
+    alone = Format(COMBINED, excerpt.last.block, deals=excerpt.setup.format.deals)
+    setup = replace(excerpt.setup, bots=tuple(dict.fromkeys(excerpt.last.bots)), format=alone)
     save_games(folder := new_folder(), setup, excerpt.secret, excerpt.records)
     return folder

@@ -118,7 +118,7 @@ class Tuner:
         self._measure = Measure.of(tournament.setup)
         self._space = {span.name: _distribution(span) for span in spans}
 
-    def tune(self, trials: int, games: int, confirm: int, out: Path | None) -> Tuning:
+    def tune(self, trials: int, games: int, confirm: int, out: Path | None, force: bool) -> Tuning:
         """Run again, it goes on from its notebook, also to more trials."""
         tournament = self._tournament
         sources = [(bot.name, bot.params, bot.house, hash_of_files(bot)) for bot in tournament.bots]
@@ -127,7 +127,7 @@ class Tuner:
         subject = hashlib.sha256(f"{terms!r}{allowance}".encode()).hexdigest()[:32]
         folder = out or cache_folder() / "tunings" / subject
         with sole_runner(folder):
-            saved = TuningFile(folder, subject, tournament.seed or secrets.token_hex(16))
+            saved = TuningFile(folder, subject, tournament.seed or secrets.token_hex(16), force)
             if saved.trials:
                 self._say(f"Resuming: {len(saved.trials)} trials are in {folder}.")
             try:

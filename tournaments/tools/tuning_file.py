@@ -12,25 +12,27 @@ VERSION = 1
 
 
 class TuningFile:
-    def __init__(self, folder: Path, subject: str, seed: str) -> None:
+    def __init__(self, folder: Path, subject: str, seed: str, force: bool = False) -> None:
         """`subject` is a hash of all that the trials' values depend on."""
         self.folder, self._subject, self.seed = folder, subject, seed
         self.trials: list[tuple[dict[str, Value], float]] = []
         self.checks: dict[str, list[float]] = {}
         if (path := folder / FILE_NAME).exists():
             try:
-                self._read(path)
+                self._read(path, force)
             except (ValueError, LookupError, TypeError):
                 raise InputError(f"{path} is damaged. Choose another --out folder.") from None
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path, force: bool) -> None:
         kept = json.loads(path.read_bytes())
         if kept["version"] > VERSION:
             raise InputError(f"{path} was written by a newer version of Croupier.")
         if kept["subject"] != self._subject:
+            if force:
+                return
             raise InputError(
                 f"{self.folder} holds a search with other files, ranges or options. It has been "
-                "left as it is. Choose another --out folder."
+                "left as it is. Choose another --out folder, or replace it with --force."
             )
         self.seed, self.checks = str(kept["seed"]), dict(kept["checks"])
         self.trials = [(dict(setting), float(value)) for setting, value in kept["trials"]]

@@ -61,11 +61,10 @@ def test_a_late_bot_plays_only_what_it_is_owed_under_a_new_commitment(tmp_path, 
     croupier("publish", out, "--out", file := tmp_path / "cup.jsonl")
     said = croupier("verify", file).stdout
     assert (
-        f"After {len(before)} games, planner joined." in said
+        f"After round 2 ({len(before)} games), planner joined." in said
         and "highest joined and lowest withdrew." in said
     )
-    again = write_tournament(tmp_path, field("lowest", *last), seats=seats, games=1, rounds=4)
-    assert "only under another name" in croupier("run", again, "--out", out, code=2).stderr
+    assert "After round 3, `rounds` was raised from 3 to 4." in said
 
 
 @pytest.mark.parametrize(
@@ -100,8 +99,7 @@ def test_a_changed_bot_joins_under_a_new_name_and_never_leaves_the_sandbox_by_de
     play(tmp_path, bots, rounds=1, games=1, seats=None)
     (mine / "bot.py").write_text(LAST)
     assert (
-        "give it a new name"
-        in croupier("run", file.with_name("cup.toml"), "--out", out, code=2).stderr
+        "--new-versions" in croupier("run", file.with_name("cup.toml"), "--out", out, code=2).stderr
     )
     play(
         tmp_path,

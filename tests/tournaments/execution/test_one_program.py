@@ -5,8 +5,9 @@ import pytest
 from tests.support import croupier, house, sql, write_bot, write_tournament
 from tournaments import api
 from tournaments.bots.change_guard import ChangeGuard
-from tournaments.bots.source import hash_of_files, narrow_hash
+from tournaments.bots.source import hash_of_files
 from tournaments.config.bots import read_argument
+from tournaments.execution.earlier_releases import _first_hash
 from tournaments.model.errors import InputError
 
 pytestmark = pytest.mark.slow
@@ -53,14 +54,14 @@ def test_a_changed_bot_is_refused_until_it_is_put_back(tmp_path, loose):
     api.run(tournament(tmp_path, 1), out := tmp_path / "out")
     (helper := tmp_path / "tactics" / "style.py").write_text(STYLE.replace("0", "-1"))
     said = croupier("run", tournament(tmp_path, 2), "--out", out, code=2).stderr
-    assert "style.py" in said and "a new name" in said
+    assert "the files of mine have changed" in said and "--new-versions" in said
     helper.write_text(STYLE)
     assert api.run(tournament(tmp_path, 2), out)[0].games == 4
 
 
 def test_a_tournament_that_began_before_helpers_counted_resumes(tmp_path, loose):
     api.run(tournament(tmp_path, 1), out := tmp_path / "out")
-    older = f"UPDATE bots SET source = '{narrow_hash(loose)}' WHERE name = 'mine'"
+    older = f"UPDATE bots SET source = '{_first_hash(loose)}' WHERE name = 'mine'"
     sql(out, older, "DELETE FROM facts WHERE name = 'private'")
     assert api.run(tournament(tmp_path, 2), out)[0].games == 4
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import croupier, export, house, play, sql, standings, verified, write_tournament
-from tournaments.model.sizes import knockout_rounds
+from tournaments.model.formats import knockout_rounds
 from tournaments.schedules import knockout
 from tournaments.schedules.swiss import Swiss
 

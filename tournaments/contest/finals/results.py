@@ -12,6 +12,7 @@ from tournaments.model.people import DisplayNames
 from tournaments.model.setup import Setup
 from tournaments.model.text import listed
 from tournaments.ratings.ranking import Ranking
+from tournaments.ratings.rows import WALKOVER
 from tournaments.ratings.wording import chance
 from tournaments.records.brackets import DrawnRound, bracket
 from tournaments.records.ranking import ranking_of
@@ -99,7 +100,7 @@ class Result:
 
     @property
     def is_ladder(self) -> bool:
-        return self.setup.format.schedule == "ladder"
+        return not self.setup.format.kind.ends
 
     @property
     def file_name(self) -> str:
@@ -180,6 +181,7 @@ def _cup_verdict(ranking: Ranking, entrants: Collection[str], what: str) -> tupl
         if last.tie_break
         else f"is {chance(last.sure)} sure"
     )
+    how = "was a walkover" if last.tie_break == WALKOVER else how
     return f"{first} won {what}.", f"Its result against {last.bots[1]} {how}."
 
 

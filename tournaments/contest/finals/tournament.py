@@ -14,13 +14,14 @@ from tournaments.contest.submissions.deadlines import Deadlines, still_open_for
 from tournaments.execution.event_loop import run_to_end
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
+from tournaments.model.formats import STAGED
 from tournaments.model.people import DisplayNames
-from tournaments.model.setup import STAGED, Tournament
+from tournaments.model.setup import Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
 from tournaments.ratings.ranking import Ranking
 from tournaments.records.ranking import ranking_of
-from tournaments.schedules.stages import stages_problem
+from tournaments.schedules.stage_rules import stages_problem
 from tournaments.store.contest import ContestStore, changing, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.naming import ShownStore

@@ -12,7 +12,7 @@ from tournaments.model.people import DisplayNames, Student, ids_in
 from tournaments.ratings.rows import Standing
 from tournaments.records.ranking import ranking_of
 from tournaments.store.contest import ContestStore, is_contest, reading
-from tournaments.store.naming import ShownStore, open_shown
+from tournaments.store.naming import ShownStore, names_of_people, open_shown
 from tournaments.store.reader import Store
 from tournaments.store.unplayed import how_far, will_go_on
 
@@ -146,14 +146,24 @@ def marks_of(
 def _of_a_tournament(store: Store, naming: DisplayNames) -> list[Mark]:
     """Return a mark for each student of a tournament.
 
-    Without a `[field]`, every bot but the house's stands for a student.
+    Without a `[field]`, every bot but the house's stands for a student. The version that counts is
+    the last that played.
     """
-    others = (each.name for each in store.entries() if not each.entry.startswith("house "))
+    versions, seated = store.setup.versions(), store.stored.bots_with_games()
+    house = {each.name for each in store.entries() if each.entry.startswith("house ")}
+    counted = {
+        bot: next((each for each in reversed(own) if each in seated), own[-1])
+        for bot, own in versions.items()
+    }
+    shown = names_of_people(store.stored, public=False).shown
     students = store.students() or [
-        Student(naming.shown(n), file=naming.shown(n), bot=n) for n in others
+        Student(shown(bot), file=shown(bot), bot=bot)
+        for bot in versions
+        if counted[bot] not in house
     ]
     return [
-        Mark(each, naming.shown(each.bot), struck=naming.is_struck(each.bot)) for each in students
+        Mark(each, naming.shown(counted.get(each.bot, each.bot)), struck=naming.is_struck(each.bot))
+        for each in students
     ]
 
 
@@ -222,7 +232,8 @@ def _rated(store: ShownStore, marks: Sequence[Mark], max_faults: int, grade: str
     played = {row.bot for row in ranking.rows if row.games}
     students = ranking.among(played & theirs)
     by_rating = students.with_finish({}).by_name
-    hosts = played - theirs - entrants_bots(store)
+    replaced = (old for each in store.setup.format.extensions for old, _ in each.replaced)
+    hosts = played - theirs - entrants_bots(store) - set(map(store.naming.shown, replaced))
     baselines = [ranking.by_name[name] for name in ranking.names if name in hosts]
     disagree = any(row.rank != by_rating[row.bot].rank for row in students.rows)
     if not grade and (ranking.ties or disagree):

@@ -11,7 +11,8 @@ import trio
 
 from tournaments.contest.submissions import uploads
 from tournaments.contest.supervision import RETRY_SECONDS, errors_logged
-from tournaments.execution.checks import Checker, Outcome
+from tournaments.execution.admission import check_submission
+from tournaments.execution.checks import Outcome
 from tournaments.model.bots import BotSpec
 from tournaments.model.errors import DiskFull, InputError
 from tournaments.model.output import last_lines
@@ -25,8 +26,6 @@ log = logging.getLogger("croupier")
 
 AT_ONCE = 3
 """This many builds run at once, so that one slow build does not hold everyone up."""
-CHECK_SECONDS = 600
-"""The queue waits no longer than this for one bot's check."""
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -137,9 +136,6 @@ class BuildQueue:
         def keep(data: bytes, _moment: object) -> None:
             printed[:] = (printed + data)[-16_384:]
 
-        def tell(outcome: Outcome) -> None:
-            lines.append(str(outcome))
-
         try:
             bot = await uploads.made_ready(self._folder, submission, self._setup.limits, keep)
         except InputError as error:
@@ -148,12 +144,10 @@ class BuildQueue:
             lines += ["The build printed:", last_lines(bytes(printed), 40), ""]
         if bot.caution:
             lines.append(f"warn  {bot.caution}.")
-        checker = Checker(bot, 1, tell)
-        with trio.move_on_after(CHECK_SECONDS) as limit:
-            await checker.check([self._setup])
-        if limit.cancelled_caught:
-            tell(Outcome("finishes the check", False, f"it took more than {CHECK_SECONDS} s"))
-        sound = checker.passed and not limit.cancelled_caught
-        if sound and checker.output.strip():
-            lines += ["", "The bot printed:", last_lines(checker.output, 20)]
-        return bot if sound else None, lines
+        outcomes, output = await check_submission(bot, self._setup)
+        lines += map(str, outcomes)
+        if not outcomes[-1].passed:
+            return None, lines
+        if output.strip():
+            lines += ["", "The bot printed:", last_lines(output, 20)]
+        return bot, lines

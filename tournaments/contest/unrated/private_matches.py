@@ -17,8 +17,9 @@ from tournaments.execution.executors.chunks import ChunkLimits
 from tournaments.execution.executors.local import local_executor
 from tournaments.execution.loop import play_schedule
 from tournaments.model.bots import BotSpec, house
+from tournaments.model.formats import Format
 from tournaments.model.output import Printed
-from tournaments.model.setup import Format, Setup
+from tournaments.model.setup import Setup
 from tournaments.model.sizes import total_blocks, total_games
 from tournaments.model.stretches import Stretch
 from tournaments.model.text import plural

@@ -78,7 +78,7 @@ class Launcher:
             own[GAME_FILE] = str(game_files.copy_of(self._setup.game_hash))
         confined = self._setup.confines(bot)
         # A ladder's host may change its bots as it runs.
-        if self._setup.format.schedule != "ladder":
+        if self._setup.format.kind.ends:
             if name not in self._guards:
                 self._guards[name] = ChangeGuard(bot, confined)
             self._guards[name].check()

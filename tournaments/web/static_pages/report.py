@@ -49,12 +49,14 @@ def _draft(place: Path, folder: Path, replays: int) -> None:
     with open_shown(place, public=True) as store:
         if is_contest(store):
             return _write_archive(store.path.parent, folder, replays)
-        if not store.is_finished():
+        if not store.secrets_are_out():
             raise InputError(
                 f"the tournament in {store.path.parent} is not finished, and a replay could "
-                "give away a deal that is still to be played. Run it to its end first."
+                "give away a deal that is still to be played. Run it to its end first, or "
+                "to the end of a round with --through-round."
             )
         title = f"{store.setup.game.capitalize()} tournament"
+        title += f", after round {paused:,}" if (paused := store.facts.paused_after) else ""
         return _write_pages(store, folder, list(store.numbers()), replays, title)
 
 
@@ -134,7 +136,7 @@ def _write_pages(
         seats=ranking.seats,
         commitments=[] if is_contest(store) else [e.commitment for e in store.stretches()[:10]],
         sandbox=sandbox_note(setup),
-        amendments=[*store.extensions(), *store.amendments()],
+        amendments=store.history(),
         bracket=drawn,
         history=history(store),
     )
