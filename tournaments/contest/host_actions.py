@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tournaments.config.times import moment_in
-from tournaments.contest.people import entrants, roster_import
+from tournaments.contest.people import entrants, removal, roster_import
 from tournaments.contest.people.entrants import PublicNames
 from tournaments.contest.submissions.deadlines import Deadlines
 from tournaments.model import text
 from tournaments.model.errors import InputError
 from tournaments.model.people import VERSION, Student, tidied
 from tournaments.store.contest import ContestStore
-from tournaments.store.contest.people import Person
 
 MAX_ANNOUNCEMENT = 2_000
 MAX_ANNOUNCEMENTS = 100
@@ -69,10 +68,12 @@ class HostActions:
 
     def invite_all(self, roster: Sequence[Student], url: str, renew: bool) -> str:
         """Returns their links, as CSV. Whoever is there already keeps their token."""
-        store, names, teams = self.store, PublicNames(self.store), dict[str, Person]()
+        store, names = self.store, PublicNames(self.store)
+        matched, nicknames = roster_import.match(store, roster), dict(store.facts.nicknames)
+        teams = roster_import.teams_of(store, matched)
         headings = [h for h in roster[0].columns if h.lower() != "name"]
         rows: list[list[str]] = [["name", *headings, "team", "link", "token"]]
-        for row in roster_import.match(store, roster):
+        for row in matched:
             student = row.student
             entrants.check_name(student.name)
             person = row.person or names.add(student.name, "roster")
@@ -80,23 +81,26 @@ class HostActions:
             store.people.set_columns(
                 person.id, {**person.columns, **{k: v for k, v in student.columns.items() if v}}
             )
-            if student.display and not row.person and names.is_free(student.display):
+            if row.has_new_nickname(nicknames) and names.is_free(student.display, person.id):
+                nicknames[person.id] = student.display
                 names.take(student.display, person.id)
                 store.people.set_display(person.id, student.display)
             if student.team:
                 if student.team not in teams:
                     teams[student.team] = entrants.team_called(store, student.team, names)
+                store.people.set_name(teams[student.team].id, student.team)
                 entrants.put_in_team(store, person, teams[student.team])
             token = entrants.give_token(store, person) if renew or not row.person else ""
             kept = [student.columns[heading] for heading in headings]
             rows.append([student.name, *kept, student.team, token and link(url, token), token])
+        store.facts.nicknames = nicknames
         entrants.check_size(store)
         self._note(f"gave {sum(bool(row[-1]) for row in rows[1:])} people on a roster new tokens")
         return text.as_csv(rows)
 
     def rename(self, name: str, new: str, display: bool = False) -> str:
         """Change who someone is said to be, or else only what the public sees."""
-        person, new = entrants.find(self.store, name), tidied(new)
+        person, new = entrants.find(self.store, name, removed_too=True), tidied(new)
         label = self._label(person.id)
         # Someone who has been going by their own name in public goes on doing so.
         if display or (person.kind != "roster" and person.display == person.name):
@@ -109,13 +113,15 @@ class HostActions:
         return f"{said}."
 
     def remove(self, name: str) -> str:
-        person = entrants.find(self.store, name)
+        person = entrants.find(self.store, name, removed_too=True)
         label = self._label(person.id)
         if self.store.people.members(person.id):
             raise InputError(f"the team {label} has members. Move or remove them first.")
-        self.store.people.remove(person)
-        self._note(f"removed {label}")
-        return f"{label} has left the contest and the marks. Any games of theirs stay."
+        self._note(f"removed {(anonymous := removal.erase(self.store, person))}")
+        return (
+            f"{label} has left the contest and the marks, and their name, details and source are "
+            f"erased. Any games of theirs stay, as those of {anonymous}. Backups are not changed."
+        )
 
     def renew_own_token(self) -> str:
         """Returns the host's token."""

@@ -46,6 +46,8 @@ class DisplayNames:
     """The reason for each disqualified entrant, by id."""
     exposed: frozenset[str] = frozenset()
     """The real names that an earlier release used as ids, and so put into hashes."""
+    gone: frozenset[str] = frozenset()
+    """The ids of entrants with nobody behind them any more. Their games count, but cannot win."""
 
     def shown(self, bot: str) -> str:
         entrant = VERSION.sub("", bot)
@@ -71,8 +73,15 @@ class DisplayNames:
     def is_struck(self, bot: str) -> bool:
         return (entrant := VERSION.sub("", bot)) != bot and entrant in self.struck
 
+    def is_gone(self, bot: str) -> bool:
+        return (entrant := VERSION.sub("", bot)) != bot and entrant in self.gone
+
     def is_exposed(self, bot: str) -> bool:
         return bot in self.exposed or VERSION.sub("", bot) in self.exposed
+
+
+def remote_name(entrant: str) -> str:
+    return f"{entrant} (remote)"
 
 
 def version_name(bot: str, number: int) -> str:

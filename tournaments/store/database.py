@@ -72,6 +72,7 @@ def _connect(path: Path, query: str) -> sqlite3.Connection:
         # A commit survives a power cut. On macOS a plain fsync does not reach the disk.
         for pragma in ("synchronous = FULL", "fullfsync = ON", "temp_store = MEMORY"):
             db.execute(f"PRAGMA {pragma}")
+        db.execute("PRAGMA secure_delete = ON")  # What is erased does not stay in the file.
     except BaseException:
         db.close()
         raise

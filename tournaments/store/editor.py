@@ -86,6 +86,10 @@ class Editor(Store):
         self._insert("remarks", "bot, game, upto, move, seat, output", rows)
         self._db.execute("DELETE FROM remarks WHERE bot = ? AND upto < ?", (bot, upto - REMARKS))
 
+    def erase_output(self, bot: int) -> None:
+        for table in ("logs", "remarks"):
+            self._db.execute(f"DELETE FROM {table} WHERE bot = ?", (bot,))
+
     def drop_games_after_gaps(self) -> int:
         """Delete each game that follows a missing one in its match, and return how many."""
         stranded, kept = [], (0, 0)

@@ -49,6 +49,8 @@ class ContestFacts(TournamentFacts):
     closed = Fact(False)
     """Whether the host has closed submissions by hand."""
     join_code = Fact[str | None](None)
+    nicknames = Fact[Mapping[str, str]]({})
+    """The display name that a roster last gave to each id. They may have chosen another since."""
     host_token = Fact("")
     """The hash of the host's token."""
     season = Fact(1)

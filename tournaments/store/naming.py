@@ -81,7 +81,7 @@ def names_of_people(store: Store, public: bool) -> DisplayNames:
 
 
 def display_names_of_season(folder: Path, public: bool) -> DisplayNames:
-    """Return an earlier season keeps its own disqualifications, and follows today's names."""
+    """An earlier season keeps its own disqualifications, and follows today's names."""
     with reading(folder) as store:
         naming = store.people.display_names(public)
     if folder.parent.name == SEASONS:

@@ -8,6 +8,7 @@ import unicodedata
 import pytest
 from openpyxl import Workbook
 
+from referee.engine.records import Output
 from tests.support import croupier, house, play, write_bot, write_tournament, zipped
 from tests.tournaments.contest.test_class import GOOD, STRONG, downloads
 from tournaments.config.bots import read_folder
@@ -19,9 +20,11 @@ from tournaments.contest.folder import open_to_serve
 from tournaments.contest.host_actions import HostActions
 from tournaments.contest.marks.sheet import marks_of
 from tournaments.contest.people import roster_import
+from tournaments.contest.seasons import change_season
 from tournaments.contest.submissions.deadlines import Deadlines
 from tournaments.model.errors import InputError
 from tournaments.store.contest import changing
+from tournaments.store.naming import display_names_of_season
 
 VIETNAMESE = "Vu\u0303 Đư\u0301c Thă\u0301ng"
 """As Windows-1258 holds it, with the tones apart."""
@@ -94,6 +97,49 @@ def test_an_emptied_team_and_a_removed_person_get_no_marks(club):
     with pytest.raises(InputError, match="--ladder"):
         marks_of(club)
     assert [mark.student.name for mark in marks_of(club, from_ladder=True).marks] == ["An"]
+
+
+def test_a_corrected_roster_applies(actions):
+    heading = "Name,ID,Nickname,Team\n"
+    enrol(actions, heading + "Sam Lee,1,,Aces\nSam Lee,2,,\nBo,3,Bee,")
+    actions.rename("Aces", "Kings", display=True)
+    actions.rename("Bo", "Own choice", display=True)
+    later = heading + "Sam Lee,1,Sammy,Aces\nSam Lee,20,,\nBo,3,Bee,"
+    assert roster_import.preview(actions.store, roster(later)).changes == [
+        "Changed: Sam Lee (1) is shown as Sammy",
+        "Changed: Sam Lee (20) gets 20 in place of 2",
+    ]
+    assert enrol(actions, later) == enrol(actions, later.replace("Aces", "Asse")) == ["", "", ""]
+    assert listed(actions) == [("Bo", "3"), ("Sam Lee", "1"), ("Sam Lee", "20")]
+    shown = {person.display for person in actions.store.people.all().values()}
+    assert len(shown) == 4 and shown > {"Kings", "Sammy", "Own choice"}
+
+
+def test_a_team_with_no_members_stops_playing(actions):
+    enrol(actions, "Name,Team\nAn,Aces")
+    team = actions.store.people.team_called("Aces").id
+    actions.team("An", "")
+    assert actions.store.ladder.disabled() == {team}
+    actions.team("An", "Aces")
+    assert not actions.store.ladder.disabled()
+
+
+def test_removing_someone_erases_them_from_every_season(club, tmp_path):
+    with changing(club) as store:
+        enrol(actions := HostActions(store, "the host"), "Name,Email,Nickname\nZoe Quill,zq@x,Zed")
+        actions.extend("Zed", "2100-01-01 00:00 UTC")
+        (person,) = store.people.all().values()
+        submission = store.submissions.add(person.id, b"a secret plan")
+        store.ladder.enrol(submission.name, person.id, "submission 1")
+        store.add_output([Output(submission.name, b"a secret plan")])
+    (club / "bots" / "1").mkdir(parents=True)
+    change_season(club, "the host", tmp_path / "cup.toml")
+    assert "as those of Former entrant" in croupier("contest", "remove", club, "Zed").stdout
+    kept = b"".join(path.read_bytes() for path in club.rglob("*") if path.is_file())
+    assert not [each for each in (b"Quill", b"zq@x", b"Zed", b"secret plan") if each in kept]
+    assert not (club / "bots" / "1").exists()
+    naming = display_names_of_season(club / "seasons" / "1", public=True)
+    assert naming.shown(submission.name).startswith("Former") and naming.is_gone(submission.name)
 
 
 def test_a_confirmation_says_what_is_so(actions):

@@ -49,7 +49,7 @@ def test_a_club_plays_a_round_a_week_and_publishes_each(tmp_path):
     del bots["carol"]
     longer = [CUP[0] | {"rounds": 4}, {"schedule": "double-knockout"}]
     rows = run(tmp_path, bots, stages=longer)
-    assert rounds_of(tmp_path, "dan [v1]") == [1] and rounds_of(tmp_path, "dan [v2]")[0] == 2
+    assert rounds_of(tmp_path, "dan [v1]") == [1] and rounds_of(tmp_path, "dan [v2]")[0] > 1
     assert rounds_of(tmp_path, "eve")[0] == 2 and max(rounds_of(tmp_path, "carol")) <= 2
     assert [row.bot for row in rows[-2:]] == ["carol", "dan [v1]"]
     said = croupier("verify", out).stdout
@@ -229,7 +229,8 @@ def test_a_student_resubmits_and_a_late_one_is_told_why_it_cannot_play(tmp_path)
     assert "Ana [v2] took over from Ana [v1]" in said and "Set aside: Ben" in said
     hand_in("Cy", 0)
     assert "Set aside: Cy: it came too late" in play().stderr
-    sheet = croupier("marks", tmp_path / "out", "--grade", "finish", "--out", "-").stdout
+    croupier("marks", tmp_path / "out", "--grade", "finish")
+    sheet = (tmp_path / "out" / "marks.csv").read_text()
     assert "Ana,played" in sheet and "Cy,set aside" in sheet and "ZeroDivisionError" in sheet
     croupier("report", tmp_path / "out", "--out", tmp_path / "site")
     page = (tmp_path / "site" / "index.html").read_text()

@@ -20,6 +20,7 @@ from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.naming import (
     ShownContest,
+    ShownStore,
     display_names_of_season,
     open_shown,
     reading_shown,
@@ -65,6 +66,11 @@ def entrants_bots(store: Store) -> set[str]:
     kinds = (entry.entry.partition(" ")[0] for entry in store.entries())
     named = zip(store.names().values(), kinds, strict=True)
     return {name for name, kind in named if kind in ("submission", "remote", "field")}
+
+
+def _may_win(store: ShownStore) -> set[str]:
+    gone = filter(store.naming.is_gone, store.stored_names().values())
+    return entrants_bots(store) - set(map(store.naming.shown, gone))
 
 
 def ladder_ranking(store: ShownContest) -> Ranking:
@@ -122,7 +128,7 @@ class Result:
                 if setup.format.timed:
                     share = min((store.facts.seconds) / store.facts.duration, 0.99)
                 return replace(result, share=share)
-            ranking, theirs = ranking_of(store), entrants_bots(store)
+            ranking, theirs = ranking_of(store), _may_win(store)
         is_a_cup = ranking.ties and ranking.ties[-1].stage == len(setup.format.stages)
         headline, remark = (_cup_verdict if is_a_cup else verdict)(ranking, theirs, "the final")
         return replace(result, ranking=ranking, headline=headline, remark=remark)
@@ -131,7 +137,7 @@ class Result:
     def of_ladder(cls, place: Path, naming: DisplayNames) -> Self:
         with reading_shown(place, naming) as store:
             ranking, exposed = ladder_ranking(store), store.has_real_names()
-            said = verdict(ranking, entrants_bots(store), "the ladder")
+            said = verdict(ranking, _may_win(store), "the ladder")
         games, names = ranking.games, ranking.names
         return cls(place, naming, store.setup, exposed, games, 1, names, (), ranking, *said)
 
@@ -196,11 +202,7 @@ def verdict(ranking: Ranking, entrants: Collection[str], what: str) -> tuple[str
         return f"No entrant has a game that counts in {what}.", ""
     first, *others = ranked
     above = [row.bot for row in rated if row.rank < first.rank]
-    remark = (
-        f"Of the host's own bots, which cannot win, {listed(above)} finished higher."
-        if above
-        else ""
-    )
+    remark = f"{listed(above)}, which cannot win, finished higher." if above else ""
     if not others:
         return f"{first.bot} was the only entrant in {what}.", remark
     if level := [row.bot for row in others if row.rank == first.rank]:

@@ -16,13 +16,13 @@ from tournaments.contest.ladder.delayed_output import DelayedOutput
 from tournaments.contest.ladder.live_ratings import LiveRatings
 from tournaments.contest.ladder.schedule import OPEN_BLOCKS, LadderSchedule
 from tournaments.contest.ladder.status import LadderStatus
-from tournaments.contest.people import entrants
 from tournaments.contest.submissions.build_queue import BuildQueue
 from tournaments.contest.supervision import RETRY_SECONDS, describe_error, run_and_restart
 from tournaments.execution.capacity import process_budget
 from tournaments.execution.executors.local import LocalExecutor, local_executor
 from tournaments.execution.loop import play_schedule
 from tournaments.model.bots import BotSpec
+from tournaments.model.people import remote_name
 from tournaments.model.setup import ContestSettings, Setup
 from tournaments.store.contest import ContestStore, reading
 from tournaments.store.contest.people import Person
@@ -175,12 +175,12 @@ class LadderPlay:
         """Let these people's tokens connect, and return each bot that has, with its entrant."""
         tokens = {(person.entrant, person.token_hash) for person in people if person.token_hash}
         for entrant, hashed in self._tokens - tokens:
-            self._referee.revoke_token(entrants.remote_name(entrant), hashed)
+            self._referee.revoke_token(remote_name(entrant), hashed)
         for entrant, hashed in tokens - self._tokens:
-            self._referee.allow_token(entrants.remote_name(entrant), hashed)
+            self._referee.allow_token(remote_name(entrant), hashed)
         self._tokens = tokens
         connected = {}
-        for name, entrant in {entrants.remote_name(each): each for each, _ in tokens}.items():
+        for name, entrant in {remote_name(each): each for each, _ in tokens}.items():
             if self._referee.is_present(name):
                 if name not in self._playing:
                     log.info("%s has connected", name)

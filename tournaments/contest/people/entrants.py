@@ -18,10 +18,6 @@ BY_ID = "id:"
 """With this before it, an id names one person whatever anyone is called."""
 
 
-def remote_name(entrant: str) -> str:
-    return f"{entrant} (remote)"
-
-
 def new_token() -> tuple[str, str]:
     """Return a new token and its hash."""
     return (token := secrets.token_hex(20)), token_hash(token)
@@ -31,11 +27,11 @@ def folded(name: str) -> str:
     return as_seen(name).casefold()
 
 
-def called(store: ContestStore, typed: str) -> list[Person]:
+def called(store: ContestStore, typed: str, removed_too: bool = False) -> list[Person]:
     """Everyone who has this as their name, their display name or one of their roster's IDs."""
+    people, labels, wanted = store.people.all(removed_too), store.people.labels(), folded(typed)
     if typed.startswith(BY_ID):
-        return list(filter(None, [store.people.get(typed.removeprefix(BY_ID))]))
-    people, labels, wanted = store.people.all().values(), store.people.labels(), folded(typed)
+        return list(filter(None, [people.get(typed.removeprefix(BY_ID))]))
 
     def names(person: Person) -> Iterable[str]:
         return map(
@@ -43,12 +39,13 @@ def called(store: ContestStore, typed: str) -> list[Person]:
             (person.name, person.display, labels[person.id], *ids_in(person.columns).values()),
         )
 
-    return [person for person in people if wanted in names(person)]
+    return [person for person in people.values() if wanted in names(person)]
 
 
-def find(store: ContestStore, typed: str) -> Person:
+def find(store: ContestStore, typed: str, removed_too: bool = False) -> Person:
     """Return the one person or team that the host means."""
     found = called(store, typed) or called(store, BY_ID + typed)
+    found = found or (called(store, typed, removed_too=True) if removed_too else [])
     if len(found) > 1:
         labels = store.people.labels()
         either = "; ".join(f"'{BY_ID}{each.id}' for {labels[each.id]}" for each in found[:10])
@@ -95,6 +92,10 @@ class PublicNames:
         self._store.people.add(person := Person(key, name, display or key, kind))
         return person
 
+    def anonymous(self, person: Person) -> str:
+        """Return a name for someone who is removed. It is new, so that old pages do not give it."""
+        return self._neutral("Former team" if person.is_team else "Former entrant")
+
     def _neutral(self, word: str) -> str:
         """It is drawn by lot, since the order of a roster would give its names away."""
         digits = 4 if len(self._owners) < 4_000 else 6
@@ -107,13 +108,16 @@ class PublicNames:
 def set_display(store: ContestStore, person: Person, name: str) -> None:
     PublicNames(store).take(name := tidied(name), person.id)
     store.people.set_display(person.id, name)
-    if person.is_team or person.kind == "joined":  # They have no other name.
+    if person.kind == "joined":  # They have no other name.
         store.people.set_name(person.id, name)
 
 
 def team_called(store: ContestStore, name: str, names: PublicNames | None = None) -> Person:
     """It is made if there is none."""
-    return store.people.team_called(name) or (names or PublicNames(store)).add(name, "team", name)
+    if found := store.people.team_called(name):
+        return found
+    names = names or PublicNames(store)
+    return names.add(name, "team", name if names.is_free(name) else "")
 
 
 def check_size(store: ContestStore) -> None:

@@ -1,11 +1,11 @@
 """Works out what a roster would change in a contest, before anything is changed."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tournaments.config.roster import labelled
-from tournaments.contest.people.entrants import folded
+from tournaments.contest.people.entrants import PublicNames, folded
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.people import Student, ids_in, squashed
 from tournaments.model.text import plural
@@ -22,6 +22,11 @@ class Row:
     student: Student
     person: Person | None
     """Who it is, if they are in the contest already."""
+
+    def has_new_nickname(self, given: Mapping[str, str]) -> bool:
+        """One that a roster has `given` before does not replace a name that they chose since."""
+        before = (given.get(self.person.id), self.person.display) if self.person else ()
+        return self.student.display not in ("", *before)
 
 
 @dataclass(frozen=True)
@@ -86,13 +91,60 @@ def match(store: ContestStore, roster: Sequence[Student]) -> list[Row]:
                     )
                 )
             rows.append(Row(student, found[0] if found else None))
-    return rows
+    return _with_corrected_ids(rows, [p for p in people if p.id not in claimed])
+
+
+def _with_corrected_ids(rows: Sequence[Row], unlisted: Sequence[Person]) -> list[Row]:
+    """Match a new row with someone of its name whom the roster no longer has.
+
+    Only one kind of ID may differ, and the roster must have most of the contest. Otherwise the row
+    is more likely a namesake's.
+    """
+    missing = defaultdict[str, list[Person]](list)
+    for person in (person for person in unlisted if person.kind != "joined"):
+        missing[folded(person.name)].append(person)
+    new = Counter(folded(row.student.name) for row in rows if not row.person)
+    is_whole = sum(bool(row.person) or folded(row.student.name) in missing for row in rows) > len(
+        [person for person in unlisted if folded(person.name) not in new]
+    )
+
+    def corrected(row: Row) -> Row:
+        found = missing[name := folded(row.student.name)]
+        if row.person or not is_whole or (new[name], len(found)) != (1, 1):
+            return row
+        mine, theirs = _ids(row.student), _ids(found[0])
+        differing = [kind for kind in mine.keys() & theirs.keys() if mine[kind] != theirs[kind]]
+        return Row(row.student, found[0]) if len(differing) == 1 else row
+
+    return list(map(corrected, rows))
+
+
+def teams_of(store: ContestStore, rows: Sequence[Row]) -> dict[str, Person]:
+    """Return the roster's teams that are in the contest already, by the roster's names for them.
+
+    A team whose members are all listed under one new name has only been renamed.
+    """
+    listed = defaultdict[str, list[Person]](list)
+    for row in (row for row in rows if row.student.team):
+        listed[row.student.team] += [row.person] if row.person else []
+    teams = {name: team for name in listed if (team := store.people.team_called(name))}
+    for name, members in listed.items():
+        before = {person.team for person in members if person.team}
+        team = store.people.get(before.pop()) if len(before) == 1 and name not in teams else None
+        if (
+            team
+            and team not in teams.values()
+            and all(person in members for person in store.people.members(team.id))
+        ):
+            teams[name] = team
+    return teams
 
 
 def preview(store: ContestStore, roster: Sequence[Student]) -> Preview:
     rows, people = match(store, roster), store.people.all()
+    teams, names, nicknames = teams_of(store, rows), PublicNames(store), store.facts.nicknames
     described = [
-        list(_changes(row, label.name, people))
+        [*_changes(row, label.name, teams), *_nickname(row, label.name, names, nicknames)]
         for row, label in zip(rows, labelled(roster), strict=True)
     ]
     matched = {row.person.id for row in rows if row.person}
@@ -108,7 +160,7 @@ def preview(store: ContestStore, roster: Sequence[Student]) -> Preview:
     return Preview(rows, [line for lines in described for line in lines], twins, summary)
 
 
-def _changes(row: Row, label: str, people: dict[str, Person]) -> Iterator[str]:
+def _changes(row: Row, label: str, teams: Mapping[str, Person]) -> Iterator[str]:
     student, person = row.student, row.person
     if not person:
         yield f"New: {label}" + (f", in the team {student.team}" if student.team else "")
@@ -121,10 +173,17 @@ def _changes(row: Row, label: str, people: dict[str, Person]) -> Iterator[str]:
             yield f"Changed: {label} gets {value}" + (
                 f" in place of {before[kind]}" if kind in before else ""
             )
-    if student.team and not (
-        person.team and folded(people[person.team].name) == folded(student.team)
-    ):
+    if student.team and not (student.team in teams and teams[student.team].id == person.team):
         yield f"Moved: {label} joins the team {student.team}"
+
+
+def _nickname(row: Row, label: str, names: PublicNames, given: Mapping[str, str]) -> Iterator[str]:
+    if not row.has_new_nickname(given):
+        return
+    if not names.is_free(row.student.display, row.person.id if row.person else None):
+        yield f"Taken: {label} cannot be shown as {row.student.display}, which is another's name"
+    elif row.person:
+        yield f"Changed: {label} is shown as {row.student.display}"
 
 
 def _twins(listed: Sequence[str], others: Sequence[str]) -> Iterator[str]:

@@ -80,7 +80,10 @@ class BuildQueue:
 
     async def _follow_choices(self) -> None:
         while True:
-            for submission in await self._read(Submissions.chosen):
+            chosen = await self._read(Submissions.chosen)
+            for entrant in self.ready.keys() - {each.entrant for each in chosen}:
+                del self.ready[entrant]
+            for submission in chosen:
                 is_ready = self.ready.get(submission.entrant, (0,))[0] == submission
                 if not is_ready and self._unbuildable.get(submission.id, 0) < trio.current_time():
                     with errors_logged(f"building {submission.name} again"):
@@ -96,20 +99,23 @@ class BuildQueue:
         with errors_logged(f"trying {submission.name}"):
             bot, lines = await self._try_when_there_is_room(submission)
 
-        def record(store: ContestStore) -> None:
+        def record(store: ContestStore) -> bool:
+            if not store.people.get(submission.entrant):  # They have been removed meanwhile.
+                return False
             store.submissions.set_outcome(
                 submission, "ready" if bot else "failed", "\n".join(lines)
             )
             if bot:
                 store.ladder.enrol(bot.name, submission.entrant, bot.entry)
                 store.submissions.choose(submission.entrant, submission.id)
+            return bool(bot)
 
         while True:
             with errors_logged(f"recording the outcome of {submission.name}"):
-                await self._writer.change(record)
+                is_taken = await self._writer.change(record)
                 break
             await trio.sleep(RETRY_SECONDS)
-        if not bot:
+        if not is_taken:
             await self.discard(submission)
         self._busy.remove(submission.id)
         log.info(

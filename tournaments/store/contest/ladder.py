@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from referee.engine.records import Record
 from tournaments.model.proof import Entry
+from tournaments.store.contest.people import People
 from tournaments.store.editor import Editor
 from tournaments.store.repository import Repository
 from tournaments.store.rows import Row, to_faults
@@ -50,10 +51,9 @@ class LadderTables(Repository):
         return dict(self._db.execute("SELECT bot, family FROM families"))
 
     def disabled(self) -> set[str]:
-        """Return the families that may not play, with the entrants who are struck or removed."""
-        query = """SELECT family FROM disabled
-            UNION SELECT name FROM entrants WHERE struck IS NOT NULL OR removed"""
-        return {row[0] for row in self._db.execute(query)}
+        """Return the families that may not play, with the entrants who are struck or gone."""
+        off, people = self._db.execute("SELECT family FROM disabled"), People(self._db)
+        return {*(row[0] for row in off), *people.struck(), *people.gone()}
 
     def set_disabled(self, family: str, off: bool) -> None:
         self._db.execute("DELETE FROM disabled WHERE family = ?", (family,))

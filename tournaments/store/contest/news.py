@@ -1,6 +1,7 @@
 """What the host has announced, and the record of who did what."""
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tournaments.store.repository import Repository
@@ -22,6 +23,10 @@ class Announcement(NamedTuple):
 class ActionLog(Repository):
     def add(self, who: str, what: str) -> None:
         self._insert("actions", "time, who, what", [(time.time(), who, what)])
+
+    def reword(self, change: Callable[[str], str]) -> None:
+        self._db.create_function("changed", 1, change)
+        self._db.execute("UPDATE actions SET who = changed(who), what = changed(what)")
 
     def latest(self, before: int, count: int) -> list[Action]:
         query = "SELECT * FROM actions WHERE id < ? ORDER BY id DESC LIMIT ?"

@@ -61,8 +61,16 @@ class People(Repository):
         return self._people("team = ?", team)
 
     def team_called(self, name: str) -> Person | None:
-        found = self._people("token_hash IS NULL AND team IS NULL AND NOT removed")
-        return next((p for p in found if p.is_team and p.name.casefold() == name.casefold()), None)
+        """Find a team by the host's name for it, or else by the one that it has chosen."""
+        teams = [person for person in self.all().values() if person.is_team]
+        known = {each.casefold(): team for team in teams for each in (team.id, team.display)}
+        return (known | {team.name.casefold(): team for team in teams}).get(name.casefold())
+
+    def gone(self) -> set[str]:
+        """Return the ids of those who have been removed, and of the teams with no members."""
+        query = """SELECT name FROM entrants WHERE removed
+            OR kind = 'team' AND name NOT IN (SELECT team FROM entrants WHERE team IS NOT NULL)"""
+        return {row[0] for row in self._db.execute(query)}
 
     def labels(self) -> dict[str, str]:
         """Return what the host calls each id: the name, and for a namesake an ID too."""
@@ -85,7 +93,7 @@ class People(Repository):
                 person.is_team or person.id == person.display or _NEUTRAL_ID.fullmatch(person.id)
             )
         )
-        return DisplayNames({}, names, self.struck(), frozenset(exposed))
+        return DisplayNames({}, names, self.struck(), frozenset(exposed), frozenset(self.gone()))
 
     def add(self, person: Person) -> None:
         row = person.id, person.name, person.display, person.kind, json.dumps(dict(person.columns))
@@ -118,16 +126,13 @@ class People(Repository):
     def set_struck(self, entrant: str, reason: str | None) -> None:
         self._set(entrant, "struck", reason)
 
-    def remove(self, person: Person) -> None:
-        """Remove a person.
-
-        Their id and display name stay, since games that were played may name them.
-        """
+    def remove(self, person: Person, anonymous: str) -> None:
+        """Only their id stays, since the games that were played hold it."""
         self.set_token(person.id, None)
         self.set_team(person, None)
-        query = """UPDATE entrants SET removed = 1, full_name = display, columns = '{}',
-            extension = NULL WHERE name = ?"""
-        self._db.execute(query, (person.id,))
+        query = """UPDATE entrants SET removed = 1, full_name = ?1, display = ?1, columns = '{}',
+            extension = NULL, chosen = NULL WHERE name = ?2"""
+        self._db.execute(query, (anonymous, person.id))
 
     def with_token(self, hashed: str) -> Person | None:
         return next(iter(self._people("token_hash = ?", hashed)), None)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from tournaments.model.errors import InputError
 from tournaments.store.repository import Repository
 
 
@@ -47,7 +48,17 @@ class Submissions(Repository):
         self._db.execute("UPDATE entrants SET chosen = ? WHERE name = ?", (submission, entrant))
 
     def archive_of(self, submission: Submission) -> bytes:
-        return bytes(self._value("SELECT zip FROM archives WHERE submission = ?", submission.id))
+        archive = self._value("SELECT zip FROM archives WHERE submission = ?", submission.id)
+        if archive is None:
+            raise InputError("that bot's source was erased when its author was removed")
+        return bytes(archive)
+
+    def erase(self, entrant: str) -> None:
+        """Their rows stay, so that no later submission gets one's id, and with it its folder."""
+        for each in self.all(entrant):
+            self.set_outcome(each, "failed", "")
+            self._db.execute("DELETE FROM archives WHERE submission = ?", (each.id,))
+        self._db.execute("DELETE FROM trials WHERE entrant = ?", (entrant,))
 
     def add(self, entrant: str, archive: bytes) -> Submission:
         row = (entrant, len(self.all(entrant)) + 1, time.time(), "queued", "")
