@@ -20,8 +20,7 @@ from referee.service.referee import welcome
 from referee.service.server import serve
 from referee.service.transport import Transport
 from tournaments.execution.executors.launcher import Launcher
-from tournaments.llm.calls import Ledger, ModelCalls
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import processors
 
@@ -57,7 +56,7 @@ def _recorded_batches() -> list[bytes]:
     return [wire.batch(turns[start : start + TURNS]) for start in range(0, 20 * TURNS, TURNS)]
 
 
-def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, float]:
+def wire_alone(bot: Bot, processes: int, seconds: float) -> tuple[float, float]:
     """Moves a second and start-up time, with real turns that were encoded beforehand."""
     batches, moves = cycle(_recorded_batches()), 0
 
@@ -77,7 +76,7 @@ def wire_alone(bot: BotSpec, processes: int, seconds: float) -> tuple[float, flo
         terms = setup.table_settings()
         offer, offered = trio.open_memory_channel[Connection](1)
         async with serve() as server, trio.open_nursery() as running:
-            launch, connections = Launcher(running, setup, None, ModelCalls(Ledger(), 0, print)), []
+            launch, connections = Launcher(running, setup, []), []
             launch.bots[bot.name] = bot
             started = time.monotonic()
             for _ in range(processes):

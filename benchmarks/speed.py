@@ -23,15 +23,15 @@ from benchmarks.running import (
     whole_run,
     write_file,
 )
+from tournaments.bots.program import ProgramBot
 from tournaments.bots.sandbox import bubblewrap
 from tournaments.bots.toolchains import missing_for
-from tournaments.model.bots import BotSpec
 from tournaments.platform.resources import processors
 from tournaments.ratings import plot
 
 SECONDS = 5
 """For each measurement that is not a whole run."""
-_TRIVIAL_BOT = BotSpec("bot", ("python3", "-c", TRIVIAL))
+_TRIVIAL_BOT = ProgramBot("bot", command=("python3", "-c", TRIVIAL), runs_in_place=True)
 
 
 def peer(mode: str) -> float:

@@ -96,9 +96,7 @@ class BotStatus:
 
     @property
     def needs_warm_up(self) -> bool:
-        return (
-            not (self.guest or self.single or self.untimed) and self.failed_warm_ups < WARM_UP_TRIES
-        )
+        return not (self.single or self.untimed) and self.failed_warm_ups < WARM_UP_TRIES
 
     @property
     def pace_of_ends(self) -> float:

@@ -240,7 +240,8 @@ class Dispatcher:
             status.wishes = wishes
             at_once = (each.wishes.turns_at_once for each in self.status.values())
             self.tables_wanted = sum(2 * turns for turns in at_once if turns > 1)
-        if status.needs_warm_up and self._warm_up_turns:
+        is_debugged = status.guest and not self._settings.start_time
+        if status.needs_warm_up and self._warm_up_turns and not is_debugged:
             self._emit(slot.warm_up(self._warm_up_turns))
         else:
             self._end_start_up(slot)

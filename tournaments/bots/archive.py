@@ -8,10 +8,11 @@ import re
 import shutil
 import stat
 import tarfile
+import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,11 +20,13 @@ from typing import Any
 import chardet
 
 from tournaments.bots.detection import is_paperwork, write_manifest
-from tournaments.bots.source import MAX_BYTES, MAX_FILES, source_files
+from tournaments.bots.source import MAX_BYTES, MAX_FILES, Filter, never, source_files
 from tournaments.bots.windows_files import find_manifest, is_manifest, mended
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Program
+from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
+from tournaments.platform.writing import rename_unless_beaten
 
 _NAME_IS_UTF_8 = 0x800
 ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tar(-\d+)?(\.(gz|bz2|xz))?|rar|7z)$")
@@ -33,8 +36,7 @@ _LONGEST_SCRIPT = 1024 * 1024
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
-def pack(bot: BotSpec, is_ignored: Callable[[Path], bool] | None = None) -> bytes:
-    assert bot.folder
+def pack(bot: Program, is_ignored: Filter = never) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for relative in source_files(bot, is_ignored):
@@ -110,6 +112,15 @@ def _in_tar(data: bytes) -> Iterator[tuple[str, bytes, bool]]:
             if member.issparse() or not (member.isreg() and (file := archive.extractfile(member))):
                 raise InputError(f"{member.name!r:.100} in the tar file is a link or a device")
             yield member.name, file.read(), bool(member.mode & stat.S_IXUSR)
+
+
+def unpacked(data: bytes, source: str, submitted: bool = False) -> Path:
+    """Unpack an archive into the cache, unless the one with this hash is there."""
+    if not (folder := cache_folder("unpacked") / source[:32]).is_dir():
+        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
+            unpack(as_zip(data), Path(scratch, "bot"), submitted)
+            rename_unless_beaten(Path(scratch, "bot"), folder)
+    return folder
 
 
 def unpack(data: bytes, destination: Path, submitted: bool = False) -> None:

@@ -97,7 +97,7 @@ def _way(file: Path, kind: _Kind, source: str) -> _Way | None:
     return None
 
 
-def _start_of(path: Path) -> str:
+def start_of(path: Path) -> str:
     with path.open("rb") as opened:
         return opened.read(_LOOKED_AT).decode(errors="replace").replace("\0", "").lstrip("\ufeff")
 
@@ -112,7 +112,7 @@ def _own_files(folder: Path) -> Iterator[Path]:
 def _ways(folder: Path) -> list[_Way]:
     """Return the likeliest ways to start the bot: by a client, or else stdin, or else `choose`."""
     found = (
-        _way(path.relative_to(folder), kind, _start_of(path))
+        _way(path.relative_to(folder), kind, start_of(path))
         for path in _own_files(folder)
         if (kind := _KINDS.get(path.suffix.lower()))
     )
@@ -125,10 +125,10 @@ def _words(pattern: str, file: Path) -> list[str]:
     return [f"./{file}" if word == "{}" else word for word in pattern.split()]
 
 
-def python_command(path: Path) -> tuple[str, ...]:
-    """Return the command that starts one Python file as a bot, from the file's own folder."""
-    way = _way(file := Path(path.name), _PYTHON, _start_of(path))
-    return tuple(_words((way.kind if way else _PYTHON).command, file))
+def python_command(path: Path) -> tuple[tuple[str, ...], str]:
+    """Return the command that starts one Python file from its own folder, and its protocol."""
+    way = _way(file := Path(path.name), _PYTHON, start_of(path)) or _Way(file, _PYTHON, "grpc")
+    return tuple(_words(way.kind.command, file)), way.protocol
 
 
 def write_manifest(folder: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from tournaments.bots.windows_files import is_manifest
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Program
 
 _BUILD_SETTINGS = (".cargo", ".mvn")
 """The only hidden folders that are uploaded."""
@@ -16,8 +16,7 @@ _BUILD_SETTINGS = (".cargo", ".mvn")
 class Ignored:
     """What git would ignore, and hidden files such as `.env`, unless `include` matches them."""
 
-    def __init__(self, bot: BotSpec, include: Sequence[str] = ()) -> None:
-        assert bot.folder
+    def __init__(self, bot: Program, include: Sequence[str] = ()) -> None:
         self._folder = bot.folder
         self._included = GitIgnoreSpec.from_lines(include)
         self._needed = {Path(word) for word in (*bot.command, *bot.build)}
@@ -38,6 +37,16 @@ class Ignored:
         if ignored := hidden or self._git_ignores(relative):
             self.found.append(relative)
         return ignored
+
+    def in_words(self) -> str:
+        """Say what has been left out, if anything has."""
+        if not (names := sorted({path.parts[0] for path in self.found} - {".gitignore"})):
+            return ""
+        more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+        return (
+            f"Hidden and ignored files are left out: {', '.join(names[:10])}{more}. If the bot "
+            "needs one, add --include NAME."
+        )
 
     def _git_ignores(self, relative: Path) -> bool:
         """Say whether git would leave the file out.

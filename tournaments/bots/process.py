@@ -40,7 +40,7 @@ class Process:
         """Bytes of output since it last finished a game."""
         self.breach: Trouble | None = None
         """The limit that it went over."""
-        self.idle = False
+        self.idle = self.was_woken = False
         self._frozen: set[int] = set()
 
     @classmethod
@@ -144,7 +144,7 @@ class Process:
         self._tagger.awaited += moments
         if len(self._tagger.awaited) > _MARKS_IN_A_PIPE:
             self._hurry()
-        self.idle = False
+        self.idle, self.was_woken = False, True
         if finished_a_game:
             self.printed = 0
         if self._frozen:

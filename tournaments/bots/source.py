@@ -2,36 +2,64 @@
 
 import hashlib
 import os
-import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
-from tournaments.bots import loose_files
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Program
 from tournaments.model.errors import InputError
 from tournaments.store.database import FILE_NAME
 
 MAX_FILES = 10_000
 MAX_BYTES = 256 * 1024 * 1024
-"""These two limit what is copied, uploaded or unpacked."""
+"""These two limit what is uploaded or unpacked."""
 MAX_LOOKED_AT = 200_000
-"""This limits a folder that is played where it is."""
+"""This limits a folder that is on this machine already."""
 
-_CLUTTER = {".git", ".hg", ".venv", "__pycache__", ".mypy_cache", ".ruff_cache", ".DS_Store"}
+CLUTTER = {".git", ".hg", ".venv", "__pycache__", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 _BUILT = {"build", "target", "node_modules"}
 
+Filter: TypeAlias = Callable[[Path], bool]
 
-def source_files(bot: BotSpec, is_ignored: Callable[[Path], bool] | None = None) -> list[Path]:
-    """Return the regular files and links, relative to the bot's folder."""
-    assert bot.folder
+
+def never(_path: Path) -> bool:
+    return False
+
+
+def is_clutter(path: Path) -> bool:
+    return path.name in CLUTTER or path.name.startswith(FILE_NAME)
+
+
+def is_built(bot: Program, path: Path) -> bool:
+    return bool(bot.build) and path.name in _BUILT and path.parent == bot.folder and path.is_dir()
+
+
+def walk(folder: Path, is_left_out: Filter, is_followed: Filter = never) -> Iterator[Path]:
+    """Yield the regular files and the links. A link to a folder is entered if it is followed."""
+    folders, count = [folder], 0
+    while folders:
+        for entry in os.scandir(folders.pop()):
+            if is_left_out(path := Path(entry)):
+                continue
+            if (count := count + 1) > MAX_LOOKED_AT:
+                raise InputError(
+                    f"{folder} holds more than {MAX_LOOKED_AT:,} things, the limit for a bot"
+                )
+            if entry.is_dir() and (not entry.is_symlink() or is_followed(path)):
+                folders.append(path)
+            elif entry.is_symlink() or entry.is_file():
+                yield path
+
+
+def source_files(bot: Program, is_ignored: Filter = never) -> list[Path]:
+    """Return the files that would be uploaded, relative to the bot's folder."""
     found, total = [], 0
-    for path, size in _walk(bot):
-        if is_ignored and is_ignored(path):
-            continue
-        found.append(path.relative_to(bot.folder))
-        total += size
+    for path in walk(bot.folder, lambda path: is_clutter(path) or is_built(bot, path)):
+        if not is_ignored(path):
+            found.append(path.relative_to(bot.folder))
+            total += path.lstat().st_size
         if len(found) > MAX_FILES or total > MAX_BYTES:
             raise InputError(
                 f"{bot.folder} holds more than {MAX_FILES:,} files or {text.size(MAX_BYTES)}, "
@@ -40,61 +68,17 @@ def source_files(bot: BotSpec, is_ignored: Callable[[Path], bool] | None = None)
     return sorted(found)
 
 
-def _walk(bot: BotSpec) -> Iterator[tuple[Path, int]]:
-    assert bot.folder
-    folders, count = [bot.folder], 0
-    while folders:
-        folder = folders.pop()
-        for entry in os.scandir(folder):
-            path = Path(entry)
-            if entry.name in _CLUTTER or entry.name.startswith(FILE_NAME) or path in bot.hidden:
-                continue
-            if (count := count + 1) > MAX_LOOKED_AT:
-                raise InputError(
-                    f"{bot.folder} holds more than {MAX_LOOKED_AT:,} things, the limit for a "
-                    "bot's folder"
-                )
-            status = entry.stat(follow_symlinks=False)
-            if stat.S_ISDIR(status.st_mode):
-                if not (bot.build and folder == bot.folder and entry.name in _BUILT):
-                    folders.append(path)
-            elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-                yield path, status.st_size
+def content_of(path: Path, is_link: bool = False) -> tuple[int, bytes]:
+    """Return whether a file can be run, and the hash of what it holds or else where it leads."""
+    if is_link:
+        return path.lstat().st_mode & stat.S_IXUSR, os.fsencode(path.readlink())
+    with path.open("rb") as file:
+        return path.stat().st_mode & stat.S_IXUSR, hashlib.file_digest(file, "sha256").digest()
 
 
-def program_files(bot: BotSpec) -> list[Path]:
-    """Return the files that make a bot the program that it is: its folder, or what a loose bot
-    uses.
-    """
-    if bot.is_loose:
-        return loose_files.files_used(bot, bot.hidden)
-    return sorted(path for path, _ in _walk(bot)) if bot.folder else []
-
-
-def hash_of_files(bot: BotSpec, files: Iterable[Path] | None = None) -> str:
-    """It changes when the bot's program does."""
-    if not bot.folder:
-        return ""
-    digest = hashlib.sha256(repr(bot.build).encode())
-    for path in program_files(bot) if files is None else files:
-        name = os.path.relpath(path, bot.folder) if path.is_relative_to(bot.folder) else path.name
-        name = name.replace(os.sep, "/")
-        digest.update(repr((name, path.lstat().st_mode & stat.S_IXUSR)).encode())
-        if path.is_symlink():
-            digest.update(os.fsencode(path.readlink()))
-        if not path.is_symlink() or bot.is_loose:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+def hash_of(start: object, contents: Iterable[tuple[Path, tuple[int, bytes]]]) -> str:
+    """Return one hash of some files. Commitments cover it, so its form can never change."""
+    digest = hashlib.sha256(repr(start).encode())
+    for name, (can_be_run, content) in contents:
+        digest.update(repr((name.as_posix(), can_be_run)).encode() + content)
     return digest.hexdigest()[:32]
-
-
-def copy_source(bot: BotSpec, destination: Path) -> None:
-    """Copy the bot's source files.
-
-    Links are copied as links, so one that leads outside brings nothing in.
-    """
-    assert bot.folder
-    destination.mkdir(parents=True, exist_ok=True)
-    for relative in source_files(bot):
-        (destination / relative).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(bot.folder / relative, destination / relative, follow_symlinks=False)

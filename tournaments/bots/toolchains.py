@@ -2,16 +2,12 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from tournaments.bots.transports.line_player import LinePlayer
-from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, suggest
 from tournaments.platform import programs
-from tournaments.platform.process_trees import Command
 
 LANGUAGES = {
     "python": ("python3",),
@@ -69,6 +65,7 @@ def environment(packages: Path | None = None) -> dict[str, str]:
     }
     if packages:
         paths = filter(None, [str(packages), inherited.get("PYTHONPATH")])
+        inherited["CROUPIER_PACKAGES"] = str(packages)
         inherited["PYTHONPATH"] = os.pathsep.join(paths)
     return programs.BOT_VARIABLES | inherited | {"PATH": search_path()}
 
@@ -83,18 +80,6 @@ def can_start(argv: Sequence[str], folder: Path | None) -> bool:
 
 def startable(argv: Sequence[str], folder: Path | None) -> Sequence[str]:
     return programs.startable(argv, folder or Path(), search_path())
-
-
-def unconfined(
-    bot: BotSpec, variables: Mapping[str, str], player: LinePlayer | None = None
-) -> Command:
-    """Return the command that starts a bot outside the sandbox, for gRPC or else for a `player`."""
-    bot = replace(bot, command=tuple(startable(bot.command, bot.folder)))
-    command = Command(bot.argv(), bot.folder, {**environment(bot.packages), **variables})
-    if not player:
-        return command
-    argv = player.command(bot.command)
-    return replace(command, argv=argv, stdin=player.stdin, stdout=player.stdout)
 
 
 def missing_program(program: str, folder: Path) -> str:

@@ -46,7 +46,7 @@ def mended(name: str, data: bytes) -> bytes:
     return plain.replace(b"\r\n", b"\n") if is_script and b"\0" not in plain else data
 
 
-def caution(folder: Path, commands: Sequence[Sequence[str]], own_folder: bool) -> str:
+def crash_hint(folder: Path, commands: Sequence[Sequence[str]], own_folder: bool) -> str:
     """Return what would explain a failure.
 
     It is no refusal, since such a script can happen to work.

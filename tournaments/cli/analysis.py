@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +32,7 @@ from tournaments.config.params import as_argument, split_argument, typed_span, w
 from tournaments.execution.choosing import Options
 from tournaments.execution.progress import Progress
 from tournaments.model import text
+from tournaments.model.bots import Program
 from tournaments.model.errors import InputError
 from tournaments.platform.resources import processors
 from tournaments.store.naming import open_shown
@@ -170,9 +171,10 @@ def tune(
         game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
     )
     tournament = table.tournament([bot], [against] if against else [], 2)
+    tournament = replace(tournament, private=(out,) if out else ())
     mine = tournament.bots[0]
-    spans = [typed_span(*each) for each in pairs(ranges, "--range").items()] or mine.spans
-    if mine.house or not spans:
+    spans = [typed_span(*each) for each in pairs(ranges, "--range").items()]
+    if not isinstance(mine, Program) or not (spans := spans or list(mine.spans)):
         raise InputError(
             f"{mine.name} has nothing to tune. Give a bot of your own a --range such as "
             "depth=1..5, or its bot.toml's [params]: depth = { value = 3, min = 1, max = 5 }"

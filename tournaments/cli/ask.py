@@ -8,16 +8,18 @@ from typer import Argument, Option
 
 from croupier.v1 import referee_pb2 as pb
 from referee.games import DEFAULT
-from tournaments.bots.preparing import confine
+from tournaments.bots.preparing import require_sandbox, take_snapshots
 from tournaments.bots.transports.json_lines import turn_line
 from tournaments.cli.options import MoveTime, Preset, Rule, Seats, Wait, bot_argument, pairs
 from tournaments.cli.play import Game
 from tournaments.cli.streams import say, tell
-from tournaments.config.bots import check_house_bots, read_argument
+from tournaments.config.bots import check_bots, read_argument
 from tournaments.config.positions import read_position, read_turn
 from tournaments.execution.event_loop import run_to_end
+from tournaments.llm.bot import ModelBot
 from tournaments.llm.prompts import prompt_for
 from tournaments.model import text
+from tournaments.model.bots import Program
 from tournaments.model.errors import InputError
 from tournaments.model.setup import WITH_A_MODEL
 from tournaments.records import replaying
@@ -103,21 +105,26 @@ def ask(
             question = Question.chosen(setup, *position)
     if as_json:
         return print(turn_line(question.turn))
-    if (bot.model or show_prompt) and not question.words:
+    if (bot.is_paid or show_prompt) and not question.words:
         raise InputError("a language model needs the turn in words, and this file has no `text`")
     if show_prompt:
         turn_in_words = pb.Turn(text=question.words)
-        return tell(prompt_for(turn_in_words, bot.model.template if bot.model else ""))
+        return tell(
+            prompt_for(turn_in_words, bot.model.template if isinstance(bot, ModelBot) else "")
+        )
     setup = question.setup
-    if bot.model:
+    if bot.is_paid:
         setup = setup.with_clocks(move_time=max(setup.clocks.move_time, WITH_A_MODEL["move_time"]))
-    check_house_bots([bot], setup)
+    check_bots([bot], setup)
     if wait:
         setup = replace(setup, sandbox=False).with_clocks(move_time=0, start_time=0, time_bank=0)
     elif sandbox is not None:
         setup = replace(setup, sandbox=sandbox)
-    private = [folder] if folder else []
-    (bot,) = confine([replace(bot, confined=setup.confines(bot))], private, sandbox=False)
+    if isinstance(bot, Program) and bot.needs_sandbox(setup):
+        bot = replace(bot, confined=True, runs_in_place=False)
+    if bot.needs_sandbox(setup):
+        require_sandbox([bot], setup)
+    (bot,) = take_snapshots([bot], setup, [folder] if folder else [])
     tell(f"{question.title}\n{text.indent(single_turns.turn_text(question.turn), '  ')}")
     answer = run_to_end(lambda: single_turns.ask(bot, replace(question, setup=setup), wait, say))
     if question.recorded:

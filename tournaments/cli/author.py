@@ -1,7 +1,6 @@
 """`new` and `check`."""
 
 import shlex
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +9,13 @@ from typer import Argument, Option
 from referee.games import CHECKED, DEFAULT
 from referee.simulation import can_be_sampled
 from tournaments.bots import toolchains
-from tournaments.bots.build import build
-from tournaments.bots.build_jobs import BuildError
-from tournaments.bots.preparing import confine
+from tournaments.bots.preparing import require_sandbox, take_snapshots
+from tournaments.bots.program import ProgramBot
+from tournaments.bots.sandbox import bubblewrap
 from tournaments.bots.starters import write_starter
 from tournaments.cli.options import (
     Force,
+    Include,
     MoveTime,
     Packages,
     Preset,
@@ -32,13 +32,11 @@ from tournaments.cli.streams import say, tell
 from tournaments.config.bots import read_argument
 from tournaments.config.rules import game_given, game_named
 from tournaments.execution.checks import Checker, Incident, Outcome
-from tournaments.execution.event_loop import run_to_end
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Clocks, Limits
-from tournaments.platform.resources import processors
+from tournaments.model.setup import Clocks, Setup
 from tournaments.tools import saved_runs, single_turns
-from tournaments.tools.folder_watcher import FolderWatcher
+from tournaments.tools.bot_check import as_submitted, check_bot
 from tournaments.tools.game_authoring import is_game_file, write_game
 from tournaments.tools.quick_tournament import TableOptions
 
@@ -126,8 +124,11 @@ def check(
     time_bank: TimeBank = 0,
     sandbox: Sandbox = None,
     packages: Packages = False,
+    include: Include = None,
 ) -> int:
     """It is tried in the situations that bots get wrong. The exit code is 0 if it passes.
+
+    Your own bot is tried in its folder, and then in the sandbox, as a class or a contest tries it.
 
     Given a game's .py file in place of a bot, it runs the checks that every game must pass.
 
@@ -135,34 +136,33 @@ def check(
     """
     if not sandbox and is_game_file(Path(typed)):
         return _check_game(typed)
-    (bot,) = confine([read_argument(typed, sandbox)], [], sandbox=False)
+    bot = read_argument(typed, sandbox)
     table = TableOptions(
-        None, seats, preset, pairs(rule, "--rule"), None, None, move_time, sandbox, time_bank
+        None,
+        seats,
+        preset,
+        pairs(rule, "--rule"),
+        None,
+        None,
+        move_time,
+        sandbox,
+        time_bank,
+        packages,
     )
     names = games or ([bot.game or DEFAULT] if bot.game or bot.rules or bot.seats else CHECKED)
     # With the fewest seats, and with the usual number.
     found = (table.for_bot(bot, name).setup(name, usual) for name in names for usual in (1, 4))
-    setups = {(setup.game, setup.seats): setup for setup in found}
-    if bot.build:
-        say(f"Building {bot.name}")
-    began, known = time.monotonic(), bot.caution
-    try:
-        bot = run_to_end(lambda: build(bot, bot.confined, Limits(packages=packages)))
-    except BuildError as error:
-        tell(Outcome("builds", False, str(error)))
-        return 1
-    if bot.build or bot.packages:
-        tell(Outcome("builds", True, f"in {time.monotonic() - began:.1f} s"))
-    if bot.caution != known:
-        tell(f"warn  {bot.caution}.")
-    checker = Checker(bot, processors(), tell)
-    watcher = FolderWatcher(bot.folder) if bot.folder and not bot.confined else None
-    run_to_end(lambda: checker.check(list(setups.values())))
-    if written := watcher and watcher.written():
-        tell(
-            f"warn  its folder changed while it played: {', '.join(written[:5])}. In the "
-            "sandbox, and so in a contest, the folder is read-only. Write to $TMPDIR."
+    setups = list({(setup.game, setup.seats): setup for setup in found}.values())
+    require_sandbox([bot], setups[0])
+    checker = check_bot(take_snapshots([bot], setups[0])[0], setups, tell, say)
+    if checker and checker.passed and sandbox is None and isinstance(bot, ProgramBot):
+        checker = (
+            _check_in_sandbox(bot, setups, include or [])
+            if not bot.confined and _has_sandbox()
+            else checker
         )
+    if not checker:
+        return 1
     if checker.incident:
         _show_incident(typed, checker.incident)
     if not checker.passed:
@@ -174,6 +174,23 @@ def check(
         f"{move_time:g} s."
     )
     return 0
+
+
+def _has_sandbox() -> bool:
+    if problem := bubblewrap.problem():
+        tell(f"warn  a host's sandbox may still refuse it, since {problem.splitlines()[0]}")
+    return not problem
+
+
+def _check_in_sandbox(bot: ProgramBot, setups: list[Setup], include: list[str]) -> Checker | None:
+    tell("\nIn the sandbox, as a class or a contest runs it (--no-sandbox leaves this out):")
+    try:
+        submitted = as_submitted(bot, setups[0], include)
+    except InputError as error:
+        tell(Outcome("can be handed in", False, str(error)))
+        return None
+    require_sandbox([submitted], setups[0])
+    return check_bot(submitted, setups, tell, say)
 
 
 def _show_incident(bot: str, incident: Incident) -> None:

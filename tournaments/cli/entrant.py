@@ -6,43 +6,34 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from referee.games import DEFAULT
 from tournaments.bots.archive import as_zip, pack
-from tournaments.bots.build import build
 from tournaments.bots.ignore_rules import Ignored
-from tournaments.bots.preparing import confine
+from tournaments.bots.preparing import require_sandbox, take_snapshots
+from tournaments.bots.program import ProgramBot
 from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.windows_files import find_manifest
-from tournaments.cli.options import Sandbox, TrustedNetwork
+from tournaments.cli.options import Include, Sandbox, TrustedNetwork
 from tournaments.cli.streams import say, tell
 from tournaments.config.bots import read_argument, read_folder
 from tournaments.config.reading import read_bytes
 from tournaments.contest.client import ContestClient
 from tournaments.contest.remote_play import play_remotely
 from tournaments.execution.event_loop import run_to_end
+from tournaments.house.bot import HouseBot
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Limits
+from tournaments.tools.quick_tournament import TableOptions
 
 BotFolder = Annotated[str, Argument(metavar="DIR", help="The bot's folder.")]
 To = Annotated[str, Option(metavar="URL", help="The contest's address.")]
 Ca = Annotated[Path | None, Option(metavar="FILE", help="A certificate to trust.")]
 
-Include = Annotated[
-    list[str] | None,
-    Option(metavar="PATTERN", help="Upload these ignored or hidden files too. It can be repeated."),
-]
 
-
-def _pack(bot: BotSpec, include: list[str]) -> bytes:
+def _pack(bot: ProgramBot, include: list[str]) -> bytes:
     archive = pack(bot, ignored := Ignored(bot, include))
-    names = sorted({path.parts[0] for path in ignored.found} - {".gitignore"})
-    if names:
-        more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
-        say(
-            f"Hidden and ignored files are left out: {', '.join(names[:10])}{more}. If the bot "
-            "needs one, add --include NAME."
-        )
+    if left_out := ignored.in_words():
+        say(left_out)
     return archive
 
 
@@ -61,7 +52,7 @@ def submit(
     if find_manifest(folder):
         archive = _pack(read_folder(folder, uploaded=True), include or [])
     elif folder.is_dir():
-        archive = _pack(BotSpec("", folder=folder.resolve(), build=("unknown",)), include or [])
+        archive = _pack(ProgramBot("", folder=folder.resolve(), build=("unknown",)), include or [])
     elif folder.is_file():
         archive = as_zip(read_bytes(folder, MAX_BYTES), folder.name)
     else:
@@ -101,9 +92,16 @@ def connect(
     Example: mybot --to https://club.example
     """
     contest = ContestClient(to, ca, trusted_network)
-    (bot,) = confine([read_argument(typed, sandbox)], [], sandbox=False)
+    bot = read_argument(typed, sandbox)
+    setup = TableOptions(sandbox=sandbox).setup(DEFAULT, 2)  # Only its limits matter.
+    require_sandbox([bot], setup)
+    (bot,) = take_snapshots([bot], setup)
+    if not isinstance(
+        program := bot.as_program() if isinstance(bot, HouseBot) else bot, ProgramBot
+    ):
+        raise InputError(f"{typed} is no program. A host can seat a model in the contest's file.")
 
     async def play() -> None:
-        await play_remotely(contest, await build(bot, bot.confined, Limits()), say)
+        await play_remotely(contest, await program.prepared(setup, say), say)
 
     run_to_end(play)

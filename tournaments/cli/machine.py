@@ -1,6 +1,7 @@
 """`doctor` and `prepare`."""
 
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,7 @@ def doctor() -> None:
     fair = keeps_scheduler_times()
     rows = [
         ("Python", sys.version.split()[0]),
+        ("Packages", f"fetched by uv {version('uv')}"),
         ("Cores", str(processors())),
         ("Clock", "gives back time spent waiting for a core" if fair else "wall time only"),
         (

@@ -146,3 +146,8 @@ MaxFaults = Annotated[
     int, Option(metavar="N", min=0, help="How many games a bot may forfeit and still be judged.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+Include = Annotated[
+    list[str] | None,
+    Option(metavar="PATTERN", help="Upload these ignored or hidden files too. It can be repeated."),
+]

@@ -14,7 +14,7 @@ from typer import Option
 from referee.games import DEFAULT
 from referee.simulation import can_be_sampled
 from tournaments import api
-from tournaments.bots.preparing import build_all
+from tournaments.bots.preparing import prepare_all, take_snapshots
 from tournaments.cli import printing
 from tournaments.cli.menu import SEVERAL
 from tournaments.cli.options import (
@@ -45,9 +45,9 @@ from tournaments.execution.progress import ProgressTracker
 from tournaments.execution.sessions import Debugged
 from tournaments.house import usual_rivals
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import RemoteBot
 from tournaments.model.errors import missing_extra
-from tournaments.model.setup import Tournament
+from tournaments.model.tournament import Tournament
 from tournaments.platform.resources import processors
 from tournaments.ratings.sequential import ERROR_RATE
 from tournaments.records.replaying import remarks_of
@@ -112,7 +112,17 @@ def play(
     """
     rules = pairs(rule, "--rule")
     table = quick_tournament.TableOptions(
-        game, seats, preset, rules, rank_by, seed, move_time, sandbox, time_bank, packages
+        game,
+        seats,
+        preset,
+        rules,
+        rank_by,
+        seed,
+        move_time,
+        sandbox,
+        time_bank,
+        packages,
+        in_place=True,
     )
     if me:
         not_both(me=me, against=against or None)
@@ -134,10 +144,12 @@ def play(
                 .with_format(duplicate=False)
                 .with_clocks(move_time=0, start_time=0, time_bank=0)
             )
-            (mine,) = run_to_end(partial(build_all, setup, [mine], tracker.say))
-            tournament = replace(tournament, bots=(BotSpec(mine.name), *tournament.bots[1:]))
+            (mine,) = run_to_end(
+                partial(prepare_all, setup, take_snapshots([mine], setup), tracker.say)
+            )
+            tournament = replace(tournament, bots=(RemoteBot(mine.name), *tournament.bots[1:]))
             options = replace(
-                options, tables=1, largest_chunk=1, debugged=Debugged(mine, tracker.say)
+                options, tables=1, largest_chunk=1, debugged=Debugged.of(mine, tracker.say)
             )
         folder = out or saved_runs.new_folder()
         runner.run(replace(tournament, setup=setup), folder, options, tracker, Request(force=force))

@@ -3,18 +3,19 @@
 import hashlib
 import re
 import shlex
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from referee.options import Value, rule_text
+from referee.options import Value
 from tournaments.bots import windows_files
-from tournaments.bots.archive import as_zip, is_archive, unpack, zip_of
+from tournaments.bots.archive import is_archive, unpacked, zip_of
 from tournaments.bots.detection import python_command
 from tournaments.bots.notebooks import is_notebook
+from tournaments.bots.program import ProgramBot
 from tournaments.bots.revisions import at_revision, split_revision
 from tournaments.bots.source import MAX_BYTES
 from tournaments.bots.toolchains import can_start, missing_program
@@ -25,13 +26,13 @@ from tournaments.config.models import read_model
 from tournaments.config.params import as_argument, read_params, split_argument, with_params
 from tournaments.config.reading import read_bytes
 from tournaments.config.section import Section
-from tournaments.house import HOUSE_BOTS, objection
+from tournaments.house import HOUSE_BOTS
+from tournaments.house.bot import HouseBot, house
 from tournaments.model import text
-from tournaments.model.bots import BotSpec, house
+from tournaments.model.bots import Bot
 from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import Setup
-from tournaments.platform.writing import rename_unless_beaten
 
 MAX_NAME = 100
 PROTOCOLS = ("grpc", *LINE_PLAYERS)
@@ -43,7 +44,7 @@ STRANGERS_MODEL = (
 
 _KEYS = {
     "house": ("house", "samples"),
-    "command": ("command", "protocol", "folder"),
+    "command": ("command", "protocol", "folder", "files"),
     "path": ("path",),
     "model": tuple(keys.MODEL),
 }
@@ -56,20 +57,14 @@ def name_problem(name: str) -> str | None:
     return None if text.is_plain(name) else "a name cannot hold control characters"
 
 
-def protocol_problem(bot: BotSpec, setup: Setup) -> str | None:
-    rules = {name: rule_text(value) for name, value in setup.rules.items()}
-    return acpc.objection(setup.game, rules) if bot.protocol == "acpc" else None
-
-
-def check_house_bots(bots: Iterable[BotSpec], setup: Setup) -> None:
-    """Refuse any house bot that does not know the game."""
+def check_bots(bots: Iterable[Bot], setup: Setup) -> None:
+    """Refuse any bot that cannot play the game."""
     with Problems() as problems:
-        for bot in bots:
-            if bot.house and (problem := objection(bot.house[0], setup.load_game())):
-                problems.add(InputError(problem))
+        for objection in filter(None, (bot.objection(setup) for bot in bots)):
+            problems.add(InputError(objection))
 
 
-def read_entry(name: str, entry: Section) -> BotSpec:
+def read_entry(name: str, entry: Section) -> Bot:
     """Read one `[bots.NAME]` section."""
     if problem := name_problem(name):
         raise entry.error("", problem)
@@ -84,7 +79,7 @@ def read_entry(name: str, entry: Section) -> BotSpec:
                     problems.add(
                         entry.error(key, f"this goes with `{kind}`, not with `{kinds[0]}`")
                     )
-        readers = {"house": _house, "path": _packaged, "command": _loose, "model": read_model}
+        readers = {"house": _house, "path": _packaged, "command": _command, "model": read_model}
         bot = readers[kinds[0]](name, entry)
         given = read_params(entry.section("params"))[0]
         try:
@@ -93,23 +88,27 @@ def read_entry(name: str, entry: Section) -> BotSpec:
             raise entry.error("params", str(error)) from None
 
 
-def _given(bot: BotSpec, params: Mapping[str, Value], typed: bool = False) -> BotSpec:
-    if not (bot.house and params):
+def _given(bot: Bot, params: Mapping[str, Value], typed: bool = False) -> Bot:
+    if isinstance(bot, ProgramBot):
         return with_params(bot, params, typed)
+    if not params:
+        return bot
+    if not isinstance(bot, HouseBot):
+        raise InputError("a language model has no parameters")
     samples = str(params.get("samples"))
-    if (bot.house[0], list(params)) != ("searcher", ["samples"]) or not samples.isdecimal():
+    if (bot.arguments[0], list(params)) != ("searcher", ["samples"]) or not samples.isdecimal():
         raise InputError("a house bot's one parameter is `samples` of `searcher`, a whole number")
     return house(bot.name, "searcher", min(int(samples[:9]), 100_000))
 
 
-def _house(name: str, entry: Section) -> BotSpec:
+def _house(name: str, entry: Section) -> Bot:
     which = entry.choice("house", HOUSE_BOTS)
     if "samples" in entry and which != "searcher":
         raise entry.error("samples", "only the house bot `searcher` takes samples")
     return house(name, which, entry.whole("samples", 0, 0, 100_000))
 
 
-def _packaged(name: str, entry: Section) -> BotSpec:
+def _packaged(name: str, entry: Section) -> Bot:
     path, revision = split_revision(entry.file("path"))
     if revision:
         try:
@@ -119,58 +118,82 @@ def _packaged(name: str, entry: Section) -> BotSpec:
     elif path.is_file():
         bot = read_zip(entry.file("path"))
     elif find_manifest(folder := _folder(entry, "path", "folder or zip file")):
-        bot = read_folder(folder, is_trusted=True)
+        bot = _read_own_folder(folder)
     else:
         raise entry.error("path", f"{folder} {_no_manifest(folder)}")
-    given = bot.entry if bot.model else f"path {Path(entry.text('path') or '')}"
-    return replace(bot, name=name, entry=given)
+    return _entered_as(bot, name, f"path {Path(entry.text('path') or '')}")
 
 
-def _loose(name: str, entry: Section) -> BotSpec:
+def _entered_as(bot: Bot, name: str, path: str) -> Bot:
+    """A program is known by where it is. A model is known by its settings, wherever those are."""
+    return replace(bot, name=name, entry=path if bot.runs_own_code else bot.entry)
+
+
+def _command(name: str, entry: Section) -> Bot:
     with Problems() as problems:
         protocol = problems.read(entry.choice, "protocol", PROTOCOLS, "grpc") or ""
+        files = tuple(each.replace("\\", "/") for each in problems.read(entry.texts, "files") or ())
+        for pattern in files:
+            if re.search(r"^/|^\w:|(^|/)\.\.(/|$)|^[./]*$|[^/]\*\*|\*\*[^/]", pattern):
+                problem = f"{pattern!r:.80} must be a path or a pattern inside the bot's folder"
+                problems.add(entry.error("files", problem))
         folder = _folder(entry, "folder", "folder") if "folder" in entry else entry.path.parent
         command = windows_files.with_slashes(entry.command("command"), folder)
         _check_command(entry, command, folder)
     where = f" in {entry.text('folder')}" if "folder" in entry else ""
-    return BotSpec(
+    bot = _in_a_shared_folder(name, command, folder, protocol)
+    return replace(bot, entry=f"{shlex.join(command)}{where}", files=files)
+
+
+def _in_a_shared_folder(
+    name: str, command: tuple[str, ...], folder: Path, protocol: str
+) -> ProgramBot:
+    return ProgramBot(
         name,
-        command,
-        folder.resolve(),
-        protocol,
-        entry=f"{shlex.join(command)}{where}",
-        caution=windows_files.caution(folder, [command], own_folder=False),
-        is_loose=True,
+        command=command,
+        folder=folder.resolve(),
+        protocol=protocol,
+        shares_its_folder=True,
+        crash_hint=windows_files.crash_hint(folder, [command], own_folder=False),
     )
 
 
-def read_folder(
-    folder: Path, uploaded: bool = False, default_name: str = "", is_trusted: bool = False
-) -> BotSpec:
-    """Read a folder that has a `bot.toml`.
-
-    An upload's errors must tell nothing of the host's files. Only a trusted one may seat a model.
-    """
+def _read_own_folder(folder: Path) -> Bot:
+    """Read a folder that the user has named. Only such a one may seat a model."""
     manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
-    if "model" in manifest and not is_trusted:
-        raise manifest.error("model", STRANGERS_MODEL)
-    manifest.allow(keys.MANIFEST | keys.MODEL if "model" in manifest else keys.MANIFEST)
+    if "model" not in manifest:
+        return read_folder(folder)
+    manifest.allow(keys.MANIFEST | keys.MODEL)
+    if "command" in manifest or "build" in manifest:
+        raise manifest.error("model", "a model has no `command` or `build`")
     with Problems() as problems:
-        name = problems.read(manifest.text, "name") or default_name or folder.resolve().name
-        if problem := name_problem(name):
-            problems.add(manifest.error("name", problem))
+        name, usual = _common_keys(manifest, folder.resolve().name, problems)
+        return replace(read_model(name, manifest), **usual)
+
+
+def _common_keys(manifest: Section, default: str, problems: Problems) -> tuple[str, dict[str, Any]]:
+    """Return a bot's name, and the table that it is tried at."""
+    name = problems.read(manifest.text, "name") or default
+    if problem := name_problem(name):
+        problems.add(manifest.error("name", problem))
+    seats = problems.read(manifest.whole, "seats", 0, 1, 100) if "seats" in manifest else None
+    game, rules = problems.read(manifest.text, "game") or "", problems.read(_rules, manifest) or ()
+    return name, {"game": game, "seats": seats, "rules": rules}
+
+
+def read_folder(folder: Path, uploaded: bool = False, default_name: str = "") -> ProgramBot:
+    """Read a folder that has a `bot.toml`. An upload's errors tell nothing of the host's files."""
+    manifest = Section.read(find_manifest(folder) or folder / MANIFEST)
+    if "model" in manifest:
+        raise manifest.error("model", STRANGERS_MODEL)
+    manifest.allow(keys.MANIFEST)
+    with Problems() as problems:
+        name, usual = _common_keys(manifest, default_name or folder.resolve().name, problems)
         display = problems.read(manifest.text, "display_name") or ""
         if display and (problem := name_problem(display)):
             problems.add(manifest.error("display_name", problem))
-        seats = problems.read(manifest.whole, "seats", 0, 1, 100) if "seats" in manifest else None
-        rules = problems.read(_rules, manifest) or ()
         protocol = problems.read(manifest.choice, "protocol", PROTOCOLS, "grpc") or ""
         params, spans = problems.read(lambda: read_params(manifest.section("params"))) or ({}, ())
-        if "model" in manifest:
-            if "command" in manifest or "build" in manifest:
-                raise manifest.error("model", "a model has no `command` or `build`")
-            game = manifest.text("game") or ""
-            return replace(read_model(name, manifest), game=game, seats=seats, rules=rules)
         if "command" not in manifest:
             example = 'such as command = ["python3", "bot.py"]'
             raise manifest.error("", f"`command` is missing, {example}")
@@ -184,21 +207,19 @@ def read_folder(
                 problems.add(manifest.error(key, problem))
         if not (uploaded or build):
             _check_command(manifest, command, folder)
-    return BotSpec(
+    usual["game"] = usual["game"] or acpc.GAME * (protocol == "acpc")
+    return ProgramBot(
         name,
-        command,
-        folder.resolve(),
-        protocol,
-        build,
         f"path {folder}",
-        packaged=True,
-        game=manifest.text("game") or acpc.GAME * (protocol == "acpc"),
-        caution=windows_files.caution(folder, [command, build], own_folder=True),
-        seats=seats,
-        rules=rules,
-        display=display,
+        command=command,
+        folder=folder.resolve(),
+        protocol=protocol,
+        build=build,
         params=tuple(params.items()),
         spans=spans,
+        display=display,
+        crash_hint=windows_files.crash_hint(folder, [command, build], own_folder=True),
+        **usual,
     )
 
 
@@ -211,7 +232,7 @@ def _rules(manifest: Section) -> tuple[tuple[str, Value], ...]:
     return tuple(section.raw.items())
 
 
-def read_zip(path: Path) -> BotSpec:
+def read_zip(path: Path) -> ProgramBot:
     data = read_bytes(path, MAX_BYTES)
     try:
         bot = read_archive(data, path.stem, shown_as=str(path))
@@ -220,57 +241,54 @@ def read_zip(path: Path) -> BotSpec:
     return replace(bot, entry=f"path {path}")
 
 
-def read_archive(data: bytes, name: str, shown_as: str, uploaded: bool = False) -> BotSpec:
+def read_archive(data: bytes, name: str, shown_as: str, uploaded: bool = False) -> ProgramBot:
     """It is unpacked into the cache, once for each content."""
     source = hashlib.sha256(data).hexdigest()
-    folder = cache_folder() / "unpacked" / source[:32]
-    if not folder.is_dir():
-        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=folder.parent) as scratch:
-            unpack(as_zip(data), Path(scratch, "bot"), submitted=True)
-            rename_unless_beaten(Path(scratch, "bot"), folder)
+    folder = unpacked(data, source, submitted=True)
     try:
-        return replace(read_folder(folder, uploaded, name), source=source)
+        return replace(read_folder(folder, uploaded, name), source=source, is_archive=True)
     except InputError as error:
         raise InputError(str(error).replace(str(folder), shown_as)) from None
 
 
-def read_argument(argument: str, sandbox: bool | None = None) -> BotSpec:
+def read_argument(argument: str, sandbox: bool | None = None, in_place: bool = True) -> Bot:
     """Read a bot that is named on the command line, with any parameters, as in `mybot:depth=3`.
 
     Unless `sandbox` says otherwise, an archive is taken for a stranger's bot, and is confined.
+    The user's own files run `in_place`, unless they are confined.
     """
     named, params = split_argument(argument)
     bot = _given(_read_named(named), params, typed=True)
-    if bot.model and sandbox:
+    if bot.is_paid and sandbox:
         raise InputError(f"{argument}: {STRANGERS_MODEL}")
-    bot = replace(bot, confined=bool(bot.source) if sandbox is None else sandbox)
+    if isinstance(bot, ProgramBot):
+        confined = bot.is_archive if sandbox is None else sandbox
+        is_a_copy = confined or bot.folder.is_relative_to(cache_folder().resolve())
+        bot = replace(bot, confined=confined, runs_in_place=in_place and not is_a_copy)
     return replace(bot, name=f"{bot.name}:{as_argument(params)}"[:MAX_NAME]) if params else bot
 
 
-def _read_named(argument: str) -> BotSpec:
+def _read_named(argument: str) -> Bot:
     """Read a folder, a zip file, a Python file or a house bot."""
     path, revision = split_revision(Path(argument))
     if revision:
         return _read_revision(path, revision)
     if find_manifest(path):
-        return read_folder(path, is_trusted=True)
+        return _read_own_folder(path)
     if argument.lower() in HOUSE_BOTS:
         return house(argument.lower(), argument.lower())
     if windows_files.is_manifest(path.name) and path.is_file():
-        return read_folder(path.parent, is_trusted=True)
+        return _read_own_folder(path.parent)
     if is_archive(path.name) and path.is_file():
         return read_zip(path)
     if is_notebook(path.name) and path.is_file():  # Like a Python file, it is the user's own.
         archive = zip_of([("bot.ipynb", read_bytes(path, MAX_BYTES), False)])
-        return replace(read_archive(archive, path.stem, str(path)), entry=f"path {path}", source="")
+        bot = read_archive(archive, path.stem, str(path))
+        return replace(bot, entry=f"path {path}", is_archive=False)
     if path.suffix == ".py" and path.is_file():
-        command, folder = python_command(path), path.resolve().parent
-        caution = windows_files.caution(folder, [command], own_folder=False)
-        return BotSpec(
-            path.stem, command, folder, entry=f"python3 {path}", caution=caution, is_loose=True
-        )
+        command, protocol = python_command(path)
+        bot = _in_a_shared_folder(path.stem, command, path.resolve().parent, protocol)
+        return replace(bot, entry=f"python3 {path}")
     problem = _no_manifest(path) if path.is_dir() else "is not a bot."
     if not path.exists():
         problem += nearest_file(path)
@@ -280,14 +298,13 @@ def _read_named(argument: str) -> BotSpec:
     )
 
 
-def _read_revision(path: Path, revision: str) -> BotSpec:
+def _read_revision(path: Path, revision: str) -> Bot:
     copy = at_revision(path, revision)
     try:
         bot = _read_named(str(copy))
     except InputError as error:
         raise InputError(str(error).replace(str(copy), f"{path}@{revision}")) from None
-    entry = bot.entry if bot.model else f"path {path}@{revision}"
-    return replace(bot, name=f"{bot.name}@{revision}"[:MAX_NAME], entry=entry)
+    return _entered_as(bot, f"{bot.name}@{revision}"[:MAX_NAME], f"path {path}@{revision}")
 
 
 def _no_manifest(folder: Path) -> str:

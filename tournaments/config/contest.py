@@ -10,8 +10,11 @@ from tournaments.config import keys
 from tournaments.config.section import Section, fold, read_keys
 from tournaments.config.times import moment_in
 from tournaments.config.tournament import read_top
+from tournaments.llm.bot import ModelBot
+from tournaments.model.bots import Bot
 from tournaments.model.errors import Problems
-from tournaments.model.setup import MB, ContestSettings, Tournament
+from tournaments.model.setup import MB, WITH_A_MODEL, ContestSettings
+from tournaments.model.tournament import Tournament
 
 MIN_CODE = 6
 
@@ -86,4 +89,12 @@ def read_contest(
     )
     settings = ContestSettings(**given)
     setup = replace(tournament.setup, sandbox=True).with_format(schedule="ladder", stages=())
-    return replace(tournament, setup=setup, final_stages=tournament.setup.format.stages), settings
+    bots, stages = tuple(map(_given_time, tournament.bots)), tournament.setup.format.stages
+    return replace(tournament, setup=setup, bots=bots, final_stages=stages), settings
+
+
+def _given_time(bot: Bot) -> Bot:
+    """A contest's `move_time` is for its entrants, and is too short for a call to a server."""
+    if not isinstance(bot, ModelBot):
+        return bot
+    return replace(bot, model=replace(bot.model, call_time=WITH_A_MODEL["move_time"]))

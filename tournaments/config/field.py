@@ -8,11 +8,11 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+from tournaments.bots.program import ProgramBot
 from tournaments.config.bots import MAX_NAME, read_archive
 from tournaments.config.downloads import Item, Sender, by_sender, latest, refuse_to_guess
 from tournaments.config.roster import Roster, labelled
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.people import Student, squashed
 from tournaments.model.setup import MAX_BOTS
@@ -21,7 +21,7 @@ from tournaments.model.setup import MAX_BOTS
 class Field(NamedTuple):
     students: Sequence[Student] = ()
     """Everyone who handed something in, or is on the roster."""
-    bots: Sequence[BotSpec] = ()
+    bots: Sequence[ProgramBot] = ()
     """The bots that could be read."""
     passed_over: Sequence[str] = ()
     """A line for each file that is no part of what counts, with the reason."""
@@ -95,7 +95,7 @@ def _columns(sender: Sender, roster: Sequence[Student]) -> dict[str, str]:
 
 def _read(
     folder: Path, student: Student, items: Sequence[Item], pass_over: Callable[[str], None]
-) -> tuple[Student, BotSpec | None]:
+) -> tuple[Student, ProgramBot | None]:
     def shown(item: Item) -> str:
         return text.harmless(os.path.relpath(item.path, folder))
 
@@ -112,13 +112,13 @@ def _read(
 
 
 def _one_for_each_team(
-    read: Sequence[tuple[Student, BotSpec | None]],
-) -> list[tuple[Student, BotSpec | None]]:
+    read: Sequence[tuple[Student, ProgramBot | None]],
+) -> list[tuple[Student, ProgramBot | None]]:
     """Keep one bot for each team.
 
     Members may each hand in the same bot. Which of two different ones counts is for the host.
     """
-    teams: dict[str, list[tuple[Student, BotSpec | None]]] = defaultdict(list)
+    teams: dict[str, list[tuple[Student, ProgramBot | None]]] = defaultdict(list)
     for entry in read:
         teams[entry[0].team].append(entry)
     kept = teams.pop("", [])

@@ -122,6 +122,10 @@ BOT_ENTRY = {
     "samples": Key('With `house = "searcher"`: a fixed effort, which makes its games repeatable.'),
     "protocol": Key('With `command`: `"grpc"`, `"stdio"` or `"acpc"`.', '`"grpc"`'),
     "folder": Key("With `command`: the folder in which it runs.", "the tournament file's"),
+    "files": Key(
+        "With `command`: the files that it needs besides those that it names and imports, as in "
+        '`["weights*.txt", "tables/"]`.'
+    ),
     "params": Key("The bot's parameters, such as `{ depth = 3 }`. They override `bot.toml`."),
 }
 

@@ -12,14 +12,15 @@ from tournaments.config import keys
 from tournaments.config.reading import read_text
 from tournaments.config.section import Section
 from tournaments.llm import prompts
-from tournaments.model.bots import BotSpec, ModelSpec
+from tournaments.llm.bot import ModelBot
+from tournaments.model.bots import Bot, ModelSpec
 from tournaments.model.errors import Problems
 from tournaments.model.setup import Spending
 
 MAX_PROMPT_BYTES = 256 * 1024
 
 
-def read_model(name: str, section: Section) -> BotSpec:
+def read_model(name: str, section: Section) -> ModelBot:
     with Problems() as problems:
         if not (model_name := (section.text("model") or "").strip()):
             raise section.error("model", "give the model's name, as its server knows it")
@@ -38,7 +39,7 @@ def read_model(name: str, section: Section) -> BotSpec:
     # The address, the key and the pace may change between runs. What decides its play may not.
     settings = repr((model.template, model.max_tokens, model.temperature)).encode()
     entry = f"model {model.name} with settings {hashlib.sha256(settings).hexdigest()[:12]}"
-    return BotSpec(name, entry=entry, model=model)
+    return ModelBot(name, entry, model=model)
 
 
 def _address(section: Section) -> str:
@@ -84,9 +85,9 @@ def _price(section: Section) -> tuple[float, float]:
     return section.number("input", 0, 0, 10**6), section.number("output", 0, 0, 10**6)
 
 
-def read_budget(section: Section, bots: Sequence[BotSpec]) -> Spending:
+def read_budget(section: Section, bots: Sequence[Bot]) -> Spending:
     section.allow(keys.BUDGET, keys.TOURNAMENT)
-    unpriced = [bot.name for bot in bots if bot.model and not bot.model.price]
+    unpriced = [bot.name for bot in bots if isinstance(bot, ModelBot) and not bot.model.price]
     if "dollars" in section and unpriced:
         raise section.error("dollars", f"this needs a `price` for {', '.join(unpriced)}")
     tokens = section.whole("tokens", 0, 1, 10**15) if "tokens" in section else math.inf

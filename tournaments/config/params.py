@@ -10,7 +10,7 @@ from pathlib import Path
 from referee.options import Value, rule_text
 from tournaments.config import keys
 from tournaments.config.section import Section, fold
-from tournaments.model.bots import BotSpec, Span
+from tournaments.model.bots import P, Span
 from tournaments.model.errors import InputError, Problems, suggest
 
 MAX_PARAMS = 200
@@ -129,8 +129,8 @@ def as_argument(values: Mapping[str, Value]) -> str:
 
 
 def with_params(
-    bot: BotSpec, given: Mapping[str, Value], typed: bool = False, any_name: bool = False
-) -> BotSpec:
+    bot: P, given: Mapping[str, Value], typed: bool = False, any_name: bool = False
+) -> P:
     """Return the bot with these parameters set.
 
     If its `bot.toml` lists parameters, another name or another kind of value is a mistake.

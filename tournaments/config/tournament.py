@@ -12,7 +12,7 @@ from referee.games import registry
 from referee.options import Value
 from referee.ruleset import Ruleset
 from tournaments.config import keys
-from tournaments.config.bots import STRANGERS_MODEL, nearest_file, protocol_problem, read_entry
+from tournaments.config.bots import STRANGERS_MODEL, nearest_file, read_entry
 from tournaments.config.deals import read_deals
 from tournaments.config.field import Field, read_field
 from tournaments.config.models import read_budget
@@ -21,7 +21,7 @@ from tournaments.config.roster import Layout, read_roster
 from tournaments.config.rules import game_given, preset_seats, read_rules, settle
 from tournaments.config.section import Section, fold, read_keys
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot, Program
 from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
 from tournaments.model.formats import STAGE_SCHEDULES, STAGED, Format, Stage
@@ -37,10 +37,10 @@ from tournaments.model.setup import (
     Clocks,
     Limits,
     Setup,
-    Tournament,
 )
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
+from tournaments.model.tournament import Tournament
 from tournaments.schedules.stage_rules import stages_problem
 from tournaments.store.naming import display_names_for_host
 
@@ -162,15 +162,18 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     shared = (problems.read(lambda: read_params(top.section("params"))) or ({}, ()))[0]
     if entries and shared:
         bots = tuple(_sharing(bot, shared, entries.section(bot.name)) for bot in bots)
-    if entries and any(bot.model for bot in bots):
-        settings |= {key: value for key, value in WITH_A_MODEL.items() if key not in top}
-        for bot in (bot for bot in bots if bot.model):
-            if growing:
-                problems.add(entries.error(bot.name, "a ladder never ends, so it seats no model"))
-            elif "path" in entries.section(bot.name) and settings.get("sandbox", True):
-                problems.add(entries.error(bot.name, f"{STRANGERS_MODEL}, or say sandbox = false"))
+    if entries and (models := [bot.name for bot in bots if bot.is_paid]):
+        # A contest's entrants keep their own clocks and rules, whichever baselines it has.
+        settings |= {k: v for k, v in WITH_A_MODEL.items() if k not in top and not growing}
+        for name in models:
+            if growing and not top.section("budget").raw:
+                problems.add(
+                    entries.error(name, "a ladder never ends, so a model needs a [budget]")
+                )
+            elif "path" in entries.section(name) and settings.get("sandbox", True):
+                problems.add(entries.error(name, f"{STRANGERS_MODEL}, or say sandbox = false"))
     budget = problems.read(lambda: read_budget(top.section("budget"), bots)) or NO_BUDGET
-    settings.setdefault("sandbox", not all(bot.house or bot.model for bot in bots))
+    settings.setdefault("sandbox", any(bot.runs_own_code for bot in bots))
     if "field" in top and not handed_in:
         return None
     if not (ruleset and entries and settings.keys() >= _SCHEDULING):
@@ -187,7 +190,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     except BadRules as error:
         raise top.error("rank_by" if "rank_by" in top else "luck", str(error)) from None
     for bot in bots[: len(bots) - len(field)]:
-        if objection := protocol_problem(bot, setup):
+        if bot.runs_own_code and (objection := bot.objection(setup)):
             problems.add(entries.error(bot.name, objection))
     private = [top.path]
     if "deals" in top and duration:
@@ -198,7 +201,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     private += [
         entries.section(bot.name).file("path")
         for bot in bots
-        if bot.source and bot.name in entries.raw
+        if bot.program_hash and bot.name in entries.raw
     ]
     private += [
         top.section("field").file(key)
@@ -280,7 +283,7 @@ def _entries(top: Section) -> Section:
     return entries
 
 
-def _bots(entries: Section, problems: Problems) -> tuple[BotSpec, ...]:
+def _bots(entries: Section, problems: Problems) -> tuple[Bot, ...]:
     first: dict[str, str] = {}
     for name in entries.raw:
         if (other := first.setdefault(text.as_seen(name), name)) != name:
@@ -315,11 +318,11 @@ def _field(top: Section, taken: Sequence[str]) -> Field:
     return field
 
 
-def _sharing(bot: BotSpec, shared: dict[str, Value], entry: Section) -> BotSpec:
+def _sharing(bot: Bot, shared: dict[str, Value], entry: Section) -> Bot:
     """Give the bot the file's `[params]`, unless its own entry says otherwise."""
     own = entry.section("params")
     given = {name: value for name, value in shared.items() if fold(name) not in own}
-    return bot if bot.house or bot.model else with_params(bot, given, any_name=True)
+    return with_params(bot, given, any_name=True) if isinstance(bot, Program) else bot
 
 
 def _seed(top: Section) -> str | None:

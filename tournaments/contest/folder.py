@@ -8,8 +8,11 @@ from pathlib import Path
 
 from tournaments.config.contest import read_contest
 from tournaments.execution.earlier_releases import as_begun
+from tournaments.execution.field_changes import is_stored_as
+from tournaments.model.bots import Program
 from tournaments.model.errors import InputError
-from tournaments.model.setup import ContestSettings, Tournament
+from tournaments.model.setup import ContestSettings
+from tournaments.model.tournament import Tournament
 from tournaments.platform.writing import writing_folder
 from tournaments.store import database
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
@@ -47,9 +50,9 @@ def apply_file(store: ContestStore, tournament: Tournament, settings: ContestSet
         setattr(store.facts, key, given[key])
     store.facts.given = given
     store.facts.title = settings.title
-    store.facts.sources = [bot.to_json() for bot in tournament.bots]
+    store.facts.sources = [bot.to_json() for bot in tournament.bots if isinstance(bot, Program)]
     for bot in tournament.bots:
-        store.ladder.enrol(bot.name, bot.name, bot.entry)
+        store.ladder.enrol(bot.name, bot.name, bot.entry, bot.program_hash)
     store.set_setup(as_begun(tournament.setup, store.setup))
     store.facts.file = str(tournament.private[0])
     store.reveal()  # What an interrupted block still lacked will never be played.
@@ -72,12 +75,15 @@ def _check_same(tournament: Tournament, store: ContestStore) -> None:
                 "left as it is. To keep its people and bots under this file's rules, start a "
                 f"season with `croupier contest season {folder} FILE`. Or choose another --out."
             )
-    entries = {each.name: each.entry for each in store.entries()}
-    entries |= dict.fromkeys(store.people.all(removed_too=True), "an entrant")
+    entries, people = {e.name: e for e in store.entries()}, store.people.all(removed_too=True)
     for bot in tournament.bots:
-        if entries.get(bot.name, bot.entry) != bot.entry:
+        if bot.name in people or (bot.name in entries and entries[bot.name].entry != bot.entry):
+            what = "an entrant" if bot.name in people else entries[bot.name].entry
+            raise InputError(f"in {folder}, {bot.name!r} is {what}. Choose another name.")
+        if bot.name in entries and not is_stored_as(bot, entries[bot.name]):
             raise InputError(
-                f"in {folder}, {bot.name!r} is {entries[bot.name]}. Choose another name."
+                f"the files of {bot.name} have changed since it joined the ladder in {folder}, and "
+                "one rating must be of one program. Put them back, or give it a new name."
             )
 
 

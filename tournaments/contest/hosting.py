@@ -16,8 +16,9 @@ from tournaments.contest.submissions.build_queue import BuildQueue
 from tournaments.contest.supervision import run_and_restart
 from tournaments.contest.unrated.opponents import Opponents
 from tournaments.contest.unrated.private_matches import PrivateMatches
-from tournaments.model.bots import BotSpec
-from tournaments.model.setup import ContestSettings
+from tournaments.execution.ledgers import ledger_in
+from tournaments.model.bots import Bot
+from tournaments.model.setup import NO_BUDGET, ContestSettings, Spending
 from tournaments.store.contest import ContestStore
 from tournaments.store.writer import Writer
 
@@ -28,10 +29,15 @@ class Contest:
     """Everything but the site. `own_bots` are those of the contest's file, already built."""
 
     def __init__(
-        self, settings: ContestSettings, own_bots: Sequence[BotSpec], writer: Writer[ContestStore]
+        self,
+        settings: ContestSettings,
+        own_bots: Sequence[Bot],
+        writer: Writer[ContestStore],
+        budget: Spending = NO_BUDGET,
     ) -> None:
         self.settings, self.own_bots, self.writer = settings, own_bots, writer
         self.setup, self.folder = writer.store.setup, writer.store.path.parent
+        self._ledger = ledger_in(writer, budget)
         self.ratings = LiveRatings(self.folder, writer)
         self.builds = BuildQueue(self.folder, self.setup, writer)
         self.opponents, self.auditor = Opponents(self.setup, self.builds), Auditor(self.folder)
@@ -51,6 +57,7 @@ class Contest:
             self.builds,
             self.ratings,
             self._delayed_output,
+            self._ledger,
             side_tasks={
                 "private matches": PrivateMatches(folder, self.setup, writer, self.builds).run,
                 "people's opponents": self.opponents.run,

@@ -8,11 +8,9 @@ from typing import Any
 
 import trio
 
-from tournaments.bots import toolchains
-from tournaments.bots.process import Process
+from tournaments.bots.program import ProgramBot
 from tournaments.bots.sandbox.launching import open_sandbox
 from tournaments.contest.client import ContestClient
-from tournaments.model.bots import BotSpec
 from tournaments.model.errors import Failure, InputError
 from tournaments.model.setup import Limits
 
@@ -75,7 +73,9 @@ class Tunnel:
             return None
 
 
-async def play_remotely(contest: ContestClient, bot: BotSpec, say: Callable[[str], None]) -> None:
+async def play_remotely(
+    contest: ContestClient, bot: ProgramBot, say: Callable[[str], None]
+) -> None:
     """Keep the bot connected, starting it again after a fault or a break, until cancelled."""
     connected_before = False
     while True:
@@ -107,7 +107,7 @@ async def play_remotely(contest: ContestClient, bot: BotSpec, say: Callable[[str
         await trio.sleep(3)
 
 
-async def _play_once(bot: BotSpec, token: str, tunnel: Tunnel) -> None:
+async def _play_once(bot: ProgramBot, token: str, tunnel: Tunnel) -> None:
     async def relay(local: trio.abc.Stream) -> None:
         if not await tunnel.relay(local):
             nursery.cancel_scope.cancel()
@@ -115,15 +115,15 @@ async def _play_once(bot: BotSpec, token: str, tunnel: Tunnel) -> None:
     def on_output(data: bytes, _moment: object) -> None:
         tunnel.say(data.decode(errors="replace").rstrip())
 
-    own = {**bot.variables(), "CROUPIER_TOKEN": token}
+    own = {"CROUPIER_TOKEN": token}
     async with trio.open_nursery() as nursery:
         if bot.confined:
             with open_sandbox(Limits()) as sandbox:
                 nursery.start_soon(trio.serve_listeners, relay, [await sandbox.listen()])
-                await sandbox.run_bot(bot, own, on_output)
+                await bot.run(sandbox, own, on_output)
         else:
             listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
             nursery.start_soon(trio.serve_listeners, relay, listeners)
             own["CROUPIER_ADDRESS"] = f"127.0.0.1:{listeners[0].socket.getsockname()[1]}"
-            await Process.run(toolchains.unconfined(bot, own), on_output)
+            await bot.run(None, own, on_output)
         nursery.cancel_scope.cancel()

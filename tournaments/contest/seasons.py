@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tournaments.bots.preparing import confine
+from tournaments.bots.preparing import take_snapshots
 from tournaments.config.contest import read_contest
 from tournaments.contest.finals.results import places_of_finals
 from tournaments.contest.folder import apply_file
 from tournaments.contest.ladder import pausing
 from tournaments.model.errors import Failure, InputError
-from tournaments.model.setup import Tournament
+from tournaments.model.tournament import Tournament
 from tournaments.platform.locks import locked
 from tournaments.platform.writing import writing_folder
 from tournaments.store import database
@@ -29,7 +29,7 @@ _PATIENCE = 300
 def check_file(folder: Path, file: Path, changes: Mapping[str, Any]) -> Tournament:
     """Raise `InputError` unless a season could be served from this file."""
     tournament, _ = read_contest(file, changes)
-    confine(tournament.bots, [*tournament.private, folder], sandbox=True, here=False)
+    take_snapshots(tournament.bots, tournament.setup, [*tournament.private, folder])
     return tournament
 
 

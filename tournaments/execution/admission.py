@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 
 import trio
 
-from tournaments.bots.build import build
-from tournaments.config.bots import protocol_problem
 from tournaments.execution.checks import Checker, Outcome
-from tournaments.model.bots import BotSpec
+from tournaments.execution.executors.executor import ignore
+from tournaments.model.bots import Bot, Program
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 
@@ -15,12 +14,12 @@ CHECK_SECONDS = 600
 """Nobody waits longer than this for one bot's check."""
 
 
-async def check_submission(bot: BotSpec, setup: Setup) -> tuple[list[Outcome], bytes]:
+async def check_submission(bot: Bot, setup: Setup) -> tuple[list[Outcome], bytes]:
     """Return the outcomes for a bot that has been built, and what it printed.
 
     It may play if the last outcome is a pass.
     """
-    if objection := protocol_problem(bot, setup):
+    if objection := bot.objection(setup):
         return [Outcome("fits the tournament", False, objection)], b""
     outcomes: list[Outcome] = []
     checker = Checker(bot, 1, outcomes.append)
@@ -33,16 +32,16 @@ async def check_submission(bot: BotSpec, setup: Setup) -> tuple[list[Outcome], b
 
 
 async def problems_of(
-    bots: Sequence[BotSpec], setup: Setup, jobs: int, on_start: Callable[[BotSpec], None]
+    bots: Sequence[Program], setup: Setup, jobs: int, on_start: Callable[[Program], None]
 ) -> dict[str, str]:
     """Build and check submissions, and return why each that fails may not play, by its hash."""
     problems, room = dict[str, str](), trio.CapacityLimiter(jobs)
 
-    async def judge(bot: BotSpec) -> None:
+    async def judge(bot: Program) -> None:
         async with room:
             on_start(bot)
             try:
-                built = await build(bot, setup.confines(bot), setup.limits)
+                built = await bot.prepared(setup, ignore)
             except InputError as error:
                 problem = str(error).replace(str(bot.folder), "the submission")
                 problems[bot.source] = problem.replace(f" {bot.name!r}", "")

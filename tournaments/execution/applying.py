@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tournaments.execution.plan import Plan
 from tournaments.model import proof
+from tournaments.model.bots import Program
 from tournaments.model.proof import Amendment
 from tournaments.model.sizes import total_blocks
 from tournaments.model.stretches import SECRET_SETUP_AND_BOTS, Stretch, new_secret
@@ -53,7 +54,7 @@ def _apply(plan: Plan, store: Editor) -> None:
             store.add_stretches([replace(stretch, commitment=pledge)])
     store.facts.students = list(map(asdict, tournament.students)) or store.facts.students
     store.facts.duration = max(tournament.duration, store.facts.duration)
-    store.facts.sources = [bot.to_json() for bot in tournament.bots]
+    store.facts.sources = [bot.to_json() for bot in tournament.bots if isinstance(bot, Program)]
     # A limit on starting that proved too tight can be changed, and the change is recorded.
     given = [each.value for each in store.amendments() if each.what == "start_time"]
     before = [f"{plan.setup.clocks.start_time:g}", *given][-1]

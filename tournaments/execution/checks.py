@@ -17,7 +17,7 @@ from tournaments.execution.trials import (
     trial_rival,
     trial_seating,
 )
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.setup import Setup
 from tournaments.model.text import plural
 from tournaments.records.replaying import Excerpt, steps
@@ -48,7 +48,7 @@ class Incident:
 
 
 class Checker:
-    def __init__(self, bot: BotSpec, jobs: int, tell: Callable[[Outcome], None]) -> None:
+    def __init__(self, bot: Bot, jobs: int, tell: Callable[[Outcome], None]) -> None:
         self._bot, self._jobs, self._tell = bot, jobs, tell
         self._rival = trial_rival(f"rival of {bot.name}")
         self._records: list[Record] = []
@@ -84,7 +84,7 @@ class Checker:
                     record = _played_out(setup, trial, trouble=status.last_trouble)
                     self.incident = Incident(Excerpt(setup, [record], trial.secret), 1)
             for name, fixtures, describe in (
-                self._situations(setup, first) if not self._bot.model else ()
+                self._situations(setup, first) if not self._bot.is_paid else ()
             ):
                 if self.passed:
                     self._records = await trial_games(executor, fixtures)
@@ -131,7 +131,7 @@ class Checker:
         ):
             fixture = self._arranged(setup, situation)
             yield situation.name, [fixture], partial(self._choices, setup, fixture, situation.seat)
-        if first and not self._bot.is_single:
+        if first and not self._bot.plays_one_match:
             count = max(
                 4, min(int(CROWD_SECONDS * setup.group_size / max(thinking, 1e-6)), MOST_TABLES)
             )

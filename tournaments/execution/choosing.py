@@ -2,21 +2,23 @@
 
 from collections.abc import AsyncIterator, Container, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from referee.dispatch.settings import Capacity
 from referee.service.server import LOOPBACK
+from tournaments.bots.preparing import prepare_all
 from tournaments.execution.capacity import in_a_rotation, process_budget
 from tournaments.execution.distributed.multi_process import multi_process_executor
 from tournaments.execution.distributed.referee_process import RefereeConfig
 from tournaments.execution.executors.chunks import ChunkLimits
-from tournaments.execution.executors.executor import Executor, OnNews
+from tournaments.execution.executors.executor import Executor, OnNews, ignore
 from tournaments.execution.executors.local import local_executor
+from tournaments.execution.executors.split import SplitExecutor
 from tournaments.execution.sessions import Debugged, wait_for_author
 from tournaments.execution.trials import try_out_field
 from tournaments.llm.calls import Ledger
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot, Program
 from tournaments.model.errors import check_range, missing_extra
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import processors
@@ -54,7 +56,7 @@ class Options:
 @dataclass(frozen=True)
 class Workload:
     setup: Setup
-    bots: Sequence[BotSpec]
+    bots: Sequence[Bot]
     games: int
     """Roughly how many are to be played."""
     checked_bots: Container[str] = ()
@@ -91,8 +93,15 @@ async def open_executor(
     if client:
         from tournaments.execution.distributed.dask_cluster import dask_executor
 
-        async with dask_executor(client, setup, work.bots, limits, seconds, on_news) as on_cluster:
-            yield on_cluster
+        models = [bot.name for bot in work.bots if bot.is_paid]
+        others = [bot for bot in work.bots if not bot.is_paid]
+        async with dask_executor(client, setup, others, limits, seconds, on_news) as on_cluster:
+            if not models:
+                yield on_cluster
+                return
+            work = replace(work, bots=await prepare_all(setup, work.bots, ignore))
+            async with open_executor(work, options, None, on_news) as here:
+                yield SplitExecutor(models, here, on_cluster)
         return
     if referees > 1:
         shares = [(options.jobs + index) // referees for index in range(referees)]
@@ -128,7 +137,7 @@ def _count_referees(work: Workload, options: Options) -> int:
     setup = work.setup
     if setup.table_settings().one_at_a_time:  # Referees cannot arrange that among themselves.
         return 1
-    has_lines = any(bot.protocol != "grpc" for bot in work.bots)
+    has_lines = any(isinstance(bot, Program) and bot.protocol != "grpc" for bot in work.bots)
     most = min(
         options.jobs, work.games // (GAMES_PER_REFEREE // 4 if has_lines else GAMES_PER_REFEREE)
     )

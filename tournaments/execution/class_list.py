@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from tournaments.model.people import Student
-from tournaments.model.setup import Tournament
+from tournaments.model.tournament import Tournament
 
 
 def with_stored_names(tournament: Tournament, before: Sequence[Student]) -> Tournament:

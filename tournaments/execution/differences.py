@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from tournaments.execution.earlier_releases import as_begun
-from tournaments.model.setup import WITH_A_MODEL, Setup, Tournament
+from tournaments.model.setup import WITH_A_MODEL, Setup
 from tournaments.model.stretches import new_secret
+from tournaments.model.tournament import Tournament
 from tournaments.store.reader import Store
 
 _MAY_CHANGE = {"bots", "rounds", "challengers", "stages", "extensions", "start_time"}

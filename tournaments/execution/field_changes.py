@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
+from tournaments.model.bots import Bot
 from tournaments.model.formats import Extension, Stage
 from tournaments.model.people import version_name
 from tournaments.model.proof import Entry
@@ -11,15 +12,8 @@ from tournaments.model.setup import Setup
 from tournaments.store.unplayed import RoundsBegun
 
 
-class Program(NamedTuple):
-    """What a bot of the file is now."""
-
-    entry: str
-    hashes: Sequence[str]
-    """The hash of its files comes first."""
-
-    def is_stored_as(self, stored: Entry) -> bool:
-        return self.entry == stored.entry and stored.source in ("", *self.hashes)
+def is_stored_as(bot: Bot, stored: Entry) -> bool:
+    return bot.entry == stored.entry and stored.source in ("", bot.program_hash)
 
 
 @dataclass(frozen=True)
@@ -36,7 +30,7 @@ class FieldChanges:
     """Those that are not the programs that they were, each with the name of its next version."""
 
     @classmethod
-    def between(cls, begun: Setup, entries: Sequence[Entry], now: Mapping[str, Program]) -> Self:
+    def between(cls, begun: Setup, entries: Sequence[Entry], now: Mapping[str, Bot]) -> Self:
         stored, versions = {each.name: each for each in entries}, begun.versions()
         latest, playing = (
             {bot: stored[own[-1]] for bot, own in versions.items()},
@@ -45,7 +39,7 @@ class FieldChanges:
         changed = {
             bot: version_name(bot, len(versions[bot]) + 1)
             for bot, program in now.items()
-            if bot in latest and not program.is_stored_as(latest[bot])
+            if bot in latest and not is_stored_as(program, latest[bot])
         }
         is_in = {bot: each.name in playing for bot, each in latest.items()}
         return cls(
@@ -71,10 +65,10 @@ class FieldChanges:
         stopped = (bot for bot in self.changed if bot not in self.returned)
         return [self.latest[bot].name for bot in (*self.withdrawn, *stopped)]
 
-    def renames(self, now: Mapping[str, Program]) -> Iterator[tuple[str, str]]:
+    def renames(self, now: Mapping[str, Bot]) -> Iterator[tuple[str, str]]:
         """Yield each name that goes, with a new one that has the very same program."""
         for old in self.withdrawn:
-            yield from ((old, n) for n in self.joined if now[n].is_stored_as(self.latest[old]))
+            yield from ((old, n) for n in self.joined if is_stored_as(now[n], self.latest[old]))
 
     def extension(self, rounds: RoundsBegun, games: int, has_more_rounds: bool) -> Extension:
         """A new version takes over where the old one stopped, unless that leaves it no games."""

@@ -9,12 +9,13 @@ from functools import cached_property
 
 from tournaments.execution.class_list import set_aside, with_stored_names
 from tournaments.execution.differences import differences
-from tournaments.execution.field_changes import FieldChanges, Program
+from tournaments.execution.field_changes import FieldChanges
 from tournaments.model.errors import InputError, Question, check_range
 from tournaments.model.proof import Entry
-from tournaments.model.setup import MAX_BOTS, Setup, Tournament
+from tournaments.model.setup import MAX_BOTS, Setup
 from tournaments.model.sizes import groups_in_a_round, total_blocks
 from tournaments.model.text import listed, plural
+from tournaments.model.tournament import Tournament
 from tournaments.schedules.stage_rules import change_problems, stages_problem, why_closed
 from tournaments.store.naming import display_names_for_host
 from tournaments.store.reader import Store
@@ -60,10 +61,8 @@ class Refusal(InputError):
     """The folder holds a tournament that this one does not continue."""
 
 
-def plan_run(
-    tournament: Tournament, hashes: Mapping[str, Sequence[str]], store: Store | None, asked: Request
-) -> Plan:
-    """`hashes` has those of each bot's files."""
+def plan_run(tournament: Tournament, store: Store | None, asked: Request) -> Plan:
+    """The snapshots of the tournament's bots must have been taken."""
     if store and not store.setup.format.kind.ends:
         raise InputError(
             f"{store.path.parent} holds a contest, which `croupier serve` runs. It has been left "
@@ -72,7 +71,7 @@ def plan_run(
     if store:
         is_empty = not (store.count() or store.replies.exist())
         try:
-            return _Resumption(tournament, hashes, store, asked, is_empty).plan()
+            return _Resumption(tournament, store, asked, is_empty).plan()
         except Refusal:
             if not (asked.force or is_empty):
                 raise
@@ -81,13 +80,13 @@ def plan_run(
     last_round = _last_round(setup, asked.through_round)
     if setup.format.timed or setup.format.deals:
         setup = setup.through(1 if setup.format.timed else last_round)
-    entries = [Entry(bot.name, bot.entry, hashes[bot.name][0]) for bot in tournament.bots]
+    entries = [Entry(bot.name, bot.entry, bot.program_hash) for bot in tournament.bots]
     return Plan(tournament, setup, entries, last_round)
 
 
 def _failed(tournament: Tournament, asked: Request) -> dict[str, str]:
     submitted = (bot for bot in tournament.bots if bot.entry == "field")
-    return {bot.name: asked.failed[bot.source] for bot in submitted if bot.source in asked.failed}
+    return {bot.name: why for bot in submitted if (why := asked.failed.get(bot.program_hash))}
 
 
 def _last_round(setup: Setup, wanted: int | None) -> int | None:
@@ -110,17 +109,15 @@ class _Resumption:
     def __init__(
         self,
         tournament: Tournament,
-        hashes: Mapping[str, Sequence[str]],
         store: Store,
         asked: Request,
         is_empty: bool,
     ) -> None:
         self._store, self._begun, self._asked, self._is_empty = store, store.setup, asked, is_empty
-        programs = [Program(bot.entry, hashes[bot.name]) for bot in tournament.bots]
         if tournament.students:
             tournament = with_stored_names(tournament, store.students())
         self._tournament = tournament
-        self._programs = dict(zip(tournament.setup.bots, programs, strict=True))
+        self._programs = {bot.name: bot for bot in tournament.bots}
         self._shown = display_names_for_host(tournament.students).shown
 
     @cached_property
@@ -147,7 +144,7 @@ class _Resumption:
             setup = setup.with_format(extensions=(*setup.format.extensions, extension))
         new = {bot: changes.versions.get(bot, bot) for bot in (*changes.joined, *changes.changed)}
         entries = [
-            Entry(name, self._programs[bot].entry, self._programs[bot].hashes[0])
+            Entry(name, self._programs[bot].entry, self._programs[bot].program_hash)
             for bot, name in new.items()
         ]
         first = self._first_new_block(setup, is_extended)
@@ -163,7 +160,7 @@ class _Resumption:
         changes, problems = self._changes(), _failed(self._tournament, self._asked)
         before = {(each.bot, each.source): each.problem for each in self._store.students()}
         for bot in (bot for bot in self._tournament.bots if bot.entry == "field"):
-            earlier = before.get((bot.name, bot.source))
+            earlier = before.get((bot.name, bot.program_hash))
             if bot.name in changes.joined and (why := self._why_closed()):
                 problems[bot.name] = earlier or f"it came too late, since {why}"
             elif bot.name in changes.changed and earlier and not self._asked.new_versions:
@@ -195,7 +192,11 @@ class _Resumption:
         if len(wanted.bots) < wanted.group_size or not groups_in_a_round(wanted):
             yield "too few of its bots would be left for a table"
         if not begun.sandbox and "sandbox" in self._tournament.unstated:
-            new = [b.name for b in self._tournament.bots if b.command and b.name in changes.joined]
+            new = [
+                b.name
+                for b in self._tournament.bots
+                if b.runs_own_code and b.name in changes.joined
+            ]
             if new:
                 yield (
                     f"it began with no sandbox, so {self._named(new)} would play outside one. If "

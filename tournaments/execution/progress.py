@@ -9,9 +9,9 @@ from functools import partial
 from referee.engine.records import Record
 from tournaments.execution.event_loop import on_callers_thread
 from tournaments.llm.calls import Ledger
-from tournaments.model.setup import Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import duration, roughly
+from tournaments.model.tournament import Tournament
 
 INTERVAL = 0.1
 GAMES_A_SECOND = 150

@@ -1,6 +1,6 @@
 """Runs a tournament from its file to its last stored game."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -10,26 +10,25 @@ from typing import Any
 import trio
 
 from referee.engine.records import REPLAYED, Notice, Output, Record
-from tournaments.bots.preparing import build_all, confine
-from tournaments.config.bots import check_house_bots
+from tournaments.bots.preparing import prepare_all, require_sandbox
+from tournaments.config.bots import check_bots
 from tournaments.execution import admission
 from tournaments.execution.applying import applied
 from tournaments.execution.choosing import Options, Workload, cluster_client, open_executor
 from tournaments.execution.differences import with_stored_defaults
-from tournaments.execution.earlier_releases import hashes_of
+from tournaments.execution.earlier_releases import with_earlier_hashes
 from tournaments.execution.event_loop import run_to_end
 from tournaments.execution.executors.executor import ignore
+from tournaments.execution.ledgers import ledger_in
 from tournaments.execution.loop import play_schedule
 from tournaments.execution.plan import Plan, Request, plan_run
 from tournaments.execution.plan_text import plan_in_words
 from tournaments.execution.progress import GAMES_A_SECOND, ProgressTracker, warning_if_long
-from tournaments.llm.calls import Ledger
-from tournaments.model.bots import BotSpec
-from tournaments.model.errors import InputError, Interrupted
-from tournaments.model.replies import Reply
-from tournaments.model.setup import Tournament
+from tournaments.model.bots import Program
+from tournaments.model.errors import Interrupted
 from tournaments.model.stretches import SECRET_ONLY
 from tournaments.model.text import duration, plural
+from tournaments.model.tournament import Tournament
 from tournaments.schedules.fixed import FixedSchedule
 from tournaments.schedules.schedule import Schedule
 from tournaments.schedules.timed import TimeBudget, TimedSchedule
@@ -53,14 +52,14 @@ def run(
 
     `wrap_schedule` can put the tournament's schedule inside one that stops sooner.
     """
-    if options.cluster and any(bot.model for bot in tournament.bots):
-        raise InputError(
-            "a language model's calls are made from this machine. Leave --cluster out."
-        )
+    has_models = any(bot.is_paid for bot in tournament.bots)
     with ExitStack() as stack:
         client = stack.enter_context(cluster_client(options))
         stack.enter_context(sole_runner(folder))
-        with _planning(tournament, folder, needs_sandbox=not client) as (store, plan_for):
+        with _planning(tournament, folder, needs_sandbox=has_models or not client) as (
+            store,
+            plan_for,
+        ):
             plan = plan_for(asked := asked or Request())
             if failed := _failed_submissions(plan, options.jobs, tracker.say):
                 plan = plan_for(replace(asked, failed=failed))
@@ -70,7 +69,7 @@ def run(
             tracker.say(warning)
         if not client:  # A cluster's workers build the bots themselves.
             say = ignore if tournament.students else tracker.say
-            bots = run_to_end(partial(build_all, plan.setup, plan.tournament.bots, say))
+            bots = run_to_end(partial(prepare_all, plan.setup, plan.tournament.bots, say))
             built = replace(plan, tournament=replace(plan.tournament, bots=bots))
         writer = stack.enter_context(applied(plan, folder))
         if not plan.is_new and (dropped := writer.change_now(Editor.drop_games_after_gaps)):
@@ -100,21 +99,28 @@ def _planning(
     with open_store(folder) if folder and (folder / FILE_NAME).exists() else nullcontext() as store:
         if store:
             store.check_soundness()
-        begun = store.setup.bots if store else ()  # Those go on as they began.
-        check_house_bots([b for b in tournament.bots if b.name not in begun], tournament.setup)
+        stored = {each.name: each.source for each in store.latest_entries()} if store else {}
+        versions = store.setup.versions() if store else {}
+        hashes = {bot: stored.get(own[-1], "") for bot, own in versions.items()}
+        # Those that have begun go on as they began.
+        joining = [b for b in tournament.bots if b.name not in hashes and b.entry != "field"]
+        check_bots(joining, tournament.setup)
 
-        def confined(given: Tournament) -> Tournament:
+        def with_snapshots(given: Tournament, hashes: Mapping[str, str]) -> Tournament:
+            if needs_sandbox:
+                require_sandbox(given.bots, given.setup)
             private = [*given.private, *filter(None, [folder])]
-            bots = confine(given.bots, private, given.setup.sandbox, here=needs_sandbox)
-            return replace(given, bots=bots)
+            return replace(
+                given, bots=with_earlier_hashes(given.bots, given.setup, private, hashes)
+            )
 
-        resumed = confined(with_stored_defaults(tournament, store) if store else tournament)
-        hashes = {bot.name: hashes_of(bot, store) for bot in resumed.bots}
+        resumed = with_stored_defaults(tournament, store) if store else tournament
+        resumed = with_snapshots(resumed, hashes)
 
         def plan_for(asked: Request) -> Plan:
-            plan = plan_run(resumed, hashes, store, asked)
-            if plan.is_new and resumed.setup != tournament.setup:
-                return plan_run(confined(tournament), hashes, None, asked)
+            plan = plan_run(resumed, store, asked)
+            if store and plan.is_new:  # It keeps nothing of the tournament that it replaces.
+                return plan_run(with_snapshots(tournament, {}), None, asked)
             return plan
 
         yield store, plan_for
@@ -122,11 +128,11 @@ def _planning(
 
 def _failed_submissions(plan: Plan, jobs: int, say: Callable[[str], None]) -> dict[str, str]:
     new = {entry.name for entry in plan.new_bots if entry.entry == "field"}
-    if not (bots := [bot for bot in plan.tournament.bots if bot.name in new]):
+    if not (bots := [b for b in plan.tournament.bots if isinstance(b, Program) and b.name in new]):
         return {}
     naming = display_names_for_host(plan.tournament.students).with_versions(plan.setup.versions())
 
-    def on_start(bot: BotSpec) -> None:
+    def on_start(bot: Program) -> None:
         if bot.build:
             say(f"Building {naming.shown(bot.name)}")
 
@@ -190,7 +196,9 @@ def _play(
         tournament.bots,
         left + (int(timed.seconds_left * GAMES_A_SECOND) if timed else 0),
         checked_bots={bot.name for bot in tournament.bots if bot.entry == "field"},
-        ledger=_ledger(tournament, writer) if any(bot.model for bot in tournament.bots) else None,
+        ledger=ledger_in(writer, tournament.budget)
+        if any(b.is_paid for b in tournament.bots)
+        else None,
     )
     tracker.ledger = work.ledger
     recorder = _Recorder(writer, tracker)
@@ -214,17 +222,6 @@ def _play(
         message = f"Stopped: {kept} are stored in {store.path.parent}."
         raise Interrupted.saying(f"{message} Run the same command to resume.", stop) from None
     writer.flush()
-
-
-def _ledger(tournament: Tournament, writer: Writer[Editor]) -> Ledger:
-    async def find(key: str) -> Reply | None:
-        return await writer.change(lambda store: store.replies.get(key))
-
-    async def keep(key: str, bot: str, reply: Reply) -> None:
-        await writer.change(lambda store: store.replies.add(key, ids[bot], reply))
-
-    ids = writer.store.ids()
-    return Ledger(find, keep, writer.store.replies.total(), tournament.budget)
 
 
 def _timed_schedule(plan: Plan, writer: Writer[Editor]) -> TimedSchedule:

@@ -11,11 +11,14 @@ from referee.dispatch.settings import Capacity
 from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture
 from referee.service.server import token_hash
-from tournaments.bots import toolchains
+from tournaments.bots import toolchains, transports
+from tournaments.bots.program import ProgramBot
 from tournaments.execution.executors.executor import OnNews, ignore
 from tournaments.execution.executors.local import LocalExecutor, local_executor
+from tournaments.house.bot import HouseBot
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
+from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 from tournaments.platform.programs import shell_lines
 
@@ -57,7 +60,7 @@ class BotSession:
 
 @asynccontextmanager
 async def bot_session(
-    setup: Setup, bots: Sequence[BotSpec], capacity: Capacity, on_news: OnNews = ignore
+    setup: Setup, bots: Sequence[Bot], capacity: Capacity, on_news: OnNews = ignore
 ) -> AsyncIterator[BotSession]:
     async with local_executor(setup, bots, capacity, on_news) as executor:
         yield BotSession(executor)
@@ -66,8 +69,14 @@ async def bot_session(
 class Debugged(NamedTuple):
     """A bot that its author starts by hand, and a way to tell them how."""
 
-    bot: BotSpec
+    bot: ProgramBot
     say: Callable[[str], None]
+
+    @classmethod
+    def of(cls, bot: Bot, say: Callable[[str], None]) -> "Debugged":
+        if not isinstance(bot, ProgramBot | HouseBot):
+            raise InputError(f"{bot.name} has no program to start by hand, so leave --wait out")
+        return cls(bot.as_program() if isinstance(bot, HouseBot) else bot, say)
 
 
 async def wait_for_author(executor: LocalExecutor, debugged: Debugged) -> None:
@@ -75,7 +84,7 @@ async def wait_for_author(executor: LocalExecutor, debugged: Debugged) -> None:
     bot, say = debugged
     token = secrets.token_hex(16)
     executor.referee.allow_token(bot.name, token_hash(token))
-    argv = bot.argv()
+    argv = transports.command(bot.protocol, bot.command)
     if argv[0] == "python3":
         argv[0] = toolchains.find_program("python3") or argv[0]
     given = {k: v for k, v in bot.variables().items() if k.startswith("CROUPIER_")}

@@ -11,7 +11,9 @@ from referee.engine.records import Fixture, Notice, Record
 from tournaments.execution.capacity import in_a_rotation, room_for_more, widened
 from tournaments.execution.executors.local import LocalExecutor
 from tournaments.execution.sessions import BotSession
-from tournaments.model.bots import BotSpec, house
+from tournaments.house.bot import house
+from tournaments.model.bots import Bot
+from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
 from tournaments.model.sizes import total_blocks
 from tournaments.schedules.fixed import isolates_rotations
@@ -30,7 +32,7 @@ async def practice_turn(executor: LocalExecutor, bot: str) -> Trouble | None:
     return (await BotSession(executor).ask(bot, fixture, 0)).fault
 
 
-def trial_rival(name: str) -> BotSpec:
+def trial_rival(name: str) -> Bot:
     """Return the house bot that fills the other seats in a trial game, under this name."""
     return house(name, "lowest")
 
@@ -42,8 +44,16 @@ def trial_seating(setup: Setup, bot: str, rival: str, seat: int = 0) -> tuple[st
 
 
 async def trial_games(executor: LocalExecutor, fixtures: Sequence[Fixture]) -> list[Record]:
+    """Play until the first fault, since a bot that keeps crashing is slow to see through."""
     records: list[Record] = []
-    await executor.play(BlockSet([fixtures], 1), records.append)
+
+    def keep(record: Record) -> None:
+        records.append(record)
+        if record.faults:
+            playing.cancel()
+
+    with trio.CancelScope() as playing:
+        await executor.play(BlockSet([fixtures], 1), keep)
     return records
 
 
@@ -55,7 +65,7 @@ async def try_out_field(executor: LocalExecutor, checked_bots: Container[str] = 
     """
     setup, capacity = executor.setup, executor.capacity
     wanted, more = in_a_rotation(setup), 0
-    names = [name for name, bot in executor.bots.items() if not (bot.is_guest or bot.model)]
+    names = [name for name, bot in executor.bots.items() if not (bot.is_guest or bot.is_paid)]
     if wanted > capacity.processes:
         measured = min(capacity.processes, _PROCESSES_MEASURED)
         await _practise_all(executor, names[:measured])
@@ -76,9 +86,7 @@ def _supply_tables(executor: LocalExecutor) -> None:
     """Make the chunks large enough for bots that work on many turns at once, if the schedule is."""
     setup, limits = executor.setup, executor.chunk_limits
     at_once = {
-        name: bot.model.concurrency
-        if bot.model
-        else executor.referee.status[name].wishes.turns_at_once
+        name: bot.turns_at_once or executor.referee.status[name].wishes.turns_at_once
         for name, bot in executor.bots.items()
     }
     if not (wanted := sum(turns for turns in at_once.values() if turns > 1)):
@@ -87,7 +95,7 @@ def _supply_tables(executor: LocalExecutor) -> None:
     is_isolated = isolates_rotations(setup)
     least = max(limits.least, 16 * wanted if is_isolated else wanted)
     # A model's chunks do not grow, since a budget needs whole blocks soon.
-    has_model = any(bot.model for bot in executor.bots.values())
+    has_model = any(bot.is_paid for bot in executor.bots.values())
     executor.chunk_limits = replace(
         limits, least=least, most=least if has_model else max(least, limits.most)
     )
@@ -109,6 +117,8 @@ def _has_independent_games(setup: Setup) -> bool:
 async def _practise_all(executor: LocalExecutor, names: Iterable[str]) -> None:
     async def practise(name: str) -> None:
         if fault := await practice_turn(executor, name):
+            if mistake := executor.bots[name].mistake_behind(fault.detail):
+                raise InputError(f"{name} cannot start, and has forfeited nothing. {mistake}.")
             executor.on_news(Notice(name, "trial", f"failed its trial: {fault.detail}"))
 
     async with trio.open_nursery() as nursery:

@@ -9,7 +9,7 @@ import trio
 
 from referee.engine.records import Notice
 from tournaments.llm.chat import Chat, Messages, ServerTrouble
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import ModelSpec
 from tournaments.model.errors import SAFE_TO_RESUME, BudgetSpent, Failure
 from tournaments.model.replies import FAILED_CALL, Reply
 from tournaments.model.setup import NO_BUDGET, Spending
@@ -19,6 +19,10 @@ LONGEST_RETRY_AFTER = 15 * 60
 """A server that asks for a longer wait stops the run."""
 _WORTH_TELLING = 8
 """A pause of this many seconds is announced, so that the run does not seem to hang."""
+
+
+class ServerDown(Failure):
+    """A model's server has failed for longer than it is worth waiting."""
 
 
 async def _find_nothing(_key: str) -> None:
@@ -39,6 +43,10 @@ class Ledger:
     spent: Spending = field(default_factory=Spending)
     budget: Spending = NO_BUDGET
 
+    @property
+    def is_spent(self) -> bool:
+        return self.spent.tokens >= self.budget.tokens or self.spent.dollars >= self.budget.dollars
+
 
 class ModelCalls:
     def __init__(self, ledger: Ledger, seconds: float, report: Callable[[Notice], None]) -> None:
@@ -47,10 +55,9 @@ class ModelCalls:
         self._in_flight = 0
         self._stop: Failure | None = None
 
-    def prepare(self, bot: BotSpec) -> None:
-        """Read the key, before any bot is on a clock."""
-        assert bot.model
-        self._chats[bot.name] = Chat(bot.name, bot.model, self._seconds)
+    def connect(self, bot: str, model: ModelSpec) -> None:
+        if bot not in self._chats:
+            self._chats[bot] = Chat(bot, model, model.call_time or self._seconds)
 
     async def close(self) -> None:
         with trio.move_on_after(2, shield=True):
@@ -77,8 +84,7 @@ class ModelCalls:
         raise self._stop
 
     def _must_stop(self) -> bool:
-        spent, budget = self._ledger.spent, self._ledger.budget
-        if spent.tokens >= budget.tokens or spent.dollars >= budget.dollars:
+        if self._ledger.is_spent:
             self._stop = self._stop or BudgetSpent(
                 "the budget is spent. The standings count the blocks that are whole. Raise "
                 "`[budget]` and run the same command to go on."
@@ -111,7 +117,7 @@ class ModelCalls:
             cause += f", and asks for a wait of {pause / 60:,.0f} minutes"
         if failures > trouble.retries or pause > LONGEST_RETRY_AFTER:
             where = f"the server of {bot}, at {self._chats[bot].model.base_url},"
-            failure = Failure(f"{where} {cause}. No game was forfeited. {SAFE_TO_RESUME}")
+            failure = ServerDown(f"{where} {cause}. No game was forfeited. {SAFE_TO_RESUME}")
             self._stop = self._stop or failure
             return
         if pause >= _WORTH_TELLING:

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 import trio
 
-from tournaments.llm.estimate import CHARACTERS_IN_A_TOKEN, REPLY_TOKENS
+from tournaments.llm.prompts import CHARACTERS_IN_A_TOKEN, REPLY_TOKENS
 from tournaments.model.bots import ModelSpec
 from tournaments.model.errors import InputError
 from tournaments.model.replies import Reply
@@ -46,13 +46,18 @@ class ServerTrouble(Exception):
     """What the call has cost all the same."""
 
 
+def key_of(bot: str, model: ModelSpec) -> str:
+    key = os.environ.get(model.api_key_env, "").strip()
+    if model.api_key_env and not _fits_a_header(key):
+        raise InputError(f"{bot} needs its server's key in the variable {model.api_key_env}")
+    return key
+
+
 class Chat:
     def __init__(self, bot: str, model: ModelSpec, seconds: float) -> None:
         """A call that takes longer than `seconds` is the server's trouble."""
         self.model, self._seconds = model, seconds or math.inf
-        self._key = os.environ.get(model.api_key_env, "").strip()
-        if model.api_key_env and not _fits_a_header(self._key):
-            raise InputError(f"{bot} needs its server's key in the variable {model.api_key_env}")
+        self._key = key_of(bot, model)
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         if model.base_url == ModelSpec.base_url:
             given = {name: os.environ.get(each, "") for name, each in _OPENAI_HEADERS.items()}

@@ -6,20 +6,19 @@ from referee.engine.match import Match
 from referee.engine.records import Fixture
 from referee.game import NOBODY
 from referee.protocol.prompt import prompt
-from tournaments.llm.prompts import DEFAULT_TEMPLATE
-from tournaments.model.setup import Setup, Spending, Tournament
+from tournaments.llm.bot import ModelBot
+from tournaments.llm.prompts import CHARACTERS_IN_A_TOKEN, DEFAULT_TEMPLATE, REPLY_TOKENS
+from tournaments.model.setup import Setup, Spending
 from tournaments.model.sizes import total_games
+from tournaments.model.tournament import Tournament
 
-CHARACTERS_IN_A_TOKEN = 3
-"""Lists of cards and numbers take more tokens than prose does."""
-REPLY_TOKENS = 300
 _GAMES = 40
 
 
 def estimate(tournament: Tournament) -> list[str]:
     """Return a line for each model, and one that says how far to trust them."""
     setup, lines = tournament.setup, []
-    models = {bot.name: bot.model for bot in tournament.bots if bot.model}
+    models = {bot.name: bot.model for bot in tournament.bots if isinstance(bot, ModelBot)}
     calls_a_game, characters = _sample(setup) if models else (0, 0)
     for name, model in models.items():
         calls = _games_of(setup, name) * calls_a_game

@@ -10,6 +10,9 @@ from referee.game import Move
 from referee.move_reader import MoveReader
 from referee.protocol.prompt import HEADINGS, parts_of
 
+CHARACTERS_IN_A_TOKEN = 3
+"""Lists of cards and numbers take more tokens than prose does."""
+REPLY_TOKENS = 300
 DEFAULT_TEMPLATE = """\
 You are playing a card game, and it is your turn.
 

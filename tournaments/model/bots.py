@@ -1,15 +1,20 @@
-"""A bot's description: its name, and how to start a process of it."""
+"""What every kind of bot has in common: a program, a house bot, a model and a remote bot."""
 
-import json
-import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
-from referee.options import Value, rule_text
+import trio
 
-_BRIDGE = "tournaments.bots.transports"
+from referee.engine.records import LogTag
+from referee.options import Value
+from referee.service.link import Running
+from tournaments.model.errors import InputError
+from tournaments.model.setup import Setup
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,105 +43,157 @@ class ModelSpec:
     temperature: float | None = None
     price: tuple[float, float] | None = None
     """The dollars for a million tokens of input, and of output."""
+    call_time: float = 0
+    """The seconds that a call may take, if that is not the table's `move_time`."""
 
     def dollars(self, input_tokens: float, output_tokens: float) -> float:
         for_input, for_output = self.price or (0, 0)
         return (input_tokens * for_input + output_tokens * for_output) / 1e6
 
 
+class BotHost(Protocol):
+    """What a referee offers to the bots that it starts."""
+
+    nursery: trio.Nursery
+    setup: Setup
+
+    def shared(self, kind: type[T]) -> T:
+        """Return something of which the referee has one, such as its sandbox."""
+
+    def keep_output(self, bot: str, data: bytes, moment: LogTag | None) -> None: ...
+
+
 @dataclass(frozen=True)
-class BotSpec:
+class Bot(ABC):
+    """A named competitor. Each kind says here what is true of it, so other code need not guess."""
+
     name: str
-    command: tuple[str, ...] = ()
-    folder: Path | None = None
-    """The folder in which it runs. House bots have none."""
-    protocol: str = "grpc"
-    build: tuple[str, ...] = ()
     entry: str = ""
     """How it was entered, to recognise the same tournament again."""
-    house: tuple[str, ...] = ()
-    """A house bot's name and arguments."""
-    model: ModelSpec | None = None
-    packaged: bool = False
-    """Whether its folder is its own, with a `bot.toml`."""
-    source: str = ""
-    """The SHA-256 of the zip file that it came in, if it did."""
     game: str = ""
     """What `check`, `play` and `compare` try it at, unless they are told."""
     seats: int | None = None
     rules: tuple[tuple[str, Value], ...] = ()
     """These two go with `game`. The rules may include a `preset`."""
-    display: str = ""
-    """What its author wants to be called in public, if it is in a `[field]`."""
-    caution: str = ""
-    """Something about its files that would explain a crash or a failed build."""
+
+    is_guest: ClassVar[bool] = False
+    """Whether someone else starts it, so that the runner cannot restart it."""
+    is_paid: ClassVar[bool] = False
+    """Whether its answers cost money. It is then asked nothing needless, and has no clock."""
+    runs_own_code: ClassVar[bool] = False
+    """Whether it brings code to this machine, which is what the sandbox is for."""
+
+    @property
+    def program_hash(self) -> str:
+        """With `entry`, this tells one version from another. It is empty if there are no files."""
+        return ""
+
+    @property
+    def plays_one_match(self) -> bool:
+        """Whether each of its matches needs a new process."""
+        return False
+
+    @property
+    def turns_at_once(self) -> int:
+        """How many turns it can work on, if that is known before it has started."""
+        return 0
+
+    def needs_sandbox(self, setup: Setup) -> bool:
+        return False
+
+    def objection(self, setup: Setup) -> str | None:
+        """Return why it cannot play this game, if it cannot."""
+        return None
+
+    def mistake_behind(self, fault: str) -> str:
+        """Return what its host must put right in the file, if that is why it faulted."""
+        return ""
+
+    async def prepared(self, setup: Setup, say: Callable[[str], None]) -> Self:
+        """Return it ready to start, once any packages are fetched and any build is done."""
+        return self
+
+    @abstractmethod
+    async def start(self, host: BotHost, variables: Mapping[str, str]) -> Running:
+        """Start one process of it. The variables say how to reach the referee."""
+
+
+@dataclass(frozen=True)
+class RemoteBot(Bot):
+    """A bot that its author starts, and that connects by itself."""
+
+    is_guest = True
+
+    async def start(self, host: BotHost, variables: Mapping[str, str]) -> Running:
+        raise InputError(f"{self.name} is started by its author, and not from here")
+
+
+@dataclass(frozen=True)
+class Program(Bot):
+    """All that is known of a bot that has files and a command. `ProgramBot` builds and runs it."""
+
+    command: tuple[str, ...] = ()
+    folder: Path = Path()
+    """Where its files are: at first its author's folder, and later its snapshot or its build."""
+    protocol: str = "grpc"
+    build: tuple[str, ...] = ()
     params: tuple[tuple[str, Value], ...] = ()
     spans: tuple[Span, ...] = ()
-    packages: Path | None = None
-    """Its own Python packages, once they have been fetched."""
-    is_loose: bool = False
+    display: str = ""
+    """What its author wants to be called in public, if it is in a `[field]`."""
+    shares_its_folder: bool = False
     """Whether it was given as a command, in a folder that can hold other things."""
+    files: tuple[str, ...] = ()
+    """Patterns for the files that it then needs, besides those that it names and imports."""
+    is_archive: bool = False
+    runs_in_place: bool = False
+    """Whether it runs in its author's folder and not from a snapshot, as a debugger needs."""
     confined: bool = False
     """Whether it plays in the sandbox even when the other bots do not."""
-    hidden: frozenset[Path] = frozenset()
-    """The files and folders around it that are not part of it, and that its sandbox leaves out."""
+    source: str = ""
+    """The hash of its archive, or else of its snapshot once that has been taken."""
+    earlier_hash: str = ""
+    """What a release without snapshots knew the same files by, in a tournament that it began."""
+    origins: tuple[Path, ...] = ()
+    """The folders that its snapshot was taken from."""
+    is_prepared: bool = False
+    packages: Path | None = None
+    """Its own Python packages, once they have been fetched."""
+    crash_hint: str = ""
+    """Something about its files that would explain a crash or a failed build."""
+
+    runs_own_code = True
 
     @property
-    def is_guest(self) -> bool:
-        """Whether someone else starts it, so that the runner cannot restart it."""
-        return not (self.command or self.house or self.model)
+    def program_hash(self) -> str:
+        return self.earlier_hash or self.source
 
     @property
-    def is_single(self) -> bool:
-        """Whether a process of it plays only one match."""
+    def plays_one_match(self) -> bool:
         return self.protocol == "acpc"
 
+    def needs_sandbox(self, setup: Setup) -> bool:
+        return setup.sandbox or self.confined
+
     def to_json(self) -> dict[str, Any]:
-        """Return enough to start the bot again on this machine."""
-        kept: tuple[str, ...] = (
-            "name",
-            "command",
-            "protocol",
-            "build",
-            "house",
-            "packaged",
-            "params",
-        )
-        kept += ("is_loose", "confined")
-        return {key: getattr(self, key) for key in kept} | {"folder": str(self.folder or "")}
+        """Return enough to start it again on this machine."""
+        kept = "name", "command", "protocol", "build", "params", "confined", "source"
+        shared = {"folder": str(self.folder), "is_loose": self.shares_its_folder}
+        return {key: getattr(self, key) for key in kept} | shared
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "BotSpec":
-        converted: dict[str, Any] = {key: tuple(data[key]) for key in ("command", "build", "house")}
-        converted["params"] = tuple(map(tuple, data["params"]))
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
         return cls(
-            **{**data, **converted, "folder": Path(data["folder"]) if data["folder"] else None}
+            data["name"],
+            command=tuple(data["command"]),
+            folder=Path(data["folder"]),
+            protocol=data["protocol"],
+            build=tuple(data["build"]),
+            params=tuple(map(tuple, data["params"])),
+            shares_its_folder=data.get("is_loose", False),
+            confined=data.get("confined", False),
+            source=data.get("source", ""),
         )
 
-    def as_built(self, twin: "BotSpec") -> "BotSpec":
-        """`twin` has been built from the same folder."""
-        return replace(self, folder=twin.folder, packages=twin.packages, caution=twin.caution)
 
-    def variables(self) -> dict[str, str]:
-        given = {f"CROUPIER_PARAM_{name.upper()}": rule_text(value) for name, value in self.params}
-        given["CROUPIER_PYTHON"] = sys.executable  # A client starts the simulator with it.
-        if self.params:
-            given["CROUPIER_PARAMS"] = json.dumps(dict(self.params))
-        if self.protocol != "stdio":
-            # Into a pipe, Python keeps what is printed until it has 8 kB, or for good if killed.
-            given["PYTHONUNBUFFERED"] = "1"
-        return given
-
-    def argv(self) -> list[str]:
-        """Return the command that connects it to a referee by gRPC, through a bridge if need be."""
-        # -P keeps the bot's folder off the import path, where its files could shadow ours.
-        if self.house:
-            return [sys.executable, "-P", "-m", "tournaments.house", *self.house]
-        if self.protocol != "grpc":
-            return [sys.executable, "-P", "-m", _BRIDGE, self.protocol, *self.command]
-        return list(self.command)
-
-
-def house(name: str, which: str, samples: int = 0) -> BotSpec:
-    arguments = (which, str(samples)) if samples else (which,)
-    return BotSpec(name, entry=f"house {' '.join(arguments)}", house=arguments)
+P = TypeVar("P", bound=Program)

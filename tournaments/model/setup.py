@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field, fields, replace
-from pathlib import Path
 from sys import intern
 from typing import Any, Self
 
@@ -14,9 +13,7 @@ from referee.game import Game, Rules
 from referee.games import registry
 from referee.ruleset import Ruleset
 from tournaments.model import game_files
-from tournaments.model.bots import BotSpec
 from tournaments.model.formats import Extension, Format, Stage
-from tournaments.model.people import Student
 
 MB = 1024 * 1024
 MAX_BOTS = 1_000
@@ -233,10 +230,6 @@ class Setup:
         ruleset = Ruleset.of(self.load_game(), self.seats, self.rules)
         return ruleset.keeping(bool(self.ranking.unit), self.ranking.luck)
 
-    def confines(self, bot: BotSpec) -> bool:
-        """Say whether the bot is built and played in the sandbox."""
-        return self.sandbox or bot.confined
-
     def table_settings(self) -> TableSettings:
         move_time, start_time, time_bank = astuple(self.clocks)
         one_at_a_time = self.sandbox and bool(self.sides)
@@ -301,46 +294,6 @@ class Spending:
 
 
 NO_BUDGET = Spending(math.inf, math.inf)
-
-
-@dataclass(frozen=True)
-class Tournament:
-    """A setup, with the private parts that are needed to play it."""
-
-    setup: Setup
-    bots: tuple[BotSpec, ...]
-    seed: str | None = None
-    private: tuple[Path, ...] = ()
-    """The tournament file and the deals file, which no sandboxed bot may see."""
-    duration: float = 0
-    """Seconds of play, if it is `timed`. Its `rounds` are then the most."""
-    students: tuple[Student, ...] = ()
-    """Those behind a folder of submissions, whose bots have their names."""
-    passed_over: tuple[str, ...] = ()
-    """A line for each file in that folder that does not count, with the reason."""
-    unstated: frozenset[str] = frozenset()
-    """The keys that its file leaves to their defaults."""
-    one_off: bool = False
-    """Whether it has no file. Its field cannot change, and none of its deals is held back."""
-    budget: Spending = NO_BUDGET
-    final_stages: tuple[Stage, ...] = ()
-    """The stages of a contest's final."""
-
-    def renamed(self, names: Mapping[str, str]) -> Self:
-        """Return it with new names for some bots. One whose new name is empty is left out."""
-
-        def each_of(bots: Sequence[str]) -> tuple[str, ...]:
-            return tuple(filter(None, (names.get(bot, bot) for bot in bots)))
-
-        form = self.setup.format
-        stages = tuple(s._replace(challengers=each_of(s.challengers)) for s in form.stages)
-        setup = self.setup.with_format(challengers=each_of(form.challengers), stages=stages)
-        bots = (replace(bot, name=names.get(bot.name, bot.name)) for bot in self.bots)
-        return replace(
-            self,
-            setup=replace(setup, bots=each_of(setup.bots)),
-            bots=tuple(bot for bot in bots if bot.name),
-        )
 
 
 @dataclass(frozen=True)

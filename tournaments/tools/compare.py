@@ -9,9 +9,9 @@ from tournaments.execution import runner
 from tournaments.execution.choosing import Options
 from tournaments.execution.plan import Request
 from tournaments.execution.progress import Progress, ProgressTracker
-from tournaments.model.setup import Tournament
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
+from tournaments.model.tournament import Tournament
 from tournaments.ratings.duels import Duel
 from tournaments.schedules.sequential import RoundsInOrder, SequentialSchedule
 from tournaments.tools import saved_runs

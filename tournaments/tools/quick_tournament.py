@@ -13,9 +13,11 @@ from tournaments.config.bots import read_argument
 from tournaments.config.rules import game_named, preset_seats, rules_given, settle
 from tournaments.config.section import fold
 from tournaments.house import usual_rivals
-from tournaments.model.bots import BotSpec
+from tournaments.house.bot import HouseBot
+from tournaments.model.bots import Bot
 from tournaments.model.errors import InputError, check_range
-from tournaments.model.setup import MAX_BANK, WITH_A_MODEL, Clocks, Limits, Setup, Tournament
+from tournaments.model.setup import MAX_BANK, WITH_A_MODEL, Clocks, Limits, Setup
+from tournaments.model.tournament import Tournament
 from tournaments.records.replaying import Excerpt
 from tournaments.store.reader import Store
 
@@ -34,8 +36,10 @@ class TableOptions:
     """If it is not given, only an archive is confined."""
     time_bank: float = 0
     packages: bool = False
+    in_place: bool = False
+    """Whether the user's own bots run in their folders, and not from snapshots."""
 
-    def for_bot(self, bot: BotSpec, game: str) -> "TableOptions":
+    def for_bot(self, bot: Bot, game: str) -> "TableOptions":
         """Return these options with the seats and the rules of the bot's `bot.toml`, if those are
         for this game.
 
@@ -89,8 +93,8 @@ class TableOptions:
         others = others or usual_rivals(game_named(game))[:1]
         setup = self.for_bot(first, game).setup(game, usual)
         fillers = islice(cycle(others), max(0, setup.group_size - len(named)))
-        bots = _named_apart([*named, *fillers], self.sandbox)
-        if any(bot.model for bot in bots.values()):
+        bots = _named_apart([*named, *fillers], self.sandbox, self.in_place)
+        if any(bot.is_paid for bot in bots.values()):
             given = {} if self.move_time == Clocks.move_time else {"move_time": self.move_time}
             setup = Setup.from_keys(**setup.keys() | WITH_A_MODEL | given)
         seed = None if self.seed is None else str(self.seed)
@@ -99,14 +103,15 @@ class TableOptions:
         )
 
 
-def _named_apart(typed: Sequence[str], sandbox: bool | None) -> dict[str, BotSpec]:
+def _named_apart(typed: Sequence[str], sandbox: bool | None, in_place: bool) -> dict[str, Bot]:
     """Read the bots, and give each a name of its own.
 
     Wherever two bots would share a name, each is called what the user typed for it.
     """
-    found = [read_argument(each, sandbox) for each in typed]
+    found = [read_argument(each, sandbox, in_place) for each in typed]
     plain = [
-        bot.name if bot.house else os.path.normpath(t) for bot, t in zip(found, typed, strict=True)
+        bot.name if isinstance(bot, HouseBot) else os.path.normpath(t)
+        for bot, t in zip(found, typed, strict=True)
     ]
     names = [bot.name for bot in found]
     # One bot's new name can be another's old one.
@@ -120,7 +125,7 @@ def _named_apart(typed: Sequence[str], sandbox: bool | None) -> dict[str, BotSpe
     ]:
         for index in clashing:
             names[index] = plain[index]
-    bots: dict[str, BotSpec] = {}
+    bots: dict[str, Bot] = {}
     for bot, name in zip(found, names, strict=True):
         numbered = (name, *(f"{name} ({n})" for n in range(2, len(found) + 2)))
         free = next(each for each in numbered if each not in bots)

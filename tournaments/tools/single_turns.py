@@ -10,11 +10,11 @@ from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture, Notice, Output
 from referee.protocol.encoder import Extras
 from referee.protocol.feed import Feed
-from tournaments.bots.preparing import build_all
+from tournaments.bots.preparing import prepare_all
 from tournaments.execution.sessions import Answers, Debugged, bot_session, wait_for_author
 from tournaments.execution.trials import practice_fixture
 from tournaments.model import text
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot, RemoteBot
 from tournaments.model.errors import Failure, InputError
 from tournaments.model.output import last_lines
 from tournaments.model.setup import Setup
@@ -94,18 +94,20 @@ def turn_text(turn: pb.Turn) -> str:
     )
 
 
-async def ask(bot: BotSpec, question: Question, wait: bool, say: Say) -> Answers:
+async def ask(bot: Bot, question: Question, wait: bool, say: Say) -> Answers:
     """Return the move that the bot chooses. With `wait`, its author starts it by hand."""
     setup, rehearsal = question.setup, Rehearsal(0, question.turn, question.words)
     fixture = practice_fixture("", setup.seats)
-    if question.recorded and not bot.model:  # A model keeps no memory, so it is asked nothing else.
+    if (
+        question.recorded and not bot.is_paid
+    ):  # A model keeps no memory, so it is asked nothing else.
         fixture, rehearsal = question.fixture, Rehearsal(question.move)
-    (bot,) = await build_all(setup, [bot], say)
+    (bot,) = await prepare_all(setup, [bot], say)
     news: list[Notice | Output] = []
-    entered = BotSpec(bot.name) if wait else bot
+    entered = RemoteBot(bot.name) if wait else bot
     async with bot_session(setup, [entered], Capacity(jobs=1, processes=1), news.append) as session:
         if wait:
-            await wait_for_author(session.executor, Debugged(bot, say))
+            await wait_for_author(session.executor, Debugged.of(bot, say))
         answers = await session.rehearse(bot.name, fixture, rehearsal)
     if answers.fault:
         raise Failure(f"{bot.name} faults ({answers.fault.kind}): {answers.fault.detail}")

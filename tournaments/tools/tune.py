@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -12,18 +12,20 @@ from typing import TYPE_CHECKING
 
 from referee.engine.records import Record
 from referee.options import Value
-from tournaments.bots.source import hash_of_files
+from tournaments.bots.preparing import require_sandbox, take_snapshots
 from tournaments.config.params import as_argument, with_params
 from tournaments.execution import runner
 from tournaments.execution.choosing import Options
+from tournaments.execution.earlier_releases import earlier_hashes
 from tournaments.execution.progress import Progress, ProgressTracker
-from tournaments.model.bots import Span
+from tournaments.model.bots import Bot, Program, Span
 from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Interrupted, missing_extra
 from tournaments.model.match_results import MatchResults
 from tournaments.model.proof import fixed_form
-from tournaments.model.setup import Setup, Tournament
+from tournaments.model.setup import Setup
 from tournaments.model.sizes import total_games
+from tournaments.model.tournament import Tournament
 from tournaments.ratings.cross_table import margin_of_lead
 from tournaments.ratings.sequential import MIN_BLOCKS, elo_of
 from tournaments.ratings.wording import Measure
@@ -78,6 +80,10 @@ class _Scorer(ProgressTracker):
         return fmean((1 + (mine < p) - (mine > p)) / 2 for b, p in seated if b != self._bot)
 
 
+def _earlier_hash(bot: Bot) -> str:
+    return next(earlier_hashes(bot, ()))[0] if isinstance(bot, Program) else ""
+
+
 def _distribution(span: Span) -> "BaseDistribution":
     from optuna import distributions
 
@@ -111,7 +117,11 @@ class Tuner:
         except ImportError:
             raise missing_extra("tune needs Optuna", "tune") from None
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        self._tournament, self._bot, self._spans = tournament, tournament.bots[0], spans
+        self._as_given, self._spans = tournament.bots, spans
+        require_sandbox(tournament.bots, tournament.setup)
+        bot, *_ = bots = take_snapshots(tournament.bots, tournament.setup, tournament.private)
+        assert isinstance(bot, Program)
+        self._tournament, self._bot = replace(tournament, bots=bots), bot
         self._options, self._callback = options, callback
         self._max_faults = max_faults
         self._by_scores = tournament.setup.ranking.rank_by == "scores"
@@ -121,13 +131,13 @@ class Tuner:
     def tune(self, trials: int, games: int, confirm: int, out: Path | None, force: bool) -> Tuning:
         """Run again, it goes on from its notebook, also to more trials."""
         tournament = self._tournament
-        sources = [(bot.name, bot.params, bot.house, hash_of_files(bot)) for bot in tournament.bots]
-        terms = sources, self._spans, games, tournament.seed, fixed_form(tournament.setup)
-        allowance = f" with {self._max_faults} faults" if self._max_faults else ""
-        subject = hashlib.sha256(f"{terms!r}{allowance}".encode()).hexdigest()[:32]
+        subject = self._subject(games, [bot.program_hash for bot in tournament.bots])
+        before_snapshots = self._subject(games, map(_earlier_hash, self._as_given))
         folder = out or cache_folder() / "tunings" / subject
         with sole_runner(folder):
-            saved = TuningFile(folder, subject, tournament.seed or secrets.token_hex(16), force)
+            saved = TuningFile(
+                folder, (subject, before_snapshots), tournament.seed or secrets.token_hex(16), force
+            )
             if saved.trials:
                 self._say(f"Resuming: {len(saved.trials)} trials are in {folder}.")
             try:
@@ -136,6 +146,17 @@ class Tuner:
                 return self._confirm(saved, confirm)
             except KeyboardInterrupt as stop:
                 raise Interrupted.saying("Stopped. Run the same command to resume.", stop) from None
+
+    def _subject(self, games: int, hashes: Iterable[str]) -> str:
+        """Return a hash of all that the trials' values depend on."""
+        tournament = self._tournament
+        sources = [
+            (bot.name, getattr(bot, "params", ()), getattr(bot, "arguments", ()), source)
+            for bot, source in zip(tournament.bots, hashes, strict=True)
+        ]
+        terms = sources, self._spans, games, tournament.seed, fixed_form(tournament.setup)
+        allowance = f" with {self._max_faults} faults" if self._max_faults else ""
+        return hashlib.sha256(f"{terms!r}{allowance}".encode()).hexdigest()[:32]
 
     def _say(self, note: str) -> None:
         self._callback(Progress(0, 0, 0, "", note))

@@ -1,6 +1,7 @@
 """What a search for parameters has found so far, kept so that it can be resumed."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from referee.options import Value
@@ -12,9 +13,14 @@ VERSION = 1
 
 
 class TuningFile:
-    def __init__(self, folder: Path, subject: str, seed: str, force: bool = False) -> None:
-        """`subject` is a hash of all that the trials' values depend on."""
-        self.folder, self._subject, self.seed = folder, subject, seed
+    def __init__(
+        self, folder: Path, subjects: Sequence[str], seed: str, force: bool = False
+    ) -> None:
+        """The first of `subjects` is a hash of all that the trials' values depend on.
+
+        The others are what earlier releases made of the same things.
+        """
+        self.folder, self._subjects, self.seed = folder, subjects, seed
         self.trials: list[tuple[dict[str, Value], float]] = []
         self.checks: dict[str, list[float]] = {}
         if (path := folder / FILE_NAME).exists():
@@ -27,7 +33,7 @@ class TuningFile:
         kept = json.loads(path.read_bytes())
         if kept["version"] > VERSION:
             raise InputError(f"{path} was written by a newer version of Croupier.")
-        if kept["subject"] != self._subject:
+        if kept["subject"] not in self._subjects:
             if force:
                 return
             raise InputError(
@@ -46,6 +52,6 @@ class TuningFile:
         self._write()
 
     def _write(self) -> None:
-        kept = {"version": VERSION, "subject": self._subject, "seed": self.seed}
+        kept = {"version": VERSION, "subject": self._subjects[0], "seed": self.seed}
         with writing_file(self.folder / FILE_NAME, force=True) as draft:  # `_read` has checked it.
             draft.write_text(json.dumps(kept | {"trials": self.trials, "checks": self.checks}))

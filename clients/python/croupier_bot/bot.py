@@ -88,7 +88,7 @@ def run(
         tables = _Tables(bot)
         choose, game_over = tables.choose, tables.game_over
     is_async = inspect.iscoroutinefunction(getattr(bot, "choose", bot))
-    with connect(hello, on_threads=is_async or concurrency > 1) as stream:
+    with connect(hello) as stream:
         if batch:
             playing.together(stream, batch)
         elif is_async:

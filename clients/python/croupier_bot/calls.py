@@ -1,16 +1,7 @@
-"""The two-way call to the referee.
-
-grpcio's public interface passes each message through two more threads, which costs more than a move
-does. `Direct` uses the call beneath it, on the bot's own thread. That is not public, though it is
-the same from grpcio 1.49 to 1.86, so `Threaded` stands by for a grpcio without it. It also
-serves a bot that answers from several threads.
-"""
+"""The two-way call to the referee."""
 
 import os
 import queue
-from collections.abc import Sequence
-from importlib import import_module
-from typing import Any, TypeAlias
 
 # grpcio reads these on import.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
@@ -20,13 +11,14 @@ import grpc
 
 from croupier.v1 import PLAY
 
-__all__ = ["Call", "grpc", "open_call", "open_channel"]
-
-_Metadata: TypeAlias = tuple[tuple[str, str], ...]
+__all__ = ["Call", "grpc", "open_channel"]
 
 
-class Threaded:
-    def __init__(self, channel: grpc.Channel, metadata: _Metadata) -> None:
+class Call:
+    """One thread can receive from it while others send."""
+
+    def __init__(self, channel: grpc.Channel, token: str) -> None:
+        metadata = (("authorization", f"Bearer {token}"),)
         self._outbox: queue.Queue[bytes | None] = queue.Queue()
         play: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(PLAY)
         self._responses = play(iter(self._outbox.get, None), metadata=metadata)
@@ -49,69 +41,6 @@ class Threaded:
 
     def close(self) -> None:
         self._outbox.put(None)
-
-
-class Direct:
-    def __init__(self, channel: Any, metadata: _Metadata) -> None:
-        cygrpc = import_module("grpc._cython.cygrpc")
-
-        self._sending, self._receiving = cygrpc.SendMessageOperation, cygrpc.ReceiveMessageOperation
-        self._status = cygrpc.ReceiveStatusOnClientOperation(0)
-        batches = [
-            [cygrpc.SendInitialMetadataOperation(metadata, 0)],
-            [cygrpc.ReceiveInitialMetadataOperation(0)],
-            [self._status],
-        ]
-        tagged = [(batch, batch) for batch in batches]
-        self._call = channel._channel.segregated_call(
-            0, PLAY.encode(), None, None, metadata, None, tagged
-        )
-        self._under_way = len(batches)  # With none, the call is freed and cannot be waited on.
-
-    def send(self, message: bytes) -> None:
-        self._do([self._sending(message, 0)])
-
-    def receive(self, after: bytes = b"") -> bytes | None:
-        receiving = self._receiving(0)
-        if not self._do([self._sending(after, 0), receiving] if after else [receiving]):
-            return None
-        message: bytes | None = receiving.message()
-        return message
-
-    def problem(self) -> str:
-        self._wait(self)
-        return str(self._status.details())
-
-    def close(self) -> None:
-        self._call.cancel(grpc.StatusCode.CANCELLED.value[0], "")
-        self._wait(self)
-
-    def _do(self, batch: Sequence[object]) -> bool:
-        self._under_way += self._call.operate(batch, batch)
-        return self._wait(batch)
-
-    def _wait(self, tag: object) -> bool:
-        """Wait for the operation with this tag, and return False if all have ended without it."""
-        while left := self._under_way:
-            self._under_way = 0  # If a signal's handler raises, grpcio frees the call.
-            event = self._call.next_event()
-            self._under_way = left - 1
-            if event.tag is tag:
-                return True
-        return False
-
-
-Call: TypeAlias = Direct | Threaded
-
-
-def open_call(channel: grpc.Channel, token: str, on_threads: bool = False) -> Call:
-    metadata = (("authorization", f"Bearer {token}"),)
-    if on_threads:
-        return Threaded(channel, metadata)
-    try:
-        return Direct(channel, metadata)
-    except (AttributeError, ImportError, TypeError):
-        return Threaded(channel, metadata)
 
 
 def open_channel(address: str, keepalive: bool) -> grpc.Channel:

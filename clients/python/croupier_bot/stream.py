@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot.answers import find_answer
-from croupier_bot.calls import Call, open_call, open_channel
+from croupier_bot.calls import Call, open_channel
 from croupier_bot.turn import Turn
 
 SEND_EVERY = 0.025
@@ -108,11 +108,8 @@ def mark(written: bytes) -> None:
 
 
 @contextmanager
-def connect(hello: pb.Hello, on_threads: bool = False) -> Iterator[Stream]:
-    """Connect to the referee named by the environment, or exit saying why not.
-
-    With `on_threads`, one thread can receive while others send.
-    """
+def connect(hello: pb.Hello) -> Iterator[Stream]:
+    """Connect to the referee named by the environment, or exit saying why not."""
     address, token = os.environ.get("CROUPIER_ADDRESS"), os.environ.get("CROUPIER_TOKEN")
     if not address or not token:
         sys.exit(
@@ -122,7 +119,7 @@ def connect(hello: pb.Hello, on_threads: bool = False) -> Iterator[Stream]:
     keepalive = os.environ.get("CROUPIER_KEEPALIVE") != "0"
     with (
         open_channel(address, keepalive) as channel,
-        closing(open_call(channel, token, on_threads)) as call,
+        closing(Call(channel, token)) as call,
     ):
         response = call.receive(pb.PlayRequest(hello=hello).SerializeToString())
         if response is None and (problem := call.problem()):

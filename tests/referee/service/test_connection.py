@@ -17,39 +17,20 @@ OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_prox
 MESSAGES = [b"%d" % number * 500 for number in range(200)]
 
 
-def missing(*_):
-    raise AttributeError("this grpcio has no such part")
-
-
-@pytest.fixture(params=["Direct", "Threaded"])
-def way(request, monkeypatch):
-    if request.param == "Threaded":
-        monkeypatch.setattr(client, "Direct", missing)
-    return request.param
-
-
 @asynccontextmanager
 async def joined():
     offer, offered = trio.open_memory_channel(1)
     async with serve() as server:
         token = server.expect(offer.send_nowait)
         with client.open_channel(server.address, True) as channel:
-            call = client.open_call(channel, token)
+            call = client.Call(channel, token)
             try:
                 yield await offered.receive(), call
             finally:
                 await on_thread(call.close)
 
 
-def test_this_grpcio_allows_the_direct_way_and_one_that_does_not_is_served(way):
-    async def main():
-        async with joined() as (_, call):
-            assert type(call).__name__ == way
-
-    trio.run(main)
-
-
-def test_all_that_is_sent_comes_in_order_and_before_a_polite_end(way):
+def test_all_that_is_sent_comes_in_order_and_before_a_polite_end():
     async def main():
         async with joined() as (connection, call):
             for message in MESSAGES:
@@ -62,7 +43,7 @@ def test_all_that_is_sent_comes_in_order_and_before_a_polite_end(way):
     trio.run(main)
 
 
-def test_a_flood_waits_with_its_sender_and_none_of_it_is_lost(way):
+def test_a_flood_waits_with_its_sender_and_none_of_it_is_lost():
     async def main():
         async with joined() as (connection, call), trio.open_nursery() as nursery:
             nursery.start_soon(on_thread, list, map(call.send, MESSAGES))
@@ -83,7 +64,7 @@ def test_a_flood_waits_with_its_sender_and_none_of_it_is_lost(way):
     trio.run(main)
 
 
-def test_each_end_hears_when_the_other_breaks_off(way):
+def test_each_end_hears_when_the_other_breaks_off():
     async def main():
         async with joined() as (connection, call):
             connection.abort()
@@ -98,11 +79,11 @@ def test_each_end_hears_when_the_other_breaks_off(way):
     trio.run(main)
 
 
-def test_a_wrong_token_is_explained(way):
+def test_a_wrong_token_is_explained():
     async def main():
         async with serve() as server:
             channel = client.open_channel(server.address, True)
-            with channel, closing(client.open_call(channel, "wrong")) as call:
+            with channel, closing(client.Call(channel, "wrong")) as call:
                 assert await on_thread(call.receive, b"hello") is None
                 assert "token is wrong" in await on_thread(call.problem)
 
@@ -116,7 +97,7 @@ def test_an_open_stream_holds_no_thread():
             for _ in range(40):
                 token = server.expect(lambda connection: connection.send(b"hello"))
                 channel = grpc.insecure_channel(server.address, OWN_CONNECTION)
-                opened.append((channel, client.open_call(channel, token)))
+                opened.append((channel, client.Call(channel, token)))
                 assert await on_thread(opened[-1][1].receive) == b"hello"
             assert threading.active_count() - before < 15
             for _, call in opened:

@@ -62,7 +62,10 @@ def test_a_bot_beside_the_file_sees_its_own_things_and_no_secret(tmp_path, finis
     write_bot(tmp_path / "data" / "packed", PLAIN)
     tried = [str(tmp_path / name) for name in ("out/tournament.db", "cup.toml", "rival.py")]
     bots = {
-        "spy": {"command": ["python3", "spy.py", *tried, "rival.py", "cup.toml"]},
+        "spy": {
+            "command": ["python3", "spy.py", *tried, "rival.py", "cup.toml"],
+            "files": ["data/", "cup*"],
+        },
         "rival": {"command": "python3 rival.py"},
         "packed": {"path": "data/packed"},
     }

@@ -40,10 +40,37 @@ def test_python_packages_are_fetched_or_else_named(tmp_path, name, content):
     need_sandbox()
     folder = write_bot(tmp_path / "bot", NEEDS_ROMAN, game="ledge")
     (folder / name).write_bytes(content)
-    croupier("check", folder, "--seats", 2)
-    refused = croupier("check", folder, "--sandbox", code=1).stdout
+    croupier("check", folder, "--seats", 2, "--no-sandbox")
+    refused = croupier("check", folder, "--seats", 2, code=1).stdout
     assert "lacks: roman." in refused.lower() and "`packages` in [limits]" in refused
     croupier("check", folder, "--sandbox", "--packages", "--seats", 2)
+
+
+@pytest.mark.parametrize(
+    "lines", ["protobuf==6.33.0\ncroupier", "protobuf==3.20.2\ngrpcio==1.49.1"]
+)
+def test_a_bot_may_bring_older_versions_of_what_the_client_uses(tmp_path, lines):
+    need_sandbox()
+    croupier("new", "python", folder := tmp_path / "bot", "--search")
+    (folder / "requirements.txt").write_text(lines)
+    proof = "import google.protobuf as own\nassert own.__version__ < '7'\n"
+    (folder / "bot.py").write_text(
+        f"{(folder / 'bot.py').read_text()}".replace("\nfrom ", f"\n{proof}from ", 1)
+    )
+    croupier("check", f"{folder}:samples=1", "--seats", 2, "--sandbox", "--packages")
+
+
+def test_a_real_conflict_is_told_when_the_bot_is_built(tmp_path):
+    (write_bot(tmp_path / "bot", "") / "requirements.txt").write_text("protobuf==3.19.6")
+    said = croupier("check", tmp_path / "bot", code=1).stdout
+    assert "protobuf==3.19.6" in said and "Croupier's client needs protobuf>=3.20.2." in said
+
+
+def test_a_maven_classifier_is_kept(tmp_path):
+    listing = pom("org.json", "1").replace("</version>", "</version><classifier>linux</classifier>")
+    (tmp_path / "pom.xml").write_text(listing)
+    fetching.java(listed(tmp_path, "java"), tmp_path)
+    assert "<classifier>linux</classifier>" in (tmp_path / "pom.xml").read_text()
 
 
 def test_fetching_for_the_sandbox_runs_no_set_up_and_obeys_no_option(tmp_path, monkeypatch):
@@ -219,7 +246,7 @@ def wheel(name, *needs):
     return zipped({f"{name}.py": ""} | {f"{name}-1.dist-info/{k}": v for k, v in info.items()})
 
 
-@pytest.mark.parametrize("options", [(), ("--sandbox", "--packages")])
+@pytest.mark.parametrize("options", [("--no-sandbox",), ("--sandbox", "--packages")])
 def test_a_list_may_take_in_another_and_name_a_wheel_in_the_bots_folder(tmp_path, options):
     need_sandbox()
     folder = write_bot(tmp_path / "bot", f"import mine, other\n{NEEDS_ROMAN}", game="ledge")

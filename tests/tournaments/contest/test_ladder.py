@@ -19,7 +19,7 @@ from tournaments.contest.remote_play import Tunnel
 from tournaments.contest.submissions.build_queue import BuildQueue
 from tournaments.contest.submissions.uploads import workspace
 from tournaments.execution.executors.local import local_executor
-from tournaments.model.bots import house
+from tournaments.house.bot import house
 from tournaments.model.stretches import Stretch
 from tournaments.store.contest.submissions import Submission
 from tournaments.store.writer import Reveal

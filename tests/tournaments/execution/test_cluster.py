@@ -20,6 +20,7 @@ from tests.support import (
     write_bot,
     write_tournament,
 )
+from tests.tournaments.llm.chat_server import chat_server
 
 pytestmark = pytest.mark.cluster
 
@@ -118,3 +119,14 @@ def test_an_unreachable_scheduler_gets_a_clear_error(tmp_path):
     words = ("--out", tmp_path / "out", "--cluster", f"tcp://127.0.0.1:{free_port()}")
     said = croupier("run", write_tournament(tmp_path), *words, code=2).stderr
     assert "cannot reach a Dask scheduler" in said and "Traceback" not in said
+
+
+def test_a_model_plays_beside_a_cluster_and_gives_a_local_runs_games(tmp_path, cluster):
+    cluster.add_worker()
+    with chat_server() as server:
+        bots = {name: house(name) for name in ("lowest", "random")}
+        file = write_tournament(tmp_path, bots | {"m": {"model": "m", "base_url": server.url}})
+        runner = cluster.run(file)
+        assert "The models have used" in runner.communicate()[0] and not runner.returncode
+        croupier("run", file, "--out", tmp_path / "local")
+    assert export(tmp_path / "out") == export(tmp_path / "local")

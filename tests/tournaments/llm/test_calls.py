@@ -8,7 +8,7 @@ import trio
 from tests.tournaments.llm import chat_server as shapes
 from tests.tournaments.llm.chat_server import chat_server, completion, error
 from tournaments.llm.calls import Ledger, ModelCalls
-from tournaments.model.bots import BotSpec, ModelSpec
+from tournaments.model.bots import ModelSpec
 from tournaments.model.errors import BudgetSpent, Failure
 from tournaments.model.setup import Spending
 
@@ -28,7 +28,7 @@ def pauses(monkeypatch):
 def call(script, ledger=None, seconds=0, notices=None, **keys):
     async def main():
         calls = ModelCalls(ledger or Ledger(), seconds, ([] if notices is None else notices).append)
-        calls.prepare(BotSpec("m", model=ModelSpec("m", server.url, price=(1, 10), **keys)))
+        calls.connect("m", ModelSpec("m", server.url, price=(1, 10), **keys))
         try:
             return await calls.reply("m", "key", [{"role": "user", "content": "x" * 300}])
         finally:

@@ -22,6 +22,7 @@ from tests.support import (
     zipped,
 )
 from tests.tournaments.llm.chat_server import chat_server, last_move
+from tests.tournaments.web.serving import HOUSE, served
 
 pytestmark = pytest.mark.slow
 KEY = "sk-test-0123456789"
@@ -174,3 +175,17 @@ def test_only_a_trusted_folder_seats_a_model(tmp_path):
         assert not server.answered
         said = croupier("ask", tmp_path / "own", "--hand", "3s 9c", "--pile", "4h").stdout
     assert "lucky" in said and said.endswith("own answers: 9c\n") and len(server.answered) == 1
+
+
+@pytest.mark.sandbox
+def test_a_model_is_a_baseline_on_a_ladder_until_its_budget_is_spent(tmp_path):
+    with chat_server() as server:
+        bots = HOUSE | {"m": {"model": "m", "base_url": server.url}}
+        with served(tmp_path, bots=bots, games=1, budget={"tokens": 11_000}) as contest:
+            wait_for(lambda: contest.bots()["m"]["state"] == "resting")
+            played = contest.bots()["lowest"]
+            before = contest.games("lowest")
+            wait_for(lambda: contest.games("lowest") > before + 4)
+        assert played["state"] == "playing" and 100 <= len(server.answered) <= 108
+    row = standings(tmp_path / "out")["m"]
+    assert row["games"] and row["tokens"] == 110 * len(server.answered) and not row["faults"]

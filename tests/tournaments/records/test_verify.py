@@ -9,8 +9,8 @@ import pytest
 
 from referee.engine.records import Record
 from tests.support import croupier, house, play, sql
-from tournaments.bots.source import hash_of_files
 from tournaments.config.tournament import read_tournament
+from tournaments.execution.earlier_releases import earlier_hashes
 from tournaments.model import proof
 from tournaments.model.errors import Failure
 from tournaments.model.setup import Limits, Setup
@@ -187,7 +187,7 @@ def test_a_bot_that_an_earlier_release_let_change_is_shown_for_good(tmp_path):
     bots, out = {"mine": {"command": "python3 bot.py"}, "random": house("random")}, tmp_path / "out"
     assert "changed" not in play(tmp_path, bots, rounds=1).stderr
     (tmp_path / "bot.py").write_text(source + "  # better now")
-    changed = hash_of_files(read_tournament(tmp_path / "cup.toml").bots[0])
+    changed = next(earlier_hashes(read_tournament(tmp_path / "cup.toml").bots[0], ()))[0]
     values = f"(8, 'files', 'mine', '{changed}')"
     sql(out, f"INSERT INTO amendments (after, what, bot, value) VALUES {values}")
     note = "The files of mine changed after 8 games"

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from uv import find_uv_bin
+
 from tournaments.bots.packages import registries
 from tournaments.bots.packages.lists import CRATES
 from tournaments.bots.packages.package import Package
@@ -29,8 +31,9 @@ def python(
     wanted, constraints, wheels = (
         [p.version for p in packages if p.role == role] for role in ("", "constraint", "wheel")
     )
-    quiet = ["--quiet", "--disable-pip-version-check", "--no-input", "--no-warn-conflicts"]
-    install = [sys.executable, "-P", "-m", "pip", "install", *quiet, f"--target={place / TARGET}"]
+    install = [find_uv_bin(), "pip", "install", "--quiet", "--color=never", "--compile-bytecode"]
+    install += [f"--python={sys.executable}", f"--target={place / TARGET}", "--link-mode=copy"]
+    install += ["--no-index"] * registries.has_no_index() + ["--no-cache"] * (not trusted)
     commands = []
     if wanted:
         (scratch / "wanted.txt").write_text("\n".join(wanted))
@@ -41,7 +44,7 @@ def python(
         (scratch / "wheels").mkdir()
         names = [Path(shutil.copy(bot_folder / each, scratch / "wheels")).name for each in wheels]
         paths = [str(place / "wheels" / name) for name in names]
-        commands.append([*install, "--no-index", "--no-deps", *paths])
+        commands.append([*install, "--offline", "--no-deps", *paths])
     return commands
 
 
@@ -82,9 +85,12 @@ def typescript(packages: Sequence[Package], _scratch: Path) -> list[str]:
 def java(packages: Sequence[Package], scratch: Path) -> list[str]:
     def dependencies(managed: bool) -> str:
         listed = ""
-        for name, version, _, role, _ in (p for p in packages if bool(p.role) == managed):
+        for name, version, _, role, _, classifier in (
+            p for p in packages if bool(p.role) == managed
+        ):
             group, _, artifact = name.partition(":")
             tags = {"groupId": group, "artifactId": artifact, "version": version}
+            tags["classifier"] = classifier
             tags |= {"type": "pom", "scope": "import"} if role == "import" else {}
             inner = "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags.items() if value)
             listed += f"<dependency>{inner}</dependency>"

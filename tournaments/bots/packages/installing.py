@@ -24,7 +24,7 @@ from tournaments.bots.process import Process
 from tournaments.bots.sandbox import dependencies, runtime
 from tournaments.bots.sandbox.bubblewrap import BOT_FOLDER
 from tournaments.bots.starters import clients_folder
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import P, Program
 from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
@@ -32,12 +32,15 @@ from tournaments.platform.disks import remove_tree
 from tournaments.platform.process_trees import Command
 from tournaments.platform.writing import rename_unless_beaten
 
+CLIENT_NEEDS = ("grpcio>=1.49.1", "protobuf>=3.20.2")
+"""A bot may bring its own versions of these, if the Python client can work with them."""
+
 _one_at_a_time = trio.lowlevel.RunVar[trio.Lock]("fetching")
 
 
-async def supply(bot: BotSpec, sandbox: bool, limits: Limits) -> BotSpec:
+async def supply(bot: P, sandbox: bool, limits: Limits) -> P:
     """A list may name more than a bot needs. So what is refused is a caution, and no error."""
-    if not (bot.packaged and bot.folder):
+    if bot.shares_its_folder:
         return bot
     folder, cautions = bot.folder, []
     for language in ("python", *(fetching.COMPILED if sandbox and bot.build else ())):
@@ -62,7 +65,7 @@ async def supply(bot: BotSpec, sandbox: bool, limits: Limits) -> BotSpec:
     unbuilt = not (bot.build or (folder / "node_modules").is_dir())
     if unbuilt and (folder / "package-lock.json").is_file():
         cautions.append('Its package-lock.json needs build = ["npm", "ci"] in its bot.toml')
-    return replace(bot, caution=". ".join(filter(None, [bot.caution, *cautions])))
+    return replace(bot, crash_hint=". ".join(filter(None, [bot.crash_hint, *cautions])))
 
 
 def _standard(language: str, wanted: Sequence[Package]) -> list[Package]:
@@ -104,7 +107,7 @@ def _lacking(refused: Sequence[Package], limits: Limits) -> str:
 
 
 async def _fetch(
-    bot: BotSpec, language: str, argv: Sequence[str], scratch: Path, limits: Limits
+    bot: Program, language: str, argv: Sequence[str], scratch: Path, limits: Limits
 ) -> None:
     """Run a tool with the network, and with nothing of the host's but where its registry is."""
     settings = await trio.to_thread.run_sync(registries.variables, language)
@@ -118,12 +121,18 @@ async def _fetch(
     _check(bot, await run_in_sandbox(command, mounts, limits, True, lambda *_: None))
 
 
-async def _fetch_trusted(bot: BotSpec, argv: Sequence[str], scratch: Path, limits: Limits) -> None:
-    command = Command(argv, bot.folder, toolchains.environment() | {"TMPDIR": str(scratch)})
+async def _fetch_trusted(bot: Program, argv: Sequence[str], scratch: Path, limits: Limits) -> None:
+    environment = toolchains.environment() | registries.variables("python")
+    command = Command(argv, bot.folder, environment | {"TMPDIR": str(scratch)})
     _check(bot, await run_job(partial(Process.run, command, lambda *_: None), limits, scratch))
 
 
-def _check(bot: BotSpec, problem: str) -> None:
+def _check(bot: Program, problem: str) -> None:
+    if conflict := re.search(r"(?s)No solution found.*?(Because .*?\.)(\s*\n\s*\n|\s*$)", problem):
+        needs = [each for each in CLIENT_NEEDS if each in conflict[1]]
+        client = f" Croupier's client needs {' and '.join(needs)}." if needs else ""
+        why = " ".join(conflict[1].split())
+        raise BuildError(f"the packages of bot {bot.name!r} could not be fetched: {why}{client}")
     if problem:
         raise BuildError(f"the packages of bot {bot.name!r} could not be fetched: {problem}")
 
@@ -143,23 +152,18 @@ def _lock() -> trio.Lock:
         return lock
 
 
-async def _with_own(
-    bot: BotSpec, wanted: Sequence[Package], sandbox: bool, limits: Limits
-) -> BotSpec:
+async def _with_own(bot: P, wanted: Sequence[Package], sandbox: bool, limits: Limits) -> P:
     """Return the bot with its own packages installed.
 
     Bots that list the same ones share a read-only copy.
     """
-    assert bot.folder
+    if bot.protocol == "grpc":
+        wanted = [*wanted, *(Package("", each, role="constraint") for each in CLIENT_NEEDS)]
     place = bot.folder if any(package.foreign for package in wanted) else None
-    key = repr(
-        (sys.version, sandbox, place, shlex.join(_fingerprint(p, bot.folder) for p in wanted))
-    )
-    finished = cache_folder() / "packages" / hashlib.sha256(key.encode()).hexdigest()[:32]
+    listing = shlex.join(_fingerprint(package, bot.folder) for package in wanted)
+    key = hashlib.sha256(repr((sys.version, sandbox, place, listing)).encode()).hexdigest()[:32]
     async with _lock():
-        if not finished.is_dir():
-            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            finished.parent.mkdir(exist_ok=True)
+        if not (finished := cache_folder("packages") / key).is_dir():
             scratch = Path(tempfile.mkdtemp(prefix="unfinished-", dir=finished.parent))
             try:
                 for argv in fetching.python(wanted, scratch, bot.folder, trusted=not sandbox):
@@ -175,7 +179,7 @@ async def _with_own(
 
 
 async def _fill_cache(
-    bot: BotSpec, language: str, wanted: Sequence[Package], standard: set[Package], limits: Limits
+    bot: Program, language: str, wanted: Sequence[Package], standard: set[Package], limits: Limits
 ) -> None:
     done = dependencies.folder() / "fetched" / hashlib.sha256(repr(wanted).encode()).hexdigest()
     async with _lock():

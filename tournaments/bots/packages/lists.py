@@ -61,13 +61,13 @@ def _maven(path: Path) -> Iterator[Package]:
     known = {e.tag.rpartition("}")[2]: e.text or "" for e in project.iterfind("{*}properties/*")}
     for prefix in ("{*}dependencyManagement/", ""):
         for each in project.iterfind(prefix + "{*}dependencies/{*}dependency"):
-            group, artifact, version, scope = (
+            group, artifact, version, scope, classifier = (
                 re.sub(r"\$\{(.*?)\}", lambda m: known.get(m[1], m[0])[:200], given.strip()[:200])
-                for key in ("groupId", "artifactId", "version", "scope")
+                for key in ("groupId", "artifactId", "version", "scope", "classifier")
                 for given in [each.findtext("{*}" + key, "")]
             )
             role = prefix and ("import" if scope == "import" else "managed")
-            yield Package(f"{group}:{artifact}", version, scope == "system", role)
+            yield Package(f"{group}:{artifact}", version, scope == "system", role, "", classifier)
 
 
 FILES: dict[str, tuple[str, Callable[[Path], Iterator[Package]]]] = {
@@ -82,8 +82,8 @@ FILES: dict[str, tuple[str, Callable[[Path], Iterator[Package]]]] = {
 
 
 def _is_plain(package: Package, language: str) -> bool:
-    words = package.name, package.version, package.checksum
-    grammars = *_GRAMMARS[language], "([0-9a-f]{64})?"
+    words = package.name, package.version, package.checksum, package.classifier
+    grammars = *_GRAMMARS[language], "([0-9a-f]{64})?", f"({_WORD})?"
     return all(
         len(word) <= 214 and ".." not in word and re.fullmatch(grammar, word, re.ASCII)
         for grammar, word in zip(grammars, words, strict=True)

@@ -17,6 +17,8 @@ class Package(NamedTuple):
     """This is `managed` or `import` for Maven, and `constraint` or `wheel` for Python."""
     checksum: str = ""
     """The checksum from `Cargo.lock`. Other languages have none."""
+    classifier: str = ""
+    """Which of a Maven package's files is wanted, such as `linux-x86_64`."""
 
 
 def text_of(path: Path) -> str:

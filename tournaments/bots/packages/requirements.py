@@ -15,9 +15,10 @@ from tournaments.bots.packages.package import MAX_BYTES, Package, text_of
 
 _MOST_FILES = 20
 _INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[ =]?\s*(.+)")
+_CROUPIER = re.compile(r"(?i)(^|#egg=)croupier([-_]bot)?(?![\w.-])|(^|/)croupier-\d[^/]*\.whl$")
 _VERSION = re.compile(r"[\w.*+!-]+", re.ASCII)
 _ARCHIVE = re.compile(r"(?i)\.(whl|zip|egg|t[gbxl]z|tar(\.\w+)?)$")
-"""Pip takes anything that ends so for a file."""
+"""An installer takes anything that ends so for a file."""
 
 
 def from_pyproject(path: Path) -> Iterator[Package]:
@@ -56,6 +57,8 @@ def _own_file(path: Path, folder: Path) -> Path | None:
 
 def _packages(lines: Iterable[str], folder: Path) -> Iterator[Package]:
     for line in lines:
+        if _CROUPIER.search(line):  # Every bot has it already.
+            continue
         name = re.sub(r"^(?:[\w.-]+\s*@\s*)?(?:file:(?://(?=\.))?)?", "", line)
         if (
             name.endswith(".whl")
@@ -85,7 +88,7 @@ def _requirement(line: str) -> Iterator[Package]:
 def _wheel(path: Path, folder: Path) -> Iterator[Package]:
     """Yield a wheel in the bot's folder, and what it needs.
 
-    Pip must not follow that list itself.
+    The installer must not follow that list itself.
     """
     name = parse_wheel_filename(path.name)[0]
     yield Package(name, str(path.relative_to(folder.resolve())), role="wheel")

@@ -38,8 +38,7 @@ def wrap(
     words += ["--seccomp", str(calls)]
     for name in ("passwd", "group"):  # Runtimes look their user up, and fail if there is none.
         words += ["--ro-bind", str(Path(__file__).parent / "etc" / name), f"/etc/{name}"]
-    for folder in SCRATCH:
-        words += ["--size", str(scratch + _SLACK), "--tmpfs", folder]
+    words += [word for folder in SCRATCH for word in scratch_at(folder, scratch)]
     for path in map(str, runtime.shared_paths()):
         is_link = os.path.islink(path) and os.path.dirname(path) == "/"
         words += ["--symlink", os.readlink(path), path] if is_link else ["--ro-bind", path, path]
@@ -53,6 +52,23 @@ def wrap(
         most = allowed_threads(2 * MAX_THREADS)
         words += ["/usr/bin/prlimit", f"--nproc={most}", "--core=0", "--"]
     return [*words, *argv]
+
+
+def scratch_at(folder: str, size: int) -> list[str]:
+    return ["--size", str(size + _SLACK), "--tmpfs", folder]
+
+
+def overlay_of(folder: Path) -> list[str]:
+    """Return the options that show a folder as `BOT_FOLDER`, with any changes kept in memory."""
+    return ["--overlay-src", str(folder), "--tmp-overlay", BOT_FOLDER]
+
+
+@cache
+def can_overlay(example: Path) -> bool:
+    """It needs bubblewrap 0.10 and Linux 5.11, and not every disk or container allows it."""
+    with seccomp.opened() as calls:
+        trial = wrap(["touch", "trial"], overlay_of(example), 4096, calls)
+        return not run_with_descriptor(trial, runtime.environment(), calls).returncode
 
 
 @cache

@@ -33,6 +33,12 @@ def is_prepared(language: str) -> bool:
     return (folder() / f"{language}.ready").exists()
 
 
+def unprepared_for(build: Sequence[str]) -> str:
+    """Return the language whose dependencies this build needs, if they have not been fetched."""
+    used = (each for each in FETCHED if build and build[0] in toolchains.LANGUAGES[each])
+    return next((language for language in used if not is_prepared(language)), "")
+
+
 def _locations(root: str) -> dict[str, str]:
     return {
         "GOMODCACHE": f"{root}/go",
@@ -73,9 +79,7 @@ def offline_command(argv: Sequence[str]) -> list[str]:
 
 def prepare(language: str) -> None:
     """Fetch what the language's starter needs. This runs our own starter, with the network."""
-    root = folder()
-    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    (root / ".m2").mkdir(parents=True, exist_ok=True)
+    root = cache_folder("dependencies", ".m2").parent
     (root / ".m2" / "settings.xml").write_text("<settings><offline>true</offline></settings>\n")
     with tempfile.TemporaryDirectory(prefix="croupier-") as scratch:
         starter = Path(scratch, "starter")

@@ -1,5 +1,6 @@
-"""Starts bots in the sandbox, and checks beforehand that none would see too much."""
+"""Starts bots in the sandbox. Each process gets its own view of its bot's snapshot."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,18 +10,22 @@ from pathlib import Path
 import trio
 
 from referee.simulation import GAME_FILE
+from tournaments.bots import transports
 from tournaments.bots.output_tagger import OnOutput
 from tournaments.bots.process import Process
-from tournaments.bots.sandbox import hidden_files, runtime
-from tournaments.bots.sandbox.bubblewrap import wrap
+from tournaments.bots.sandbox import bubblewrap, runtime
+from tournaments.bots.sandbox.bubblewrap import BOT_FOLDER, SCRATCH
 from tournaments.bots.sandbox.monitor import Isolation, run_monitored
 from tournaments.bots.transports.line_player import LinePlayer
-from tournaments.model.bots import BotSpec
+from tournaments.bots.views import empty_snapshot, make_view
+from tournaments.model.bots import Program
 from tournaments.model.setup import Limits
+from tournaments.platform.disks import disk_used
 from tournaments.platform.linux import proc_covers, seccomp
 from tournaments.platform.process_trees import Command
 
 _SOCKET = "/run/referee.sock"
+_SNAPSHOT, _VIEW = "/run/snapshot", "/run/view"
 _GAME = "/run/game.py"
 
 
@@ -29,6 +34,8 @@ class Sandbox:
         self._limits, self._isolation = limits, isolation
         self._socket = folder / "referee.sock"
         self._covers = proc_covers.covers(folder)
+        self._views: dict[Path, tuple[Path, int]] = {}
+        self._can_overlay = bubblewrap.can_overlay(empty_snapshot())
         self.address = f"unix:{self._socket}"
 
     async def listen(self) -> trio.SocketListener:
@@ -40,7 +47,7 @@ class Sandbox:
 
     async def run_bot(
         self,
-        bot: BotSpec,
+        bot: Program,
         variables: Mapping[str, str],
         on_output: OnOutput,
         player: LinePlayer | None = None,
@@ -48,26 +55,47 @@ class Sandbox:
     ) -> None:
         """Run a process of a bot, which connects by gRPC unless there is a `player` for it."""
         socket = [] if player else ["--ro-bind", str(self._socket), _SOCKET]
-        mounts = [*hidden_files.mounts(bot), *socket, *self._covers, *runtime.mounts(bot.packages)]
-        environment = {**runtime.environment(bot.packages), **variables}
-        if bot.is_loose and hidden_files.has_own_environment(bot):
+        own_folder, first, copied = await self._view_of(bot.folder)
+        mounts = [*own_folder, *socket, *self._covers, *runtime.mounts(bot.packages)]
+        environment = {
+            **runtime.environment(bot.packages),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            **variables,
+        }
+        for folder in runtime.own_environment(bot):
+            mounts += ["--ro-bind", str(folder), str(folder)]
             environment.pop("PYTHONPATH", None)  # Croupier's packages must not hide that one's.
         environment["CROUPIER_ADDRESS"] = f"unix:{_SOCKET}"
         if GAME_FILE in variables:
             mounts += ["--ro-bind", variables[GAME_FILE], _GAME]
             environment[GAME_FILE] = _GAME
-        bot = hidden_files.as_started(bot)
-        argv = player.command(bot.command) if player else bot.argv()
+        argv = [*first, *transports.command(bot.protocol, bot.command, player)]
         # Some processes are not the bot's own: bubblewrap's init, and any helpers or bridge.
         own = 1 + (player.helpers if player else 2 * (bot.protocol != "grpc"))
         if self._isolation is Isolation.PARTNERS:
             argv = proc_covers.without_proc(argv)
+        limits = replace(self._limits, scratch=self._limits.scratch + copied)
         with seccomp.opened() as calls:
-            argv = wrap(argv, mounts, self._limits.scratch, calls)
-            command = Command(argv, None, environment, handles=[calls])
-            if player:
-                command = replace(command, stdin=player.stdin, stdout=player.stdout)
-            await run_monitored(command, self._limits, own, on_output, self._isolation, task_status)
+            argv = bubblewrap.wrap(argv, mounts, self._limits.scratch, calls)
+            command = transports.wired(Command(argv, None, environment, handles=[calls]), player)
+            scratch = *SCRATCH, BOT_FOLDER
+            await run_monitored(
+                command, limits, own, on_output, scratch, self._isolation, task_status
+            )
+
+    async def _view_of(self, snapshot: Path) -> tuple[list[str], list[str], int]:
+        """Return the mounts for a bot's folder, the words that fill it, and the bytes they copy."""
+        os.utime(snapshot)  # It is in use, so it stays in the cache.
+        if self._can_overlay:
+            return bubblewrap.overlay_of(snapshot), [], 0
+        if snapshot not in self._views:
+            view = Path(tempfile.mkdtemp(dir=self._socket.parent))
+            await trio.to_thread.run_sync(make_view, snapshot, view, Path(_SNAPSHOT))
+            self._views[snapshot] = view, 2 * int(await trio.to_thread.run_sync(disk_used, view))
+        view, size = self._views[snapshot]
+        mounts = ["--ro-bind", str(snapshot), _SNAPSHOT, "--ro-bind", str(view), _VIEW]
+        mounts += bubblewrap.scratch_at(BOT_FOLDER, self._limits.scratch + size)
+        return mounts, ["sh", "-c", f'cp -R {_VIEW}/. . && exec "$@"', "sh"], size
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Watches a sandboxed process tree, and ends it when it goes over a limit."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
@@ -48,12 +49,18 @@ class Monitor:
     alive = 0
 
     def __init__(
-        self, process: Process, limits: Limits, own: int, cgroup: Path | None, isolation: Isolation
+        self,
+        process: Process,
+        limits: Limits,
+        own: int,
+        cgroup: Path | None,
+        scratch: Sequence[str],
+        isolation: Isolation,
     ) -> None:
         """`own` is how many processes in the sandbox are Croupier's, and not the bot's."""
         self._process, self._limits, self._own, self._cgroup = process, limits, own, cgroup
         self._isolation = isolation
-        self._probe = Probe(self._processes_inside, SCRATCH)
+        self._probe = Probe(self._processes_inside, scratch)
         self._idleness = IdleDetector(self._processes_inside)
         self._inspected_at = 0.0
         self._cpu_when_idle: float | None = None
@@ -137,6 +144,7 @@ async def run_monitored(
     limits: Limits,
     own: int,
     on_output: OnOutput,
+    scratch: Sequence[str] = SCRATCH,
     isolation: Isolation = Isolation.NONE,
     task_status: trio.TaskStatus[Process] = trio.TASK_STATUS_IGNORED,
 ) -> None:
@@ -146,7 +154,7 @@ async def run_monitored(
         async with trio.open_nursery() as nursery:
             process = await nursery.start(Process.run, confined, on_output)
             assert isinstance(process, Process)
-            monitor = Monitor(process, limits, own, cgroup, isolation)
+            monitor = Monitor(process, limits, own, cgroup, scratch, isolation)
             process.inspect = monitor.after_answer
             process.check_limits_at_end = monitor.inspect
             Monitor.alive += 1

@@ -7,7 +7,9 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from tournaments.bots.command_files import is_interpreter
 from tournaments.bots.toolchains import find_program
+from tournaments.model.bots import Program
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Not all of /etc: when the host is root, a sandbox can read any file that it is shown.
@@ -67,6 +69,16 @@ def is_shared(path: Path) -> bool:
     return any(path.is_relative_to(shared) for shared in shared_paths())
 
 
+def own_environment(bot: Program) -> list[Path]:
+    """Return the trees of an interpreter that a host's `command` gives by its path."""
+    if not (bot.shares_its_folder and "/" in bot.command[0] and is_interpreter(bot.command[0])):
+        return []
+    program = Path(os.path.normpath(bot.folder / bot.command[0]))
+    folders = (path.parent for path in (program, program.resolve()))
+    trees = dict.fromkeys(each.parent if each.name == "bin" else each for each in folders)
+    return [tree for tree in trees if not is_shared(tree / "bin")]
+
+
 def mounts(packages: Path | None) -> list[str]:
     """Return bubblewrap's options that show a bot its own Python packages."""
     return ["--ro-bind", str(packages), _OWN] if packages else []
@@ -84,5 +96,6 @@ def environment(packages: Path | None = None) -> dict[str, str]:
         "HOME": "/tmp",
         "TMPDIR": "/tmp",
         "LANG": "C.UTF-8",
+        **({"CROUPIER_PACKAGES": _OWN} if packages else {}),
         **({"PYTHONPATH": os.pathsep.join(map(str, sites))} if sites else {}),
     }

@@ -28,7 +28,7 @@ class _Remote:
         self.has_ended = False
 
     async def join(self, hello: pb.Hello) -> pb.Welcome:
-        self._stream = self._stack.enter_context(connect(hello, on_threads=True))
+        self._stream = self._stack.enter_context(connect(hello))
         return self._stream.welcome
 
     def say(self, request: pb.PlayRequest, arrived: float | None = None) -> None:

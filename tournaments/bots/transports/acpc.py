@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 import trio
 
 from croupier.v1 import referee_pb2 as pb
+from referee.dispatch.bot_status import Trouble
+from referee.service.link import HUNG_UP
 from tournaments.bots.transports.acpc_states import Hand
 from tournaments.bots.transports.line_player import HungUp, LinePlayer
 from tournaments.platform.listening import Listener
@@ -39,6 +41,13 @@ class AcpcPlayer(LinePlayer):
 
     def close(self) -> None:
         self._listener.close()
+
+    @staticmethod
+    def reworded(trouble: Trouble, exit_code: int | None, start_time: float) -> Trouble:
+        if trouble.kind == "connect":
+            how = "of starting, to the HOST and PORT that end its command, with its VERSION"
+            return Trouble("connect", f"{trouble.detail} {how}")
+        return Trouble("crash", "it hung up") if trouble is HUNG_UP else trouble
 
     async def _start(self) -> pb.Hello:
         self._channel = await self._listener.accept()

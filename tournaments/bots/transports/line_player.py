@@ -9,6 +9,7 @@ import trio
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot.stream import LONG_NOTE, SEND_EVERY
+from referee.dispatch.bot_status import Trouble
 from referee.service.transport import BotEnd
 from tournaments.platform.channels import Channel
 
@@ -47,6 +48,11 @@ class LinePlayer(ABC):
     def command(self, argv: Sequence[str]) -> list[str]:
         """Return what to start, given the bot's own command."""
         return list(argv)
+
+    @staticmethod
+    @abstractmethod
+    def reworded(trouble: Trouble, exit_code: int | None, start_time: float) -> Trouble:
+        """Put a fault in the terms of this protocol, since the referee knows only of streams."""
 
     @abstractmethod
     async def _start(self) -> pb.Hello:

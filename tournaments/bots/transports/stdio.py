@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import trio
 
 from croupier.v1 import referee_pb2 as pb
+from referee.dispatch.bot_status import Trouble
+from referee.service.link import HUNG_UP
 from tournaments.bots.transports import json_lines
 from tournaments.bots.transports.line_player import HungUp, LinePlayer
 from tournaments.platform.channels import Pipes
@@ -38,6 +40,18 @@ class StdioPlayer(LinePlayer):
 
     def close(self) -> None:
         self._pipes.close()
+
+    @staticmethod
+    def reworded(trouble: Trouble, exit_code: int | None, start_time: float) -> Trouble:
+        if trouble.kind == "connect":
+            return Trouble(
+                "timeout", f"it did not read its input within {start_time:g} s of starting"
+            )
+        if trouble is HUNG_UP:
+            return Trouble("crash", "it closed its stdout")
+        if trouble.kind == "crash" and exit_code == 0:
+            return Trouble("crash", f"{trouble.detail}, but it must keep reading turns")
+        return trouble
 
     async def _start(self) -> pb.Hello:
         self._pipes.note_start()

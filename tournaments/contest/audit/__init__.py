@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 
 from tournaments.bots.archive import unpack
-from tournaments.bots.build import build
-from tournaments.bots.preparing import confine
+from tournaments.bots.preparing import require_sandbox, take_snapshots
+from tournaments.bots.program import ProgramBot
 from tournaments.config.bots import read_folder
 from tournaments.contest.audit import choices, collusion, likeness
 from tournaments.contest.audit.leads import Lead
 from tournaments.execution.event_loop import run_to_end
-from tournaments.model.bots import BotSpec
+from tournaments.execution.executors.executor import ignore
+from tournaments.model.bots import Bot, Program
 from tournaments.model.errors import InputError
 from tournaments.model.people import DisplayNames
 from tournaments.store.contest import is_contest, reading
@@ -61,29 +62,29 @@ def _as_shown(lead: Lead, naming: DisplayNames) -> Lead:
 
 async def _gather(
     folder: Path, store: Store, scratch: Path
-) -> tuple[list[BotSpec], list[BotSpec], list[str]]:
+) -> tuple[list[Program], list[Bot], list[str]]:
     """Return the bots as they were handed in, and as they can be started."""
-    setup, sources, built, notes = store.setup, list[BotSpec](), list[BotSpec](), []
+    setup, found, built, notes = store.setup, list[Bot](), list[Bot](), []
     if is_contest(store):
         with reading(folder) as contest:
             chosen = contest.submissions.chosen()
             for each in chosen:
                 unpack(contest.submissions.archive_of(each), scratch / str(each.id), submitted=True)
         for each in chosen:
-            sources.append(replace(read_folder(scratch / str(each.id), True), name=each.name))
+            found.append(replace(read_folder(scratch / str(each.id), True), name=each.name))
     else:
         if store.facts.sources is None:
             notes.append("It does not say where its bots are. Run it again, and it will.")
-        for bot in map(BotSpec.from_json, store.facts.sources or ()):
-            if bot.folder and bot.folder.is_dir():
-                sources.append(bot)
-            elif bot.folder:
-                notes.append(f"The folder of {bot.name} is gone. Run the tournament to find it.")
-    private = [folder, *map(Path, store.facts.private or ())]
-    sources = list(confine(sources, private, setup.sandbox))
+        for data in (each for each in store.facts.sources or () if each["folder"]):
+            if Path(data["folder"]).is_dir():
+                found.append(ProgramBot.from_json(data))
+            else:
+                notes.append(f"The files of {data['name']} are gone. Run the tournament again.")
+    require_sandbox(found, setup)
+    sources = take_snapshots(found, setup, [folder, *map(Path, store.facts.private or ())])
     for bot in sources:
         try:
-            built.append(await build(bot, setup.confines(bot), setup.limits))
+            built.append(await bot.prepared(setup, ignore))
         except InputError:
             notes.append(f"{bot.name} could not be built again, so its choices are left out.")
-    return sources, built, notes
+    return [bot for bot in sources if isinstance(bot, Program)], built, notes

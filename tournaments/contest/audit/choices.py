@@ -13,7 +13,8 @@ from referee.engine.records import Fixture
 from tournaments.contest.audit.leads import Lead
 from tournaments.execution.capacity import process_budget
 from tournaments.execution.sessions import BotSession, bot_session
-from tournaments.model.bots import BotSpec, house
+from tournaments.house.bot import house
+from tournaments.model.bots import Bot
 from tournaments.records.replaying import Decision, Excerpt, decisions
 from tournaments.store.reader import Store
 
@@ -60,7 +61,7 @@ async def _answers(
     return found
 
 
-async def compare(store: Store, bots: Sequence[BotSpec], jobs: int) -> tuple[list[Lead], str]:
+async def compare(store: Store, bots: Sequence[Bot], jobs: int) -> tuple[list[Lead], str]:
     games, places = _questions(store)
     if len(bots) < 2 or not games:
         return [], "there are no positions with a choice, or no two bots, to compare."

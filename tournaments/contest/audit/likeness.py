@@ -1,6 +1,5 @@
 """Finds near-identical source, whatever its names, comments and layout."""
 
-import os
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,10 +11,10 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
 
 from tournaments.bots.detection import is_source
-from tournaments.bots.source import program_files, source_files
+from tournaments.bots.source import source_files
 from tournaments.bots.starters import clients_folder
 from tournaments.contest.audit.leads import Lead
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Program
 
 RUN = 20
 """Characters of code, once its names have been taken out."""
@@ -57,20 +56,13 @@ def _runs(folder: Path, files: Iterable[Path]) -> dict[int, str]:
     return found
 
 
-def _files(bot: BotSpec) -> list[Path]:
-    assert bot.folder
-    if not bot.is_loose:
-        return source_files(bot)
-    return [Path(os.path.relpath(path, bot.folder)) for path in program_files(bot)]
-
-
-def compare(bots: Sequence[BotSpec]) -> tuple[list[Lead], str]:
+def compare(bots: Sequence[Program]) -> tuple[list[Lead], str]:
     clients = clients_folder()
     starters: set[int] = set()
     for path in clients.rglob("*"):
         if is_source(path.name) and path.is_file():
             starters |= _runs(clients, [path.relative_to(clients)]).keys()
-    runs = {bot.name: _runs(bot.folder, _files(bot)) for bot in bots if bot.folder}
+    runs = {bot.name: _runs(bot.folder, source_files(bot)) for bot in bots}
     holders: dict[int, list[str]] = defaultdict(list)
     for name, its in runs.items():
         for run in its.keys() - starters:

@@ -12,13 +12,14 @@ from tournaments.contest.folder import file_of, read_this_season
 from tournaments.contest.submissions import uploads
 from tournaments.contest.submissions.deadlines import Deadlines, still_open_for
 from tournaments.execution.event_loop import run_to_end
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.errors import InputError
 from tournaments.model.formats import STAGED
 from tournaments.model.people import DisplayNames
-from tournaments.model.setup import Tournament
+from tournaments.model.setup import NO_BUDGET, Spending
 from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
+from tournaments.model.tournament import Tournament
 from tournaments.ratings.ranking import Ranking
 from tournaments.records.ranking import ranking_of
 from tournaments.schedules.stage_rules import stages_problem
@@ -75,8 +76,9 @@ def final_tournament(
         setup, file, off = store.setup, file_of(store), store.ladder.disabled()
         latest = [each for each in store.submissions.chosen() if each.entrant not in off]
         ladder = ranking_of(ShownStore(store, DisplayNames(struck=store.people.struck())))
+        spent = store.replies.total()
 
-    async def gather() -> list[BotSpec]:
+    async def gather() -> list[Bot]:
         ordered = sorted(latest, key=lambda submission: submission.entrant)
         return [await uploads.made_ready(folder, each, setup.limits) for each in ordered]
 
@@ -121,7 +123,9 @@ def final_tournament(
             "Lower --rounds, or use --balanced."
         )
     # No seed, whatever the file says: nobody can have seen these deals.
-    return Tournament(setup, tuple(bots), None, (file, folder.resolve() / FILE_NAME), duration)
+    private, most = (file, folder.resolve() / FILE_NAME), given.budget if given else NO_BUDGET
+    left = Spending(most.tokens - spent.tokens, most.dollars - spent.dollars)
+    return Tournament(setup, tuple(bots), None, private, duration, budget=left)
 
 
 def _seeded(bots: Sequence[str], ladder: Ranking) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Runs the ladder: keeps a referee going, follows the host's commands, and pauses for a final."""
 
 import logging
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,7 +22,8 @@ from tournaments.contest.supervision import RETRY_SECONDS, describe_error, run_a
 from tournaments.execution.capacity import process_budget
 from tournaments.execution.executors.local import LocalExecutor, local_executor
 from tournaments.execution.loop import play_schedule
-from tournaments.model.bots import BotSpec
+from tournaments.llm.calls import Ledger, ServerDown
+from tournaments.model.bots import Bot, RemoteBot
 from tournaments.model.people import remote_name
 from tournaments.model.setup import ContestSettings, Setup
 from tournaments.store.contest import ContestStore, reading
@@ -33,6 +35,8 @@ log = logging.getLogger("croupier")
 
 REFRESH_SECONDS = 0.5
 MOST_PROCESSES = 64
+MODELS_REST_SECONDS = 1800
+"""How long the models are left out, after a server has failed."""
 
 
 @dataclass
@@ -42,14 +46,16 @@ class Ladder:
     folder: Path
     setup: Setup
     settings: ContestSettings
-    own_bots: Sequence[BotSpec]
+    own_bots: Sequence[Bot]
     """The bots of the contest's file."""
     writer: Writer[ContestStore]
     builds: BuildQueue
     ratings: LiveRatings
     delayed_output: DelayedOutput
+    ledger: Ledger = field(default_factory=Ledger)
     side_tasks: dict[str, Callable[[], Awaitable[None]]] = field(default_factory=dict)
     """Other tasks that run entrants' bots, and so must pause when the ladder does."""
+    models_rest_until: float = -math.inf
 
     async def run(
         self, jobs: int, public: tuple[str, Tls | None] | None, task_status: trio.TaskStatus[int]
@@ -62,7 +68,9 @@ class Ladder:
 
         async def play() -> None:
             nonlocal public, has_started
-            opening = local_executor(self.setup, [], capacity, self._add_news, public=public)
+            opening = local_executor(
+                self.setup, [], capacity, self._add_news, public=public, ledger=self.ledger
+            )
             try:
                 async with opening as executor:
                     address = executor.referee.server.public_address
@@ -71,6 +79,9 @@ class Ladder:
                         has_started = True
                         task_status.started(int(address.rpartition(":")[2] or 0))
                     await LadderPlay(self, executor).run()
+            except* ServerDown:
+                self.models_rest_until = trio.current_time() + MODELS_REST_SECONDS
+                raise
             finally:
                 self.delayed_output.end_all()
 
@@ -141,7 +152,10 @@ class LadderPlay:
         """Follow the host's commands, which reach this process through the store."""
         ladder = self._ladder
         status, people = await trio.to_thread.run_sync(self._read_store)
-        bots = {bot: bot.name for bot in ladder.own_bots if bot.name not in status.disabled}
+        if ladder.ledger.is_spent or trio.current_time() < ladder.models_rest_until:
+            status = replace(status, unpaid=frozenset(b.name for b in ladder.own_bots if b.is_paid))
+        off = status.disabled | status.unpaid
+        bots = {bot: bot.name for bot in ladder.own_bots if bot.name not in off}
         bots |= await self._remote_bots([p for p in people if p.entrant not in status.disabled])
         for entrant, (submission, bot) in ladder.builds.ready.items():
             self._unpacked[bot.name] = submission
@@ -171,7 +185,7 @@ class LadderPlay:
             if not is_busy and await ladder.builds.discard(self._unpacked[name]):
                 del self._unpacked[name]
 
-    async def _remote_bots(self, people: Sequence[Person]) -> dict[BotSpec, str]:
+    async def _remote_bots(self, people: Sequence[Person]) -> dict[Bot, str]:
         """Let these people's tokens connect, and return each bot that has, with its entrant."""
         tokens = {(person.entrant, person.token_hash) for person in people if person.token_hash}
         for entrant, hashed in self._tokens - tokens:
@@ -179,14 +193,14 @@ class LadderPlay:
         for entrant, hashed in tokens - self._tokens:
             self._referee.allow_token(remote_name(entrant), hashed)
         self._tokens = tokens
-        connected = {}
+        connected = dict[Bot, str]()
         for name, entrant in {remote_name(each): each for each, _ in tokens}.items():
             if self._referee.is_present(name):
                 if name not in self._playing:
                     log.info("%s has connected", name)
                 if name not in self._referee.status:
                     await self._enrol_remote(name, entrant)
-                connected[BotSpec(name)] = entrant
+                connected[RemoteBot(name)] = entrant
         return connected
 
     async def _enrol_remote(self, name: str, entrant: str) -> None:

@@ -124,10 +124,10 @@ class LadderSchedule(Schedule):
     def _has_room(self, name: str) -> bool:
         """Say whether the bot can take another block.
 
-        A slow, untried or remote bot gets one block at a time.
+        A model, and a slow, untried or remote bot, gets one block at a time.
         """
         status = self._referee.status[name]
-        wary = status.slow or status.guest or status.streak or not status.start_up
+        wary = status.slow or status.guest or status.untimed or status.streak or not status.start_up
         return not (wary and self._open.blocks_of(name))
 
     def _draw_from(self, free: Sequence[Candidate], new: set[str]) -> list[Candidate]:

@@ -33,6 +33,9 @@ class LadderStatus:
     struck: Mapping[str, str] = field(default_factory=dict)
     """The reason for each entrant that is disqualified."""
 
+    unpaid: frozenset[str] = frozenset()
+    """The models that are left out, for want of a budget or of a server."""
+
     def shown(self, naming: DisplayNames) -> "LadderStatus":
         """Return a copy in which the bots have their display names. Entrants keep their ids."""
         return replace(
@@ -53,6 +56,8 @@ class LadderStatus:
         if bot in self.benched:
             reason = f"It kept faulting ({self.benched[bot]}), and sits out for five minutes."
             return State("benched", reason, "bad")
+        if bot in self.unpaid:
+            return State("resting", "Its budget is spent, or its server has failed.")
         if bot not in self.playing:
             if bot.endswith(" (remote)") and family != bot:
                 return State("offline", "It plays only while it is connected.")

@@ -13,7 +13,7 @@ from tournaments.contest.submissions import uploads
 from tournaments.contest.supervision import RETRY_SECONDS, errors_logged
 from tournaments.execution.admission import check_submission
 from tournaments.execution.checks import Outcome
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.errors import DiskFull, InputError
 from tournaments.model.output import last_lines
 from tournaments.model.setup import Setup
@@ -33,14 +33,14 @@ class BuildQueue:
     def __init__(self, folder: Path, setup: Setup, writer: Writer[ContestStore]) -> None:
         self._folder, self._setup, self._writer = folder, setup, writer
         self._busy: set[int] = set()
-        self.ready: dict[str, tuple[Submission, BotSpec]] = {}
+        self.ready: dict[str, tuple[Submission, Bot]] = {}
         """Each entrant's own version."""
         self._locks: dict[int, trio.Lock] = defaultdict(trio.Lock)
         self._lent = Counter[int]()
         self._unbuildable: dict[int, float] = {}
 
     @asynccontextmanager
-    async def lent(self, submission: Submission) -> AsyncIterator[BotSpec]:
+    async def lent(self, submission: Submission) -> AsyncIterator[Bot]:
         """Yield the submission's bot, built. It is not discarded while the block lasts."""
         self._lent[submission.id] += 1
         try:
@@ -122,9 +122,7 @@ class BuildQueue:
             "%s %s", submission.name, "joins the ladder" if bot else "failed its build or check"
         )
 
-    async def _try_when_there_is_room(
-        self, submission: Submission
-    ) -> tuple[BotSpec | None, list[str]]:
+    async def _try_when_there_is_room(self, submission: Submission) -> tuple[Bot | None, list[str]]:
         """A full disk is the host's fault, so the submission stays in the queue."""
         while True:
             try:
@@ -135,7 +133,7 @@ class BuildQueue:
                 log.error("%s waits until the disk has room: %s", submission.name, error)
             await trio.sleep(RETRY_SECONDS)
 
-    async def _build_and_check(self, submission: Submission) -> tuple[BotSpec | None, list[str]]:
+    async def _build_and_check(self, submission: Submission) -> tuple[Bot | None, list[str]]:
         lines: list[str] = []
         printed = bytearray()
 
@@ -148,8 +146,8 @@ class BuildQueue:
             return None, [str(Outcome("builds", False, str(error)))]
         if printed.strip():
             lines += ["The build printed:", last_lines(bytes(printed), 40), ""]
-        if bot.caution:
-            lines.append(f"warn  {bot.caution}.")
+        if bot.crash_hint:
+            lines.append(f"warn  {bot.crash_hint}.")
         outcomes, output = await check_submission(bot, self._setup)
         lines += map(str, outcomes)
         if not outcomes[-1].passed:

@@ -13,10 +13,10 @@ import trio
 from tournaments.bots.archive import as_zip, unpack
 from tournaments.bots.build import build
 from tournaments.bots.output_tagger import OnOutput
+from tournaments.bots.program import ProgramBot
 from tournaments.config.bots import read_folder
 from tournaments.contest.submissions.deadlines import Deadlines
 from tournaments.house import HOUSE_BOTS
-from tournaments.model.bots import BotSpec
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 from tournaments.store.contest import ContestStore, reading
@@ -125,17 +125,19 @@ def workspace(folder: Path, submission: Submission) -> Path:
 
 async def made_ready(
     folder: Path, submission: Submission, limits: Limits, on_output: OnOutput = lambda *_: None
-) -> BotSpec:
+) -> ProgramBot:
     """Unpacked and built, unless that has been done."""
     place = workspace(folder, submission)
     source = await trio.to_thread.run_sync(_unpack, folder, submission, place / "source")
     try:
         bot = replace(read_folder(place / "source", uploaded=True), name=submission.name)
-        built = await build(bot, True, limits, on_output, place / "builds")
+        built = await build(
+            replace(bot, source=source, is_archive=True), True, limits, on_output, place / "builds"
+        )
     except InputError as error:
         raise InputError(without_paths(str(error), place / "source")) from None
     entry = f"submission {submission.id}"
-    return replace(built, build=(), packaged=False, entry=entry, source=source)
+    return replace(built, build=(), entry=entry)
 
 
 def _unpack(folder: Path, submission: Submission, source: Path) -> str:

@@ -12,7 +12,7 @@ from referee.engine.records import Fixture
 from tournaments.contest.submissions.build_queue import BuildQueue
 from tournaments.contest.submissions.uploads import Refused
 from tournaments.execution.sessions import BotSession, bot_session
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.setup import Setup
 from tournaments.store.contest.submissions import Submission
 
@@ -46,7 +46,7 @@ class Opponents:
                 finally:
                     self._open = None
 
-    async def ask(self, bot: Submission | BotSpec, fixture: Fixture, seat: int) -> str | Trouble:
+    async def ask(self, bot: Submission | Bot, fixture: Fixture, seat: int) -> str | Trouble:
         """Ask the bot for the turn after the fixture's moves.
 
         Each time it is a new table to the bot.

@@ -16,7 +16,8 @@ from tournaments.contest.supervision import errors_logged
 from tournaments.execution.executors.chunks import ChunkLimits
 from tournaments.execution.executors.local import local_executor
 from tournaments.execution.loop import play_schedule
-from tournaments.model.bots import BotSpec, house
+from tournaments.house.bot import house
+from tournaments.model.bots import Bot
 from tournaments.model.formats import Format
 from tournaments.model.output import Printed
 from tournaments.model.setup import Setup
@@ -85,7 +86,7 @@ class PrivateMatches:
                 printed.setdefault(news.bot, Printed()).extend(news)
 
         async with AsyncExitStack() as stack:
-            bots: list[BotSpec] = [
+            bots: list[Bot] = [
                 await stack.enter_async_context(self.builds.lent(versions[each]))
                 if each in versions
                 else house(each, each, _SAMPLES if each == "searcher" else 0)
@@ -106,7 +107,7 @@ class PrivateMatches:
         await trio.to_thread.run_sync(save_games, place, setup, secret, records, outputs)
         return _verdict(setup, records)
 
-    def _setup_for(self, bots: Sequence[BotSpec]) -> Setup:
+    def _setup_for(self, bots: Sequence[Bot]) -> Setup:
         games, names = min(self.setup.games, _LONGEST_MATCH), tuple(bot.name for bot in bots)
         one_round = replace(self.setup, games=games, bots=names, format=Format())
         return one_round.with_format(rounds=-(-GAMES // total_games(one_round)))

@@ -24,7 +24,7 @@ from tournaments.execution.distributed import dask_worker
 from tournaments.execution.distributed.dask_internals import abandon, last_heartbeats
 from tournaments.execution.executors.chunks import ChunkLimits, ChunkQueue
 from tournaments.execution.executors.executor import Executor, OnNews, OnRecord, ignore, pass_on
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot, Program
 from tournaments.model.errors import SAFE_TO_RESUME, Failure, InputError
 from tournaments.model.setup import Setup
 from tournaments.schedules.schedule import Block, BlockSet
@@ -80,14 +80,14 @@ async def _call(function: Callable[[], T]) -> T:
 async def dask_executor(
     client: Any,
     setup: Setup,
-    bots: Sequence[BotSpec],
+    bots: Sequence[Bot],
     chunk_limits: ChunkLimits,
     seconds: float,
     on_news: OnNews,
 ) -> AsyncIterator[Executor]:
     """Send the bots to every worker. Each is then given chunks that take about `seconds`."""
     name = f"croupier-{secrets.token_hex(8)}"
-    archives = {(bot.folder, bot.hidden): pack(bot) for bot in bots if bot.folder}
+    archives = {bot.source: pack(bot) for bot in bots if isinstance(bot, Program)}
     try:
         await _enlist(client, dask_worker.Run(setup, bots, archives, chunk_limits), name)
         executor = DaskExecutor(client, name, ChunkQueue(1, seconds), on_news)

@@ -2,12 +2,10 @@
 
 import asyncio
 import os
-import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import trio
@@ -16,15 +14,15 @@ from distributed import WorkerPlugin, get_worker
 import croupier
 from referee.dispatch.settings import Capacity
 from referee.engine.records import Report
-from tournaments.bots.archive import unpack
-from tournaments.bots.build import build
+from tournaments.bots.archive import unpacked
 from tournaments.bots.sandbox import bubblewrap
 from tournaments.execution.capacity import process_budget
 from tournaments.execution.distributed.dask_internals import threads_of, without_dasks_variables
 from tournaments.execution.distributed.referee_process import RefereeConfig, RefereeProcess
 from tournaments.execution.executors.chunks import ChunkLimits
+from tournaments.execution.executors.executor import ignore
 from tournaments.model import game_files
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot, Program
 from tournaments.model.errors import Failure, first_cause
 from tournaments.model.setup import Setup
 from tournaments.schedules.schedule import Block
@@ -39,8 +37,8 @@ class Run(WorkerPlugin):
     def __init__(
         self,
         setup: Setup,
-        bots: Sequence[BotSpec],
-        archives: Mapping[tuple[Path, frozenset[Path]], bytes],
+        bots: Sequence[Bot],
+        archives: Mapping[str, bytes],
         chunk_limits: ChunkLimits,
     ) -> None:
         self._chunk_limits = chunk_limits
@@ -51,7 +49,6 @@ class Run(WorkerPlugin):
     def setup(self, worker: Any) -> None:
         self._jobs = threads_of(worker)
         self._lock = threading.Lock()
-        self._folder = tempfile.TemporaryDirectory(prefix="croupier-", dir=worker.local_directory)
         self._config: RefereeConfig | None = None
         self._referee: RefereeProcess | None = None
         self._met: set[int] = set()
@@ -63,7 +60,6 @@ class Run(WorkerPlugin):
         if self._referee:
             self._referee.stop()
         await asyncio.to_thread(self._stop_when_idle)
-        self._folder.cleanup()
 
     def play(self, generation: int, chunk: Sequence[Block]) -> tuple[list[Report], float]:
         with self._lock:
@@ -114,16 +110,12 @@ class Run(WorkerPlugin):
             game_files.keep(self._game, f"{setup.game}.py")
         if setup.sandbox:
             bubblewrap.require()
-        root, bots = Path(tempfile.mkdtemp(dir=self._folder.name)), []
+        bots = []
         for bot in self._bots:
-            if bot.folder:
-                key = bot.folder, bot.hidden  # Bots that share a folder may see different parts.
-                copy = root / str(list(self._archives).index(key))
-                if not copy.exists():
-                    unpack(self._archives[key], copy)
-                bot = replace(bot, folder=copy)
+            if isinstance(bot, Program):
+                bot = replace(bot, folder=unpacked(self._archives[bot.source], bot.source))
             try:
-                bots.append(trio.run(build, bot, setup.sandbox, setup.limits))
+                bots.append(trio.run(bot.prepared, setup, ignore))
             except BaseExceptionGroup as group:
                 raise first_cause(group) from None
         return RefereeConfig(

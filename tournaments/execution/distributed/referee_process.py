@@ -20,7 +20,7 @@ from referee.errors import RefereeError
 from tournaments.execution.executors.chunks import ChunkLimits
 from tournaments.execution.executors.local import collect_seldom, local_executor
 from tournaments.execution.trials import try_out_field
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.errors import SAFE_TO_RESUME, Failure, first_cause
 from tournaments.model.setup import Setup
 from tournaments.platform.pipes import open_parents_pipes, start_with_pipes
@@ -32,7 +32,7 @@ class RefereeConfig:
     """What a referee needs before its first fixture."""
 
     setup: Setup
-    bots: tuple[BotSpec, ...]
+    bots: tuple[Bot, ...]
     capacity: Capacity
     chunk_limits: ChunkLimits
 

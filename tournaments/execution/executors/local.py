@@ -18,7 +18,7 @@ from tournaments.execution.executors.chunks import paced_chunks
 from tournaments.execution.executors.executor import Executor, OnNews, OnRecord
 from tournaments.execution.executors.launcher import Launcher
 from tournaments.llm.calls import Ledger, ModelCalls
-from tournaments.model.bots import BotSpec
+from tournaments.model.bots import Bot
 from tournaments.model.setup import Setup
 from tournaments.platform.resources import allow_open_files
 from tournaments.schedules.schedule import BlockSet
@@ -49,10 +49,10 @@ class LocalExecutor(Executor):
         self.on_error: Callable[[RefereeError], None] = raise_error
         """It is given any error of the game's that ends a match."""
 
-    def add_bot(self, bot: BotSpec) -> None:
+    def add_bot(self, bot: Bot) -> None:
         """Let a bot be seated, with a clean record."""
-        self._launcher.add(bot)
-        self.referee.enter(bot.name, bot.is_guest, bot.is_single, untimed=bool(bot.model))
+        self.bots[bot.name] = bot
+        self.referee.enter(bot.name, bot.is_guest, bot.plays_one_match, untimed=bot.is_paid)
 
     def resize(self, capacity: Capacity) -> None:
         self.capacity = capacity
@@ -75,7 +75,7 @@ class LocalExecutor(Executor):
 @asynccontextmanager
 async def local_executor(
     setup: Setup,
-    bots: Sequence[BotSpec],
+    bots: Sequence[Bot],
     capacity: Capacity,
     on_news: OnNews,
     listen: str = LOOPBACK,
@@ -98,7 +98,7 @@ async def local_executor(
         for output in launcher.take_output():
             on_news(output)
 
-    needs_sandbox = setup.sandbox or any(bot.confined for bot in bots)
+    needs_sandbox = setup.sandbox or any(bot.needs_sandbox(setup) for bot in bots)
     settings = replace(setup, sandbox=needs_sandbox).table_settings()
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
@@ -113,7 +113,7 @@ async def local_executor(
         calls = ModelCalls(ledger or Ledger(), setup.clocks.move_time, on_news)
         stack.push_async_callback(calls.close)
         nursery = await stack.enter_async_context(trio.open_nursery())
-        launcher = Launcher(nursery, setup, sandbox, calls)
+        launcher = Launcher(nursery, setup, [sandbox, calls])
         referee = Referee(settings, capacity, server, nursery, launcher, on_news)
         executor = LocalExecutor(setup, capacity, referee, launcher, on_news)
         for bot in bots:

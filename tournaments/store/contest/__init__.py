@@ -65,6 +65,7 @@ class ContestStore(Editor):
         self._db.execute(
             "UPDATE submissions SET status = 'unchecked', output = '' WHERE status != 'failed'"
         )
+        self._db.execute("UPDATE replies SET bot = -1")  # They still count against the budget.
         self._db.execute("UPDATE entrants SET chosen = NULL, extension = NULL, struck = NULL")
         for submission in latest.values():
             if self.people.get(submission.entrant):

@@ -40,12 +40,14 @@ class LadderTables(Repository):
         super().__init__(connection)
         self._store = store
 
-    def enrol(self, name: str, family: str, entry: str) -> None:
-        """Add a bot, unless it is there."""
+    def enrol(self, name: str, family: str, entry: str, source: str = "") -> None:
+        """Add a bot, unless it is there. One with no hash of its files is given this one."""
         if not self._value("SELECT 1 FROM bots WHERE name = ?", name):
-            self._insert(
-                "families", "bot, family", [(self._store.add_bot(Entry(name, entry, "")), family)]
-            )
+            bot = self._store.add_bot(Entry(name, entry, ""))
+            self._insert("families", "bot, family", [(bot, family)])
+        self._db.execute(
+            "UPDATE bots SET source = ? WHERE name = ? AND source = ''", (source, name)
+        )
 
     def families(self) -> dict[int, str]:
         return dict(self._db.execute("SELECT bot, family FROM families"))

@@ -15,7 +15,8 @@ from referee.dispatch.bot_status import Trouble
 from referee.game import NOBODY
 from tournaments.contest.submissions.uploads import Refused
 from tournaments.house import HOUSE_BOTS, house_bots_for
-from tournaments.model.bots import BotSpec
+from tournaments.house.bot import house
+from tournaments.model.bots import Bot
 from tournaments.store.contest.submissions import Submission
 from tournaments.store.contest.unrated import SavedMatch
 from tournaments.web.context.rate_limits import RateLimit
@@ -29,7 +30,7 @@ IN_MEMORY = 200
 @dataclass
 class _Seat(Seat):
     key: str
-    bot: Submission | BotSpec | None
+    bot: Submission | Bot | None
     """The contest's bot in the other seats, unless a house bot plays them in this process."""
     stored: int = -1
 
@@ -124,13 +125,16 @@ class _Seats(SeatActions[_Seat]):
         return site_of(request).page(request, "seat", data=shown)
 
 
-def _contests_bots(site: Site) -> dict[str, Submission | BotSpec]:
-    """Return those on the ladder, by name, but for the house bots that the lobby offers anyway."""
+def _contests_bots(site: Site) -> dict[str, Submission | Bot]:
+    """Return those on the ladder, by name, but for the house bots that the lobby offers anyway.
+
+    A model is left out too, since any visitor could spend its budget.
+    """
     snapshot, offered = site.snapshot, house_bots_for(site.setup.load_game())
-    found: dict[str, Submission | BotSpec] = {
+    found: dict[str, Submission | Bot] = {
         bot.name: bot
         for bot in site.contest.own_bots
-        if not (bot.house == (bot.name,) and bot.name in offered and not bot.params)
+        if not (bot.is_paid or (bot.name in offered and bot == house(bot.name, bot.name)))
     }
     found |= {snapshot.name_of(each): each for each, _ in list(site.contest.builds.ready.values())}
     return {name: each for name, each in found.items() if name in snapshot.status.playing}

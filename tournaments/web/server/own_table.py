@@ -18,13 +18,13 @@ from starlette.staticfiles import StaticFiles
 from referee.dispatch.settings import Capacity
 from referee.engine.records import Notice, Output
 from referee.game import NOBODY
-from tournaments.bots.preparing import build_all, confine
-from tournaments.config.bots import check_house_bots
+from tournaments.bots.preparing import prepare_all, require_sandbox, take_snapshots
+from tournaments.config.bots import check_bots
 from tournaments.execution.event_loop import run_to_end
 from tournaments.execution.sessions import BotSession, bot_session
 from tournaments.model import text
 from tournaments.model.errors import InputError
-from tournaments.model.setup import Tournament
+from tournaments.model.tournament import Tournament
 from tournaments.web.drawing.rendering import STATIC, render
 from tournaments.web.seat.guest_match import FORFEIT, YOU, GuestMatch
 from tournaments.web.seat.seat_actions import Seat, SeatActions
@@ -39,14 +39,15 @@ def serve_own_table(
 ) -> None:
     """Serve until Ctrl-C. The tournament's first bot takes every seat but the person's."""
     setup = tournament.setup
-    check_house_bots(bots := confine(tournament.bots[:1], [], setup.sandbox), setup)
+    require_sandbox(tournament.bots[:1], setup)
+    check_bots(bots := take_snapshots(tournament.bots[:1], setup), setup)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
 
     async def serve() -> None:
-        built, table = await build_all(setup, bots, say), _OwnTable(tournament)
+        built, table = await prepare_all(setup, bots, say), _OwnTable(tournament)
         capacity = Capacity(1, setup.seats * setup.seats)
         async with bot_session(setup, built, capacity, table.hear) as table.session:
             routes = [*table.routes(), Route("/play/{key}/again", table.again)]

@@ -14,9 +14,9 @@ from typing import TypeAlias
 import trio
 
 from referee.service.server import Tls
-from tournaments.bots.preparing import build_all, confine
+from tournaments.bots.preparing import prepare_all, require_sandbox, take_snapshots
 from tournaments.bots.sandbox import bubblewrap
-from tournaments.config.bots import check_house_bots
+from tournaments.config.bots import check_bots
 from tournaments.contest import seasons
 from tournaments.contest.folder import open_to_serve, read_this_season
 from tournaments.contest.host_actions import HostActions, link
@@ -27,7 +27,8 @@ from tournaments.contest.supervision import (
 )
 from tournaments.execution.event_loop import run_to_end
 from tournaments.model.errors import InputError
-from tournaments.model.setup import ContestSettings, Tournament
+from tournaments.model.setup import ContestSettings
+from tournaments.model.tournament import Tournament
 from tournaments.store.contest import ContestStore
 from tournaments.store.database import FILE_NAME, sole_runner
 from tournaments.store.writer import Writer
@@ -79,8 +80,11 @@ def serve(file: Path, folder: Path, network: Network, jobs: int, announce: Annou
                     file = seasons.begin_season(folder)
             tournament, settings = read_this_season(file, folder)
             if not (folder / FILE_NAME).exists():
-                check_house_bots(tournament.bots, tournament.setup)
-            bots = confine(tournament.bots, [*tournament.private, folder, *key], True)
+                check_bots(tournament.bots, tournament.setup)
+            require_sandbox((), tournament.setup)
+            bots = take_snapshots(
+                tournament.bots, tournament.setup, [*tournament.private, folder, *key]
+            )
             tournament = replace(tournament, bots=bots)
             with open_to_serve(tournament, settings, folder) as writer:
                 hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
@@ -105,8 +109,8 @@ class _Hosting:
     async def run(self, announce: Announce) -> None:
         """It returns when a new season is wanted."""
         network, writer = self.network, self.writer
-        own_bots = await build_all(writer.store.setup, self.tournament.bots, log.info)
-        contest = Contest(self.settings, own_bots, writer)
+        own_bots = await prepare_all(writer.store.setup, self.tournament.bots, log.info)
+        contest = Contest(self.settings, own_bots, writer, self.tournament.budget)
         address = f"{network.bracketed}:{self.listener.getsockname()[1]}"
         url = f"http{'s' if network.tls else ''}://{address}"
         known_as = network.public_url or url
