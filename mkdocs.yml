@@ -70,6 +70,7 @@ nav:
       - reference/limits.md
       - reference/python-bots.md
       - reference/python-api.md
+      - reference/game-parts.md
       - reference/python-games.md
       - reference/protocol.md
       - reference/site.md

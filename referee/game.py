@@ -4,6 +4,7 @@ Rules are pure: no I/O, clock, randomness or protobuf. The values here are named
 the referee hashes several of them on every move to find their encoded form.
 """
 
+import pickle
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -273,6 +274,10 @@ class Encoding:
     """Each has a number for every card. An owner of None is anyone, or nobody."""
     counters: Mapping[str, float] = field(default_factory=dict)
     """Each has a number for every seat and for nobody: its value, over this."""
+    sizes: Sequence[tuple[str, int | None]] = ()
+    """More piles, each with a number for how many cards it holds."""
+    words: int = 0
+    """How many numbers stand for the words, in a game that is told in them."""
 
 
 class RandomSource(Protocol):
@@ -341,7 +346,11 @@ class State(ABC):
 
     def clone(self) -> Self:
         """Return a copy that can be played on. Searching bots make many, so a quick one pays."""
-        return deepcopy(self)
+        try:
+            twin: Self = pickle.loads(pickle.dumps(self, -1))  # It is several times as quick.
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return deepcopy(self)
+        return twin
 
     def copy_with(self, *lists: str) -> Self:
         """Return a copy for `clone`, where play changes nothing in place but the named lists."""
@@ -503,7 +512,8 @@ class Game(ABC):
         """Return a random opening state, and the moves from it, that agree with all that a seat has
         seen.
 
-        It may give None now and then, to be asked again. This is what lets bots search.
+        It may give None now and then, to be asked again. Bots can search without this, but more
+        slowly.
         """
         raise NotImplementedError
 
@@ -517,7 +527,7 @@ class Game(ABC):
         raise NotImplementedError
 
     def encoding(self, rules: Rules, seats: int) -> Encoding:
-        """Describe the game as numbers, for `referee.learning`."""
+        """Describe the game as numbers, for `referee.learning`, in place of the default."""
         raise NotImplementedError
 
     def actions(self, view: View, moves: Sequence[Move]) -> Mapping[str, Move]:

@@ -3,10 +3,12 @@
 import os
 import random
 import secrets
+import time
 from collections import Counter as Tally
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 from croupier.v1 import referee_pb2 as pb
@@ -32,13 +34,19 @@ from referee.game import (
 )
 from referee.games import registry
 from referee.games.sampling import mixed
+from referee.guessing.earlier_games import EarlierGames
+from referee.guessing.evidence import Evidence, Sight
+from referee.guessing.guesser import Guesser, NoDealFound
 from referee.options import Value, rule_value
+from referee.protocol import prompt
 from referee.ruleset import Ruleset, usual_seats
 
-__all__ = ["Beliefs", "Simulation", "new_game"]
+__all__ = ["Beliefs", "NoDealFound", "Simulation", "new_game"]
 
 GAME_FILE = "CROUPIER_GAME_FILE"
 _TRIES = 20_000
+NO_DEAL = "croupier: no deal was found in time, so this move was made without a search"
+"""A search prints this line, and the run counts how often."""
 _at_least = lru_cache(maxsize=1024)(settled)
 
 
@@ -162,6 +170,21 @@ def game_named(name: str) -> Game:
         raise ValueError(str(error)) from None
 
 
+def game_given(game: str | os.PathLike[str] | Game) -> Game:
+    """Return a game by its name, or from its Python file. Give it no name from a stranger."""
+    if isinstance(game, Game):
+        return game
+    if not registry.is_file_name(name := os.fspath(game)):
+        return game_named(name)
+    try:
+        return _from_file(registry.read_source(Path(name)), name)
+    except RefereeError as error:
+        raise ValueError(str(error)) from None
+
+
+_from_file = lru_cache(maxsize=16)(registry.load_source)
+
+
 @lru_cache(maxsize=64)
 def ruleset_of(game: Game, seats: int | None, given: tuple[tuple[str, Value], ...]) -> Ruleset:
     try:
@@ -181,30 +204,33 @@ def ruleset_of(game: Game, seats: int | None, given: tuple[tuple[str, Value], ..
 
 
 def new_game(
-    game: str | Game,
+    game: str | os.PathLike[str] | Game,
     seats: int | None = None,
     rules: Mapping[str, Any] | None = None,
     seed: int | str | None = None,
     hands: Sequence[Sequence[str]] | None = None,
 ) -> Simulation:
-    """Start the first game of a match. `rules` may name a `preset`.
+    """Start the first game of a match, given the game's name or its file.
 
-    `hands` are by seat, with any stock after them. If the stock is left out, it is dealt at random.
+    `rules` may name a `preset`. `hands` are by seat, with any stock after them. If the stock is
+    left out, it is dealt at random.
     """
-    game = game_named(game) if isinstance(game, str) else game
+    game = game_given(game)
     given = tuple(map(_hashable, rules.items())) if rules else ()
     if seats is None and hands is not None:
         seats = _seats_for(ruleset_of(game, None, given), hands)
     ruleset = ruleset_of(game, seats, given)
     secret = secrets.token_bytes(16) if seed is None else repr(seed).encode()
-    luck = random.Random(secret)
     if hands is None:
-        dealt = ruleset.game.deal_under(
-            ruleset.rules, tuple(mixed(ruleset.features.deck, luck)), ruleset.seats
-        )
-    else:
-        dealt = _completed(ruleset, hands, luck)
+        return dealt_at_random(ruleset, secret)
+    dealt = _completed(ruleset, hands, random.Random(secret))
     return Simulation(ruleset, ruleset.game.start(dealt, ruleset.rules, None), secret)
+
+
+def dealt_at_random(ruleset: Ruleset, secret: bytes) -> Simulation:
+    deck = tuple(mixed(ruleset.features.deck, random.Random(secret)))
+    hands = ruleset.game.deal_under(ruleset.rules, deck, ruleset.seats)
+    return Simulation(ruleset, ruleset.game.start(hands, ruleset.rules, None), secret)
 
 
 def _hashable(rule: tuple[str, Any]) -> tuple[str, Value]:
@@ -253,12 +279,34 @@ def view_of(turn: pb.Turn) -> View:
     return View(piles, [Counter(c.name, c.owner, c.value) for c in turn.counters])
 
 
+def moves_of(turn: pb.Turn) -> list[Move]:
+    return [
+        RangedMove(move.text, move.range.least, move.range.most, tuple(move.cards), move.kind)
+        if move.HasField("range")
+        else Move(move.text, tuple(move.cards), move.kind)
+        for move in turn.moves
+    ]
+
+
+def own_text(turn: pb.Turn) -> str:
+    """Return what a game of words itself said, even if the turn's text is a whole prompt."""
+    if not turn.text.startswith(prompt.HEADINGS["rules"]):
+        return turn.text.strip()
+    return prompt.parts_of(turn.text)["view"].partition("\n")[2].strip()
+
+
 class Beliefs:
     """What one seat knows at one table. It is built only from that seat's turns."""
 
-    def __init__(self, ruleset: Ruleset | None = None) -> None:
-        """Unless it is given, the game is found from the first turn."""
-        self._ruleset = ruleset
+    def __init__(self, ruleset: Ruleset | None = None, every_turn: bool = True) -> None:
+        """Unless it is given, the game is found from the first turn.
+
+        If it will not see `every_turn`, each turn that it does see must have its history.
+        """
+        self._ruleset, self._every_turn = ruleset, every_turn
+        self._guesser: Guesser | None = None
+        self._evidence = Evidence(NOBODY)
+        self._earlier: EarlierGames | None = None
         self._turn: pb.Turn | None = None
         self._events: list[Event] = []
         self._previous: list[Event] = []
@@ -274,10 +322,14 @@ class Beliefs:
             self._ruleset = self._ruleset or ruleset_of(
                 game_named(message.game), message.seats, rules
             )
-        elif before == message:
+        elif (before.number, before.seed, before.moves) == (
+            message.number,
+            message.seed,
+            message.moves,
+        ) and (before == message or message.refusal):
             return
         elif before.number != message.number:
-            self._events, self._previous = [], self._events
+            self._events, self._previous, self._guesser = [], self._events, None
         self._turn, self._seen = message, None
         if message.history:
             self._events = []
@@ -285,6 +337,30 @@ class Beliefs:
             Event(e.kind, e.seat, tuple(e.cards) or (HIDDEN,) * e.size, e.target, e.value)
             for e in (*message.history, *message.events)
         ]
+        assert self._ruleset
+        if not has_own_sampler(self._ruleset.game):
+            self._add_sight(self._ruleset, message)
+
+    def leads_to(self, turn: pb.Turn) -> bool:
+        """Say whether a turn with its history is of this game, and no earlier than the last."""
+        if not (self._guesser and self._turn and self._turn.number == turn.number):
+            return False
+        return self._turn == turn or (
+            turn.id > self._turn.id and len(turn.history) >= len(self._events)
+        )
+
+    def _add_sight(self, ruleset: Ruleset, turn: pb.Turn) -> None:
+        if not self._guesser:
+            # A first turn with a history has come in the middle of its game.
+            self._evidence = Evidence(
+                turn.seat, has_every_turn=self._every_turn and not turn.history
+            )
+            self._earlier = self._earlier or EarlierGames(ruleset)
+            self._guesser = Guesser(ruleset, self._evidence, turn.number, self._earlier)
+        text = own_text(turn) if ruleset.features.text else ""
+        shown = view_of(turn), moves_of(turn), text, self._guesser.ignored
+        self._evidence.events = self._events
+        self._evidence.sights.append(Sight.of(len(self._events), *shown))
 
     @property
     def seen(self) -> Seen:
@@ -297,8 +373,17 @@ class Beliefs:
             )
         return self._seen
 
-    def sample(self, rng: RandomSource) -> Simulation:
-        """Return a whole game at the latest turn, with the hidden cards dealt as they could be."""
+    def sample(self, rng: RandomSource, seconds: float | None = None) -> Simulation:
+        """Return a whole game at the latest turn, with the hidden cards dealt as they could be.
+
+        It raises `NoDealFound`, a `ValueError`, if it finds none in `seconds`, or else after a
+        fixed effort. Asked again, it goes on from where it was.
+        """
+        if self._guesser and self._ruleset:
+            state = self._guesser.sample(
+                rng, None if seconds is None else time.monotonic() + seconds
+            )
+            return Simulation(self._ruleset, state, repr(rng.random()).encode())
         for _ in range(_TRIES):
             state, moves = self.history(rng)
             for move in moves:
@@ -310,12 +395,15 @@ class Beliefs:
         raise ValueError(_MISSED)
 
     def history(self, rng: RandomSource) -> tuple[State, Sequence[Move]]:
-        """Like `sample`, but return the game's own state as it began, and the moves since."""
+        """Like `sample`, but return the game's own state as it began, and the moves since.
+
+        In a game with no `imagine`, that is the state now, and no moves.
+        """
         if not self._ruleset or not self._turn:
             raise ValueError(_NOTHING_YET)
         game, rules = self._ruleset.game, self._ruleset.rules
-        if not can_be_sampled(game):
-            raise ValueError(f"{game.name} cannot be sampled: its Game has no `imagine`")
+        if self._guesser:
+            return self.sample(rng).state, ()
         try:
             for _ in range(_TRIES):
                 if found := game.imagine(rules, self.seen, rng):
@@ -329,5 +417,5 @@ _NOTHING_YET = "there is nothing to sample yet: call `see` with each turn"
 _MISSED = "no deal agrees with these turns. Was `see` called for every one?"
 
 
-def can_be_sampled(game: Game) -> bool:
+def has_own_sampler(game: Game) -> bool:
     return type(game).imagine is not Game.imagine

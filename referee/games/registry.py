@@ -60,6 +60,10 @@ def load(name: str) -> Game:
     return _from_files.get(name) or _load_installed(name)
 
 
+def is_file_name(game: str) -> bool:
+    return game.lower().endswith(".py")
+
+
 def read_source(path: Path) -> bytes:
     """Return a game's file with plain line ends, so that it has one hash on every system."""
     try:

@@ -1,5 +1,6 @@
-"""Any game with an `encoding`, as a PettingZoo environment. An episode is one game."""
+"""Any game, as a PettingZoo environment. An episode is one game."""
 
+import os
 import random
 from collections.abc import Mapping
 from typing import Any
@@ -14,9 +15,9 @@ except ImportError as error:
         "this needs PettingZoo. In Croupier's folder: pip install '.[train]'"
     ) from error
 
-from referee.game import NOBODY, Move
+from referee.game import NOBODY, Game, Move
 from referee.learning.observations import BOUND, Encoder, Observation
-from referee.simulation import new_game
+from referee.simulation import dealt_at_random, new_game
 
 
 class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
@@ -24,7 +25,7 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
 
     def __init__(
         self,
-        game: str,
+        game: str | os.PathLike[str] | Game,
         seats: int | None = None,
         rules: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
@@ -32,11 +33,14 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
         super().__init__()
         self.game = new_game(game, seats, rules)
         """The whole of the game in play, hidden cards included."""
-        self._terms, self._luck = (game, seats, rules), random.Random()
+        self._luck = random.Random()
         self._encoder = encoder = Encoder(self.game.ruleset)
         self.actions = encoder.actions
         """Each one's name."""
-        self.metadata = {"name": f"croupier_{game}_v1", "render_modes": ["ansi"]}
+        self.metadata = {
+            "name": f"croupier_{self.game.ruleset.game.name}_v1",
+            "render_modes": ["ansi"],
+        }
         self.render_mode = render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(self.game.ruleset.seats)]
         self.action_spaces = {a: spaces.Discrete(len(self.actions)) for a in self.possible_agents}
@@ -57,7 +61,7 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
             self._luck.seed(int(seed))
-        self.game = new_game(*self._terms, seed=self._luck.getrandbits(64))
+        self.game = dealt_at_random(self.game.ruleset, repr(self._luck.getrandbits(64)).encode())
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
@@ -83,8 +87,8 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Observation:
         if (seat := self.possible_agents.index(agent)) == self.game.to_move:
-            return self._encoder.encode(seat, self._view, self._offered)
-        return self._encoder.encode(seat, self.game.view(seat), {})
+            return self._encoder.encode(seat, self._view, self.game.text(seat), self._offered)
+        return self._encoder.encode(seat, self.game.view(seat), self.game.text(seat), {})
 
     def step(self, action: int | None) -> None:
         if self.game.over:

@@ -1,5 +1,6 @@
 """One seat's view as an array, the same in training and at a live table."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -7,9 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.game import NOBODY, Move, RangedMove, View
+from referee.game import NOBODY, Move, View
+from referee.learning.default_encoding import SPARE, default_encoding, with_three_amounts
 from referee.ruleset import Ruleset
-from referee.simulation import Turn, game_named, ruleset_of, view_of
+from referee.simulation import Turn, game_named, moves_of, own_text, ruleset_of, view_of
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
@@ -19,15 +21,16 @@ BOUND = 1000.0
 
 class Encoder:
     """In order: each pile's cards, the first card of the pile in play, how many cards each seat
-    holds, whose the pile is, and the counters. Seats are counted leftwards from the viewer.
+    holds, whose the pile is, the counters, the sizes of more piles, and any words. Seats are
+    counted leftwards from the viewer.
     """
 
     def __init__(self, ruleset: Ruleset) -> None:
         self._game, self._seats = ruleset.game, ruleset.seats
         try:
-            encoding = self._game.encoding(ruleset.rules, ruleset.seats)
+            encoding, self._is_default = self._game.encoding(ruleset.rules, ruleset.seats), False
         except NotImplementedError:
-            raise ValueError(f"{self._game.name} has no `encoding` for learning") from None
+            encoding, self._is_default = default_encoding(ruleset), True
         self.actions = list(encoding.actions)
         self._action = {name: index for index, name in enumerate(self.actions)}
         self._card = {card: n for n, card in enumerate(dict.fromkeys(ruleset.features.deck))}
@@ -40,20 +43,32 @@ class Encoder:
             name: (self._owner + (1 + 2 * n) * owners, scale)
             for n, (name, scale) in enumerate(encoding.counters.items())
         }
-        self.size = self._owner + (1 + 2 * len(self._counter)) * owners
+        end = self._owner + (1 + 2 * len(self._counter)) * owners
+        self._size_of = {pile: end + n for n, pile in enumerate(encoding.sizes)}
+        self._words = encoding.words
+        self.size = end + len(encoding.sizes) + encoding.words
 
     def offered(self, view: View, moves: Sequence[Move]) -> Mapping[int, Move]:
         """Return the legal moves, by their actions' numbers."""
         named = self._game.actions(view, moves) if moves else {}
-        return {self._action[name]: move for name, move in named.items()}
+        if not self._is_default:
+            return {self._action[name]: move for name, move in named.items()}
+        spares = iter(range(self._action[SPARE.format(1)], len(self.actions)))
+        numbered = (
+            (self._action[name] if name in self._action else next(spares, None), move)
+            for name, move in with_three_amounts(named).items()
+        )
+        return {number: move for number, move in numbered if number is not None}
 
-    def encode(self, seat: int, view: View, offered: Mapping[int, Move]) -> Observation:
+    def encode(self, seat: int, view: View, text: str, offered: Mapping[int, Move]) -> Observation:
         values, seats = np.zeros(self.size, np.float32), self._seats
         for name, owner, size, cards in view.piles:
             place = seats if owner == NOBODY else (owner - seat) % seats
             if (start := self._pile.get((name, place), self._pile.get((name, None)))) is not None:
                 for card in cards:
                     values[start + self._card[card]] += 1
+            if (name, place) in self._size_of:
+                values[self._size_of[name, place]] = size / 13
             if name in ("hand", "stack") and place < seats:
                 values[self._sizes + place] = size / 13
             elif name == "pile" and cards:
@@ -63,6 +78,10 @@ class Encoder:
                 start, scale = self._counter[name]
                 start += 2 * (seats if owner == NOBODY else (owner - seat) % seats)
                 values[start], values[start + 1] = 1, min(max(value / scale, -BOUND), BOUND)
+        for number, line in enumerate(text.strip().splitlines() if self._words else ()):
+            for place, word in enumerate(line.split()):
+                for key in (f"{number} {word}", f"{number} {place} {word}"):
+                    values[-1 - zlib.crc32(key.encode()) % self._words] = 1
         mask = np.zeros(len(self.actions), np.int8)
         mask[list(offered)] = 1
         return {"observation": values, "action_mask": mask}
@@ -76,20 +95,14 @@ def _encoder(game: str, seats: int, rules: tuple[tuple[str, str], ...]) -> Encod
 def _read(turn: Turn) -> tuple[Encoder, View, Mapping[int, Move]]:
     message = turn.message
     encoder = _encoder(message.game, message.seats, tuple(sorted(turn.welcome.rules.items())))
-    moves = [
-        RangedMove(m.text, m.range.least, m.range.most, tuple(m.cards), m.kind)
-        if m.HasField("range")
-        else Move(m.text, tuple(m.cards), m.kind)
-        for m in message.moves
-    ]
     view = view_of(message)
-    return encoder, view, encoder.offered(view, moves)
+    return encoder, view, encoder.offered(view, moves_of(message))
 
 
 def observe(turn: Turn) -> Observation:
     """Return a live turn's `observation` and `action_mask`, as the environment gives them."""
     encoder, view, offered = _read(turn)
-    return encoder.encode(turn.message.seat, view, offered)
+    return encoder.encode(turn.message.seat, view, own_text(turn.message), offered)
 
 
 def choice_of(turn: Turn, action: int) -> str:

@@ -20,7 +20,7 @@ from referee.game import NOBODY, Event, Move, NumberOption, RangedMove, State, f
 from referee.games.registry import load_file
 from referee.protocol.feed import ReceivedTurn
 from referee.ruleset import Ruleset
-from referee.simulation import Beliefs, Simulation, can_be_sampled
+from referee.simulation import Beliefs, Simulation, has_own_sampler
 from referee.testing.leak_checks import HidingChecks, Knowledge
 from referee.testing.random_play import Played, as_failure, positions, with_amount
 
@@ -160,7 +160,7 @@ class GameChecks(HidingChecks):
 
     def test_a_sample_agrees_with_what_its_seat_has_seen(self) -> None:
         """Its history must be legal, and give the seat the same events, view and moves."""
-        for ruleset, played, rng in self._matches() if can_be_sampled(self.game) else ():
+        for ruleset, played, rng in self._matches() if has_own_sampler(self.game) else ():
             beliefs = [Beliefs(ruleset) for _ in range(ruleset.seats)]
             share = 40 / sum(len(game.moves) for game in played)
             for feed in positions(ruleset, played):

@@ -2,13 +2,14 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.cards import Card, Hands
 from referee.chance import Chance
-from referee.engine.match import Match
-from referee.game import NOBODY, Event, Move, find
+from referee.engine.match import Match, list_moves
+from referee.game import NOBODY, Event, Game, Move, find
+from referee.guessing.evidence import as_heard
 from referee.protocol import wire
 from referee.protocol.encoder import Extras
 from referee.ruleset import Ruleset
@@ -62,6 +63,31 @@ class _Moment:
     """Whether the rules let hidden cards decide whose turn it is."""
     events: Sequence[bytes]
     heard: Sequence[bytes]
+    parts: Mapping[str, object]
+    """What it heard, by the name of each pile, counter and event."""
+
+    def difference(self, other: "_Moment") -> str:
+        """Say which part differs between this and another."""
+        for name in (*self.parts, *other.parts):
+            if (one := self.parts.get(name, "absent")) != (two := other.parts.get(name, "absent")):
+                return f"{name} is {one!s:.80} one way, and {two!s:.80} the other"
+        return "the text for a language model differs"
+
+
+def _parts(match: Match, news: Sequence[Event], viewer: int) -> dict[str, object]:
+    def of(owner: int) -> str:
+        return "" if owner == NOBODY else f" of seat {owner}"
+
+    parts, view = dict[str, object](), match.view(viewer)
+    for number, event in enumerate(as_heard(each, viewer) for each in news):
+        name = f"the event `{event.kind}`{of(event.seat)}"
+        parts[name + f" ({number + 1})" * (name in parts)] = repr(Game.describe(match.game, event))
+    for pile in view.piles:
+        parts[f"the pile `{pile.name}`{of(pile.owner)}"] = " ".join(pile.cards) or pile.size
+    parts |= {f"the counter `{each.name}`{of(each.owner)}": each.value for each in view.counters}
+    if viewer == match.to_move != NOBODY:
+        parts["its list of moves"] = list_moves(match.legal_moves())
+    return parts | {"its text": repr(match.text(viewer))}
 
 
 class HidingChecks(RandomPlay):
@@ -130,9 +156,9 @@ class HidingChecks(RandomPlay):
                 who = "a spectator" if viewer == NOBODY else f"seat {viewer}"
                 assert (expected.to_move, expected.heard) == (found.to_move, found.heard), (
                     f"{who} can tell that seat {seat} chose {move.text!r} and not "
-                    f"{changed.text!r}, before all have chosen. For secret choices, use a "
-                    "SimultaneousState. If this "
-                    "move is public, say what it was in an event, or list its kind under `open`"
+                    f"{changed.text!r}, before all have chosen: {expected.difference(found)}. For "
+                    "secret choices, use a SimultaneousState. If this move is "
+                    "public, say what it was in an event, or list its kind under `open`"
                 )
 
     def _compare_exchanges(
@@ -141,7 +167,7 @@ class HidingChecks(RandomPlay):
         *_, feed = positions(ruleset, [*earlier, last])
         match = feed.match
         others = {
-            f"hidden cards were exchanged: {exchange}": (_exchanged(last, exchange), SECRET)
+            _in_words(exchange): (_exchanged(last, exchange), SECRET)
             for exchange in self._exchanges(match, viewer, rng)
         }
         if match.chance.outcomes:
@@ -159,7 +185,8 @@ class HidingChecks(RandomPlay):
                     f"{who} can tell that {change}, since seat {other.to_move} is then to move, "
                     f"and not seat {one.to_move}. Ask every seat, even one with a single move"
                 )
-                assert one.heard == other.heard, f"{who} can tell that {change}"
+                if one.heard != other.heard:
+                    raise AssertionError(f"{who} can tell that {change}: {one.difference(other)}")
                 compared += index >= before
         return compared
 
@@ -207,7 +234,14 @@ class HidingChecks(RandomPlay):
                 cards = self.knowledge.cards(viewer, match.hands, news)
                 drawn = list(filter(None, self.knowledge.shown(viewer, news)))
                 known = cards, drawn, end and (end.places, end.scores)
-                yield _Moment(known, seat, self._may_tell(match, news), said, heard)
+                yield _Moment(
+                    known,
+                    seat,
+                    self._may_tell(match, news),
+                    said,
+                    heard,
+                    _parts(match, news, viewer),
+                )
                 if step:
                     if step[0] != seat or not (move := _like(step[1], match.legal_moves())):
                         return
@@ -243,6 +277,11 @@ def _rounds(ruleset: Ruleset, game: Played) -> list[list[int]]:
         rounds[-1].append(index)
         goes_on = len(feed.match.choosers()) > 1
     return rounds
+
+
+def _in_words(exchange: dict[Card, Card]) -> str:
+    cards = " and ".join(exchange) if len(exchange) == 2 else "all the cards that it may not know"
+    return f"{cards} were exchanged"
 
 
 def _exchanged(played: Played, exchange: dict[Card, Card]) -> Played:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.errors import ANYTHING, blame
 from referee.game import Game
-from referee.simulation import can_be_sampled
+from referee.simulation import has_own_sampler
 from referee.testing import GameChecks, Knowledge
 from referee.testing.random_play import positions
 
@@ -26,7 +26,9 @@ class Checkup(GameChecks):
         """Yield the result of each check. If no game can be played, that is the only one."""
         yield (first := self._run("random games can be played", "_learn_what_is_shown"))
         for method in () if first.problem else dir(self):
-            if method.startswith("test_") and ("sample" not in method or can_be_sampled(self.game)):
+            if method.startswith("test_") and (
+                "sample" not in method or has_own_sampler(self.game)
+            ):
                 yield self._run(method.removeprefix("test_").replace("_", " "), method)
 
     def _run(self, name: str, method: str) -> Result:

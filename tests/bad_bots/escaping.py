@@ -56,9 +56,9 @@ def stamp(_):
 
 
 def signal_by_locks(seat):
-    """Each process locks its seat's byte of its own source, and looks for another seat's lock."""
+    """Each process locks its seat's byte of Python itself, and looks for another seat's lock."""
     if not kept:
-        kept.append(open(__file__))  # noqa: SIM115
+        kept.append(open(os.__file__))  # noqa: SIM115
     fcntl.lockf(kept[0], fcntl.LOCK_SH, 1, seat)
     asked = struct.pack("hhqqi", fcntl.F_WRLCK, 0, 1 - seat, 1, 0)
     heard = struct.unpack("hhqqi", fcntl.fcntl(kept[0], fcntl.F_GETLK, asked))[0] != fcntl.F_UNLCK

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,7 +34,8 @@ def test_a_new_game_passes_its_own_test_and_check_and_a_leak_in_it_is_reported(t
     assert "my-game is sound" in croupier("check", "my-game.py", cwd=tmp_path).stdout
     file = tmp_path / "my-game.py"
     file.write_text(file.read_text().replace("if owner == seat else", "if seat >= 0 else"))
-    assert "hidden cards were exchanged" in croupier("check", file, code=1).stdout
+    said = croupier("check", file, code=1).stdout
+    assert re.search(r"exchanged: the pile `hand` of seat \d is [\w ]{14} one way, and", said)
 
 
 def test_a_record_holds_the_hash_and_verify_asks_for_the_file(tmp_path):
@@ -64,10 +66,27 @@ def test_a_deals_file_may_have_cards_of_several_words(tmp_path):
     assert export(tmp_path / "out")[0]["hands"] == hands
 
 
-def test_a_bots_folder_cannot_have_a_file_run_as_a_game(tmp_path):
-    bot = write_bot(tmp_path / "bot", "open('ran', 'w')", game="bot.py")
-    assert "with --game" in croupier("play", ".", cwd=bot, code=2).stderr
-    assert not (bot / "ran").exists()
+def test_a_strangers_bot_cannot_have_a_file_run_as_a_game(tmp_path):
+    source = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    bot = write_bot(tmp_path / "bot", source, game="game.py")
+    (bot / "game.py").write_text(source)
+    (bot / "bot.py").write_text("from croupier_bot import run\nrun(lambda turn: 0)")
+    archive = shutil.make_archive(str(tmp_path / "theirs"), "zip", bot)
+    for command in (["play", archive], ["check", archive], ["compare", bot, "random", "--sandbox"]):
+        assert "add --game" in croupier(*command, code=2).stderr
+    play(tmp_path, {"theirs": {"path": "bot"}, "random": house("random")}, rounds=1)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_starter_carries_its_games_file_and_searches_in_it(tmp_path):
+    file = shutil.copy(EXAMPLES / "night_market.py", tmp_path / "heist.py")
+    croupier("new", "python", tmp_path / "friend", "--game", file, "--search")
+    file.unlink()
+    words = "--against", "random", "--seats", 2, "--rounds", 2, "--move-time", 20, "--out", "../out"
+    croupier("play", ".:samples=2", *words, cwd=tmp_path / "friend")
+    games = export(tmp_path / "out")
+    assert {game["game"] for game in games} == {"night-market"} and not faults_by_bot(games)
+    assert "decisions" in croupier("review", tmp_path / "out", "random", "--samples", 2).stdout
 
 
 @pytest.mark.parametrize(
@@ -112,7 +131,7 @@ def test_a_house_bot_is_refused_in_a_game_that_it_does_not_know(tmp_path):
         tmp_path, {"a": house("caller"), "b": house("random")}, game="openspiel:leduc_poker"
     )
     said = croupier("run", file, "--out", tmp_path / "out", code=2).stderr
-    assert "`caller` does not know" in said and "random, lowest, highest." in said
+    assert "`caller` does not know" in said and "random, lowest, highest, searcher." in said
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """A bot that is a program: how it is prepared, how it starts, and what its faults may mean."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -12,6 +13,7 @@ from typing import Self
 import trio
 
 from referee.dispatch.bot_status import Trouble
+from referee.games.registry import is_file_name
 from referee.options import rule_text
 from referee.service.link import Running
 from referee.service.transport import MemoryTransport
@@ -49,6 +51,8 @@ class ProgramBot(Program):
     def variables(self) -> dict[str, str]:
         given = {f"CROUPIER_PARAM_{name.upper()}": rule_text(value) for name, value in self.params}
         given["CROUPIER_PYTHON"] = sys.executable  # A client starts the simulator with it.
+        if self.runs_in_place and is_file_name(self.game):  # A remote table cannot give it.
+            given[GAME_FILE] = os.path.abspath(self.game)
         if self.params:
             given["CROUPIER_PARAMS"] = json.dumps(dict(self.params))
         if self.protocol != "stdio":
@@ -68,7 +72,7 @@ class ProgramBot(Program):
         """Run one process to its end. If it talks in lines, talk to it until then."""
         setup, on_output = host.setup, partial(host.keep_output, self.name)
         sandbox = host.shared(Sandbox) if self.needs_sandbox(setup) else None
-        game = {GAME_FILE: str(game_files.copy_of(setup.game_hash))} if setup.game_hash else {}
+        game = game_files.variables(setup.game_hash)
         if self.protocol not in LINE_PLAYERS:
             return await self.run(sandbox, {**game, **variables}, on_output, None, task_status)
         with closing(LINE_PLAYERS[self.protocol](bool(sandbox))) as player:

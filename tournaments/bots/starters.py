@@ -7,7 +7,9 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+from referee.game import Game
 from referee.games import DEFAULT
+from tournaments.model import game_files
 from tournaments.platform.writing import writing_folder
 
 _SEARCH_PARAMS = """
@@ -40,14 +42,24 @@ def _copy(source: Path, folder: Path) -> None:
             (_copy if entry.is_dir() else shutil.copy)(entry, folder / entry.name)
 
 
+def file_in_starter(game: Game) -> str:
+    return f"game/{re.sub(r'[^A-Za-z0-9_-]', '_', game.name)}.py"
+
+
+def game_line(game: Game) -> str:
+    """Return the line of a `bot.toml` that says which game the bot is for."""
+    if not game.source_hash:
+        return f"game = {json.dumps(game.name)}\n"
+    return f'game = "{file_in_starter(game)}"    # Python code, which runs when you practise\n'
+
+
 def write_starter(
     language: str,
     folder: Path,
-    game: str | None = None,
+    game: Game | None = None,
     search: bool = False,
     force: bool = False,
     table: str = "",
-    names_game: bool = True,
 ) -> None:
     """Write a starter bot.
 
@@ -62,13 +74,16 @@ def write_starter(
         if language == "python":
             for package in ("croupier", "croupier_bot"):
                 _copy(package_folder(package), draft / package)
-        kind = "search" if search else game or DEFAULT
+        kind = "search" if search else (game.plays_like or game.name) if game else DEFAULT
         if kind != DEFAULT and (kinds := source / "games").is_dir():
             _copy(kinds / kind if kind in os.listdir(kinds) else kinds / "any", draft)
         manifest = draft / "bot.toml"
         name = f"name = {json.dumps(folder.resolve().name[:100], ensure_ascii=False)}"
         named = re.sub("(?m)^name = .*$", lambda _: name, manifest.read_text(), count=1)
-        named += f"game = {json.dumps(game)}\n" if game and names_game else ""
+        if game and game.source_hash:
+            (draft / file_in_starter(game)).parent.mkdir(exist_ok=True)
+            shutil.copyfile(game_files.copy_of(game.source_hash), draft / file_in_starter(game))
+        named += game_line(game) if game else ""
         named += table + (_SEARCH_PARAMS if search else "")
         manifest.write_text(named, encoding="utf-8", errors="replace")
         (draft / ".gitignore").write_text("__pycache__/\nbuild/\nnode_modules/\ntarget/\n")

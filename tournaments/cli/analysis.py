@@ -77,6 +77,8 @@ def review(
         return
     among = f" of its {found.of_games:,}" * (found.games < found.of_games)
     tell(f"{bot}: {text.plural(found.decisions, 'decision')} in {found.games:,}{among} games.")
+    if found.unsearched:
+        tell(f"It left out {found.unsearched:,} more, for which no deal was found in time.")
     digits = 0 if max((each.cost for each in found.costliest), default=0) > 100 else 2
     for rank, each in enumerate(found.costliest, 1):
         place = [str(folder), str(each.match), str(each.number)]

@@ -6,13 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from referee.games import CHECKED, DEFAULT
-from referee.simulation import can_be_sampled
+from referee.games import CHECKED
 from tournaments.bots import toolchains
 from tournaments.bots.preparing import require_sandbox, take_snapshots
 from tournaments.bots.program import ProgramBot
 from tournaments.bots.sandbox import bubblewrap
-from tournaments.bots.starters import write_starter
+from tournaments.bots.starters import file_in_starter, write_starter
 from tournaments.cli.options import (
     Force,
     Include,
@@ -29,7 +28,7 @@ from tournaments.cli.options import (
     pairs,
 )
 from tournaments.cli.streams import say, tell
-from tournaments.config.bots import read_argument
+from tournaments.config.bots import game_of, read_argument
 from tournaments.config.rules import game_given, game_named
 from tournaments.execution.checks import Checker, Incident, Outcome
 from tournaments.model import text
@@ -63,20 +62,16 @@ def new(
     language = toolchains.language_named(language)
     if search and language == "stdio":
         raise InputError("--search needs a language that has a client, such as python or go")
-    if search and game and not can_be_sampled(game_named(game)):
-        raise InputError(f"{game} cannot be searched: its hidden cards cannot be sampled")
     found, place = game_named(game) if game else None, shlex.quote(str(folder))
-    if found and found.source_hash:  # A bot's folder may not name code to run.
-        write_starter(language, folder, found.plays_like or "any", search, force, names_game=False)
-        place += " --game FILE.py"
-    else:
-        write_starter(language, folder, found.name if found else None, search, force)
+    write_starter(language, folder, found, search, force)
     steps = [
         (f"croupier check {place}", "build it and test it"),
         (f"croupier play {place}", "see how it does against the house bots"),
     ]
     tell(f"Wrote a {language} bot to {folder}. See its README, and then:")
     print(text.indent(text.columns(steps, left=(0, 1)), "  "))
+    if found and found.source_hash:
+        tell(f"It has a copy of the game's file, {file_in_starter(found)}, which those run.")
     for program in toolchains.missing_for(language)[:1]:
         say(f"Warning: {toolchains.missing_program(program, folder)}")
     return None
@@ -149,7 +144,7 @@ def check(
         time_bank,
         packages,
     )
-    names = games or ([bot.game or DEFAULT] if bot.game or bot.rules or bot.seats else CHECKED)
+    names = games or ([game_of(bot).name] if bot.game or bot.rules or bot.seats else CHECKED)
     # With the fewest seats, and with the usual number.
     found = (table.for_bot(bot, name).setup(name, usual) for name in names for usual in (1, 4))
     setups = list({(setup.game, setup.seats): setup for setup in found}.values())

@@ -30,6 +30,9 @@ _CROUPIER = {
         "connect": Item("entrant", "play in a contest from this machine"),
         "games": Item("games", "list the games, their options and the house bots"),
     },
+    "For game designers": {
+        "balance": Item("designer", "set a game's variants side by side"),
+    },
     "For hosts": {
         "run": Item("host", "play a tournament and print the standings"),
         "serve": Item("serving", "host a contest: its site, referee and ladder"),

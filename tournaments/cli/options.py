@@ -41,7 +41,7 @@ def _with_files_run(typed: Any) -> Any:
     """Put its game's name in place of each game's file."""
     if isinstance(typed, list | tuple):
         return list(map(_with_files_run, typed))
-    if not (typed and typed.lower().endswith(".py")):
+    if not (typed and registry.is_file_name(typed)):
         return typed
     from tournaments.config.rules import game_given
 

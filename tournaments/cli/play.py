@@ -12,7 +12,6 @@ import typer
 from typer import Option
 
 from referee.games import DEFAULT
-from referee.simulation import can_be_sampled
 from tournaments import api
 from tournaments.bots.preparing import prepare_all, take_snapshots
 from tournaments.cli import printing
@@ -165,8 +164,7 @@ def play(
         ("One of its turns again:", f"croupier ask {shlex.quote(bot)} {place} MOVE"),
         ("Its costliest moves:", shlex.join(["croupier", "review", str(folder), mine.name])),
     ]
-    usable = steps if can_be_sampled(setup.ruleset().game) else steps[:2]
-    return tell(f"\n{text.columns(usable, left=(0, 1))}")
+    return tell(f"\n{text.columns(steps, left=(0, 1))}")
 
 
 def _sit_down(tournament: Tournament, port: int) -> None:

@@ -10,6 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from referee.game import Game
+from referee.games import DEFAULT
+from referee.games.registry import is_file_name
 from referee.options import Value
 from tournaments.bots import windows_files
 from tournaments.bots.archive import is_archive, unpacked, zip_of
@@ -25,6 +28,7 @@ from tournaments.config import keys
 from tournaments.config.models import read_model
 from tournaments.config.params import as_argument, read_params, split_argument, with_params
 from tournaments.config.reading import read_bytes
+from tournaments.config.rules import game_given
 from tournaments.config.section import Section
 from tournaments.house import HOUSE_BOTS
 from tournaments.house.bot import HouseBot, house
@@ -178,6 +182,7 @@ def _common_keys(manifest: Section, default: str, problems: Problems) -> tuple[s
         problems.add(manifest.error("name", problem))
     seats = problems.read(manifest.whole, "seats", 0, 1, 100) if "seats" in manifest else None
     game, rules = problems.read(manifest.text, "game") or "", problems.read(_rules, manifest) or ()
+    game = str(manifest.path.parent / game) if is_file_name(game) else game
     return name, {"game": game, "seats": seats, "rules": rules}
 
 
@@ -266,6 +271,16 @@ def read_argument(argument: str, sandbox: bool | None = None, in_place: bool = T
         is_a_copy = confined or bot.folder.is_relative_to(cache_folder().resolve())
         bot = replace(bot, confined=confined, runs_in_place=in_place and not is_a_copy)
     return replace(bot, name=f"{bot.name}:{as_argument(params)}"[:MAX_NAME]) if params else bot
+
+
+def game_of(bot: Bot) -> Game:
+    """Return the game that a bot on the command line is for, running its file if need be."""
+    if isinstance(bot, ProgramBot) and bot.confined and is_file_name(bot.game):
+        raise InputError(
+            f"{bot.name} is for a game in a Python file, which would run outside the sandbox. If "
+            f"you have read that file and trust it, add --game {shlex.quote(bot.game)}"
+        )
+    return game_given(bot.game or DEFAULT)
 
 
 def _read_named(argument: str) -> Bot:

@@ -183,7 +183,9 @@ MANIFEST = {
     "command": Key("The command that starts the bot, in its folder. It is required."),
     "build": Key("A command that is run once before play, in the bot's folder."),
     "protocol": Key('`"grpc"`, `"stdio"`, or `"acpc"` for a poker player.', '`"grpc"`'),
-    "game": Key("The game for `check`, `play`, `compare` and `tune`.", f'`"{DEFAULT}"`'),
+    "game": Key(
+        "The game for `check`, `play`, `compare` and `tune`, or its `.py` file.", f'`"{DEFAULT}"`'
+    ),
     "seats": Key("The number of seats for those commands."),
     "rules": Key("A section with the game's options for those commands."),
     "params": Key("A section with the bot's parameters."),

@@ -18,9 +18,9 @@ from tournaments.model.errors import InputError, Problems, suggest
 def game_given(typed: str, folder: Path = Path()) -> Game:
     """Return a game that the user has named, or run the Python file that they have given for it.
 
-    Never call this with a name from a bot's folder, a record or a server.
+    Never call this with a name from a stranger's bot, a record or a server.
     """
-    if not typed.lower().endswith(".py"):
+    if not registry.is_file_name(typed):
         return game_named(typed)
     try:
         return game_files.keep(registry.read_source(folder / typed), str(folder / typed))
@@ -37,7 +37,7 @@ def game_named(typed: str) -> Game:
         else:
             names = [*registry.installed(), *(f"{each}:NAME" for each in registry.families())]
         name = next((each for each in names if fold(each) == fold(typed)), None)
-        if name is None and typed.lower().endswith(".py"):
+        if name is None and registry.is_file_name(typed):
             raise InputError(f"give a game's file with --game, as in --game {typed:.60}")
         if name is None:
             raise InputError(f"there is no game {typed!r:.60}. {suggest(fold(typed), names)}")

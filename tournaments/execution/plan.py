@@ -16,7 +16,12 @@ from tournaments.model.setup import MAX_BOTS, Setup
 from tournaments.model.sizes import groups_in_a_round, total_blocks
 from tournaments.model.text import listed, plural
 from tournaments.model.tournament import Tournament
-from tournaments.schedules.stage_rules import change_problems, stages_problem, why_closed
+from tournaments.schedules.stage_rules import (
+    bye_problem,
+    change_problems,
+    stages_problem,
+    why_closed,
+)
 from tournaments.store.naming import display_names_for_host
 from tournaments.store.reader import Store
 from tournaments.store.unplayed import RoundsBegun
@@ -101,6 +106,8 @@ def _check_field(setup: Setup) -> None:
         )
     if problem := stages_problem(setup):
         raise InputError(f"without the bots that are set aside, {problem}")
+    if problem := bye_problem(setup):
+        raise InputError(problem)
 
 
 class _Resumption:

@@ -74,8 +74,12 @@ class Pace:
 
 
 class ProgressTracker:
-    def __init__(self, callback: Callable[[Progress], None] | None) -> None:
+    def __init__(
+        self, callback: Callable[[Progress], None] | None, is_official: bool = True
+    ) -> None:
         self._callback = callback or (lambda _: None)
+        self.is_official = is_official
+        """Whether anyone may want to verify the run. If so, its plan and commitment are said."""
         self._began, self._due = time.monotonic(), 0.0
         self.done = self.total = self.played = self.moves = 0
         self._longest_match = self._spared = self._replayed = 0

@@ -1,5 +1,6 @@
 """Runs a tournament from its file to its last stored game."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import Any
 import trio
 
 from referee.engine.records import REPLAYED, Notice, Output, Record
+from referee.simulation import NO_DEAL
 from tournaments.bots.preparing import prepare_all, require_sandbox
 from tournaments.config.bots import check_bots
 from tournaments.execution import admission
@@ -63,7 +65,7 @@ def run(
             plan = plan_for(asked := asked or Request())
             if failed := _failed_submissions(plan, options.jobs, tracker.say):
                 plan = plan_for(replace(asked, failed=failed))
-            for line in plan_in_words(plan, store):
+            for line in plan_in_words(plan, store) if tracker.is_official else ():
                 tracker.say(line)
         if warning := warning_if_long(plan.tournament, options.jobs):
             tracker.say(warning)
@@ -186,7 +188,9 @@ def _play(
             schedule.add_result(record)
         if schedule.is_decided:
             return
-    for stretch in (each for each in store.stretches() if not each.revealed):
+    for stretch in (
+        each for each in store.stretches() if tracker.is_official and not each.revealed
+    ):
         also = "" if stretch.form == SECRET_ONLY else ", the setup and the bots"
         tracker.say(f"Commitment (SHA-256 of the secret{also}): {stretch.commitment}")
     tracker.to_replay = games_to_replay(store) if stored else 0
@@ -222,6 +226,7 @@ def _play(
         message = f"Stopped: {kept} are stored in {store.path.parent}."
         raise Interrupted.saying(f"{message} Run the same command to resume.", stop) from None
     writer.flush()
+    recorder.sum_up()
 
 
 def _timed_schedule(plan: Plan, writer: Writer[Editor]) -> TimedSchedule:
@@ -241,6 +246,7 @@ class _Recorder:
     def __init__(self, writer: Writer[Editor], tracker: ProgressTracker) -> None:
         self._writer, self._tracker = writer, tracker
         self._naming = display_names_of(writer.store, public=False)
+        self._unsearched = Counter[str]()
         self._reported_warnings: set[tuple[str, str]] = set()
 
     def add_game(self, record: Record) -> None:
@@ -250,6 +256,7 @@ class _Recorder:
     def add_news(self, news: Notice | Output) -> None:
         if isinstance(news, Output):
             self._writer.add(news)
+            self._unsearched[news.bot] += news.data.count(NO_DEAL.encode())
         elif news.topic == REPLAYED:
             self._tracker.replayed()
         else:
@@ -258,6 +265,11 @@ class _Recorder:
             if key not in self._reported_warnings:
                 self._reported_warnings.add(key)
                 self._tracker.say(f"{self._naming.shown(news.bot)} {news.text}")
+
+    def sum_up(self) -> None:
+        for bot, count in (+self._unsearched).items():
+            how = f"found no deal in time at {plural(count, 'turn')}, and moved without a search"
+            self._tracker.say(f"{self._naming.shown(bot)} {how}.")
 
     def warn_of_lock(self, busy: Busy) -> None:
         self.add_news(Notice("Warning:", "busy", f"{busy}. Games are kept until it lets go."))

@@ -16,7 +16,7 @@ from tournaments.bots.program import ProgramBot
 from tournaments.execution.executors.executor import OnNews, ignore
 from tournaments.execution.executors.local import LocalExecutor, local_executor
 from tournaments.house.bot import HouseBot
-from tournaments.model import text
+from tournaments.model import game_files, text
 from tournaments.model.bots import Bot
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Setup
@@ -88,6 +88,7 @@ async def wait_for_author(executor: LocalExecutor, debugged: Debugged) -> None:
     if argv[0] == "python3":
         argv[0] = toolchains.find_program("python3") or argv[0]
     given = {k: v for k, v in bot.variables().items() if k.startswith("CROUPIER_")}
+    given |= game_files.variables(executor.setup.game_hash)
     given |= {"PYTHONPATH": str(bot.packages)} if bot.packages else {}
     say("Waiting, with no clock. Start the bot elsewhere, under a debugger if you like:")
     say(text.indent(shell_lines(executor.referee.variables(token) | given, bot.folder, argv)))

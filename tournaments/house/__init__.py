@@ -1,7 +1,6 @@
 """The house bots. They are written on the Python client, like any other bot."""
 
 from referee.game import Game
-from referee.simulation import can_be_sampled
 
 HOUSE_BOTS = {
     "random": "any legal move",
@@ -31,8 +30,6 @@ _RIVALS = ("planner", "shedder", "caller", "random", "lowest", "highest")
 
 def can_play(bot: str, game: Game) -> bool:
     """Say whether a house bot knows this game. Any can play Ledge, which has no decisions."""
-    if bot == "searcher":
-        return can_be_sampled(game)
     return bot not in _ONLY_FOR or game.plays_like in (*_ONLY_FOR[bot], "ledge")
 
 

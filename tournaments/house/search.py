@@ -42,16 +42,31 @@ class Style:
     samples: Callable[[Beliefs, random.Random], Iterator[Simulation]] = any_samples
     assumes_planner: bool = False
     """Whether `samples` takes the rivals to play as `planner` does, which a review cannot."""
+    luck: random.Random | None = None
+    """What `choose` draws on. Each move of a sample gets the same draws, to be compared fairly."""
 
 
 def random_style(rng: random.Random) -> Style:
-    return Style(lambda _, state: (moves := some_amounts(state))[int(rng.random() * len(moves))])
+    return Style(
+        lambda _, state: (moves := some_amounts(state))[int(rng.random() * len(moves))], luck=rng
+    )
+
+
+def _plain_style(rng: random.Random) -> Style:
+    """It plays at random, but never folds, which would make any bet look good."""
+
+    def choose(_seat: int, state: State) -> Move:
+        moves = some_amounts(state)
+        folds = len(moves) > 1 and moves[0].text.lower() == "fold"
+        return moves[folds + int(rng.random() * (len(moves) - folds))]
+
+    return Style(choose, luck=rng)
 
 
 def style_of(ruleset: Ruleset) -> Style:
     """Return `planner`'s way to play this game, or else a random one."""
     if ruleset.game.plays_like not in PLANNERS:
-        return random_style(random.Random(0))
+        return _plain_style(random.Random(0))
     style: Style = import_module(f"tournaments.house.{ruleset.game.plays_like}.style").STYLE
     return style
 
@@ -94,7 +109,10 @@ def outcomes(
     """
     for sample in samples:
         choose, results = partial(style.choose, sample.to_move), []
+        seed = style.luck.getrandbits(32) if style.luck else 0
         for move in moves:
+            if style.luck:
+                style.luck.seed(seed)
             game = sample.clone()
             game.play(move)
             game.play_out(choose)

@@ -1,12 +1,13 @@
 """`searcher`: samples the hidden cards, and plays each promising move out in every sample."""
 
 import random
+import sys
 import time
 from collections.abc import Callable
 from statistics import fmean
 
 from croupier_bot import Bot, Choice, Turn
-from referee.simulation import Beliefs, can_be_sampled, game_named
+from referee.simulation import NO_DEAL, Beliefs, NoDealFound, game_named
 from tournaments.house.search import (
     outcomes,
     promising_moves,
@@ -25,7 +26,7 @@ class Searcher(Bot):
     samples: int | None = None
     """A fixed number of samples, which ignores the clock and makes the bot deterministic."""
     fallback: Callable[[Turn], Choice]
-    """The strategy for games that it cannot search."""
+    """The strategy for games that it does not search, and for turns at which it finds no deal."""
 
     def __init__(self) -> None:
         self._beliefs = Beliefs()
@@ -33,13 +34,17 @@ class Searcher(Bot):
     def choose(self, turn: Turn) -> Choice:
         deadline = time.monotonic() + seconds_to_search(turn.welcome, turn.message)
         game = game_named(turn.game)
-        if game.plays_like in _NOT_SEARCHED or not can_be_sampled(game):
+        if game.plays_like in _NOT_SEARCHED:
             return self.fallback(turn)
         self._beliefs.see(turn)
         if len(turn.moves) == 1:
             return 0
         rng = random.Random(turn.seed)
-        first = self._beliefs.sample(rng)
+        try:
+            first = self._beliefs.sample(rng, None if self.samples else deadline - time.monotonic())
+        except NoDealFound:
+            print(NO_DEAL, file=sys.stderr)
+            return self.fallback(turn)
         moves = promising_moves(style := style_of(first.ruleset), first)
         gains: dict[str, list[float]] = {move.text: [] for move in moves}  # Over the usual move.
         for done, results in enumerate(

@@ -8,10 +8,10 @@ import trio
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot.answers import find_answer
 from referee.dispatch.table import MAX_NOTE
-from referee.game import Game, Move, RangedMove
+from referee.game import Game
 from referee.move_reader import MoveReader
 from referee.service.transport import MemoryTransport
-from referee.simulation import view_of
+from referee.simulation import moves_of, view_of
 from tournaments.llm import prompts
 from tournaments.llm.calls import ModelCalls
 from tournaments.model.bots import ModelSpec
@@ -20,13 +20,7 @@ _TABLES_REMEMBERED = 4096
 
 
 def reader_for(game: Game, turn: pb.Turn) -> MoveReader:
-    moves = [
-        RangedMove(move.text, move.range.least, move.range.most, tuple(move.cards), move.kind)
-        if move.HasField("range")
-        else Move(move.text, tuple(move.cards), move.kind)
-        for move in turn.moves
-    ]
-    return MoveReader(game, view_of(turn), turn.seat, moves)
+    return MoveReader(game, view_of(turn), turn.seat, moves_of(turn))
 
 
 class ModelSeat:

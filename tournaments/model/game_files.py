@@ -13,6 +13,7 @@ from pathlib import Path
 from referee.errors import GameError
 from referee.game import Game
 from referee.games import registry
+from referee.simulation import GAME_FILE
 from tournaments.model.cache import cache_folder
 
 
@@ -20,6 +21,11 @@ def copy_of(digest: str) -> Path:
     if not re.fullmatch("[0-9a-f]{64}", digest):
         raise GameError(f"{digest!r:.80} is not the hash of a game's file")
     return cache_folder() / "games" / f"{digest}.py"
+
+
+def variables(digest: str) -> dict[str, str]:
+    """Return what tells a bot's process where its table's game is, if that came from a file."""
+    return {GAME_FILE: str(copy_of(digest))} if digest else {}
 
 
 def keep(source: bytes, file_name: str) -> Game:
@@ -32,6 +38,10 @@ def keep(source: bytes, file_name: str) -> Game:
         draft.write_bytes(source)
         draft.replace(copy)
     return game
+
+
+def has_hash(path: Path, digest: str) -> bool:
+    return path.is_file() and hashlib.sha256(registry.read_source(path)).hexdigest() == digest
 
 
 def keep_if_same(path: Path, digest: str) -> None:

@@ -150,6 +150,11 @@ class Estimates:
         degrees = self.degrees(bot, bot if other is None else other)
         return float(critical(degrees) * max(variance, 0) ** 0.5)
 
+    def contrast(self, weights: Floats) -> tuple[float, float]:
+        """Return a weighted sum of all the figures, and half of its 95% interval."""
+        error = max(float(weights @ self.covariance @ weights), 0) ** 0.5
+        return float(weights @ self.values), float(critical(self.blocks.min()) * error)
+
     def chance_better(self, bot: int, other: int) -> float | None:
         if not self.blocks[[bot, other]].all() or self.group[bot] != self.group[other]:
             return None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from croupier.v1 import referee_pb2 as pb
 from referee.errors import blaming
 from referee.protocol.feed import ReceivedTurn
-from referee.simulation import Beliefs, can_be_sampled
+from referee.simulation import Beliefs, NoDealFound
 from referee.teaching import teacher_of
 from tournaments.house.search import any_samples, style_of
 from tournaments.records.narrating import EVERYONE, frames
@@ -18,6 +18,7 @@ from tournaments.records.replaying import Excerpt, decisions, steps
 
 SAMPLES = 30
 POINTS = 40
+_SECONDS = 0.3
 SWING = 0.3
 """Between two points, more than the sampling is likely to give."""
 
@@ -78,12 +79,12 @@ def _equities(excerpt: Excerpt) -> list[Line]:
 def _searched(excerpt: Excerpt) -> list[Line]:
     """Find each seat's chance of finishing above a rival, by playing out what it could see.
 
-    Return nothing if the game cannot be searched, or if no seat ever had a choice.
+    Return nothing if no seat ever had a choice, or if a deal cannot be found quickly.
     """
     ruleset, record = excerpt.setup.ruleset(), excerpt.last
     match = excerpt.at_last_game()
     has_choices = any(len(match.legal_moves()) > 1 for _ in steps(match, record))
-    if not (has_choices and can_be_sampled(ruleset.game)):
+    if not has_choices:
         return []
     seats, style, rng = range(ruleset.seats), style_of(ruleset), random.Random(0)
     rivals = [[other for other in seats if other not in ruleset.partners[seat]] for seat in seats]
@@ -94,6 +95,10 @@ def _searched(excerpt: Excerpt) -> list[Line]:
         if game is record:
             if turns[seat] % every == 0:
                 shares = []
+                try:
+                    beliefs[seat].sample(random.Random(0), _SECONDS)
+                except NoDealFound:
+                    return []
                 for sample in islice(any_samples(beliefs[seat], rng), SAMPLES):
                     sample.play_out(partial(style.choose, seat))
                     shares.append(_share(sample.places(), seat, rivals[seat]))

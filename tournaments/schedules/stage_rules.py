@@ -29,14 +29,20 @@ def stages_problem(setup: Setup) -> str:
             return "a double knock-out is for two sides at a table. Lower `seats`"
         if stage.kind.pairs_by_points and stage.rounds > MAX_SWISS_ROUNDS:
             return f"a Swiss can have up to {MAX_SWISS_ROUNDS:,} rounds"
-        has_byes = stage.kind.pairs_by_points and len(own.bots) % size
-        if has_byes and stage.rounds == 1 and setup.format.seeding:
-            return (
-                f"in one round of a Swiss, {len(own.bots) % size} of {len(own.bots)} bots would "
-                "have a bye, and be ranked with no games. Give it at least 2 `rounds`"
-            )
         if stage.challengers and number > 1:
             return "only the first stage can be a gauntlet, since its challengers must be known"
+    return ""
+
+
+def bye_problem(setup: Setup) -> str:
+    """Return why new stages should not begin with this field, if they should not."""
+    for stage, own in zip(setup.format.stages, stage_setups(setup), strict=True):
+        byes = len(own.bots) % setup.group_size
+        if stage.kind.pairs_by_points and stage.rounds == 1 and byes:
+            return (
+                f"in one round of a Swiss, {byes} of {len(own.bots)} bots would have a bye, and be "
+                "ranked with no games. Give it at least 2 `rounds`"
+            )
     return ""
 
 

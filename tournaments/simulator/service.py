@@ -1,6 +1,7 @@
 """What each of the simulator's calls does."""
 
 import random
+import sys
 import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
@@ -10,10 +11,11 @@ from operator import sub
 from statistics import fmean
 
 from croupier.v1 import referee_pb2 as pb
-from referee.game import Move
+from referee.engine.match import settled
+from referee.game import Move, find
 from referee.protocol import wire
 from referee.protocol.feed import ReceivedTurn
-from referee.simulation import Beliefs, Simulation
+from referee.simulation import NO_DEAL, Beliefs, NoDealFound, Simulation, moves_of
 from tournaments.house.search import (
     outcomes,
     promising_moves,
@@ -25,6 +27,7 @@ from tournaments.house.search import (
 )
 
 KEPT_POSITIONS = 50_000
+KEPT_TABLES = 1_000
 MAX_SAMPLES = 1_000_000
 SAMPLES = 20
 
@@ -35,9 +38,24 @@ class SimulatorService:
     def __init__(self) -> None:
         self._positions: OrderedDict[int, Simulation] = OrderedDict()  # Least recently used first.
         self._ids = count(1)
+        self._tables: OrderedDict[str, Beliefs] = OrderedDict()
+
+    def _beliefs(self, request: pb.SampleRequest | pb.PlayOutRequest) -> Beliefs:
+        """A game with no sampler of its own is quicker to guess from the table's earlier turns."""
+        turn = request.turn
+        if not turn.game:
+            raise ValueError("it needs a turn that the referee has sent")
+        beliefs = self._tables.pop(turn.table, None)
+        if not (beliefs and beliefs.leads_to(turn)):
+            beliefs = Beliefs(every_turn=False)
+        beliefs.see(ReceivedTurn(turn, request.welcome))
+        self._tables[turn.table] = beliefs
+        if len(self._tables) > KEPT_TABLES:
+            self._tables.popitem(last=False)
+        return beliefs
 
     def sample(self, request: pb.SampleRequest) -> pb.SampleResponse:
-        game = _beliefs(request).sample(random.Random(request.seed))
+        game = self._beliefs(request).sample(random.Random(request.seed))
         return pb.SampleResponse(position=self._keep(game))
 
     def apply(self, request: pb.ApplyRequest) -> pb.ApplyResponse:
@@ -52,8 +70,11 @@ class SimulatorService:
             raise ValueError(f"`samples` must be from 1 to {MAX_SAMPLES:,}")
         seconds = options.seconds or seconds_to_search(request.welcome, request.turn)
         deadline = time.monotonic() + seconds
-        beliefs = None if options.position else _beliefs(request)
-        first = beliefs.sample(rng) if beliefs else self._find(options.position)
+        beliefs = None if options.position else self._beliefs(request)
+        try:
+            first = beliefs.sample(rng, seconds) if beliefs else self._find(options.position)
+        except NoDealFound:
+            return pb.PlayOutResponse(outcomes=_unsearched(request.turn, options.moves))
         if first.over:
             raise ValueError("the game is over, so there is no move to play out")
         style = style_of(first.ruleset)
@@ -64,7 +85,7 @@ class SimulatorService:
                 promising_moves(style, first) if options.promising else some_amounts(first.state)
             )
         if options.random:
-            style = replace(random_style(rng), candidates=style.candidates)
+            style = replace(random_style(random.Random(rng.random())), candidates=style.candidates)
         samples: Iterator[Simulation] = style.samples(beliefs, rng) if beliefs else repeat(first)
         rows = []
         for row in islice(outcomes(samples, style, moves), options.samples or SAMPLES):
@@ -101,12 +122,15 @@ class SimulatorService:
         return position
 
 
-def _beliefs(request: pb.SampleRequest | pb.PlayOutRequest) -> Beliefs:
-    if not request.turn.game:
-        raise ValueError("it needs a turn that the referee has sent")
-    beliefs = Beliefs()
-    beliefs.see(ReceivedTurn(request.turn, request.welcome))
-    return beliefs
+def _unsearched(turn: pb.Turn, wanted: Sequence[str]) -> Iterator[pb.Outcome]:
+    """Yield an outcome with no play-outs for each move, so that the bot can still choose."""
+    print(NO_DEAL, file=sys.stderr, flush=True)
+    moves = moves_of(turn)
+    for text in wanted or [settled(move).text for move in moves]:
+        index = next((n for n, move in enumerate(moves) if find([move], text)), None)
+        if index is None:
+            raise ValueError(f"{text!r:.60} is not legal")
+        yield pb.Outcome(move=index, amount=(find(moves, text) or moves[0]).amount, text=text)
 
 
 def _outcome(

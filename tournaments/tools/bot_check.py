@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from tournaments.bots.archive import pack
+from tournaments.bots.build_jobs import BuildError
 from tournaments.bots.ignore_rules import Ignored
 from tournaments.bots.preparing import take_snapshots
 from tournaments.bots.program import ProgramBot
@@ -33,7 +34,7 @@ def check_bot(
         dependencies.prepare(language)
     try:
         bot = run_to_end(partial(bot.prepared, setups[0], say))
-    except InputError as error:
+    except BuildError as error:
         tell(Outcome("builds", False, str(error)))
         return None
     if isinstance(bot, Program) and isinstance(given, Program):

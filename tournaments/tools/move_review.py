@@ -16,7 +16,7 @@ from statistics import fmean, stdev
 from croupier.v1 import referee_pb2 as pb
 from referee.game import Move
 from referee.protocol.feed import ReceivedTurn
-from referee.simulation import Beliefs, can_be_sampled
+from referee.simulation import Beliefs, NoDealFound
 from tournaments.house.search import any_samples, outcomes, style_of
 from tournaments.model.errors import InputError
 from tournaments.platform.parallel import spread
@@ -63,6 +63,8 @@ class Review:
     decisions: int
     costliest: list[Finding]
     kinds: list[Habit]
+    unsearched: int
+    """How many more decisions were left out, since no deal was found for them."""
 
 
 def _mean_and_error(values: Sequence[float]) -> tuple[float, float]:
@@ -100,18 +102,26 @@ def _judge(beliefs: Beliefs, decision: Decision, samples: int) -> Finding:
     )
 
 
-def _findings(samples: int, job: tuple[Excerpt, Sequence[int], set[int], int]) -> list[Finding]:
+def _findings(
+    samples: int, job: tuple[Excerpt, Sequence[int], set[int], int]
+) -> list[Finding | None]:
     """Review these seats' moves in these games of a match: every move with a choice, or only the
-    one.
+    one. None stands for a move for which no deal was found.
     """
     excerpt, seats, numbers, only = job
-    beliefs, found = {seat: Beliefs(excerpt.setup.ruleset()) for seat in seats}, []
+    beliefs, found = (
+        {seat: Beliefs(excerpt.setup.ruleset()) for seat in seats},
+        list[Finding | None](),
+    )
     for decision in decisions(excerpt, seats):
         turn = decision.turn
         beliefs[turn.seat].see(ReceivedTurn(turn, pb.Welcome()))
         is_choice = len(turn.moves) > 1 or turn.moves[0].HasField("range")
         if is_choice and turn.number in numbers and only in (0, decision.number):
-            found.append(_judge(beliefs[turn.seat], decision, samples))
+            try:
+                found.append(_judge(beliefs[turn.seat], decision, samples))
+            except NoDealFound:
+                found.append(None)
     return found
 
 
@@ -136,10 +146,6 @@ def review(
     progress: Callable[[int, int], None],
 ) -> Review:
     store.bot_id(bot)
-    if not can_be_sampled(store.setup.ruleset().game):
-        raise InputError(
-            f"{store.setup.game} cannot be reviewed: it has no way to sample its cards"
-        )
     played, hidden = store.games_played_by(bot), DealsToCome(store)
     if will_go_on(store):
         played = [(r.match, r.number) for r in open_records(store) if bot in r.bots]
@@ -154,15 +160,16 @@ def review(
         return excerpt, excerpt.seats_of(bot), numbers, move
 
     matches = [(match, {n for _, n in its}) for match, its in groupby(games, lambda game: game[0])]
-    findings, done = list[Finding](), 0
+    findings, done, missed = list[Finding](), 0, 0
     found = spread(partial(_findings, samples), (job(*each) for each in matches), jobs)
     for some, (_, numbers) in zip(found, matches, strict=True):
-        findings += some
+        findings += filter(None, some)
+        missed += some.count(None)
         progress(done := done + len(numbers), len(games))
     suspects = sorted((each for each in findings if each.cost > 0), key=lambda e: -e.cost)
     again = (job(each.match, {each.number}, each.move) for each in suspects[: 3 * top])
-    closer = [some[0] for some in spread(partial(_findings, _CLOSER * samples), again, jobs)]
+    closer = [s[0] for s in spread(partial(_findings, _CLOSER * samples), again, jobs) if s[0]]
     clear = sorted((each for each in closer if each.cost > each.error), key=lambda e: -e.cost)
     kinds = sorted(_habits(findings, games), key=lambda habit: -habit.cost)
     unit = store.setup.ranking.unit or "places"
-    return Review(bot, unit, len(games), len(played), len(findings), clear[:top], kinds)
+    return Review(bot, unit, len(games), len(played), len(findings), clear[:top], kinds, missed)

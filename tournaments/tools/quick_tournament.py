@@ -4,18 +4,21 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
+from pathlib import Path
 
 from referee.engine.records import Record
 from referee.errors import BadRules
 from referee.game import Game
 from referee.games import DEFAULT
-from tournaments.config.bots import read_argument
+from referee.games.registry import is_file_name
+from tournaments.config.bots import game_of, read_argument
 from tournaments.config.rules import game_named, preset_seats, rules_given, settle
 from tournaments.config.section import fold
 from tournaments.house import usual_rivals
 from tournaments.house.bot import HouseBot
 from tournaments.model.bots import Bot
 from tournaments.model.errors import InputError, check_range
+from tournaments.model.game_files import has_hash
 from tournaments.model.setup import MAX_BANK, WITH_A_MODEL, Clocks, Limits, Setup
 from tournaments.model.tournament import Tournament
 from tournaments.records.replaying import Excerpt
@@ -45,7 +48,10 @@ class TableOptions:
 
         Options override them one by one, but a preset replaces all of the bot's rules.
         """
-        if game_named(game).name != game_named(bot.game or DEFAULT).name:
+        if is_file_name(bot.game):  # Its file is not run just to learn the game's name.
+            if not has_hash(Path(bot.game), game_named(game).source_hash):
+                return self
+        elif game_named(game).name != game_named(bot.game or DEFAULT).name:
             return self
         given = set(map(fold, self.rules))
         own = {k: v for k, v in bot.rules if not self.preset and fold(k) not in given}
@@ -82,7 +88,7 @@ class TableOptions:
             raise InputError(str(error)) from None
 
     def game_for(self, bot: str) -> Game:
-        return game_named(self.game or read_argument(bot).game or DEFAULT)
+        return game_named(self.game) if self.game else game_of(read_argument(bot, self.sandbox))
 
     def tournament(self, named: Sequence[str], others: Sequence[str], usual: int) -> Tournament:
         """Return a tournament of the named bots, and as many of the others as fill the table.

@@ -87,7 +87,7 @@ class ShowsOwnStack(LedgeState):
     ],
 )
 def test_the_kit_catches_a_leaky_game(checks, state):
-    with pytest.raises(AssertionError, match="can tell that hidden cards were exchanged"):
+    with pytest.raises(AssertionError, match=r"can tell that .* were exchanged"):
         variant(checks, state).test_hidden_cards_stay_hidden()
 
 

@@ -62,7 +62,7 @@ def test_every_probe_fails_in_the_sandbox_and_works_without_it(tmp_path, sandbox
                 f"read={tmp_path / name}"
                 for name in ("out/tournament.db", "cup.toml", "rival/bot.py", "home/planted")
             ),
-            *(f"write={path}" for path in (tmp_path / "outside", "in-its-own-folder")),
+            f"write={tmp_path / 'outside'}",
             f"connect={listener.getsockname()[1]}",
             f"environment={tmp_path}",
             f"signal={rival.pid}",

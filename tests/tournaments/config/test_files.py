@@ -14,6 +14,7 @@ from tournaments.config.results import read_results
 from tournaments.config.section import Section
 from tournaments.config.tournament import read_tournament
 from tournaments.model.errors import InputError
+from tournaments.ratings.tally import by_size
 
 CLEAN = """\
 game = "thirteen"
@@ -280,7 +281,7 @@ def test_only_the_deals_that_are_needed_are_read(tmp_path):
 )
 def test_a_score_is_read_as_spreadsheets_write_it(cell, score):
     _, tally = read_results(ROOT, f"game;player;score\n1;a;{cell}\n1;b;0\n")
-    assert tally.scores.totals()[0].sums.tolist() == [[score, 0]]
+    assert tally.scores[0].sums.tolist() == [[score, 0]]
 
 
 @pytest.mark.parametrize(
@@ -296,6 +297,6 @@ def test_the_duplicates_in_dealers_logs_are_one_block_and_a_cut_line_is_named():
     hand = "# a comment\nSTATE:0:f:5d5c|9hQd:50|-50:{}\nSCORE:50|-50:{}\n"
     logs = [(ROOT, hand.format(names, names)) for names in ("A|B", "B|A")]
     names, tally = read_dealer_logs(logs)
-    assert names == ["A", "B"] and tally.scores.totals()[0].games.tolist() == [2]
+    assert names == ["A", "B"] and by_size(tally.scores)[0].games.tolist() == [2]
     with pytest.raises(InputError, match=r"line 4: .*cut short"):
         read_dealer_logs([(ROOT, logs[0][1] + "STATE:1:cc/r")])

@@ -145,7 +145,7 @@ def test_a_late_submission_joins_unless_the_pairings_follow_from_results(tmp_pat
     for name in ("punctual.py", "late.py"):
         downloads(tmp_path, {name: GOOD})
         said = croupier("run", file, "--out", out).stderr
-    assert ("late.py came after" in said) == (schedule == "swiss")
+    assert ("came too late" in said) == (schedule == "swiss")
     assert verified(out).games == (2 if schedule == "swiss" else 6)
     croupier("marks", out, "--out", tmp_path / "marks.csv")
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as sheet:

@@ -58,14 +58,6 @@ def test_any_fault_fails_the_check(tmp_path, choice, failed):
     assert "bot faults" in again.stderr and re.search("  moves: .*", said)[0] in again.stdout
 
 
-@pytest.mark.slow
-def test_check_warns_of_a_bot_that_writes_to_its_own_folder(tmp_path):
-    folder = write_bot(tmp_path / "bot", "open('notes', 'w')\nimport helper\n" + BOT.format(0))
-    (folder / "helper.py").touch()
-    said = croupier("check", folder, "--game", "ledge", "--move-time", 5).stdout
-    assert "changed while it played: notes." in said and "is sound" in said
-
-
 def test_a_script_with_windows_line_ends_is_named_in_a_folder_and_works_in_a_zip(tmp_path):
     files = {
         "Bot.toml.txt": '\ufeffcommand = ["sh", "src\\\\go.sh"]\r\n',
@@ -89,9 +81,9 @@ def test_bots_whose_names_collide_are_called_what_was_typed(tmp_path):
 
 
 def test_a_folder_is_built_once_before_play(tmp_path):
-    write_bot(tmp_path / "bot", BOT.format(0), build="echo built >> count && true")
+    write_bot(tmp_path / "bot", BOT.format(0), build=f"echo built >> {tmp_path}/count && true")
     play(tmp_path, {"one": {"path": "bot"}, "two": {"path": "bot"}})
-    assert (tmp_path / "bot" / "count").read_text() == "built\n"
+    assert (tmp_path / "count").read_text() == "built\n"
 
 
 def test_a_failed_build_shows_the_compilers_words(tmp_path):

@@ -14,9 +14,7 @@ AWKWARD = {
     "writes a log": (True, source(before="open('log.txt', 'a').write('hello')")),
     "keeps a database": (
         True,
-        source(
-            before="import sqlite3\nsqlite3.connect('a.db').execute('VACUUM')"
-        ),
+        source(before="import sqlite3\nsqlite3.connect('a.db').execute('VACUUM')"),
     ),
     "reads the host": (False, source(before="open('/etc/hosts')")),
     "hoards": (False, source(before="open('big', 'wb').write(bytes(70_000_000))")),

@@ -22,7 +22,7 @@ from tournaments.model.text import plural
 from tournaments.model.tournament import Tournament
 from tournaments.ratings.ranking import Ranking
 from tournaments.records.ranking import ranking_of
-from tournaments.schedules.stage_rules import stages_problem
+from tournaments.schedules.stage_rules import bye_problem, stages_problem
 from tournaments.store.contest import ContestStore, changing, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.naming import ShownStore
@@ -109,7 +109,7 @@ def final_tournament(
         setup = replace(setup, bots=_seeded(setup.bots, ladder)).with_format(
             schedule=STAGED, stages=given.final_stages, rounds=1, seeding="order"
         )
-        if problem := stages_problem(setup):
+        if problem := stages_problem(setup) or bye_problem(setup):
             raise InputError(f"the final cannot be played: {problem}")
     elif duration:
         pool = POOL * (len(bots) > 2 * POOL)

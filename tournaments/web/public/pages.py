@@ -12,6 +12,7 @@ from referee.options import rule_text
 from referee.protocol.prompt import lesson
 from referee.teaching import teacher_of
 from tournaments.bots import wheel
+from tournaments.bots.starters import game_line
 from tournaments.bots.toolchains import LANGUAGES
 from tournaments.contest.ladder.live_ratings import Snapshot
 from tournaments.ratings.wording import Measure, Wording
@@ -143,6 +144,7 @@ def rules(request: Request) -> Response:
         },
         preset=preset,
         changed=changed,
+        game_line=game_line(ruleset.game),
         table=starters.table_lines(site.setup),
         languages=LANGUAGES,
         wheel=wheel.FILE_NAME,
