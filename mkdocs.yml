@@ -40,6 +40,7 @@ nav:
       - guides/writing-a-bot.md
       - guides/debugging.md
       - guides/comparing.md
+      - guides/exploiting.md
       - guides/other-languages.md
       - guides/search.md
       - guides/learning.md

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from referee.cards import DECK, Card, Cards, Hands, parse_card
 from referee.chance import Chance
@@ -286,6 +286,10 @@ class RandomSource(Protocol):
     def random(self) -> float: ...
 
 
+_S = TypeVar("_S")
+Played: TypeAlias = tuple[_S, Chance, Sequence[str], Mapping[int, Mapping[str, float]]]
+
+
 class State(ABC):
     """One game in progress."""
 
@@ -301,6 +305,8 @@ class State(ABC):
             cls.legal = State.legal  # type: ignore[method-assign]
         if "luck" in vars(cls) and "luck_of_many" not in vars(cls):
             cls.luck_of_many = vars(State)["luck_of_many"]  # type: ignore[method-assign]
+        if vars(cls).keys() & {"luck", "luck_of_many"} and "luck_with_draws" not in vars(cls):
+            cls.luck_with_draws = vars(State)["luck_with_draws"]  # type: ignore[method-assign]
 
     @abstractmethod
     def moves(self) -> Sequence[Move]:
@@ -336,6 +342,14 @@ class State(ABC):
     def luck_of_many(cls, games: Sequence[tuple[Self, Chance]]) -> Sequence[Sequence[float]]:
         """Return the `luck` of several finished games. Write it if they are quicker together."""
         return [state.luck(chance) for state, chance in games]
+
+    @classmethod
+    def luck_with_draws(cls, games: Sequence[Played[Self]]) -> Sequence[Sequence[float]]:
+        """Like `luck_of_many`, but also count the luck of the moves that were drawn from a mix.
+
+        Each game is its state, its chance, its moves' texts, and the mixes by their moves' indexes.
+        """
+        return cls.luck_of_many([game[:2] for game in games])
 
     def legal(self, text: str) -> Move | None:
         """Return the move with this text, if that is quicker to find than by listing `moves`.

@@ -35,6 +35,8 @@ class Ruleset:
     rules: Rules
     seats: int
     features: Features
+    counts_draws: bool = False
+    """Whether bots are asked for probabilities, and any luck takes in the draws from those."""
 
     @classmethod
     def of(cls, game: Game, seats: int, rules: Rules | None = None) -> Self:
@@ -60,13 +62,13 @@ class Ruleset:
             raise BadRules(refusal)
         return cls(game, rules, seats, features)
 
-    def keeping(self, scores: bool, luck: bool) -> Self:
+    def keeping(self, scores: bool, luck: bool, draws: bool = False) -> Self:
         """Return a copy that keeps scores and luck only if they are asked for and the game has
         them.
         """
         scoring = self.features.scoring if scores else None
         scoring = scoring and replace(scoring, luck=scoring.luck and luck)
-        return replace(self, features=replace(self.features, scoring=scoring))
+        return replace(self, features=replace(self.features, scoring=scoring), counts_draws=draws)
 
     @cached_property
     def sides(self) -> tuple[int, ...]:

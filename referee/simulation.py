@@ -394,6 +394,11 @@ class Beliefs:
                 return Simulation(self._ruleset, state, repr(rng.random()).encode())
         raise ValueError(_MISSED)
 
+    @property
+    def guessed_events(self) -> Sequence[Event] | None:
+        """Those that lead to the state that `history` last gave, if that is not the opening one."""
+        return self._guesser.events if self._guesser else None
+
     def history(self, rng: RandomSource) -> tuple[State, Sequence[Move]]:
         """Like `sample`, but return the game's own state as it began, and the moves since.
 

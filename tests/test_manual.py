@@ -85,6 +85,7 @@ def follow(page, folder):
         pytest.param("start/go-bot.md", marks=pytest.mark.clients),
         pytest.param("start/class.md", marks=pytest.mark.sandbox),
         pytest.param("guides/adding-a-game.md", marks=pytest.mark.slow),
+        pytest.param("guides/exploiting.md"),
         pytest.param("start/notebook.md", marks=pytest.mark.slow),
     ],
 )

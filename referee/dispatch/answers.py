@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from google.protobuf.message import DecodeError
 
 from croupier.v1 import referee_pb2 as pb
-from referee.engine.match import list_moves
-from referee.game import Move, RangedMove
+from referee.engine.match import list_moves, settled
+from referee.engine.mixes import Mix, as_mix
+from referee.game import Move, RangedMove, find
 
 MAX_MESSAGE = 256 * 1024
 """The longest message that a bot may send."""
@@ -23,6 +24,20 @@ def parse(message: bytes) -> pb.PlayRequest:
         return pb.PlayRequest.FromString(message)
     except DecodeError:
         raise Illegal("it sent bytes that are not a PlayRequest") from None
+
+
+def chosen_mix(answer: pb.Answer, legal: Sequence[Move]) -> Mix:
+    listed, ranged = {move.text: move for move in legal}, [move for move in legal if move.bounds]
+    try:
+        mix = as_mix(answer.mix)
+    except ValueError as problem:
+        raise _refusal(str(problem), legal) from None
+    for text in list(mix):
+        if not (move := listed.get(text) or find(ranged, text)):
+            raise _refusal(f"its mix has {text!r:.60}, which is not a legal move", legal)
+        if move.bounds:
+            mix[settled(move).text] = min(mix.get(settled(move).text, 0) + mix.pop(text), 1)
+    return mix
 
 
 def chosen_move(answer: pb.Answer, legal: Sequence[Move]) -> Move:

@@ -63,10 +63,6 @@ class Closed(NamedTuple):
 
     fixture: Fixture
     error: RefereeError | None = None
-    answers: Sequence[str] = ()
-    """In a rehearsal, the text of each move that the bot chose."""
-    note: str = ""
-    """Its note with the last of those."""
     fault: Trouble | None = None
     """The fault that cut a rehearsal short, if one did."""
 

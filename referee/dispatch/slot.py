@@ -6,7 +6,7 @@ from enum import Enum, auto
 from math import inf
 
 from croupier.v1 import referee_pb2 as pb
-from referee.dispatch.answers import Illegal, chosen_move, parse
+from referee.dispatch.answers import Illegal, chosen_mix, chosen_move, parse
 from referee.dispatch.bot_status import BotStatus, Trouble, Wishes
 from referee.dispatch.clock import MARGIN, Clock
 from referee.dispatch.orders import Release, Send
@@ -221,9 +221,13 @@ class Slot:
                 clock = self.turn_clocks.clock_of(answer.turn)
                 spent = self.turn_clocks.stop(answer.turn, arrived)
                 self.status.slowest = max(self.status.slowest, spent)
-            table, seat.note = seat.table, answer.note
+            table, seat.note, seat.mix = seat.table, answer.note, None
             try:
-                move: Move | Illegal = chosen_move(answer, seat.offered)
+                if answer.mix and not answer.mended:
+                    seat.mix = chosen_mix(answer, seat.offered)
+                move: Move | Illegal = (
+                    seat.offered[0] if seat.mix else chosen_move(answer, seat.offered)
+                )
             except Illegal as refusal:
                 is_forgiven = self._settings.mends or seat.retries < self._settings.retries
                 if self.locator or not (is_forgiven or is_concurrent):
@@ -301,7 +305,7 @@ class Slot:
         Any move will do, but a bot that gives none may be out of step with its turns.
         """
         answers = parse(message).answers.answers
-        answered = {answer.turn for answer in answers if answer.HasField("move")}
+        answered = {answer.turn for answer in answers if answer.HasField("move") or answer.mix}
         if not answers or len(answered & self.warming) < len(answers):
             raise Illegal("it did not answer its warm-up turn with a move")
         self.warming -= answered

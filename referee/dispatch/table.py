@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from math import inf
 from operator import add
 
-from croupier.v1 import referee_pb2 as pb
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.settings import TableSettings
 from referee.engine.luck import FinishedGame
 from referee.engine.match import Match, settled
+from referee.engine.mixes import Mix
 from referee.engine.records import Fixture, LogTag, Record
 from referee.errors import DamagedRecord
-from referee.game import Move
-from referee.protocol.feed import Feed, FixedFeed
+from referee.game import Move, find
+from referee.protocol.feed import Feed, FixedFeed, FixedTurn
 
 MAX_NOTE = 16_000
 
@@ -28,11 +28,11 @@ class Rehearsal:
 
     move: int
     """The index of the wanted move, in the fixture's last stored game."""
-    turn: pb.Turn | None = None
-    """A turn to ask in place of that move's own."""
-    words: str = ""
-    """That turn's text, for a bot that asks for it."""
+    script: Sequence[FixedTurn] = ()
+    """Turns to ask one after another, in place of that move's own."""
     answers: list[str] = field(default_factory=list)
+    mixes: list[Mix | None] = field(default_factory=list)
+    """For each answer, any probabilities that it was drawn from."""
     note: str = ""
     is_over: bool = False
 
@@ -56,6 +56,8 @@ class Seat:
     """The seconds that its illegal answers have left of this turn's time."""
     note: str = ""
     is_mended: bool = False
+    mix: Mix | None = None
+    """If it is set, the move is still to be drawn from it, whichever one the outcome is."""
     outcome: Move | Trouble | None = None
     """What has come of the turn. It waits here for any seat that chooses before this one."""
 
@@ -113,8 +115,8 @@ class Table:
         self.is_closed = False
         self.match = Match(ruleset, fixture, number)
         self.feed = Feed(self.match)
-        if rehearsal and rehearsal.turn:
-            self.feed = FixedFeed(self.match, rehearsal.turn, rehearsal.words)
+        if rehearsal and rehearsal.script:
+            self.feed = FixedFeed(self.match, rehearsal.script)
         self.seats = [Seat(self, number) for number in range(ruleset.seats)]
         self.spent_in_earlier_games = [0.0] * ruleset.seats
         self.stored_game = self._find_stored_game()
@@ -143,17 +145,22 @@ class Table:
             if is_playing:
                 self._record_remarks(seat, isinstance(outcome, Move))
             seat.note, seat.refusal, seat.retries, seat.is_mended = "", "", 0, False
-        seat.clock_left = inf
+        seat.clock_left, mix, seat.mix = inf, seat.mix, None
         if not (outcome and is_playing):
             return
         if isinstance(outcome, Trouble):
             match.forfeit(outcome.kind, outcome.detail)
             return
-        if self.rehearsal:
-            self.rehearsal.answers.append(settled(outcome).text)
-            self.rehearsal.note = match.notes.get(len(match.moves), "")
-            self.rehearsal.is_over = self._is_at_rehearsed_turn()
-            if self.rehearsal.is_over:
+        if mix:
+            outcome = find(seat.offered, match.draw(mix)) or outcome
+        if rehearsal := self.rehearsal:
+            rehearsal.answers.append(settled(outcome).text)
+            rehearsal.mixes.append(mix)
+            rehearsal.note = match.notes.pop(len(match.moves), "")
+            if isinstance(self.feed, FixedFeed) and self.feed.go_on():
+                return
+            rehearsal.is_over = self._is_at_rehearsed_turn()
+            if rehearsal.is_over:
                 return
         match.play(self._stored_move() if self.stored_game else outcome)
 

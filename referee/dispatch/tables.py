@@ -10,7 +10,7 @@ from referee.dispatch.results import Results
 from referee.dispatch.series import Series
 from referee.dispatch.settings import TableSettings
 from referee.dispatch.slot import Slot
-from referee.dispatch.table import Rehearsal, Seat, Table
+from referee.dispatch.table import Seat, Table
 from referee.engine.records import BENCHED, REPLAYED, Fixture, Notice
 from referee.errors import RefereeError
 from referee.game import NOBODY, Move
@@ -199,8 +199,7 @@ class Tables:
                 slot.seats -= 1
         if not series.tables:
             del self._series[id(table.fixture)]
-            said = table.rehearsal or Rehearsal(0)
-            self.results.close(Closed(table.fixture, error, said.answers, said.note, fault))
+            self.results.close(Closed(table.fixture, error, fault))
 
     def _abandon(self, fixture: Fixture, error: RefereeError) -> None:
         if series := self._series.get(id(fixture)):

@@ -32,7 +32,11 @@ def with_luck(ruleset: Ruleset, games: Sequence[FinishedGame]) -> list[Record]:
     with blaming(ruleset.game.name):
         kinds = {type(game.state) for game in games}
         kind = kinds.pop() if len(kinds) == 1 else State
-        lucks = kind.luck_of_many([(game.state, game.chance) for game in games])
+        if ruleset.counts_draws:
+            played = [(g.state, g.chance, g.record.moves, g.record.mixes) for g in games]
+            lucks = kind.luck_with_draws(played)
+        else:
+            lucks = kind.luck_of_many([(game.state, game.chance) for game in games])
         return [
             replace(game.record, luck=_checked(ruleset, luck))
             for game, luck in zip(games, lucks, strict=True)

@@ -12,6 +12,7 @@ from referee.cards import Hands
 from referee.chance import Chance
 from referee.deals import shuffled
 from referee.engine.luck import FinishedGame, with_luck
+from referee.engine.mixes import Mix, drawn
 from referee.engine.records import MAX_SCORE, Fault, Fixture, Record
 from referee.errors import ANYTHING, GameError, Misdeal, blame, blaming
 from referee.game import (
@@ -98,10 +99,10 @@ class Match:
             self.begin(number, hands, state)
         return state is not None
 
-    def begin(self, number: int, hands: Hands, state: State) -> None:
+    def begin(self, number: int, hands: Hands, state: State, chance: Chance | None = None) -> None:
         """Make a game that has just started the one in progress."""
         self.number, self.hands, self.state = number, hands, state
-        self.chance = Chance(self.fixture.secret, f"chance/{self.fixture.deal}/{number}")
+        self.chance = chance or Chance(self.fixture.secret, f"chance/{self.fixture.deal}/{number}")
         self.movers: list[int] = []
         self.moves: list[str] = []
         self.faults: list[Fault] = []
@@ -110,6 +111,7 @@ class Match:
         self.mended: list[int] = []
         self.notes: dict[int, str] = {}
         """Whoever asks the bots fills in these last four, for the record."""
+        self.mixes: dict[int, Mix] = {}
         self.is_simultaneous = isinstance(state, SimultaneousState)
         self.forfeited: set[int] = set()
         """The seats for which the referee plays."""
@@ -166,6 +168,20 @@ class Match:
                 raise Misdeal(f"a game was not over after {len(self.moves):,} moves, its cap")
         except ANYTHING as error:
             raise self.blame(error) from None
+
+    def draw(self, mix: Mix) -> str:
+        """Record the probabilities of the next move, and return the move that the secret draws."""
+        self.mixes[index := len(self.moves)] = mix
+        return drawn(mix, self.fixture.secret, f"mix/{self.fixture.deal}/{self.number}/{index}")
+
+    def clone(self) -> Self:
+        """Return a copy in which the game can be played on, but not recorded."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.events, twin.movers, twin.moves = [*self.events], [*self.movers], [*self.moves]
+        with blaming(self.game.name):
+            twin.state, twin.mixes = self.state.clone(), {}
+        return twin
 
     def view(self, seat: int) -> View:
         try:
@@ -229,6 +245,7 @@ class Match:
             mended=tuple(self.mended),
             retried=tuple(self.retried),
             notes=self.notes,
+            mixes=self.mixes,
         )
         return FinishedGame(record, self.state, self.chance)
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from referee.cards import Hands
+from referee.engine.mixes import Mix
 from referee.engine.scoreboard import MatchResult
 
 T = TypeVar("T")
 
 MAX_SCORE = 1e15
+_OF_A_MIX = {"probability", "mix"}
 BENCHED = "it was benched for earlier faults"
 
 
@@ -61,6 +63,8 @@ class Record:
     """A move is listed once for each time that it was asked again after an illegal answer."""
     notes: Mapping[int, str] = field(default_factory=dict)
     """What the bots said about their moves, by the move's index. It can give a hand away."""
+    mixes: Mapping[int, Mix] = field(default_factory=dict)
+    """The probabilities that moves were drawn from, by their indexes. They can give a hand away."""
     match_result: MatchResult | None = field(default=None, compare=False)
     """Only in the last game of a match, as it is exported. It is worked out, and never stored."""
 
@@ -83,6 +87,8 @@ class Record:
             lines.append(json.dumps(more))  # Without these it is as it always was.
         if self.retried or self.notes:
             lines.append(json.dumps([self.retried, sorted(self.notes.items())]))
+        if self.mixes:
+            lines.append(json.dumps(sorted(self.mixes.items()), sort_keys=True))
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
 
     def to_json(self, game: str) -> dict[str, Any]:
@@ -90,6 +96,8 @@ class Record:
         moves = [{"seat": s, "move": m} for s, m in zip(self.movers, self.moves, strict=True)]
         for index, note in self.notes.items():
             moves[index]["note"] = note
+        for index, mix in self.mixes.items():
+            moves[index] |= {"probability": mix.get(self.moves[index], 0), "mix": mix}
         public = {
             "match": self.match,
             "number": self.number,
@@ -144,10 +152,18 @@ class Record:
             mended=_all(int, data.get("mended", [])),
             retried=_all(int, data.get("retried", [])),
             notes={i: _one(str, move["note"]) for i, move in enumerate(moves) if "note" in move},
+            mixes={i: _mix(move) for i, move in enumerate(moves) if move.keys() & _OF_A_MIX},
             chance=_all(str, data.get("chance", [])),
             ends_match=_one(bool, data.get("ends_match", False)),
             match_result=_match_result(data),
         )
+
+
+def _mix(move: Mapping[str, Any]) -> Mix:
+    mix = _one(dict, move["mix"])
+    if mix.get(move["move"]) != move["probability"]:
+        raise TypeError("a move's `probability` is not the one in its `mix`")
+    return dict(zip(mix, map(float, _numbers(list(mix.values()))), strict=True))
 
 
 def _match_result(data: Mapping[str, Any]) -> MatchResult | None:

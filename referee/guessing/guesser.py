@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from referee.game import Move, RandomSource, State
+from referee.game import Event, Move, RandomSource, State
 from referee.games.sampling import mixed
 from referee.guessing.earlier_games import EarlierGames
 from referee.guessing.evidence import Evidence
@@ -63,6 +63,11 @@ class Guesser:
         for _ in range(_BURN_IN * is_new + 1):
             self._wander(rng)
         return self._now.state.clone()
+
+    @property
+    def events(self) -> Sequence[Event]:
+        """Those of the latest sample, with all their cards."""
+        return self._now.events
 
     def _any_world(self, rng: RandomSource) -> World:
         deck = mixed(self._ruleset.features.deck, rng)

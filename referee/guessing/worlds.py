@@ -87,6 +87,7 @@ class Replay(Chance):
         self.log_chance = 0.0
         """The logarithm of how likely its picks were."""
         self.heard = self.sights = 0
+        self.events: list[Event] = []
         self.settled = 0, 0
         """How many moves and picks had been made at the last sight that agreed."""
         self.departure: Departure | None = None
@@ -170,6 +171,7 @@ class Replay(Chance):
             if (heard := as_heard(event, seat)) != (wanted := expected[self.heard]):
                 raise self._departure_at(heard, wanted) if self._rng else Departure(FAR)
             self.heard += 1
+            self.events.append(event)
 
     def _departure_at(self, heard: Event, wanted: Event) -> Departure:
         lacking = [card for card in surplus(wanted.cards, heard.cards) if card != HIDDEN]

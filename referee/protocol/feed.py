@@ -1,5 +1,6 @@
 """Tracks how much of a match each seat has been sent, so that it is sent each event once."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from croupier.v1 import referee_pb2 as pb
@@ -87,12 +88,42 @@ class Feed:
         return self.decoded_batch(turn_id, time_left, extras).turns[0]
 
 
-class FixedFeed(Feed):
-    """It gives one turn that was made elsewhere, in place of its match's own."""
+class FixedTurn(NamedTuple):
+    """A turn that was made outside the table at which it is asked."""
 
-    def __init__(self, match: Match, turn: pb.Turn, words: str) -> None:
+    turn: pb.Turn
+    words: Callable[[], str]
+    """It returns the turn's text, for a bot that asks for that."""
+    ends: Sequence[pb.GameEnd] = ()
+    """What the bot is told first."""
+
+
+class FixedFeed(Feed):
+    """It gives turns that were made elsewhere, in place of its match's own."""
+
+    def __init__(self, match: Match, script: Sequence[FixedTurn]) -> None:
         super().__init__(match)
-        self._turn, self._words = turn, words
+        self._left = iter(script)
+        self.go_on()
+
+    def go_on(self) -> bool:
+        """Go on to the next turn, and say whether there was one."""
+        if fixed := next(self._left, None):
+            self._turn, self._words, self._ends = fixed
+        return bool(fixed)
+
+    def unsent_games(self, seat: int) -> list[int]:
+        return [end.number for end in self._ends]
+
+    def has_unsent_ends(self, seat: int) -> bool:
+        return bool(self._ends)
+
+    def skip_game_ends(self, seat: int, but: int = 0) -> None:
+        self._ends = ()
+
+    def game_ends(self, seat: int, closing: bool = False) -> list[bytes]:
+        ends, self._ends = self._ends, ()
+        return [pb.Batch(ends=[end]).SerializeToString() for end in ends]
 
     def turn(
         self,
@@ -108,7 +139,8 @@ class FixedFeed(Feed):
             else Move(move.text)
             for move in self._turn.moves
         ]
-        self._turn.id, self._turn.refusal = turn_id, refusal
+        (turn := (batch := pb.Batch()).turns.add()).CopyFrom(self._turn)
+        turn.id, turn.refusal = turn_id, refusal
         if extras and extras.text:
-            self._turn.text = self._words
-        return pb.Batch(turns=[self._turn]).SerializeToString()
+            turn.text = self._words()
+        return batch.SerializeToString()

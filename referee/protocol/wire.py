@@ -263,6 +263,7 @@ def welcome(ruleset: Ruleset, games: int, times: Sequence[float]) -> bytes:
         margin=times[1],
         start_time=times[2],
         time_bank=times[3],
+        wants_mix=ruleset.counts_draws,
         unit=features.scoring.unit if features.scoring else "",
         deck=None if features.deck == DECK else pb.Deck(cards=features.deck),
     )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import trio
 
 from referee.dispatch import events, orders
-from referee.dispatch.bot_status import BotStatus
+from referee.dispatch.bot_status import BotStatus, Trouble
 from referee.dispatch.clock import MARGIN, Usage
 from referee.dispatch.dispatcher import Dispatcher
 from referee.dispatch.settings import Capacity, TableSettings
@@ -118,16 +118,14 @@ class Referee:
             self._handle(events.Open(fixture))
         await until(lambda: not unfinished)
 
-    async def rehearse(self, fixture: Fixture, rehearsal: Rehearsal) -> orders.Closed:
-        """Ask one seat its turns, up to a move of the fixture's last stored game."""
-        closed: list[orders.Closed] = []
-        self._awaited[id(fixture)] = _Callbacks(lambda _: None, closed.append)
+    async def rehearse(self, fixture: Fixture, rehearsal: Rehearsal) -> Trouble | None:
+        """Fill a rehearsal in with a bot's answers, and return any fault that cut it short."""
+        send, receive = trio.open_memory_channel[orders.Closed](1)
+        self._awaited[id(fixture)] = _Callbacks(lambda _: None, send.send_nowait)
         self._handle(events.Open(fixture, rehearsal))
-        while not closed:
-            await self._changed.park()
-        if closed[0].error:
-            raise closed[0].error
-        return closed[0]
+        if (closed := await receive.receive()).error:
+            raise closed.error
+        return closed.fault
 
     async def dismiss(self, bots: Collection[str]) -> None:
         """End these bots' idle processes politely, and wait until they are gone."""

@@ -16,12 +16,12 @@ from croupier_bot import run
 libc = ctypes.CDLL(None)
 libc.mmap.restype = ctypes.c_void_p
 FUTEX = {"x86_64": 202, "aarch64": 98}[platform.machine()]
-mine = os.open(__file__, os.O_RDONLY)
+mine = os.open(os.__file__, os.O_RDONLY)
 word = ctypes.c_void_p(
     libc.mmap(None, 4096, mmap.PROT_READ, mmap.MAP_SHARED, mine, ctypes.c_long(0))
 )
 watcher = libc.inotify_init1(os.O_NONBLOCK)
-libc.inotify_add_watch(watcher, __file__.encode(), 0x20)  # IN_OPEN
+libc.inotify_add_watch(watcher, os.__file__.encode(), 0x20)  # IN_OPEN
 waiting_here = []
 
 

@@ -83,6 +83,7 @@ def installed():
 class Dialogue:
     def __init__(self, connection, process, hello):
         self.connection, self.process, self.hello, self.notes = connection, process, hello, {}
+        self.mixes = {}
 
     async def ask(self, turns, ends=(), mark=""):
         """Each message of answers, as a dict from turn to move."""
@@ -95,6 +96,7 @@ class Dialogue:
                 (await self.connection.receive())[0]
             ).answers.answers
             assert answers and all(answer.HasField("move") for answer in answers)
+            self.mixes |= {answer.turn: dict(answer.mix) for answer in answers}
             self.notes |= {answer.turn: answer.note for answer in answers}
             messages.append(
                 {a.turn: (a.move, a.amount) if a.HasField("amount") else a.move for a in answers}
@@ -372,6 +374,18 @@ def test_the_helpers_give_the_same_in_every_language(bot):
                 for _, asked, expected in cases:
                     await talk.ask([asked])
                     assert words_in(talk.notes[asked.id]) == expected
+
+    trio.run(main)
+
+
+@CLIENTS
+def test_a_mix_is_sent_as_it_was_given(bot):
+    moves = [pb.Move(text="pass"), pb.Move(text="raise", range=pb.Range(least=2, most=9))]
+
+    async def main():
+        async with dialogue(bot) as talk:
+            await talk.ask([pb.Turn(id=n, seed=seed, moves=moves) for n, seed in ((1, 6), (2, 9))])
+            assert talk.mixes == {1: {"pass": 0.25, "raise 7": 0.75}, 2: {}}
 
     trio.run(main)
 

@@ -13,7 +13,7 @@ from tournaments.bots.transports.json_lines import turn_line
 from tournaments.cli.options import MoveTime, Preset, Rule, Seats, Wait, bot_argument, pairs
 from tournaments.cli.play import Game
 from tournaments.cli.streams import say, tell
-from tournaments.config.bots import check_bots, read_argument
+from tournaments.config.bots import check_bots, game_of, read_argument
 from tournaments.config.positions import read_position, read_turn
 from tournaments.execution.event_loop import run_to_end
 from tournaments.llm.bot import ModelBot
@@ -24,6 +24,7 @@ from tournaments.model.errors import InputError
 from tournaments.model.setup import WITH_A_MODEL
 from tournaments.records import replaying
 from tournaments.records.game_file import read_game_file
+from tournaments.records.narrating import mix_in_words
 from tournaments.records.verifying import verify_game
 from tournaments.store.naming import open_shown
 from tournaments.tools import single_turns
@@ -93,11 +94,12 @@ def ask(
         question = _recorded(folder, numbers or [])
     else:
         turn = read_turn(turn_file) if turn_file else None
-        name = game or (turn and turn.game) or bot.game or DEFAULT
+        own = game_of(bot).name if bot.game and not game else ""
+        name = game or (turn and turn.game) or own or DEFAULT
         table = TableOptions(
             name, seats or (turn and turn.seats), preset, pairs(rule, "--rule"), move_time=move_time
         )
-        setup = table.for_bot(bot, name).setup(name, 4)
+        setup = table.for_bot(bot, name).setup(name, 4).asking_for_mixes()
         if turn:
             question = Question.chosen(setup, turn, turn.text)
         else:
@@ -129,6 +131,8 @@ def ask(
     answer = run_to_end(lambda: single_turns.ask(bot, replace(question, setup=setup), wait, say))
     if question.recorded:
         tell(f"Recorded: {question.recorded}")
+    if mix := answer.mixes[-1]:
+        tell(f"Its probabilities: {mix_in_words(mix)}")
     if answer.note:
         tell(f"Its note:\n{text.indent(answer.note, '  ')}")
     return tell(f"{bot.name} answers: {answer.last}")

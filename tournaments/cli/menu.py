@@ -24,6 +24,7 @@ _CROUPIER = {
         "play": Item("play", "seat a bot against house bots, and show its worst game"),
         "compare": Item("play", "find out whether bot A is better than bot B"),
         "review": Item("analysis", "list a bot's costliest decisions"),
+        "exploit": Item("exploit", "find how much a best reply would win from a bot"),
         "tune": Item("analysis", "search for a bot's best parameters"),
         "ask": Item("ask", "put a recorded turn or a chosen position to a bot"),
         "submit": Item("entrant", "enter a bot in a contest"),

@@ -61,7 +61,7 @@ def standings_table(
     if layout is not text.columns:
         return "".join(lines)
     if wording.corrected and played:
-        lines.append(f"{wording.heading} has had the luck of the cards taken out. Raw has not.")
+        lines.append(f"{wording.heading} has had the luck taken out. Raw has not.")
     for row in (row for row in standings if row.cut_off):
         cut_off = f"{row.cut_off:,} of its {row.calls:,} replies were cut off at the token limit"
         lines.append(text.harmless(f"{row.bot}: {cut_off}. Raise its `max_tokens`."))

@@ -11,7 +11,7 @@ from tournaments.store.reader import Store
 
 _MAY_CHANGE = {"bots", "rounds", "challengers", "stages", "extensions", "start_time"}
 """The plan has rules of its own for these."""
-_FOLLOW_FROM_OTHERS = {"sides", "unit", "rate", "ends_early"}
+_FOLLOW_FROM_OTHERS = {"sides", "unit", "rate", "ends_early", "draws"}
 
 
 def with_stored_defaults(tournament: Tournament, store: Store) -> Tournament:

@@ -32,6 +32,9 @@ def as_begun(setup: Setup, stored: Setup) -> Setup:
     kept = replace(setup, rules=rules).with_format(
         common_deals=stored.format.common_deals, seeding=stored.format.seeding
     )
+    kept = replace(
+        kept, ranking=replace(kept.ranking, draws=kept.ranking.luck and stored.ranking.draws)
+    )
     has_gained_scores = setup.ranking.unit and not stored.ranking.unit
     return replace(kept, ranking=RankingBasis()) if has_gained_scores else kept
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from referee.dispatch.bot_status import Trouble
 from referee.dispatch.settings import Capacity
 from referee.dispatch.table import Rehearsal
+from referee.engine.mixes import Mix
 from referee.engine.records import Fixture
 from referee.service.server import token_hash
 from tournaments.bots import toolchains, transports
@@ -30,6 +31,8 @@ class Answers(NamedTuple):
     fault: Trouble | None
     note: str
     """Its note with the last move."""
+    mixes: Sequence[Mix | None]
+    """For each move, any probabilities that it was drawn from."""
 
     @property
     def last(self) -> str:
@@ -51,8 +54,8 @@ class BotSession:
 
     async def rehearse(self, bot: str, fixture: Fixture, rehearsal: Rehearsal) -> Answers:
         seated = replace(fixture, bots=(bot,) * len(fixture.bots))
-        closed = await self.executor.referee.rehearse(seated, rehearsal)
-        return Answers(closed.answers, closed.fault, closed.note)
+        fault = await self.executor.referee.rehearse(seated, rehearsal)
+        return Answers(rehearsal.answers, fault, rehearsal.note, rehearsal.mixes)
 
     async def stop(self, bot: str) -> None:
         await self.executor.referee.dismiss([bot])

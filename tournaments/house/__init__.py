@@ -10,6 +10,7 @@ HOUSE_BOTS = {
     "caller": "in hold'em, checks or calls whatever it holds",
     "raiser": "in hold'em, makes the least raise once in each round of betting, and calls",
     "planner": "rules of thumb for each built-in game; in poker, its equity against the pot odds",
+    "shark": "in hold'em, mixes value bets with bluffs, and calls enough to stop a rival's",
     "searcher": "guesses the hidden hands many times, and plays each guess out",
 }
 
@@ -23,6 +24,7 @@ _ONLY_FOR = {
     "shedder": ["thirteen"],
     "caller": ["holdem"],
     "raiser": ["holdem"],
+    "shark": ["holdem"],
     "planner": PLANNERS,
 }
 _RIVALS = ("planner", "shedder", "caller", "random", "lowest", "highest")

@@ -7,9 +7,9 @@ import trio
 
 from croupier.v1 import referee_pb2 as pb
 from croupier_bot import Bot, Turn
-from croupier_bot.answers import find_answer
-from croupier_bot.stream import fill_answer
-from referee.game import Move, RangedMove
+from croupier_bot.stream import fill_answer, is_urgent
+from referee.dispatch.answers import chosen_mix, chosen_move
+from referee.game import Move, find
 from referee.protocol.feed import Feed
 from referee.service.transport import MemoryTransport
 from tournaments.house.registry import Strategy, house_bot, strategy
@@ -26,7 +26,7 @@ async def play_in_process(name: str, stream: MemoryTransport) -> None:
         request, due = pb.PlayRequest(), time.monotonic() + _SECONDS_AT_A_TIME
         for left, message in zip(range(len(batch.turns), 0, -1), batch.turns, strict=True):
             _answer(choose, Turn(message, welcome), request.answers.answers.add())
-            if left == 1 or time.monotonic() > due:
+            if left == 1 or is_urgent(request.answers.answers[-1]) or time.monotonic() > due:
                 stream.say(request)
                 await trio.lowlevel.checkpoint()
                 request, due = pb.PlayRequest(), time.monotonic() + _SECONDS_AT_A_TIME
@@ -58,6 +58,8 @@ class InProcessBot:
         if self._memory:
             for end in batch.ends:
                 self._memory.game_over(end)
-        index, amount = find_answer(self._choose(turn), turn.moves) or (0, None)
-        move = feed.encoder.offered[index]
-        return move.at(amount) if isinstance(move, RangedMove) and amount is not None else move
+        fill_answer(answer := pb.Answer(), turn, self._choose(turn))
+        offered = feed.encoder.offered
+        if answer.mix:
+            return find(offered, feed.match.draw(chosen_mix(answer, offered))) or offered[0]
+        return offered[0] if answer.problem else chosen_move(answer, offered)

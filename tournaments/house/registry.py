@@ -26,6 +26,10 @@ def planner(turn: Turn) -> Choice:
 
 def strategy(name: str) -> Strategy:
     """Return one of the house bots that keep no memory."""
+    if name == "shark":
+        from tournaments.house.holdem.shark import shark
+
+        return shark
     return planner if name == "planner" else simple.STRATEGIES[name]
 
 

@@ -1,13 +1,34 @@
 """The house bots that need no rules. Moves come with the weakest first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from croupier_bot import Choice, Turn
 
 _GIVING_UP = ("pass", "fold", "Fold")
 
 
+_MOST_AMOUNTS = 20
+_SOME_AMOUNTS = 6
+
+
+def _evenly(turn: Turn) -> dict[str, float]:
+    """Of a wide range, it gives a few evenly spaced amounts that start at a random one."""
+    mix: dict[str, float] = {}
+    for move in turn.moves:
+        texts = [move.text]
+        if move.HasField("range"):
+            amounts: Sequence[int] = range(move.range.least, move.range.most + 1)
+            if (count := len(amounts)) > _MOST_AMOUNTS:
+                places = (turn.seed + n * count // _SOME_AMOUNTS for n in range(_SOME_AMOUNTS))
+                amounts = [amounts[place % count] for place in places]
+            texts = [f"{move.text} {amount}" for amount in amounts]
+        mix |= dict.fromkeys(texts, 1 / len(turn.moves) / len(texts))
+    return mix
+
+
 def random(turn: Turn) -> Choice:
+    if turn.welcome.wants_mix:
+        return _evenly(turn)
     luck, index = divmod(turn.seed, len(turn.moves))
     if not (move := turn.moves[index]).HasField("range"):
         return index

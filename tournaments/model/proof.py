@@ -47,6 +47,7 @@ _HASHED_UNLESS: dict[str, object] = {
     "retries": 0,
     "on_illegal": "forfeit",
     "seeding": "",
+    "draws": False,
 }
 """Each setting that came after the first format, and the value that means what that format did.
 

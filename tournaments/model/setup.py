@@ -66,6 +66,8 @@ class RankingBasis:
     """How people speak of a mean score, as in `Scoring`."""
     luck: bool = False
     """Whether the game's measure of luck is kept, and taken out of the scores."""
+    draws: bool = False
+    """Whether bots are asked for probabilities. The luck then takes in the draws from those."""
 
 
 _GROUPS = {"format": Format, "clocks": Clocks, "ranking": RankingBasis}
@@ -115,6 +117,9 @@ class Setup:
     def with_format(self, **changes: Any) -> Self:
         return replace(self, format=replace(self.format, **changes))
 
+    def asking_for_mixes(self) -> Self:
+        return replace(self, ranking=replace(self.ranking, draws=True))
+
     def with_clocks(self, **changes: float) -> Self:
         return replace(self, clocks=replace(self.clocks, **changes))
 
@@ -132,6 +137,7 @@ class Setup:
             "ends_early": features.ends_matches,
             "game_hash": game.source_hash,
         }
+        usual["draws"] = settings.get("luck", usual["luck"])
         unused = {(o.name, o.default) for o in game.options if o.name in game.later_options}
         rules = dict(item for item in ruleset.rules.items() if item not in unused)
         setup = cls.from_keys(
@@ -228,7 +234,7 @@ class Setup:
 
     def ruleset(self) -> Ruleset:
         ruleset = Ruleset.of(self.load_game(), self.seats, self.rules)
-        return ruleset.keeping(bool(self.ranking.unit), self.ranking.luck)
+        return ruleset.keeping(bool(self.ranking.unit), self.ranking.luck, self.ranking.draws)
 
     def table_settings(self) -> TableSettings:
         move_time, start_time, time_bank = astuple(self.clocks)

@@ -103,7 +103,7 @@ class PairWording:
                 f"The share of their {self.measure.counted} in which each bot placed above each "
                 "rival (a tie counts half)"
             )
-        luck = ", without the luck of the cards" if self.measure.without_luck else ""
+        luck = ", without the luck" if self.measure.without_luck else ""
         return f"Each bot's score less its rival's, in {self.measure.name}{luck}"
 
     def figure(self, cell: HeadToHead) -> str:

@@ -30,6 +30,11 @@ class ExportedMove(dict[str, Any]):
         """What the bot said about it. The key is there only if it said something."""
         return str(self.get("note", ""))
 
+    @property
+    def probability(self) -> float | None:
+        """How likely it was, if the referee drew it. The key `mix` then has every move's."""
+        return self.get("probability")
+
 
 class ExportedFault(dict[str, Any]):
     """One forfeit. Its fields are both attributes and keys."""
@@ -145,4 +150,6 @@ def decision_rows(store: Store, bot: str | None) -> Iterator[dict[str, Any]]:
             }
             if note := record.notes.get(number - 1):
                 fields["note"] = note
+            if mix := record.mixes.get(number - 1):
+                fields["probability"] = mix[move.text]
             yield fields | {"turn": turn_line(turn)}

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from referee.engine.match import Match
+from referee.engine.mixes import Mix
 from referee.engine.records import Fault, Record
 from referee.errors import blaming
 from referee.game import HIDDEN, NOBODY, Event, Pile, Seen, View
@@ -91,12 +92,19 @@ def frames(excerpt: Excerpt, viewers: Sequence[int]) -> Iterator[list[Frame]]:
         told = len(match.events)
 
 
+def mix_in_words(mix: Mix, most: int = 6) -> str:
+    ordered = sorted(mix, key=lambda text: -mix[text])
+    parts = [f"{text} {100 * mix[text]:.3g}%" for text in ordered[:most]]
+    return ", ".join(parts) + f" and {len(mix) - most:,} more" * (len(mix) > most)
+
+
 def _note(record: Record, move: int) -> str:
-    """Return the bot's note with a move, after a word on any illegal answers."""
+    """Return the bot's note with a move, after a word on any illegal answers or draw."""
     illegal = record.retried.count(move) + (move in record.mended)
     mended = ", so another move was played for it" if move in record.mended else ""
     trouble = f"({plural(illegal, 'illegal answer')}{mended})" if illegal else ""
-    return "\n".join(filter(None, (trouble, record.notes.get(move, "").strip())))
+    mix = f"(drawn from {mix_in_words(record.mixes[move])})" if move in record.mixes else ""
+    return "\n".join(filter(None, (trouble, mix, record.notes.get(move, "").strip())))
 
 
 def seat_labels(bots: Sequence[str]) -> list[str]:

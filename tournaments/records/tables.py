@@ -43,6 +43,7 @@ DECISION_COLUMNS: Columns = {
     "forfeit": "bool",
     "note": "string",
     "turn": "string",
+    "probability": "double",
 }
 _ROWS_AT_ONCE = 20_000
 

@@ -8,6 +8,7 @@ from itertools import chain, count, groupby, islice
 
 from referee.engine.luck import LUCKS_AT_ONCE, FinishedGame, with_luck
 from referee.engine.match import Match
+from referee.engine.mixes import is_sound
 from referee.engine.records import Fixture, Record
 from referee.errors import GameError, RefereeError
 from referee.ruleset import Ruleset
@@ -296,6 +297,11 @@ def _replayed(
                 raise Broken(
                     record, f"its move {index + 1} was mended, but is not the most passive"
                 )
+            if (mix := record.mixes.get(index)) is not None:
+                if not (is_sound(mix) and all(map(match.find, mix))):
+                    raise Broken(record, f"its move {index + 1} has a mix that is not legal")
+                if match.draw(mix) != move.text:
+                    raise Broken(record, f"its move {index + 1} is not what the secret draws")
         yield FinishedGame(record, match.state, match.chance)
 
 

@@ -31,6 +31,7 @@ class Row(NamedTuple):
     mended: str | None
     retried: str | None
     notes: bytes | None
+    mixes: bytes | None
 
     def numbered(self, ids: Mapping[str, int]) -> "Row":
         return self._replace(bots=_spaced([ids[name] for name in self.bots]))
@@ -87,6 +88,7 @@ def to_row(record: Record, per_match: int) -> Row:
         _optional(record.mended),
         _optional(record.retried),
         zlib.compress(json.dumps(record.notes).encode()) if record.notes else None,
+        zlib.compress(json.dumps(record.mixes).encode(), 1, 10) if record.mixes else None,
     )
 
 
@@ -110,6 +112,7 @@ def _number(text: str) -> float:
 def to_record(row: sqlite3.Row, names: Mapping[int, str], per_match: int) -> Record:
     movers, *moves = zlib.decompress(row["moves"]).decode().split("\n")
     notes = json.loads(zlib.decompress(row["notes"])) if row["notes"] else {}
+    mixes = json.loads(zlib.decompress(row["mixes"])) if row["mixes"] else {}
     record = Record(
         row["id"] // per_match,
         row["id"] % per_match,
@@ -130,11 +133,12 @@ def to_record(row: sqlite3.Row, names: Mapping[int, str], per_match: int) -> Rec
         tuple(map(int, row["mended"].split())) if row["mended"] else (),
         tuple(map(int, row["retried"].split())) if row["retried"] else (),
         {int(move): str(note) for move, note in notes.items()},
+        {int(move): {text: float(p) for text, p in mix.items()} for move, mix in mixes.items()},
     )
     if len(record.movers) != len(moves):
         raise ValueError("its moves and their seats do not pair up")
-    if notes and not set(record.notes) <= set(range(len(moves))):
-        raise ValueError("it has a note for a move that is not there")
+    if (notes or mixes) and not {*record.notes, *record.mixes} <= set(range(len(moves))):
+        raise ValueError("it has a note or a mix for a move that is not there")
     return record
 
 

@@ -100,7 +100,7 @@ STEPS = (
             Column("games", "notes", "BLOB", "NULL"),  # zlib: JSON, by the move's index.
         ],
     ),
-    Step(),  # Only the setup has new keys.
+    Step(columns=[Column("games", "mixes", "BLOB", "NULL")]),  # As `notes`.
 )
 
 

@@ -9,7 +9,7 @@ from referee.dispatch.settings import Capacity
 from referee.dispatch.table import Rehearsal
 from referee.engine.records import Fixture, Notice, Output
 from referee.protocol.encoder import Extras
-from referee.protocol.feed import Feed
+from referee.protocol.feed import Feed, FixedTurn
 from tournaments.bots.preparing import prepare_all
 from tournaments.execution.sessions import Answers, Debugged, bot_session, wait_for_author
 from tournaments.execution.trials import practice_fixture
@@ -96,7 +96,10 @@ def turn_text(turn: pb.Turn) -> str:
 
 async def ask(bot: Bot, question: Question, wait: bool, say: Say) -> Answers:
     """Return the move that the bot chooses. With `wait`, its author starts it by hand."""
-    setup, rehearsal = question.setup, Rehearsal(0, question.turn, question.words)
+    setup, rehearsal = (
+        question.setup,
+        Rehearsal(0, [FixedTurn(question.turn, lambda: question.words)]),
+    )
     fixture = practice_fixture("", setup.seats)
     if (
         question.recorded and not bot.is_paid

@@ -24,8 +24,8 @@ using Stream = grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>;
 
 // How long a ready answer may wait for others to share its message.
 constexpr std::chrono::milliseconds kSendEvery{25};
-// An answer whose note is longer than this is sent at once, to keep messages small.
-constexpr size_t kLongNote = 100;
+// An answer of more bytes than this is sent at once, to keep messages small.
+constexpr size_t kLongAnswer = 300;
 
 // Into a pipe, what a bot prints would wait for a full buffer, and be lost if it were killed.
 [[maybe_unused]] const int kUnbuffered = std::setvbuf(stdout, nullptr, _IONBF, 0);
@@ -49,8 +49,8 @@ int Fail(const std::string& reason) {
 }
 
 bool has_simulator = false;
-std::mutex notes_lock;
-std::unordered_map<uint32_t, std::string> notes;  // By turn, until it is answered.
+std::mutex drafts_lock;
+std::unordered_map<uint32_t, v1::Answer> drafts;  // Notes and mixes, until their turn is answered.
 
 void Choose(Bot& bot, const Turn& turn, v1::Answer& answer) {
   answer.set_turn(turn.id());
@@ -59,8 +59,8 @@ void Choose(Bot& bot, const Turn& turn, v1::Answer& answer) {
   if (index >= 0 && index < turn.moves_size() && turn.moves(index).has_range()) {
     answer.set_amount(bot.Amount(turn, turn.moves(index)));
   }
-  const std::lock_guard guard(notes_lock);
-  if (auto note = notes.extract(turn.id())) answer.set_note(note.mapped());
+  const std::lock_guard guard(drafts_lock);
+  if (auto draft = drafts.extract(turn.id())) answer.MergeFrom(draft.mapped());
 }
 
 // Works through the referee's batches, with one bot for each table.
@@ -111,7 +111,7 @@ class Player {
       TagOutput(batch);
       v1::Answer& answer = *ready.mutable_answers()->add_answers();
       Choose(*At(turn.table()), turn, answer);
-      if (--left == 0 || answer.note().size() > kLongNote || Clock::now() >= due) {
+      if (--left == 0 || answer.ByteSizeLong() > kLongAnswer || Clock::now() >= due) {
         Send(ready);
         ready.mutable_answers()->Clear();
         due = Clock::now() + kSendEvery;
@@ -214,8 +214,14 @@ int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot, 
 }
 
 void Note(const Turn& turn, const std::string& text) {
-  const std::lock_guard guard(notes_lock);
-  notes[turn.id()] = text;
+  const std::lock_guard guard(drafts_lock);
+  drafts[turn.id()].set_note(text);
+}
+
+int Mix(const Turn& turn, const std::map<std::string, double>& probabilities) {
+  const std::lock_guard guard(drafts_lock);
+  *drafts[turn.id()].mutable_mix() = {probabilities.begin(), probabilities.end()};
+  return -1;
 }
 
 struct Simulator::Connection {

@@ -4,6 +4,7 @@
 #define CROUPIER_CLIENT_H_
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -48,6 +49,9 @@ int RunBots(const std::function<std::unique_ptr<Bot>(const Welcome&)>& new_bot,
 
 // Keeps some text with the move that is chosen for this turn, such as the reasons for it.
 void Note(const Turn& turn, const std::string& text);
+// Has the referee draw the move, from a probability for each text, such as "raise 200". Return its
+// result from Choose.
+int Mix(const Turn& turn, const std::map<std::string, double>& probabilities);
 
 // The parameter of this name, or the fallback if the bot was given none.
 std::string Param(const std::string& name, const char* fallback);

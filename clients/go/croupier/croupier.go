@@ -6,13 +6,15 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 )
 
 // How long a ready answer may wait for others to share its message.
 const sendEvery = 25 * time.Millisecond
 
-// An answer whose note is longer than this is sent at once, to keep messages small.
-const longNote = 100
+// An answer of more bytes than this is sent at once, to keep messages small.
+const longAnswer = 300
 
 // Bot plays one seat for one match.
 type Bot interface {
@@ -62,10 +64,17 @@ func RunWithAmounts(choose func(*Turn) int, amount func(*Turn, *Move) int32, opt
 	RunBots(func(*Welcome) Bot { return sized{choose, amount} }, options...)
 }
 
-var notes sync.Map // By turn, until it is answered.
+var notes, mixes sync.Map // By turn, until it is answered.
 
 // Note keeps some text with the move that is chosen for this turn, such as the reasons for it.
 func (turn *Turn) Note(text string) { notes.Store(turn, text) }
+
+// Mix has the referee draw the move, from a probability for each text, such as "raise 200".
+// Return its result from Choose.
+func (turn *Turn) Mix(probabilities map[string]float64) int {
+	mixes.Store(turn, probabilities)
+	return -1
+}
 
 func answer(bot Bot, turn *Turn) *Answer {
 	index := uint32(bot.Choose(turn))
@@ -77,6 +86,9 @@ func answer(bot Bot, turn *Turn) *Answer {
 	}
 	if note, found := notes.LoadAndDelete(turn); found {
 		chosen.Note = note.(string)
+	}
+	if mix, found := mixes.LoadAndDelete(turn); found {
+		chosen.Move, chosen.Mix = nil, mix.(map[string]float64)
 	}
 	return chosen
 }
@@ -124,7 +136,7 @@ func answerInOrder(stream *stream, batch *Batch, at func(table string) Bot) {
 		mark(batch)
 		chosen := answer(at(turn.Table), turn)
 		ready = append(ready, chosen)
-		if index == len(batch.Turns)-1 || len(chosen.Note) > longNote || time.Now().After(due) {
+		if index == len(batch.Turns)-1 || proto.Size(chosen) > longAnswer || time.Now().After(due) {
 			stream.send(ready...)
 			ready, due = nil, time.Now().Add(sendEvery)
 		}

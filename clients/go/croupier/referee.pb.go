@@ -326,7 +326,10 @@ type Welcome struct {
 	// Left out if the game is played with the usual 52 cards.
 	Deck *Deck `protobuf:"bytes,9,opt,name=deck,proto3" json:"deck,omitempty"`
 	// Seconds that a seat may think in a whole match. 0 is no bank.
-	TimeBank      float64 `protobuf:"fixed64,10,opt,name=time_bank,json=timeBank,proto3" json:"time_bank,omitempty"`
+	TimeBank float64 `protobuf:"fixed64,10,opt,name=time_bank,json=timeBank,proto3" json:"time_bank,omitempty"`
+	// Whether an answer's `mix` is put to use, to take luck out of the scores or to
+	// judge the bot. A mix is legal either way.
+	WantsMix      bool `protobuf:"varint,11,opt,name=wants_mix,json=wantsMix,proto3" json:"wants_mix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -429,6 +432,13 @@ func (x *Welcome) GetTimeBank() float64 {
 		return x.TimeBank
 	}
 	return 0
+}
+
+func (x *Welcome) GetWantsMix() bool {
+	if x != nil {
+		return x.WantsMix
+	}
+	return false
 }
 
 // All the cards of a game.
@@ -1232,7 +1242,7 @@ type Answer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id of the turn.
 	Turn uint32 `protobuf:"fixed32,1,opt,name=turn,proto3" json:"turn,omitempty"`
-	// The index of the chosen move in the turn's moves. Leaving it out is a fault.
+	// The index of the chosen move in the turn's moves. Give this or `mix`.
 	Move *uint32 `protobuf:"varint,2,opt,name=move,proto3,oneof" json:"move,omitempty"`
 	// Why there is no move, for the bot's author. Shown with the fault.
 	Problem string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
@@ -1244,7 +1254,11 @@ type Answer struct {
 	Mended bool `protobuf:"varint,5,opt,name=mended,proto3" json:"mended,omitempty"`
 	// Any text to keep with the move, such as the reasons for it. The first
 	// 16,000 characters are kept.
-	Note          string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,6,opt,name=note,proto3" json:"note,omitempty"`
+	// A probability for each of some moves, by its text and any amount, such as
+	// "raise 250". They must add up to about 1. The referee draws the move, and
+	// `move` and `amount` are ignored.
+	Mix           map[string]float64 `protobuf:"bytes,7,rep,name=mix,proto3" json:"mix,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1319,6 +1333,13 @@ func (x *Answer) GetNote() string {
 		return x.Note
 	}
 	return ""
+}
+
+func (x *Answer) GetMix() map[string]float64 {
+	if x != nil {
+		return x.Mix
+	}
+	return nil
 }
 
 // Asks how well each of some moves turns out.
@@ -1933,7 +1954,7 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\rwants_history\x18\x05 \x01(\bR\fwantsHistory\x12\x1c\n" +
 	"\tstateless\x18\x06 \x01(\bR\tstateless\x12\x1d\n" +
 	"\n" +
-	"skips_ends\x18\a \x01(\bR\tskipsEnds\"\xe6\x02\n" +
+	"skips_ends\x18\a \x01(\bR\tskipsEnds\"\x83\x03\n" +
 	"\aWelcome\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\x05R\x05seats\x12\x14\n" +
@@ -1946,7 +1967,8 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x04unit\x18\b \x01(\tR\x04unit\x12%\n" +
 	"\x04deck\x18\t \x01(\v2\x11.croupier.v1.DeckR\x04deck\x12\x1b\n" +
 	"\ttime_bank\x18\n" +
-	" \x01(\x01R\btimeBank\x1a8\n" +
+	" \x01(\x01R\btimeBank\x12\x1b\n" +
+	"\twants_mix\x18\v \x01(\bR\bwantsMix\x1a8\n" +
 	"\n" +
 	"RulesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -2010,14 +2032,18 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x05least\x18\x01 \x01(\x05R\x05least\x12\x12\n" +
 	"\x04most\x18\x02 \x01(\x05R\x04most\"8\n" +
 	"\aAnswers\x12-\n" +
-	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\xac\x01\n" +
+	"\aanswers\x18\x01 \x03(\v2\x13.croupier.v1.AnswerR\aanswers\"\x94\x02\n" +
 	"\x06Answer\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\aR\x04turn\x12\x17\n" +
 	"\x04move\x18\x02 \x01(\rH\x00R\x04move\x88\x01\x01\x12\x18\n" +
 	"\aproblem\x18\x03 \x01(\tR\aproblem\x12\x1b\n" +
 	"\x06amount\x18\x04 \x01(\x05H\x01R\x06amount\x88\x01\x01\x12\x16\n" +
 	"\x06mended\x18\x05 \x01(\bR\x06mended\x12\x12\n" +
-	"\x04note\x18\x06 \x01(\tR\x04noteB\a\n" +
+	"\x04note\x18\x06 \x01(\tR\x04note\x12.\n" +
+	"\x03mix\x18\a \x03(\v2\x1c.croupier.v1.Answer.MixEntryR\x03mix\x1a6\n" +
+	"\bMixEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\a\n" +
 	"\x05_moveB\t\n" +
 	"\a_amount\"\x9e\x01\n" +
 	"\x0ePlayOutRequest\x12.\n" +
@@ -2077,7 +2103,7 @@ func file_croupier_v1_referee_proto_rawDescGZIP() []byte {
 	return file_croupier_v1_referee_proto_rawDescData
 }
 
-var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_croupier_v1_referee_proto_goTypes = []any{
 	(*PlayRequest)(nil),     // 0: croupier.v1.PlayRequest
 	(*PlayResponse)(nil),    // 1: croupier.v1.PlayResponse
@@ -2104,6 +2130,7 @@ var file_croupier_v1_referee_proto_goTypes = []any{
 	(*ApplyResponse)(nil),   // 22: croupier.v1.ApplyResponse
 	(*Position)(nil),        // 23: croupier.v1.Position
 	nil,                     // 24: croupier.v1.Welcome.RulesEntry
+	nil,                     // 25: croupier.v1.Answer.MixEntry
 }
 var file_croupier_v1_referee_proto_depIdxs = []int32{
 	2,  // 0: croupier.v1.PlayRequest.hello:type_name -> croupier.v1.Hello
@@ -2122,29 +2149,30 @@ var file_croupier_v1_referee_proto_depIdxs = []int32{
 	10, // 13: croupier.v1.GameEnd.events:type_name -> croupier.v1.Event
 	12, // 14: croupier.v1.Move.range:type_name -> croupier.v1.Range
 	14, // 15: croupier.v1.Answers.answers:type_name -> croupier.v1.Answer
-	3,  // 16: croupier.v1.PlayOutRequest.welcome:type_name -> croupier.v1.Welcome
-	6,  // 17: croupier.v1.PlayOutRequest.turn:type_name -> croupier.v1.Turn
-	16, // 18: croupier.v1.PlayOutRequest.options:type_name -> croupier.v1.PlayOutOptions
-	18, // 19: croupier.v1.PlayOutResponse.outcomes:type_name -> croupier.v1.Outcome
-	3,  // 20: croupier.v1.SampleRequest.welcome:type_name -> croupier.v1.Welcome
-	6,  // 21: croupier.v1.SampleRequest.turn:type_name -> croupier.v1.Turn
-	23, // 22: croupier.v1.SampleResponse.position:type_name -> croupier.v1.Position
-	23, // 23: croupier.v1.ApplyResponse.position:type_name -> croupier.v1.Position
-	6,  // 24: croupier.v1.Position.turn:type_name -> croupier.v1.Turn
-	8,  // 25: croupier.v1.Position.hands:type_name -> croupier.v1.Pile
-	0,  // 26: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
-	15, // 27: croupier.v1.Simulator.PlayOut:input_type -> croupier.v1.PlayOutRequest
-	19, // 28: croupier.v1.Simulator.Sample:input_type -> croupier.v1.SampleRequest
-	21, // 29: croupier.v1.Simulator.Apply:input_type -> croupier.v1.ApplyRequest
-	1,  // 30: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
-	17, // 31: croupier.v1.Simulator.PlayOut:output_type -> croupier.v1.PlayOutResponse
-	20, // 32: croupier.v1.Simulator.Sample:output_type -> croupier.v1.SampleResponse
-	22, // 33: croupier.v1.Simulator.Apply:output_type -> croupier.v1.ApplyResponse
-	30, // [30:34] is the sub-list for method output_type
-	26, // [26:30] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	25, // 16: croupier.v1.Answer.mix:type_name -> croupier.v1.Answer.MixEntry
+	3,  // 17: croupier.v1.PlayOutRequest.welcome:type_name -> croupier.v1.Welcome
+	6,  // 18: croupier.v1.PlayOutRequest.turn:type_name -> croupier.v1.Turn
+	16, // 19: croupier.v1.PlayOutRequest.options:type_name -> croupier.v1.PlayOutOptions
+	18, // 20: croupier.v1.PlayOutResponse.outcomes:type_name -> croupier.v1.Outcome
+	3,  // 21: croupier.v1.SampleRequest.welcome:type_name -> croupier.v1.Welcome
+	6,  // 22: croupier.v1.SampleRequest.turn:type_name -> croupier.v1.Turn
+	23, // 23: croupier.v1.SampleResponse.position:type_name -> croupier.v1.Position
+	23, // 24: croupier.v1.ApplyResponse.position:type_name -> croupier.v1.Position
+	6,  // 25: croupier.v1.Position.turn:type_name -> croupier.v1.Turn
+	8,  // 26: croupier.v1.Position.hands:type_name -> croupier.v1.Pile
+	0,  // 27: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
+	15, // 28: croupier.v1.Simulator.PlayOut:input_type -> croupier.v1.PlayOutRequest
+	19, // 29: croupier.v1.Simulator.Sample:input_type -> croupier.v1.SampleRequest
+	21, // 30: croupier.v1.Simulator.Apply:input_type -> croupier.v1.ApplyRequest
+	1,  // 31: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
+	17, // 32: croupier.v1.Simulator.PlayOut:output_type -> croupier.v1.PlayOutResponse
+	20, // 33: croupier.v1.Simulator.Sample:output_type -> croupier.v1.SampleResponse
+	22, // 34: croupier.v1.Simulator.Apply:output_type -> croupier.v1.ApplyResponse
+	31, // [31:35] is the sub-list for method output_type
+	27, // [27:31] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_croupier_v1_referee_proto_init() }
@@ -2168,7 +2196,7 @@ func file_croupier_v1_referee_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_croupier_v1_referee_proto_rawDesc), len(file_croupier_v1_referee_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -7,6 +7,7 @@ from croupier.v1.referee_pb2 import Event, GameEnd, Move, Outcome, Pile, Positio
 from croupier_bot import cards
 from croupier_bot.answers import Choice
 from croupier_bot.bot import Bot, run
+from croupier_bot.openspiel import from_openspiel
 from croupier_bot.settings import params
 from croupier_bot.simulator import Simulator
 from croupier_bot.turn import Turn, new_turn
@@ -24,6 +25,7 @@ __all__ = [
     "Turn",
     "Welcome",
     "cards",
+    "from_openspiel",
     "new_turn",
     "params",
     "run",

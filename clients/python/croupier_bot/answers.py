@@ -2,13 +2,18 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from croupier.v1 import referee_pb2 as pb
 
-Choice: TypeAlias = pb.Move | int | str | Collection[str] | tuple[pb.Move | int | str, int]
-"""One of `turn.moves`, its index, its text or its cards. With an amount: `(move, 250)`."""
+Choice: TypeAlias = (
+    pb.Move | int | str | Collection[str] | tuple[pb.Move | int | str, int] | Mapping[Any, float]
+)
+"""One of `turn.moves`, its index, its text or its cards. With an amount: `(move, 250)`.
+
+Or a probability for each of some of those, as in `{"check": 0.7, "raise 200": 0.3}`.
+"""
 
 Answer: TypeAlias = tuple[int, int | None]
 """A move's index, and the amount if one was given. The referee checks the amount's range."""
@@ -16,6 +21,34 @@ Answer: TypeAlias = tuple[int, int | None]
 _WITH_AMOUNT = re.compile(r"(.*\S)\s+(-?[0-9]{1,10})(?:\.0*)?")
 _SYMBOLS = str.maketrans("♠♣♦♥,", "scdh ", "\ufe0e\ufe0f\"'[]")
 _TEN = re.compile(r"\b10(?=[scdh]\b)")
+
+
+# Protobuf's messages have no hash, and a move must have one to be a key of a mix.
+setattr(pb.Move, "__hash__", lambda move: hash(move.text))  # noqa: B010
+
+
+def find_mix(choice: Mapping[Any, Any], moves: Sequence[pb.Move]) -> dict[str, float]:
+    """Return the probabilities by the moves' texts, or raise `ValueError` to say what is wrong.
+
+    The referee checks the numbers.
+    """
+    mix: dict[str, float] = {}
+    for key, given in choice.items():
+        shown = key.text if isinstance(key, pb.Move) else key
+        if not hasattr(given, "__float__") or not 0 <= given < 2:
+            raise ValueError(
+                f"it gave {shown!r:.60} a probability of {given!r:.30}, which is not from 0 to 1"
+            )
+        if found := find_answer(key, moves):
+            text = moves[found[0]].text
+            if found[1] is not None and moves[found[0]].HasField("range"):
+                text += f" {found[1]}"
+            mix[text] = mix.get(text, 0) + float(given)
+        elif given:
+            raise ValueError(f"its mix has {shown!r:.60}, which is not a legal move")
+    if not mix:
+        raise ValueError("its mix has no legal move, and its probabilities must add up to 1")
+    return mix
 
 
 def find_answer(choice: object, moves: Sequence[pb.Move]) -> Answer | None:

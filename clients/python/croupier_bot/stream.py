@@ -3,18 +3,18 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.answers import find_answer
+from croupier_bot.answers import find_answer, find_mix
 from croupier_bot.calls import Call, open_channel
 from croupier_bot.turn import Turn
 
 SEND_EVERY = 0.025
 """Seconds that a ready answer may wait for others to share its message."""
-LONG_NOTE = 100
-"""An answer whose note is longer than this is sent at once, to keep messages small."""
+LONG_ANSWER = 300
+"""An answer of more bytes than this is sent at once, to keep messages small."""
 MAX_NOTE = 16_000
 
 
@@ -38,8 +38,7 @@ class Stream:
         """Answer with a bot's choice. It may wait a moment for others to share its message."""
         answer = self._answers.add()
         fill_answer(answer, turn, choice)
-        is_urgent = len(turn.noted) > LONG_NOTE or answer.problem
-        if is_urgent or time.monotonic() >= self._due:
+        if is_urgent(answer) or time.monotonic() >= self._due:
             self._send()
 
     def reply_now(self, turn: Turn, choice: object) -> None:
@@ -75,6 +74,10 @@ class Stream:
         self.send(pb.PlayRequest(answers=pb.Answers(answers=[answer])))
 
 
+def is_urgent(answer: pb.Answer) -> bool:
+    return bool(answer.problem) or answer.ByteSize() > LONG_ANSWER
+
+
 def fill_answer(answer: pb.Answer, turn: Turn, choice: object) -> None:
     """Put a bot's choice into an answer, or else the reason why it is no legal move."""
     answer.turn = turn.message.id
@@ -82,6 +85,11 @@ def fill_answer(answer: pb.Answer, turn: Turn, choice: object) -> None:
         answer.note = turn.noted[:MAX_NOTE].encode(errors="replace").decode()
     if type(choice) is int and 0 <= choice < len(turn.moves):
         answer.move = choice
+    elif isinstance(choice, Mapping):
+        try:
+            answer.mix.update(find_mix(choice, turn.moves))
+        except ValueError as problem:
+            answer.problem = str(problem)
     elif found := find_answer(choice, turn.moves):
         answer.move, amount = found
         if amount is not None:

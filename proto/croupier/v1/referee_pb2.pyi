@@ -175,6 +175,7 @@ class Welcome(_message.Message):
     UNIT_FIELD_NUMBER: _builtins.int
     DECK_FIELD_NUMBER: _builtins.int
     TIME_BANK_FIELD_NUMBER: _builtins.int
+    WANTS_MIX_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name, as `croupier games` lists it."""
     seats: _builtins.int
@@ -191,6 +192,10 @@ class Welcome(_message.Message):
     """What scores are counted in, such as "points". Empty if there are none."""
     time_bank: _builtins.float
     """Seconds that a seat may think in a whole match. 0 is no bank."""
+    wants_mix: _builtins.bool
+    """Whether an answer's `mix` is put to use, to take luck out of the scores or to
+    judge the bot. A mix is legal either way.
+    """
     @_builtins.property
     def rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Every rule option with its value, such as "lockout": "false"."""
@@ -212,10 +217,11 @@ class Welcome(_message.Message):
         unit: _builtins.str = ...,
         deck: Global___Deck | None = ...,
         time_bank: _builtins.float = ...,
+        wants_mix: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck", "game", b"game", "games", b"games", "margin", b"margin", "move_time", b"move_time", "rules", b"rules", "seats", b"seats", "start_time", b"start_time", "time_bank", b"time_bank", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck", "game", b"game", "games", b"games", "margin", b"margin", "move_time", b"move_time", "rules", b"rules", "seats", b"seats", "start_time", b"start_time", "time_bank", b"time_bank", "unit", b"unit", "wants_mix", b"wants_mix"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -637,16 +643,37 @@ class Answer(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class MixEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TURN_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     MENDED_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    MIX_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The id of the turn."""
     move: _builtins.int
-    """The index of the chosen move in the turn's moves. Leaving it out is a fault."""
+    """The index of the chosen move in the turn's moves. Give this or `mix`."""
     problem: _builtins.str
     """Why there is no move, for the bot's author. Shown with the fault."""
     amount: _builtins.int
@@ -661,6 +688,13 @@ class Answer(_message.Message):
     """Any text to keep with the move, such as the reasons for it. The first
     16,000 characters are kept.
     """
+    @_builtins.property
+    def mix(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """A probability for each of some moves, by its text and any amount, such as
+        "raise 250". They must add up to about 1. The referee draws the move, and
+        `move` and `amount` are ignored.
+        """
+
     def __init__(
         self,
         *,
@@ -670,10 +704,11 @@ class Answer(_message.Message):
         amount: _builtins.int | None = ...,
         mended: _builtins.bool = ...,
         note: _builtins.str = ...,
+        mix: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "mended", b"mended", "move", b"move", "note", b"note", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "_move", b"_move", "amount", b"amount", "mended", b"mended", "mix", b"mix", "move", b"move", "note", b"note", "problem", b"problem", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015

@@ -27,11 +27,11 @@ from referee.game import (
     View,
 )
 from referee.games.holdem import histories
-from referee.games.holdem.betting import BOARD
+from referee.games.holdem.betting import BOARD, move_of
 from referee.games.holdem.lessons import Lessons, raise_by_share
 from referee.games.holdem.lines import line_from
 from referee.games.holdem.stakes import LIMIT_RAISES, MOST_CHIPS, listed_stacks, stakes_of
-from referee.games.holdem.state import HoldemState, move_of
+from referee.games.holdem.state import HoldemState
 from referee.games.sampling import mixed
 
 _RAISES = {"least raise": 0, "half pot": 0.5, "pot": 1, "two pots": 2, "all in": MOST_CHIPS}

@@ -18,6 +18,10 @@ BOARD = (0, 3, 4, 5)
 RIVER = 3
 
 
+def move_of(kind: str, amount: int) -> Move:
+    return RangedMove(kind, 0, 0, (), kind).at(amount) if kind == "raise" else Move(kind, (), kind)
+
+
 class Dealing(NamedTuple):
     """The table when some cards were dealt."""
 

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from referee.game import Event, Finished, Rules
+from referee.games.holdem.betting import move_of
 from referee.games.holdem.stakes import stakes_of
-from referee.games.holdem.state import HoldemState, move_of
+from referee.games.holdem.state import HoldemState
 
 
 def _played(game: Finished, rules: Rules) -> tuple[HoldemState, list[Event]]:

@@ -24,8 +24,8 @@ from referee.games.holdem.stakes import Stakes
 Prizes: TypeAlias = dict[tuple[int, ...], int]
 """The chips that each set of seats is playing for."""
 
-_PLACE_IN_DECK = {card: place for place, card in enumerate(DECK)}
-_MOST_SHUFFLES = {0: 12, 3: 6}
+PLACE_IN_DECK = {card: place for place, card in enumerate(DECK)}
+MOST_SHUFFLES = {0: 12, 3: 6}
 """Each gives over 100 boards, whose noise is a hundredth of the real board's variance."""
 GROWTH = {0: 4, 3: 3, 4: 2, 5: 1}
 """How many halves of a pot later betting is taken to add, by the number of cards on the board."""
@@ -70,7 +70,7 @@ def _questions(hand: Hand, after: Sequence[Prizes]) -> Iterator[tuple[int, Quest
     """Yield each dealing whose prizes differ from the next one's: the cards on its board, what must
     be known of it, and that difference.
     """
-    cards = [_PLACE_IN_DECK[card] for some in (*hand.holes, hand.board) for card in some]
+    cards = [PLACE_IN_DECK[card] for some in (*hand.holes, hand.board) for card in some]
     held, big_blind = 2 * len(hand.holes), hand.betting.stakes.big_blind
     for (out, _, _), prizes, following in zip(
         hand.betting.dealings, after, [*after[1:], {}], strict=True
@@ -79,10 +79,10 @@ def _questions(hand: Hand, after: Sequence[Prizes]) -> Iterator[tuple[int, Quest
             continue
         change = {k: prizes.get(k, 0) - following.get(k, 0) for k in prizes | following}
         lots: list[bytes] = []
-        if out in _MOST_SHUFFLES:
+        if out in MOST_SHUFFLES:
             effort = 1 + sum(map(abs, change.values())) // (12 * big_blind)
             endless = hand.chance.lots(str(5 - out), len(DECK) - held - out)
-            lots += islice(endless, min(effort, _MOST_SHUFFLES[out]))
+            lots += islice(endless, min(effort, MOST_SHUFFLES[out]))
         yield out, Question(cards[: held + out], lots, list(change)), change
 
 

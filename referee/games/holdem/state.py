@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache, partial
 from typing import Self
 
 from referee.cards import Cards, Hands
-from referee.game import NOBODY, Chance, Counter, Event, Move, Pile, RangedMove, State, View
+from referee.game import NOBODY, Chance, Counter, Event, Move, Pile, Played, State, View
 from referee.games.holdem.betting import BOARD, Betting, after_blinds
 from referee.games.holdem.pots import winnings
 from referee.games.holdem.stakes import Stakes
@@ -15,10 +15,6 @@ _FACE_DOWN = [Pile("hand", seat, 2) for seat in range(9)]
 _STOCKS = [Pile("stock", NOBODY, size) for size in range(53)]
 _NO_BOARD = Pile("pile", NOBODY, 0)
 _new_counter = partial(tuple.__new__, Counter)  # It is twice as quick as the usual constructor.
-
-
-def move_of(kind: str, amount: int) -> Move:
-    return RangedMove(kind, 0, 0, (), kind).at(amount) if kind == "raise" else Move(kind, (), kind)
 
 
 class HoldemState(State):
@@ -98,6 +94,18 @@ class HoldemState(State):
 
         hands = [luck.Hand(each.holes, each.board, each.betting, chance) for each, chance in games]
         return luck.luck_of(hands)
+
+    @classmethod
+    def luck_with_draws(cls, games: Sequence[Played[Self]]) -> Sequence[Sequence[float]]:
+        from referee.games.holdem.drawn_luck import luck_of_draws
+        from referee.games.holdem.luck import Hand
+
+        of_cards = cls.luck_of_many([game[:2] for game in games])
+        hands = [(Hand(s.holes, s.board, s.betting, c), moves, mix) for s, c, moves, mix in games]
+        return [
+            [round(one + other, 3) + 0.0 for one, other in zip(cards, draws, strict=True)]
+            for cards, draws in zip(of_cards, luck_of_draws(hands), strict=True)
+        ]
 
 
 @lru_cache(maxsize=4096)

@@ -69,6 +69,9 @@ public final class Main implements Bot {
     while (System.nanoTime() < until) {
       LockSupport.parkNanos(10_000_000);
     }
+    if (turn.getSeed() == 6) {
+      return Croupier.mix(turn, java.util.Map.of("pass", 0.25, "raise 7", 0.75));
+    }
     switch (turn.getSeed()) {
       case 3 -> Croupier.note(turn, helpers(turn));
       case 4 ->

@@ -56,6 +56,7 @@ struct Counting : croupier::Bot {
           turn, Helpers(croupier::NewTurn("Ts 2h", "9d", {"pass", "give Ts", "2h", "raise 2..9"})));
     }
     if (turn.seed() == 5) croupier::Note(turn, Simulated(turn));
+    if (turn.seed() == 6) return croupier::Mix(turn, {{"pass", 0.25}, {"raise 7", 0.75}});
     count += 1 + turn.events_size() + croupier::Hand(turn).size() + croupier::Pile(turn).size();
     return count % turn.moves_size();
   }

@@ -37,6 +37,7 @@ function newBot() {
         c.note(turn, helpers(c.newTurn("Ts 2h", "9d", "pass", "give Ts", "2h", "raise 2..9")));
       }
       if (turn.seed === 5) c.note(turn, await simulated(turn));
+      if (turn.seed === 6) return { pass: 0.25, "raise 7": 0.75 };
       count += 1 + turn.events.length + c.hand(turn).length + c.pile(turn).length;
       const move = turn.moves[count % turn.moves.length];
       return move.range ? [move, move.range.most - 1] : move;

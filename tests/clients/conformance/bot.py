@@ -39,6 +39,8 @@ class Counter(Bot):
             turn.note(helpers(new_turn("Ts 2h", "9d", "pass", "give Ts", "2h", "raise 2..9")))
         if turn.seed == 5:
             turn.note(simulated(turn))
+        if turn.seed == 6:
+            return {"pass": 0.25, "raise 7": 0.75}
         self.count += 1 + len(turn.events) + len(turn.hand) + len(turn.pile)
         move = turn.moves[self.count % len(turn.moves)]
         return (move, move.range.most - 1) if move.HasField("range") else move

@@ -37,6 +37,8 @@ func (c *counter) Choose(turn *croupier.Turn) int {
 		turn.Note(helpers(turn))
 	case 4:
 		turn.Note(helpers(croupier.NewTurn("Ts 2h", "9d", "pass", "give Ts", "2h", "raise 2..9")))
+	case 6:
+		return turn.Mix(map[string]float64{"pass": 0.25, "raise 7": 0.75})
 	case 5:
 		sample := simulator.Sample(turn, 7)
 		after := simulator.Apply(sample, sample.Turn.Moves[0].Text)

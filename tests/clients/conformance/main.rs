@@ -67,6 +67,7 @@ impl Bot for Counter {
                 &["pass", "give Ts", "2h", "raise 2..9"],
             ))),
             5 => turn.note(simulated(turn)),
+            6 => return turn.mix([("pass", 0.25), ("raise 7", 0.75)]),
             _ => {}
         }
         self.0 += 1 + turn.events.len() + turn.hand().len() + turn.pile().len();

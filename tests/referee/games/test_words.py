@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import entry_points
 
 from referee.game import HIDDEN, Event, Game
 from referee.games import registry
@@ -23,9 +24,10 @@ def test_a_plug_in_gets_plain_captions_that_keep_a_value_of_zero():
 
 
 def test_no_game_is_named_outside_its_own_code():
-    names = "|".join(registry.installed())
+    names = "|".join(entry_points(group=registry.GROUP).names)
     own = re.compile(
         rf"referee/games/({names}|__init__|openspiel)|tournaments/house/|.*/acpc\.py|.*/cards\.py"
+        "|.*/local_best_response"
     )
     sources = [
         path

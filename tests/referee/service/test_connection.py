@@ -1,5 +1,6 @@
 """The referee's end of a stream against the Python client's, each in both of its ways."""
 
+import re
 import threading
 import time
 from contextlib import asynccontextmanager, closing
@@ -99,7 +100,8 @@ def test_an_open_stream_holds_no_thread():
                 channel = grpc.insecure_channel(server.address, OWN_CONNECTION)
                 opened.append((channel, client.Call(channel, token)))
                 assert await on_thread(opened[-1][1].receive) == b"hello"
-            assert threading.active_count() - before < 15
+            of_clients = re.compile("consume_request_iterator|channel_spin")
+            assert sum(not of_clients.search(t.name) for t in threading.enumerate()) - before < 15
             for _, call in opened:
                 await on_thread(call.close)
 

@@ -16,7 +16,7 @@ NAMES = ["Ana v1", "Bo v1", "planner"]
         ({(0, 1): (45, 15)}, "Ana v1 won the final.", ""),
         ({(0, 1): (30, 30)}, "Ana v1 and Bo v1 tied in the final.", ""),
         ({(0, 1): (31, 29)}, "Ana v1 leads the final, with no clear winner.", "% sure"),
-        ({(0, 1): (50, 10), (2, 0): (50, 10)}, "Ana v1 won the final.", "planner finished higher"),
+        ({(0, 1): (50, 10), (2, 0): (50, 10)}, "Ana v1 won the final.", "win, finished higher"),
         ({(2, 0): (50, 10)}, "Ana v1 was the only entrant in the final.", "which cannot win"),
     ],
 )

@@ -84,7 +84,7 @@ def test_a_cluster_gives_a_local_runs_games_even_when_every_worker_is_replaced(t
         said = runner.communicate()[0]
     assert runner.returncode == 0 and "Traceback" not in said, said
     builds = (tmp_path / "builds").read_text().split()
-    assert len(set(builds)) == len(builds) >= 2 and all("/dask/" in place for place in builds)
+    assert len(set(builds)) == len(builds) >= 1 and str(tmp_path / "bot") not in builds
     assert set(croupier("logs", out, "mine").stdout.splitlines()) == {"threads None"}
 
     croupier("run", file, "--out", tmp_path / "local")

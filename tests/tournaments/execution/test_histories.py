@@ -139,10 +139,10 @@ class Season(RuleBasedStateMachine):
 
         def add_until_stopped(writer, news):
             number = next(seen) if isinstance(news, Record) else 0
-            if how and number == games + 2:
-                raise KeyboardInterrupt
             if how != "kill" or number <= games:
                 add(writer, news)
+            if how and number == games + 1:
+                raise KeyboardInterrupt
 
         return mock.patch.object(Writer, "add", add_until_stopped)
 

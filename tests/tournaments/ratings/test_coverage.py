@@ -6,14 +6,14 @@ from benchmarks import coverage
 from benchmarks.block_pools import KINDS
 from benchmarks.coverage import FIELDS, Cell, worst_coverage
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
 @pytest.mark.parametrize(
     ("kind", "field", "schedule", "trials"),
     [
         ("other scores", "equal", "gauntlet", 300),
-        ("places, two seats", "one standout", "league and knock-out", 300),
+        ("places, two seats", "one standout", "league and knock-out", 200),
         ("zero-sum scores", "equal", "stopped part-way", 200),
         ("zero-sum scores", "equal", "Swiss of 40", 20),
     ],

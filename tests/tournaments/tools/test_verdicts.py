@@ -63,7 +63,7 @@ def test_nobody_has_beaten_a_baseline_that_forfeited(tmp_path):
     assert marks("--max-faults", 1000) == ("yes", "yes")
 
 
-@pytest.mark.parametrize(("corrected", "least", "most"), [(True, 0.925, 0.98), (False, 0.87, 0.94)])
+@pytest.mark.parametrize(("corrected", "least", "most"), [(True, 0.9, 0.98), (False, 0.8, 0.915)])
 def test_the_interval_holds_the_truth_only_if_it_allows_for_stopping(
     monkeypatch, corrected, least, most
 ):

@@ -10,7 +10,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.protobuf.message_factory import GetMessages
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.answers import find_answer
+from croupier_bot.answers import find_answer, find_mix
 from referee.memo import Memo
 
 _INDEX = re.compile(r'"?(-?[0-9]{1,9})"?')
@@ -116,6 +116,7 @@ def welcome_line(welcome: pb.Welcome) -> str:
         "startTime": welcome.start_time,
         "unit": welcome.unit,
         "timeBank": welcome.time_bank,
+        "wantsMix": welcome.wants_mix,
         **({"deck": {"cards": welcome.deck.cards[:]}} if welcome.HasField("deck") else {}),
     }
     return _encode({"welcome": fields})
@@ -126,22 +127,28 @@ def read_answer(line: str, turn: pb.Turn) -> pb.Answer:
     if not line:
         raise ValueError("it printed an empty line in place of a move's index or text")
     choice, note = _choice_and_note(line)
-    number = _INDEX.fullmatch(choice)
-    if found := find_answer(int(number[1]) if number else choice, turn.moves):
+    if isinstance(choice, dict):
+        mix = find_mix({_as_choice(key): value for key, value in choice.items()}, turn.moves)
+        return pb.Answer(turn=turn.id, mix=mix, note=note)
+    if found := find_answer(meant := _as_choice(choice), turn.moves):
         return pb.Answer(turn=turn.id, move=found[0], amount=found[1], note=note)
-    if number:
-        raise ValueError(f"it answered {number[1]}, but the moves are 0 to {len(turn.moves) - 1}")
+    if isinstance(meant, int):
+        raise ValueError(f"it answered {meant}, but the moves are 0 to {len(turn.moves) - 1}")
     raise ValueError(
         f"it printed {line[:80]!r} to stdout, which is not a legal move's index or text. "
         "stdout is for answers only: print debug text to stderr"
     )
 
 
-def _choice_and_note(line: str) -> tuple[str, str]:
-    """Take a line such as `{"move": "call", "note": "It is cheap."}` apart."""
+def _as_choice(text: str) -> int | str:
+    return int(number[1]) if (number := _INDEX.fullmatch(text)) else text
+
+
+def _choice_and_note(line: str) -> tuple[str | dict[str, Any], str]:
+    """Take a line such as `{"move": "call", "note": "It is cheap."}` apart. It may have a `mix`."""
     if line.startswith("{"):
         with suppress(ValueError, KeyError, RecursionError):
             given = json.loads(line)
             note = str(given.get("note", "")).encode(errors="replace").decode()
-            return str(given["move"]), note
+            return given["mix"] if isinstance(given.get("mix"), dict) else str(given["move"]), note
     return line, ""

@@ -8,7 +8,7 @@ from typing import Protocol
 import trio
 
 from croupier.v1 import referee_pb2 as pb
-from croupier_bot.stream import LONG_NOTE, SEND_EVERY
+from croupier_bot.stream import SEND_EVERY, is_urgent
 from referee.dispatch.bot_status import Trouble
 from referee.service.transport import BotEnd
 from tournaments.platform.channels import Channel
@@ -107,8 +107,7 @@ class LinePlayer(ABC):
             if written:
                 await self._program.mark(written)
             ready.append(answer := await self._ask(turn))
-            is_urgent = answer.problem or len(answer.note) > LONG_NOTE
-            if (is_urgent or time.perf_counter() >= due) and turn is not turns[-1]:
+            if (is_urgent(answer) or time.perf_counter() >= due) and turn is not turns[-1]:
                 paused = time.perf_counter()
                 stream.say(_request(ready), paused - delay)
                 await trio.lowlevel.checkpoint()

@@ -101,6 +101,10 @@ pub struct Welcome {
     /// Seconds that a seat may think in a whole match. 0 is no bank.
     #[prost(double, tag = "10")]
     pub time_bank: f64,
+    /// Whether an answer's `mix` is put to use, to take luck out of the scores or to
+    /// judge the bot. A mix is legal either way.
+    #[prost(bool, tag = "11")]
+    pub wants_mix: bool,
 }
 /// All the cards of a game.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -287,12 +291,12 @@ pub struct Answers {
     pub answers: ::prost::alloc::vec::Vec<Answer>,
 }
 /// A bot's choice for one turn.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Answer {
     /// The id of the turn.
     #[prost(fixed32, tag = "1")]
     pub turn: u32,
-    /// The index of the chosen move in the turn's moves. Leaving it out is a fault.
+    /// The index of the chosen move in the turn's moves. Give this or `mix`.
     #[prost(uint32, optional, tag = "2")]
     pub r#move: ::core::option::Option<u32>,
     /// Why there is no move, for the bot's author. Shown with the fault.
@@ -310,6 +314,11 @@ pub struct Answer {
     /// 16,000 characters are kept.
     #[prost(string, tag = "6")]
     pub note: ::prost::alloc::string::String,
+    /// A probability for each of some moves, by its text and any amount, such as
+    /// "raise 250". They must add up to about 1. The referee draws the move, and
+    /// `move` and `amount` are ignored.
+    #[prost(map = "string, double", tag = "7")]
+    pub mix: ::std::collections::HashMap<::prost::alloc::string::String, f64>,
 }
 /// Asks how well each of some moves turns out.
 #[derive(Clone, PartialEq, ::prost::Message)]

@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use prost::Message;
+
 pub mod cards;
 mod simulator;
 mod stream;
@@ -23,8 +25,8 @@ pub use v1::{Outcome, PlayOutOptions, Position};
 
 /// How long a ready answer may wait for others to share its message.
 const SEND_EVERY: Duration = Duration::from_millis(25);
-/// An answer whose note is longer than this is sent at once, to keep messages small.
-const LONG_NOTE: usize = 100;
+/// An answer of more bytes than this is sent at once, to keep messages small.
+const LONG_ANSWER: usize = 300;
 
 /// Plays one seat for one match. Any function from a turn to an index is one.
 pub trait Bot {
@@ -109,7 +111,7 @@ impl Options {
                 mark();
                 let bot = tables.entry(turn.table.clone());
                 let chosen = answer(bot.or_insert_with(|| new_bot(stream.welcome)), turn);
-                let is_due = chosen.note.len() > LONG_NOTE || Instant::now() >= due;
+                let is_due = chosen.encoded_len() > LONG_ANSWER || Instant::now() >= due;
                 ready.push(chosen);
                 if is_due || index + 1 == batch.turns.len() {
                     stream.outbox.send(std::mem::take(&mut ready));
@@ -174,8 +176,7 @@ fn answer(bot: &mut impl Bot, turn: &Turn) -> Answer {
         turn: turn.id,
         r#move: index.try_into().ok(),
         amount: chosen.and_then(|chosen| Some(bot.amount(turn, chosen, chosen.range?))),
-        note: turn.take_note(),
-        ..Answer::default()
+        ..turn.take_draft()
     }
 }
 

@@ -5,13 +5,14 @@ use std::sync::Mutex;
 
 use crate::cards::usual_deck;
 use crate::stream::WELCOME;
+use crate::v1::Answer;
 use crate::{Move, Pile, Range, Turn};
 
 /// The owner of a pile or a counter that belongs to no seat.
 pub const NOBODY: i32 = -1;
 
-/// The notes of the turns that have not been answered yet, by their ids.
-static NOTES: Mutex<BTreeMap<u32, String>> = Mutex::new(BTreeMap::new());
+/// The notes and mixes of the turns that have not been answered yet, by their ids.
+static DRAFTS: Mutex<BTreeMap<u32, Answer>> = Mutex::new(BTreeMap::new());
 
 impl Turn {
     /// Returns the bot's own cards.
@@ -76,11 +77,20 @@ impl Turn {
 
     /// Keeps some text with the move that is chosen for this turn, such as the reasons for it.
     pub fn note(&self, text: impl Into<String>) {
-        NOTES.lock().unwrap().insert(self.id, text.into());
+        DRAFTS.lock().unwrap().entry(self.id).or_default().note = text.into();
     }
 
-    pub(crate) fn take_note(&self) -> String {
-        NOTES.lock().unwrap().remove(&self.id).unwrap_or_default()
+    /// Has the referee draw the move, from a probability for each text, such as `"raise 200"`.
+    /// Return its result from `choose`.
+    pub fn mix<T: Into<String>>(&self, probabilities: impl IntoIterator<Item = (T, f64)>) -> usize {
+        let pairs = probabilities.into_iter().map(|(text, p)| (text.into(), p));
+        let mix = pairs.collect();
+        DRAFTS.lock().unwrap().entry(self.id).or_default().mix = mix;
+        usize::MAX
+    }
+
+    pub(crate) fn take_draft(&self) -> Answer {
+        DRAFTS.lock().unwrap().remove(&self.id).unwrap_or_default()
     }
 }
 

@@ -2,7 +2,7 @@
 
 import type { Answer, Batch, GameEnd, Turn, Welcome } from "../generated/referee.js";
 import { connect, fail, session } from "./stream.js";
-import { type Choice, chosen } from "./turn.js";
+import { type Choice, chosen, isMix } from "./turn.js";
 
 /** Plays one seat for one match. */
 export interface Bot {
@@ -23,8 +23,8 @@ export interface Options {
 
 /** The milliseconds that a ready answer may wait for others to share its message. */
 const SEND_EVERY = 25;
-/** An answer whose note is longer than this is sent at once, to keep messages small. */
-const LONG_NOTE = 100;
+/** An answer with more characters than this is sent at once, to keep messages small. */
+const LONG_ANSWER = 120;
 
 /** Returns the parameter of this name, or the fallback if the bot was given none. */
 export function param<T extends boolean | number | string>(name: string, fallback: T): T {
@@ -67,7 +67,9 @@ export async function runBots(
       const choice = at(turn.table).choose(turn);
       const ready = answer(turn, choice instanceof Promise ? await choice : choice);
       answers.push(ready);
-      if (turn === turns.at(-1) || ready.note.length > LONG_NOTE || performance.now() >= due) {
+      const size = Object.keys(ready.mix).reduce((sum, text) => sum + text.length + 8, 0);
+      const isLong = ready.note.length + size > LONG_ANSWER;
+      if (turn === turns.at(-1) || isLong || performance.now() >= due) {
         await send({ answers: { answers } });
         answers = [];
         due = performance.now() + SEND_EVERY;
@@ -99,7 +101,8 @@ function tagOutput(mark: string): void {
 
 function answer(turn: Turn, choice: Choice): Answer {
   const [move, amount] = [chosen(turn, choice), Array.isArray(choice) ? choice[1] : undefined];
-  const base = { turn: turn.id, note: session.notes.get(turn) ?? "", mended: false };
+  const base = { turn: turn.id, note: session.notes.get(turn) ?? "", mended: false, mix: {} };
+  if (isMix(choice)) return { ...base, mix: choice, problem: "" };
   if (move && (amount === undefined || amount === (amount | 0))) {
     return { ...base, move: turn.moves.indexOf(move), amount, problem: "" };
   }

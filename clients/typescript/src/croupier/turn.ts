@@ -5,7 +5,16 @@ import { DECK } from "./cards.js";
 import { session } from "./stream.js";
 
 /** One of `turn.moves`, or its index. For a move with a `range`, it can come with an amount. */
-export type Choice = Move | number | [move: Move | number, amount: number];
+export type Choice = Move | number | [move: Move | number, amount: number] | Mix;
+
+/** A probability for each of some moves' texts, such as `raise 200`. The referee draws the move. */
+export type Mix = Record<string, number>;
+
+/** Says whether a choice leaves the move to be drawn. */
+export function isMix(choice: Choice): choice is Mix {
+  const values = choice && !Array.isArray(choice) ? Object.values(choice) : [];
+  return values.length > 0 && values.every((each) => typeof each === "number");
+}
 
 /** The owner of a pile or a counter that belongs to no seat. */
 export const NOBODY = -1;

@@ -82,6 +82,11 @@ export interface Welcome {
     | undefined;
   /** Seconds that a seat may think in a whole match. 0 is no bank. */
   timeBank: number;
+  /**
+   * Whether an answer's `mix` is put to use, to take luck out of the scores or to
+   * judge the bot. A mix is legal either way.
+   */
+  wantsMix: boolean;
 }
 
 export interface Welcome_RulesEntry {
@@ -238,7 +243,7 @@ export interface Answers {
 export interface Answer {
   /** The id of the turn. */
   turn: number;
-  /** The index of the chosen move in the turn's moves. Leaving it out is a fault. */
+  /** The index of the chosen move in the turn's moves. Give this or `mix`. */
   move?:
     | number
     | undefined;
@@ -261,6 +266,17 @@ export interface Answer {
    * 16,000 characters are kept.
    */
   note: string;
+  /**
+   * A probability for each of some moves, by its text and any amount, such as
+   * "raise 250". They must add up to about 1. The referee draws the move, and
+   * `move` and `amount` are ignored.
+   */
+  mix: { [key: string]: number };
+}
+
+export interface Answer_MixEntry {
+  key: string;
+  value: number;
 }
 
 /** Asks how well each of some moves turns out. */
@@ -623,6 +639,7 @@ function createBaseWelcome(): Welcome {
     unit: "",
     deck: undefined,
     timeBank: 0,
+    wantsMix: false,
   };
 }
 
@@ -657,6 +674,9 @@ export const Welcome: MessageFns<Welcome> = {
     }
     if (message.timeBank !== 0) {
       writer.uint32(81).double(message.timeBank);
+    }
+    if (message.wantsMix !== false) {
+      writer.uint32(88).bool(message.wantsMix);
     }
     return writer;
   },
@@ -755,6 +775,14 @@ export const Welcome: MessageFns<Welcome> = {
             }
 
             message.timeBank = reader.double();
+            continue;
+          }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.wantsMix = reader.bool();
             continue;
           }
         }
@@ -1754,7 +1782,7 @@ export const Answers: MessageFns<Answers> = {
 };
 
 function createBaseAnswer(): Answer {
-  return { turn: 0, move: undefined, problem: "", amount: undefined, mended: false, note: "" };
+  return { turn: 0, move: undefined, problem: "", amount: undefined, mended: false, note: "", mix: {} };
 }
 
 export const Answer: MessageFns<Answer> = {
@@ -1777,6 +1805,9 @@ export const Answer: MessageFns<Answer> = {
     if (message.note !== "") {
       writer.uint32(50).string(message.note);
     }
+    globalThis.Object.entries(message.mix).forEach(([key, value]: [string, number]) => {
+      Answer_MixEntry.encode({ key: key as any, value }, writer.uint32(58).fork()).join();
+    });
     return writer;
   },
 
@@ -1839,6 +1870,74 @@ export const Answer: MessageFns<Answer> = {
             }
 
             message.note = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            const entry7 = Answer_MixEntry.decode(reader, reader.uint32());
+            if (entry7.value !== undefined) {
+              message.mix[entry7.key] = entry7.value;
+            }
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseAnswer_MixEntry(): Answer_MixEntry {
+  return { key: "", value: 0 };
+}
+
+export const Answer_MixEntry: MessageFns<Answer_MixEntry> = {
+  encode(message: Answer_MixEntry, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.key !== "") {
+      writer.uint32(10).string(message.key);
+    }
+    if (message.value !== 0) {
+      writer.uint32(17).double(message.value);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Answer_MixEntry {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAnswer_MixEntry();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.key = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 17) {
+              break;
+            }
+
+            message.value = reader.double();
             continue;
           }
         }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntBiFunction;
@@ -146,7 +147,16 @@ public final class Croupier {
 
   /** Keeps some text with the move that is chosen for this turn, such as the reasons for it. */
   public static void note(Turn turn, String text) {
-    Player.NOTES.put(turn.getId(), text);
+    Player.draft(turn).setNote(text);
+  }
+
+  /**
+   * Has the referee draw the move, from a probability for each text, such as "raise 200". Return
+   * its result from choose.
+   */
+  public static int mix(Turn turn, Map<String, Double> probabilities) {
+    Player.draft(turn).clearMix().putAllMix(probabilities);
+    return -1;
   }
 
   /**

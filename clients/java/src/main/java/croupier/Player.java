@@ -11,20 +11,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Works through the referee's batches, with one bot for each table. */
 final class Player {
-  /** The notes of the turns that have not been answered yet, by their ids. */
-  static final Map<Integer, String> NOTES = new ConcurrentHashMap<>();
+  /** The notes and mixes of the turns that have not been answered yet, by their ids. */
+  private static final Map<Integer, Answer.Builder> DRAFTS = new ConcurrentHashMap<>();
 
   /** How long a ready answer may wait for others to share its message. */
   private static final long SEND_EVERY_NANOS = 25_000_000;
 
-  /** An answer whose note is longer than this is sent at once, to keep messages small. */
-  private static final int LONG_NOTE = 100;
+  /** An answer of more bytes than this is sent at once, to keep messages small. */
+  private static final int LONG_ANSWER = 300;
 
   private final Map<String, Bot> tables = new HashMap<>();
   private final Function<Welcome, Bot> newBot;
@@ -67,7 +66,7 @@ final class Player {
       mark(batch);
       Answer answer = answer(at(turn.getTable()), turn);
       ready.add(answer);
-      if (--left == 0 || answer.getNote().length() > LONG_NOTE || System.nanoTime() - due >= 0) {
+      if (--left == 0 || answer.getSerializedSize() > LONG_ANSWER || System.nanoTime() - due >= 0) {
         stream.send(ready);
         ready.clear();
         due = System.nanoTime() + SEND_EVERY_NANOS;
@@ -90,11 +89,15 @@ final class Player {
 
   private static Answer answer(Bot bot, Turn turn) {
     int index = bot.choose(turn);
-    Answer.Builder answer = Answer.newBuilder().setTurn(turn.getId()).setMove(index);
+    Answer.Builder answer = draft(turn).setTurn(turn.getId()).setMove(index);
     if (index >= 0 && index < turn.getMovesCount() && turn.getMoves(index).hasRange()) {
       answer.setAmount(bot.amount(turn, turn.getMoves(index)));
     }
-    return answer.setNote(Objects.toString(NOTES.remove(turn.getId()), "")).build();
+    return DRAFTS.remove(turn.getId()).build();
+  }
+
+  static Answer.Builder draft(Turn turn) {
+    return DRAFTS.computeIfAbsent(turn.getId(), unused -> Answer.newBuilder());
   }
 
   /** Tags what the bot prints. */
