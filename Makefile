@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HEAVY := browser or clients or cluster or sandbox or slow
 QUICK := -n 2 --dist loadfile -m 'not ($(HEAVY) or wine)'
-EXTRAS := web,cluster,openspiel,parquet,plot,train,tune
+EXTRAS := web,cluster,fast,openspiel,parquet,plot,train,tune
 # OpenSpiel has no wheel for a later one yet.
 NEWEST_PYTHON ?= 3.14
 LAST_RELEASE := 51db254

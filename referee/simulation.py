@@ -53,14 +53,15 @@ _at_least = lru_cache(maxsize=1024)(settled)
 class Simulation:
     """One game in play. It holds every hidden card, so show a seat only its `view`."""
 
-    __slots__ = ("_chance", "_moves", "ruleset", "state", "to_move")
+    __slots__ = ("_chance", "_moves", "opening", "ruleset", "state", "to_move")
 
     def __init__(self, ruleset: Ruleset, state: State, secret: bytes) -> None:
         self.ruleset = ruleset
         self.state = state
         """The game's own. Play it only through this object."""
         self._chance, self._moves = (secret, 0), None
-        self._let_chance()
+        self.opening = (*state.opening, *self._let_chance())
+        """The events before its first move, with all their cards."""
 
     to_move: int
     """A seat, or -1 once the game is over."""
@@ -136,7 +137,7 @@ class Simulation:
         """
         twin = object.__new__(type(self))
         twin.ruleset, twin.state, twin.to_move = self.ruleset, self.state.clone(), self.to_move
-        twin._chance, twin._moves = self._chance, self._moves
+        twin._chance, twin._moves, twin.opening = self._chance, self._moves, self.opening
         return twin
 
     def places(self) -> list[int]:
@@ -361,6 +362,12 @@ class Beliefs:
         shown = view_of(turn), moves_of(turn), text, self._guesser.ignored
         self._evidence.events = self._events
         self._evidence.sights.append(Sight.of(len(self._events), *shown))
+
+    @property
+    def ruleset(self) -> Ruleset:
+        if not self._ruleset:
+            raise ValueError(_NOTHING_YET)
+        return self._ruleset
 
     @property
     def seen(self) -> Seen:

@@ -41,21 +41,19 @@ def best_of(trick: Sequence[Card], trump: str = "") -> Card:
     return best
 
 
-def imagine_hands(
+def possible_holders(
     seen: Seen,
-    rng: RandomSource,
     lacking: Callable[[Sequence[Card], Cards, Card], Iterable[Card]],
     known: Mapping[Card, int],
-) -> list[list[Card]]:
-    """Return what each seat held when the first trick began.
+) -> dict[Card, int]:
+    """Return, for each hidden card, a bit for each seat that could hold it.
 
     `lacking(earlier, trick, card)` gives the cards that a seat shows itself not to hold by a play,
     other than by not following suit. `known` says who has some hidden cards.
     """
-    held = {pile.owner: pile for pile in seen.view.piles if pile.name == "hand"}
     played = [(event.seat, event.cards[0]) for event in seen.events if event.kind == "play"]
     order = [card for _, card in played]
-    gone = {*order, *held[seen.seat].cards}
+    gone = {*order, *cards_in(seen.view, "hand", seen.seat)}
     holders = {c: 1 << known[c] if c in known else 15 for c in DECK if c not in gone}
     for index, (seat, card) in enumerate(played):
         start = index - index % 4
@@ -63,10 +61,17 @@ def imagine_hands(
         void = OF_SUIT[trick[0][1]] if trick and trick[0][1] != card[1] else ()
         for lacked in holders.keys() & {*void, *lacking(order[:start], trick, card)}:
             holders[lacked] &= ~(1 << seat)
+    return holders
+
+
+def imagine_hands(seen: Seen, rng: RandomSource, holders: Mapping[Card, int]) -> list[list[Card]]:
+    """Return what each seat held when the first trick began, given the `possible_holders`."""
+    held = {pile.owner: pile for pile in seen.view.piles if pile.name == "hand"}
     hands = deal_out(holders, [held[s].size * (s != seen.seat) for s in SEATS], rng)
     hands[seen.seat] += held[seen.seat].cards
-    for seat, card in played:
-        hands[seat].append(card)
+    for event in seen.events:
+        if event.kind == "play":
+            hands[event.seat] += event.cards
     return hands
 
 

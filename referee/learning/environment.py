@@ -5,8 +5,6 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 try:
     from gymnasium import spaces
     from pettingzoo import AECEnv
@@ -16,7 +14,9 @@ except ImportError as error:
     ) from error
 
 from referee.game import NOBODY, Game, Move
-from referee.learning.observations import BOUND, Encoder, Observation
+from referee.learning.observations import Encoder, Observation
+from referee.learning.tables import rewards_of
+from referee.learning.vector import VectorEnvironment, observation_space
 from referee.simulation import dealt_at_random, new_game
 
 
@@ -29,12 +29,13 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
         seats: int | None = None,
         rules: Mapping[str, Any] | None = None,
         render_mode: str | None = None,
+        history: bool = True,
     ) -> None:
         super().__init__()
         self.game = new_game(game, seats, rules)
         """The whole of the game in play, hidden cards included."""
         self._luck = random.Random()
-        self._encoder = encoder = Encoder(self.game.ruleset)
+        self._encoder = encoder = Encoder(self.game.ruleset, history)
         self.actions = encoder.actions
         """Each one's name."""
         self.metadata = {
@@ -44,13 +45,7 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
         self.render_mode = render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(self.game.ruleset.seats)]
         self.action_spaces = {a: spaces.Discrete(len(self.actions)) for a in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(-BOUND, BOUND, (encoder.size,), np.float32),
-                action_mask=spaces.Box(0, 1, (len(self.actions),), np.int8),
-            )
-            for agent in self.possible_agents
-        }
+        self.observation_spaces = {a: observation_space(encoder) for a in self.possible_agents}
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -62,7 +57,7 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
         if seed is not None:
             self._luck.seed(int(seed))
         self.game = dealt_at_random(self.game.ruleset, repr(self._luck.getrandbits(64)).encode())
-        self.agents = self.possible_agents.copy()
+        self._events, self.agents = list(self.game.opening), self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
@@ -79,16 +74,16 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
             self._view = game.view(game.to_move)
             self._offered = self._encoder.offered(self._view, game.moves())
             return
-        places = game.places()
-        beaten = [sum((own < p) - (own > p) for p in places) / (len(places) - 1) for own in places]
-        self.rewards = dict(zip(self.agents, map(float, game.scores() or beaten), strict=True))
+        self.rewards = dict(zip(self.agents, map(float, rewards_of(game)), strict=True))
         self.terminations = dict.fromkeys(self.agents, True)
         self._accumulate_rewards()
 
     def observe(self, agent: str) -> Observation:
-        if (seat := self.possible_agents.index(agent)) == self.game.to_move:
-            return self._encoder.encode(seat, self._view, self.game.text(seat), self._offered)
-        return self._encoder.encode(seat, self.game.view(seat), self.game.text(seat), {})
+        seat, game = self.possible_agents.index(agent), self.game
+        view, offered = (
+            (self._view, self._offered) if seat == game.to_move else (game.view(seat), {})
+        )
+        return self._encoder.encode(seat, view, game.text(seat), self._events, offered)
 
     def step(self, action: int | None) -> None:
         if self.game.over:
@@ -97,7 +92,7 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
             raise ValueError(
                 f"action {action} is not legal: the mask allows {sorted(self._offered)}"
             )
-        self.game.play(self._offered[int(action)])
+        self._events += self.game.play(self._offered[int(action)])
         return self._go_on()
 
     def render(self) -> str:
@@ -110,3 +105,4 @@ class Environment(AECEnv[str, Observation, int | None]):  # type: ignore[misc]
 
 
 env = Environment
+vector_env = VectorEnvironment

@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.game import NOBODY, Move, View
+from croupier.v1 import referee_pb2 as pb
+from referee.game import NOBODY, Event, Move, View
 from referee.learning.default_encoding import SPARE, default_encoding, with_three_amounts
+from referee.memo import Memo
 from referee.ruleset import Ruleset
 from referee.simulation import Turn, game_named, moves_of, own_text, ruleset_of, view_of
 
@@ -21,11 +23,11 @@ BOUND = 1000.0
 
 class Encoder:
     """In order: each pile's cards, the first card of the pile in play, how many cards each seat
-    holds, whose the pile is, the counters, the sizes of more piles, and any words. Seats are
-    counted leftwards from the viewer.
+    holds, whose the pile is, the counters, the sizes of more piles, any words, and the cards that
+    each seat has been seen to play or take. Seats are counted leftwards from the viewer.
     """
 
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, history: bool = True) -> None:
         self._game, self._seats = ruleset.game, ruleset.seats
         try:
             encoding, self._is_default = self._game.encoding(ruleset.rules, ruleset.seats), False
@@ -46,7 +48,8 @@ class Encoder:
         end = self._owner + (1 + 2 * len(self._counter)) * owners
         self._size_of = {pile: end + n for n, pile in enumerate(encoding.sizes)}
         self._words = encoding.words
-        self.size = end + len(encoding.sizes) + encoding.words
+        self._history = end + len(encoding.sizes) + encoding.words
+        self.size = self._history + history * self._seats * cards
 
     def offered(self, view: View, moves: Sequence[Move]) -> Mapping[int, Move]:
         """Return the legal moves, by their actions' numbers."""
@@ -60,8 +63,19 @@ class Encoder:
         )
         return {number: move for number, move in numbered if number is not None}
 
-    def encode(self, seat: int, view: View, text: str, offered: Mapping[int, Move]) -> Observation:
-        values, seats = np.zeros(self.size, np.float32), self._seats
+    def encode(
+        self, seat: int, view: View, text: str, events: Sequence[Event], offered: Mapping[int, Move]
+    ) -> Observation:
+        values, mask = np.zeros(self.size, np.float32), np.zeros(len(self.actions), np.int8)
+        self.write(values, seat, view, text, events)
+        mask[list(offered)] = 1
+        return {"observation": values, "action_mask": mask}
+
+    def write(
+        self, values: NDArray[np.float32], seat: int, view: View, text: str, events: Sequence[Event]
+    ) -> None:
+        """Fill in an array of zeros."""
+        seats = self._seats
         for name, owner, size, cards in view.piles:
             place = seats if owner == NOBODY else (owner - seat) % seats
             if (start := self._pile.get((name, place), self._pile.get((name, None)))) is not None:
@@ -81,28 +95,42 @@ class Encoder:
         for number, line in enumerate(text.strip().splitlines() if self._words else ()):
             for place, word in enumerate(line.split()):
                 for key in (f"{number} {word}", f"{number} {place} {word}"):
-                    values[-1 - zlib.crc32(key.encode()) % self._words] = 1
-        mask = np.zeros(len(self.actions), np.int8)
-        mask[list(offered)] = 1
-        return {"observation": values, "action_mask": mask}
+                    values[self._history - 1 - zlib.crc32(key.encode()) % self._words] = 1
+        for event in events if self.size > self._history else ():
+            if event.cards and event.seat != NOBODY and event.kind != "deal":
+                start = self._history + (event.seat - seat) % seats * len(self._card)
+                for card in event.cards_for(seat):
+                    values[start + self._card[card]] = 1
 
 
 @lru_cache(maxsize=16)
-def _encoder(game: str, seats: int, rules: tuple[tuple[str, str], ...]) -> Encoder:
-    return Encoder(ruleset_of(game_named(game), seats, rules))
+def _encoder(game: str, seats: int, rules: tuple[tuple[str, str], ...], history: bool) -> Encoder:
+    return Encoder(ruleset_of(game_named(game), seats, rules), history)
 
 
-def _read(turn: Turn) -> tuple[Encoder, View, Mapping[int, Move]]:
-    message = turn.message
-    encoder = _encoder(message.game, message.seats, tuple(sorted(turn.welcome.rules.items())))
-    view = view_of(message)
+def _read(turn: Turn, history: bool = True) -> tuple[Encoder, View, Mapping[int, Move]]:
+    message, rules = turn.message, tuple(sorted(turn.welcome.rules.items()))
+    encoder, view = _encoder(message.game, message.seats, rules, history), view_of(message)
     return encoder, view, encoder.offered(view, moves_of(message))
 
 
-def observe(turn: Turn) -> Observation:
+_heard = Memo[tuple[str, int], set[Event]](lambda _: set(), 50_000)
+
+
+def _events_of(turn: pb.Turn) -> Sequence[Event]:
+    """A turn has its history, if the client has asked for that. Otherwise it is remembered."""
+    heard = set[Event]() if turn.history else _heard[turn.table, turn.number]
+    if turn.events and turn.events[0].kind == "deal":
+        heard.clear()
+    told = (each for each in (*turn.history, *turn.events) if each.cards)
+    heard.update(Event(each.kind, each.seat, tuple(each.cards), public=True) for each in told)
+    return list(heard)
+
+
+def observe(turn: Turn, history: bool = True) -> Observation:
     """Return a live turn's `observation` and `action_mask`, as the environment gives them."""
-    encoder, view, offered = _read(turn)
-    return encoder.encode(turn.message.seat, view, own_text(turn.message), offered)
+    (encoder, view, offered), message = _read(turn, history), turn.message
+    return encoder.encode(message.seat, view, own_text(message), _events_of(message), offered)
 
 
 def choice_of(turn: Turn, action: int) -> str:

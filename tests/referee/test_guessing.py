@@ -180,6 +180,7 @@ def test_any_game_is_an_environment_that_a_live_turn_agrees_with(rules):
     while match.to_move != NOBODY:
         table.game.state, table.game.to_move = match.state.clone(), match.to_move
         table.game._moves = None
+        table._events = match.events
         table.agents = table.possible_agents
         table._go_on()
         live, own = observe(turn := turn_of(feed)), table.observe(table.agent_selection)

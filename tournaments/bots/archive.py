@@ -19,12 +19,12 @@ from typing import Any
 
 import chardet
 
+from referee.cache import cache_folder
 from tournaments.bots.detection import is_paperwork, write_manifest
 from tournaments.bots.source import MAX_BYTES, MAX_FILES, Filter, never, source_files
 from tournaments.bots.windows_files import find_manifest, is_manifest, mended
 from tournaments.model import text
 from tournaments.model.bots import Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.platform.writing import rename_unless_beaten
 

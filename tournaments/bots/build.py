@@ -9,6 +9,7 @@ from pathlib import Path
 
 import trio
 
+from referee.cache import cache_folder
 from tournaments.bots import toolchains
 from tournaments.bots.build_jobs import BuildError, run_in_sandbox, run_job
 from tournaments.bots.output_tagger import OnOutput
@@ -18,7 +19,6 @@ from tournaments.bots.process import Process
 from tournaments.bots.sandbox import dependencies, runtime
 from tournaments.bots.source import is_built
 from tournaments.model.bots import P, Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 from tournaments.platform.disks import remove_tree

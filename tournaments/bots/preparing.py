@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from referee.cache import cache_folder
 from tournaments.bots.command_files import named_paths
 from tournaments.bots.sandbox import bubblewrap, runtime
 from tournaments.bots.snapshots import tidy_cache, with_snapshot
 from tournaments.model.bots import Bot, Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import Setup
 from tournaments.platform.linux import cgroups

@@ -12,6 +12,7 @@ from typing import Self
 
 import trio
 
+from referee import compiling
 from referee.dispatch.bot_status import Trouble
 from referee.games.registry import is_file_name
 from referee.options import rule_text
@@ -51,6 +52,7 @@ class ProgramBot(Program):
     def variables(self) -> dict[str, str]:
         given = {f"CROUPIER_PARAM_{name.upper()}": rule_text(value) for name, value in self.params}
         given["CROUPIER_PYTHON"] = sys.executable  # A client starts the simulator with it.
+        given[compiling.FOLDER] = str(compiling.kernels_folder())
         if self.runs_in_place and is_file_name(self.game):  # A remote table cannot give it.
             given[GAME_FILE] = os.path.abspath(self.game)
         if self.params:

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from referee.cache import cache_folder
 from tournaments.bots.archive import unpack, zip_of
 from tournaments.bots.source import MAX_BYTES
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.platform.writing import rename_unless_beaten
 

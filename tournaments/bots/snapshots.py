@@ -12,12 +12,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from referee.cache import cache_folder
 from tournaments.bots.command_files import imported_by, is_interpreter, named_paths
 from tournaments.bots.sandbox import runtime
 from tournaments.bots.source import Filter, content_of, hash_of, is_built, is_clutter, walk
 from tournaments.model import text
 from tournaments.model.bots import P, Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.store.database import FILE_NAME
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import trio
 
+from referee.cache import cache_folder
 from tournaments.model.bots import Program
-from tournaments.model.cache import cache_folder
 
 _COPIED_BYTES = 8 * 1024 * 1024
 _COPIED_FILES = 300

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from referee.cache import cache_folder
 from referee.game import Game
 from referee.games import DEFAULT
 from referee.games.registry import is_file_name
@@ -34,7 +35,6 @@ from tournaments.house import HOUSE_BOTS
 from tournaments.house.bot import HouseBot, house
 from tournaments.model import text
 from tournaments.model.bots import Bot
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import Setup
 

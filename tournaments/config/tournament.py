@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from referee.cache import cache_folder
 from referee.cards import Hands
 from referee.errors import BadRules
 from referee.game import Game
@@ -22,7 +23,6 @@ from tournaments.config.rules import game_given, preset_seats, read_rules, settl
 from tournaments.config.section import Section, fold, read_keys
 from tournaments.model import text
 from tournaments.model.bots import Bot, Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Problems, check_range, suggest
 from tournaments.model.formats import STAGE_SCHEDULES, STAGED, Format, Stage
 from tournaments.model.setup import (

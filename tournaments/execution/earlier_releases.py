@@ -11,12 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from referee.cache import cache_folder
 from tournaments.bots.command_files import named_paths
 from tournaments.bots.detection import is_source, start_of
 from tournaments.bots.preparing import homes_of, take_snapshots
 from tournaments.bots.source import content_of, hash_of, is_built, is_clutter, walk
 from tournaments.model.bots import Bot, Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.setup import RankingBasis, Setup
 from tournaments.store.database import FILE_NAME
 

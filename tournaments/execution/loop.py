@@ -25,9 +25,11 @@ async def play_schedule(schedule: Schedule, executor: Executor, keep: OnRecord) 
             if schedule.is_decided:
                 nursery.cancel_scope.cancel()
 
+    apart = _RotationsApart(executor, on_record)
+
     async def play(blocks: BlockSet) -> None:
         if blocks.isolates_rotations:
-            await _play_rotations_apart(blocks, executor, on_record)
+            await apart.play(blocks)
         else:
             await executor.play(blocks, on_record)
         schedule.end_blocks(blocks)
@@ -48,31 +50,43 @@ async def play_schedule(schedule: Schedule, executor: Executor, keep: OnRecord) 
         await executor.stop_bots()
 
 
-async def _play_rotations_apart(blocks: BlockSet, executor: Executor, on_record: OnRecord) -> None:
-    """Play each chunk one rotation at a time, and end every bot process after each rotation.
+class _RotationsApart:
+    """Plays each chunk one rotation at a time, and ends every bot process between rotations.
 
-    Starting them all again is dear, so a chunk grows for as long as its first rotation has time.
+    Starting them all again is dear. So a chunk grows for as long as its first rotation has time,
+    and the processes of its last rotation go on into the next chunk, which has other deals and
+    takes the rotations in the opposite order.
     """
 
-    async def play(fixtures: Iterable[Fixture]) -> None:
-        alone = [[fixture] for fixture in in_order_of_play(fixtures)]
-        await executor.play(BlockSet(alone, len(alone)), on_record)
+    def __init__(self, executor: Executor, on_record: OnRecord) -> None:
+        self._executor, self._on_record, self._is_reversed = executor, on_record, False
 
-    remaining, limits = iter(blocks.blocks), executor.chunk_limits
-    pacer = Pacer(limits)
-    while True:
-        began, taken, later = time.monotonic(), 0, list[Fixture]()
-        while part := list(islice(remaining, min(pacer.size, limits.most - taken))):
-            fixtures = [fixture for block in part for fixture in block]
-            later += [fixture for fixture in fixtures if fixture.rotation]
-            await play(fixture for fixture in fixtures if not fixture.rotation)
-            taken, seconds = taken + len(part), time.monotonic() - began
-            pacer.learn(taken, seconds)
-            if seconds > limits.seconds / 2:
-                break
-        if not taken:
-            return
-        await executor.stop_bots()
-        for _, rotation in groupby(in_order_of_play(later), key=lambda each: each.rotation):
-            await play(rotation)
-            await executor.stop_bots()
+    async def _play(self, fixtures: Iterable[Fixture]) -> None:
+        alone = [[fixture] for fixture in in_order_of_play(fixtures)]
+        await self._executor.play(BlockSet(alone, len(alone)), self._on_record)
+
+    async def play(self, blocks: BlockSet) -> None:
+        remaining, limits = iter(blocks.blocks), self._executor.chunk_limits
+        pacer = Pacer(limits)
+        while True:
+            began, taken, later, first = time.monotonic(), 0, list[Fixture](), None
+            while part := list(islice(remaining, min(pacer.size, limits.most - taken))):
+                fixtures = [fixture for block in part for fixture in block]
+                if first is None:
+                    first = max(each.rotation for each in fixtures) if self._is_reversed else 0
+                later += [fixture for fixture in fixtures if fixture.rotation != first]
+                await self._play(fixture for fixture in fixtures if fixture.rotation == first)
+                taken, seconds = taken + len(part), time.monotonic() - began
+                pacer.learn(taken, seconds)
+                if seconds > limits.seconds / 2:
+                    break
+            if not taken:
+                return
+            later.sort(key=lambda each: each.rotation, reverse=self._is_reversed)
+            for _, rotation in groupby(later, key=lambda each: each.rotation):
+                await self._executor.stop_bots()
+                await self._play(rotation)
+            if blocks.shares_deals:
+                await self._executor.stop_bots()
+            else:
+                self._is_reversed = not self._is_reversed

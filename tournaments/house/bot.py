@@ -34,9 +34,13 @@ class HouseBot(Bot):
         return ProgramBot(self.name, command=command, folder=empty_snapshot(), runs_in_place=True)
 
     async def start(self, host: BotHost, variables: Mapping[str, str]) -> Running:
-        if self.arguments[0] in QUICK_BOTS:
+        if is_quick(self):
             return LocalBot(host.nursery, partial(play_in_process, self.arguments[0]))
         return await self.as_program().start(host, variables)
+
+
+def is_quick(bot: Bot) -> bool:
+    return isinstance(bot, HouseBot) and bot.arguments[0] in QUICK_BOTS
 
 
 def house(name: str, which: str, samples: int = 0) -> HouseBot:

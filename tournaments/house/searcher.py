@@ -1,65 +1,58 @@
 """`searcher`: samples the hidden cards, and plays each promising move out in every sample."""
 
+import math
 import random
 import sys
 import time
 from collections.abc import Callable
-from statistics import fmean
 
 from croupier_bot import Bot, Choice, Turn
 from referee.simulation import NO_DEAL, Beliefs, NoDealFound, game_named
-from tournaments.house.search import (
-    outcomes,
-    promising_moves,
-    seconds_to_search,
-    standard_error,
-    style_of,
-)
+from tournaments.house import PLANNERS
+from tournaments.house.plain_styles import best_habit
+from tournaments.house.search import Search, promising_moves, seconds_to_search, style_of
 
 _NOT_SEARCHED = ("holdem", "ledge")
-SAMPLES = 400
+SAMPLES, COMPILED_SAMPLES = 400, 20_000
 """Samples for a move, unless half the move time runs out first."""
-_SIFT_EVERY = 12
+_FIRST_SIFT = 12
 
 
 class Searcher(Bot):
     samples: int | None = None
     """A fixed number of samples, which ignores the clock and makes the bot deterministic."""
     fallback: Callable[[Turn], Choice]
-    """The strategy for games that it does not search, and for turns at which it finds no deal."""
+    """The strategy for games that it does not search."""
 
     def __init__(self) -> None:
         self._beliefs = Beliefs()
 
     def choose(self, turn: Turn) -> Choice:
-        deadline = time.monotonic() + seconds_to_search(turn.welcome, turn.message)
-        game = game_named(turn.game)
+        seconds = math.inf if self.samples else seconds_to_search(turn.welcome, turn.message)
+        deadline, game = time.monotonic() + seconds, game_named(turn.game)
         if game.plays_like in _NOT_SEARCHED:
             return self.fallback(turn)
         self._beliefs.see(turn)
-        if len(turn.moves) == 1:
+        if len(turn.moves) == 1 and not turn.moves[0].HasField("range"):
             return 0
         rng = random.Random(turn.seed)
         try:
-            first = self._beliefs.sample(rng, None if self.samples else deadline - time.monotonic())
+            first = self._beliefs.sample(rng, None if self.samples else seconds)
         except NoDealFound:
             print(NO_DEAL, file=sys.stderr)
-            return self.fallback(turn)
+            if game.plays_like in PLANNERS:
+                return self.fallback(turn)
+            return best_habit(self._beliefs.ruleset)(len(turn.moves), rng.random())
         moves = promising_moves(style := style_of(first.ruleset), first)
-        gains: dict[str, list[float]] = {move.text: [] for move in moves}  # Over the usual move.
-        for done, results in enumerate(
-            outcomes(style.samples(self._beliefs, rng), style, moves), 1
+        search = Search(style, first, self._beliefs, rng)
+        most = self.samples or (COMPILED_SAMPLES if search.is_compiled else SAMPLES)
+        # With many samples to spend, it is in no hurry to give a move up.
+        sift, margin = (_FIRST_SIFT, 1.2) if most <= SAMPLES else (20 * _FIRST_SIFT, 2.5)
+        while search.play(
+            moves, min(search.samples + max(sift, search.samples // 4), most), deadline
         ):
-            for move, result in zip(moves, results, strict=True):
-                gains[move.text].append(result - results[0])
-            if done % _SIFT_EVERY == 0:  # Stop sampling the moves that are clearly behind.
-                best = max(fmean(gains[move.text]) for move in moves)
-                moves[1:] = [m for m in moves[1:] if _bound(gains[m.text], 1.2) > best]
-            late = self.samples is None and time.monotonic() > deadline
-            if len(moves) == 1 or done == (self.samples or SAMPLES) or late:
+            best = max(search.results[move].lead() for move in moves)
+            moves[1:] = [move for move in moves[1:] if search.results[move].lead(margin) > best]
+            if len(moves) == 1 or search.samples == most:
                 break
-        return max(moves, key=lambda move: _bound(gains[move.text], -0.7)).text
-
-
-def _bound(gains: list[float], errors: float) -> float:
-    return fmean(gains) + errors * standard_error(gains)
+        return max(moves, key=lambda move: search.results[move].lead(-0.7)).text

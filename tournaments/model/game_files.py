@@ -10,11 +10,11 @@ import secrets
 from functools import cache
 from pathlib import Path
 
+from referee.cache import cache_folder
 from referee.errors import GameError
 from referee.game import Game
 from referee.games import registry
 from referee.simulation import GAME_FILE
-from tournaments.model.cache import cache_folder
 
 
 def copy_of(digest: str) -> Path:

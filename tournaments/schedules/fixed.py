@@ -38,7 +38,7 @@ def isolates_rotations(setup: Setup) -> bool:
 
 
 def block_set(setup: Setup, blocks: Iterable[Block], count: int) -> BlockSet:
-    return BlockSet(blocks, count, isolates_rotations(setup))
+    return BlockSet(blocks, count, isolates_rotations(setup), setup.format.common_deals)
 
 
 class FixedSchedule(Schedule):

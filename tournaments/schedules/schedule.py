@@ -28,6 +28,8 @@ class BlockSet:
     """Roughly how many there are. It is 0 only if there are none."""
     isolates_rotations: bool = False
     """Whether every bot process must be ended between a block's rotations."""
+    shares_deals: bool = False
+    """Whether two blocks can have the same deals, as those of a gauntlet do."""
 
 
 NOT_YET = BlockSet((), 0)

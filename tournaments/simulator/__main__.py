@@ -34,6 +34,7 @@ def main() -> None:
     methods = {
         "PlayOut": _handler(service.play_out, pb.PlayOutRequest, token),
         "Sample": _handler(service.sample, pb.SampleRequest, token),
+        "Expand": _handler(service.expand, pb.ExpandRequest, token),
         "Apply": _handler(service.apply, pb.ApplyRequest, token),
     }
     # Python runs one thread at a time, so more of them would only need locks.

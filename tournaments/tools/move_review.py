@@ -17,7 +17,7 @@ from croupier.v1 import referee_pb2 as pb
 from referee.game import Move
 from referee.protocol.feed import ReceivedTurn
 from referee.simulation import Beliefs, NoDealFound
-from tournaments.house.search import any_samples, outcomes, style_of
+from tournaments.house.search import any_samples, compile_search, outcomes, style_of
 from tournaments.model.errors import InputError
 from tournaments.platform.parallel import spread
 from tournaments.records.replaying import Decision, Excerpt, decisions
@@ -146,6 +146,7 @@ def review(
     progress: Callable[[int, int], None],
 ) -> Review:
     store.bot_id(bot)
+    compile_search(store.setup.load_game())
     played, hidden = store.games_played_by(bot), DealsToCome(store)
     if will_go_on(store):
         played = [(r.match, r.number) for r in open_records(store) if bot in r.bots]

@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from tournaments.model.cache import cache_folder
+from referee.cache import cache_folder
 from tournaments.model.formats import COMBINED, Format
 from tournaments.records.replaying import Excerpt
 from tournaments.store.standalone import save_games

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from referee.cache import cache_folder
 from referee.engine.records import Record
 from referee.options import Value
 from tournaments.bots.preparing import require_sandbox, take_snapshots
@@ -19,7 +20,6 @@ from tournaments.execution.choosing import Options
 from tournaments.execution.earlier_releases import earlier_hashes
 from tournaments.execution.progress import Progress, ProgressTracker
 from tournaments.model.bots import Bot, Program, Span
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure, InputError, Interrupted, missing_extra
 from tournaments.model.match_results import MatchResults
 from tournaments.model.proof import fixed_form

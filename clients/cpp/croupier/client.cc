@@ -288,4 +288,8 @@ Position Simulator::Apply(const Position& position, const std::vector<std::strin
   return connection_->Call(&v1::Simulator::Stub::Apply, request).position();
 }
 
+v1::ExpandResponse Simulator::Expand(const v1::ExpandRequest& request) const {
+  return connection_->Call(&v1::Simulator::Stub::Expand, request);
+}
+
 }  // namespace croupier

@@ -71,6 +71,8 @@ class Simulator {
   Position Sample(const Turn& turn, uint32_t seed) const;
   // Returns the position after the moves with these texts.
   Position Apply(const Position& position, const std::vector<std::string>& moves) const;
+  // Tries the moves of many positions in one call.
+  v1::ExpandResponse Expand(const v1::ExpandRequest& request) const;
 
  private:
   struct Connection;

@@ -1849,6 +1849,172 @@ func (x *ApplyResponse) GetPosition() *Position {
 	return nil
 }
 
+// Asks what the moves of some positions lead to.
+type ExpandRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The positions' ids. They may have up to 20,000 children in all.
+	Positions []uint32 `protobuf:"varint,1,rep,packed,name=positions,proto3" json:"positions,omitempty"`
+	// Which moves to try, and how to play them out. With no `samples`, they are not
+	// played out. `seconds` and `position` are ignored.
+	Options *PlayOutOptions `protobuf:"bytes,2,opt,name=options,proto3" json:"options,omitempty"`
+	// Whether to leave the children out, and give only the outcomes.
+	OnlyOutcomes  bool `protobuf:"varint,3,opt,name=only_outcomes,json=onlyOutcomes,proto3" json:"only_outcomes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExpandRequest) Reset() {
+	*x = ExpandRequest{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExpandRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExpandRequest) ProtoMessage() {}
+
+func (x *ExpandRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExpandRequest.ProtoReflect.Descriptor instead.
+func (*ExpandRequest) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *ExpandRequest) GetPositions() []uint32 {
+	if x != nil {
+		return x.Positions
+	}
+	return nil
+}
+
+func (x *ExpandRequest) GetOptions() *PlayOutOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *ExpandRequest) GetOnlyOutcomes() bool {
+	if x != nil {
+		return x.OnlyOutcomes
+	}
+	return false
+}
+
+// What the moves of some positions lead to.
+type ExpandResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each position, in order.
+	Expansions    []*Expansion `protobuf:"bytes,1,rep,name=expansions,proto3" json:"expansions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExpandResponse) Reset() {
+	*x = ExpandResponse{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExpandResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExpandResponse) ProtoMessage() {}
+
+func (x *ExpandResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExpandResponse.ProtoReflect.Descriptor instead.
+func (*ExpandResponse) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ExpandResponse) GetExpansions() []*Expansion {
+	if x != nil {
+		return x.Expansions
+	}
+	return nil
+}
+
+// The moves of one position. It has none if its game is over.
+type Expansion struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each move, for the seat that is to move in that position.
+	Outcomes []*Outcome `protobuf:"bytes,1,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
+	// The position after each of those moves. They have no `hands`.
+	Children      []*Position `protobuf:"bytes,2,rep,name=children,proto3" json:"children,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expansion) Reset() {
+	*x = Expansion{}
+	mi := &file_croupier_v1_referee_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expansion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expansion) ProtoMessage() {}
+
+func (x *Expansion) ProtoReflect() protoreflect.Message {
+	mi := &file_croupier_v1_referee_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expansion.ProtoReflect.Descriptor instead.
+func (*Expansion) Descriptor() ([]byte, []int) {
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Expansion) GetOutcomes() []*Outcome {
+	if x != nil {
+		return x.Outcomes
+	}
+	return nil
+}
+
+func (x *Expansion) GetChildren() []*Position {
+	if x != nil {
+		return x.Children
+	}
+	return nil
+}
+
 // A moment of a simulated game. The 50,000 that were last used are kept.
 type Position struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1868,7 +2034,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_croupier_v1_referee_proto_msgTypes[23]
+	mi := &file_croupier_v1_referee_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1880,7 +2046,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_croupier_v1_referee_proto_msgTypes[23]
+	mi := &file_croupier_v1_referee_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1893,7 +2059,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{23}
+	return file_croupier_v1_referee_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Position) GetId() uint32 {
@@ -2076,7 +2242,18 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x14\n" +
 	"\x05moves\x18\x02 \x03(\tR\x05moves\"B\n" +
 	"\rApplyResponse\x121\n" +
-	"\bposition\x18\x01 \x01(\v2\x15.croupier.v1.PositionR\bposition\"\x9a\x01\n" +
+	"\bposition\x18\x01 \x01(\v2\x15.croupier.v1.PositionR\bposition\"\x89\x01\n" +
+	"\rExpandRequest\x12\x1c\n" +
+	"\tpositions\x18\x01 \x03(\rR\tpositions\x125\n" +
+	"\aoptions\x18\x02 \x01(\v2\x1b.croupier.v1.PlayOutOptionsR\aoptions\x12#\n" +
+	"\ronly_outcomes\x18\x03 \x01(\bR\fonlyOutcomes\"H\n" +
+	"\x0eExpandResponse\x126\n" +
+	"\n" +
+	"expansions\x18\x01 \x03(\v2\x16.croupier.v1.ExpansionR\n" +
+	"expansions\"p\n" +
+	"\tExpansion\x120\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x14.croupier.v1.OutcomeR\boutcomes\x121\n" +
+	"\bchildren\x18\x02 \x03(\v2\x15.croupier.v1.PositionR\bchildren\"\x9a\x01\n" +
 	"\bPosition\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12%\n" +
 	"\x04turn\x18\x02 \x01(\v2\x11.croupier.v1.TurnR\x04turn\x12'\n" +
@@ -2084,11 +2261,12 @@ const file_croupier_v1_referee_proto_rawDesc = "" +
 	"\x06places\x18\x04 \x03(\x05R\x06places\x12\x16\n" +
 	"\x06scores\x18\x05 \x03(\x01R\x06scores2J\n" +
 	"\aReferee\x12?\n" +
-	"\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x010\x012\xd4\x01\n" +
+	"\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x010\x012\x97\x02\n" +
 	"\tSimulator\x12D\n" +
 	"\aPlayOut\x12\x1b.croupier.v1.PlayOutRequest\x1a\x1c.croupier.v1.PlayOutResponse\x12A\n" +
 	"\x06Sample\x12\x1a.croupier.v1.SampleRequest\x1a\x1b.croupier.v1.SampleResponse\x12>\n" +
-	"\x05Apply\x12\x19.croupier.v1.ApplyRequest\x1a\x1a.croupier.v1.ApplyResponseB\x1d\n" +
+	"\x05Apply\x12\x19.croupier.v1.ApplyRequest\x1a\x1a.croupier.v1.ApplyResponse\x12A\n" +
+	"\x06Expand\x12\x1a.croupier.v1.ExpandRequest\x1a\x1b.croupier.v1.ExpandResponseB\x1d\n" +
 	"\vcroupier.v1B\fRefereeProtoP\x01b\x06proto3"
 
 var (
@@ -2103,7 +2281,7 @@ func file_croupier_v1_referee_proto_rawDescGZIP() []byte {
 	return file_croupier_v1_referee_proto_rawDescData
 }
 
-var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_croupier_v1_referee_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_croupier_v1_referee_proto_goTypes = []any{
 	(*PlayRequest)(nil),     // 0: croupier.v1.PlayRequest
 	(*PlayResponse)(nil),    // 1: croupier.v1.PlayResponse
@@ -2128,16 +2306,19 @@ var file_croupier_v1_referee_proto_goTypes = []any{
 	(*SampleResponse)(nil),  // 20: croupier.v1.SampleResponse
 	(*ApplyRequest)(nil),    // 21: croupier.v1.ApplyRequest
 	(*ApplyResponse)(nil),   // 22: croupier.v1.ApplyResponse
-	(*Position)(nil),        // 23: croupier.v1.Position
-	nil,                     // 24: croupier.v1.Welcome.RulesEntry
-	nil,                     // 25: croupier.v1.Answer.MixEntry
+	(*ExpandRequest)(nil),   // 23: croupier.v1.ExpandRequest
+	(*ExpandResponse)(nil),  // 24: croupier.v1.ExpandResponse
+	(*Expansion)(nil),       // 25: croupier.v1.Expansion
+	(*Position)(nil),        // 26: croupier.v1.Position
+	nil,                     // 27: croupier.v1.Welcome.RulesEntry
+	nil,                     // 28: croupier.v1.Answer.MixEntry
 }
 var file_croupier_v1_referee_proto_depIdxs = []int32{
 	2,  // 0: croupier.v1.PlayRequest.hello:type_name -> croupier.v1.Hello
 	13, // 1: croupier.v1.PlayRequest.answers:type_name -> croupier.v1.Answers
 	3,  // 2: croupier.v1.PlayResponse.welcome:type_name -> croupier.v1.Welcome
 	5,  // 3: croupier.v1.PlayResponse.batch:type_name -> croupier.v1.Batch
-	24, // 4: croupier.v1.Welcome.rules:type_name -> croupier.v1.Welcome.RulesEntry
+	27, // 4: croupier.v1.Welcome.rules:type_name -> croupier.v1.Welcome.RulesEntry
 	4,  // 5: croupier.v1.Welcome.deck:type_name -> croupier.v1.Deck
 	7,  // 6: croupier.v1.Batch.ends:type_name -> croupier.v1.GameEnd
 	6,  // 7: croupier.v1.Batch.turns:type_name -> croupier.v1.Turn
@@ -2149,30 +2330,36 @@ var file_croupier_v1_referee_proto_depIdxs = []int32{
 	10, // 13: croupier.v1.GameEnd.events:type_name -> croupier.v1.Event
 	12, // 14: croupier.v1.Move.range:type_name -> croupier.v1.Range
 	14, // 15: croupier.v1.Answers.answers:type_name -> croupier.v1.Answer
-	25, // 16: croupier.v1.Answer.mix:type_name -> croupier.v1.Answer.MixEntry
+	28, // 16: croupier.v1.Answer.mix:type_name -> croupier.v1.Answer.MixEntry
 	3,  // 17: croupier.v1.PlayOutRequest.welcome:type_name -> croupier.v1.Welcome
 	6,  // 18: croupier.v1.PlayOutRequest.turn:type_name -> croupier.v1.Turn
 	16, // 19: croupier.v1.PlayOutRequest.options:type_name -> croupier.v1.PlayOutOptions
 	18, // 20: croupier.v1.PlayOutResponse.outcomes:type_name -> croupier.v1.Outcome
 	3,  // 21: croupier.v1.SampleRequest.welcome:type_name -> croupier.v1.Welcome
 	6,  // 22: croupier.v1.SampleRequest.turn:type_name -> croupier.v1.Turn
-	23, // 23: croupier.v1.SampleResponse.position:type_name -> croupier.v1.Position
-	23, // 24: croupier.v1.ApplyResponse.position:type_name -> croupier.v1.Position
-	6,  // 25: croupier.v1.Position.turn:type_name -> croupier.v1.Turn
-	8,  // 26: croupier.v1.Position.hands:type_name -> croupier.v1.Pile
-	0,  // 27: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
-	15, // 28: croupier.v1.Simulator.PlayOut:input_type -> croupier.v1.PlayOutRequest
-	19, // 29: croupier.v1.Simulator.Sample:input_type -> croupier.v1.SampleRequest
-	21, // 30: croupier.v1.Simulator.Apply:input_type -> croupier.v1.ApplyRequest
-	1,  // 31: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
-	17, // 32: croupier.v1.Simulator.PlayOut:output_type -> croupier.v1.PlayOutResponse
-	20, // 33: croupier.v1.Simulator.Sample:output_type -> croupier.v1.SampleResponse
-	22, // 34: croupier.v1.Simulator.Apply:output_type -> croupier.v1.ApplyResponse
-	31, // [31:35] is the sub-list for method output_type
-	27, // [27:31] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	26, // 23: croupier.v1.SampleResponse.position:type_name -> croupier.v1.Position
+	26, // 24: croupier.v1.ApplyResponse.position:type_name -> croupier.v1.Position
+	16, // 25: croupier.v1.ExpandRequest.options:type_name -> croupier.v1.PlayOutOptions
+	25, // 26: croupier.v1.ExpandResponse.expansions:type_name -> croupier.v1.Expansion
+	18, // 27: croupier.v1.Expansion.outcomes:type_name -> croupier.v1.Outcome
+	26, // 28: croupier.v1.Expansion.children:type_name -> croupier.v1.Position
+	6,  // 29: croupier.v1.Position.turn:type_name -> croupier.v1.Turn
+	8,  // 30: croupier.v1.Position.hands:type_name -> croupier.v1.Pile
+	0,  // 31: croupier.v1.Referee.Play:input_type -> croupier.v1.PlayRequest
+	15, // 32: croupier.v1.Simulator.PlayOut:input_type -> croupier.v1.PlayOutRequest
+	19, // 33: croupier.v1.Simulator.Sample:input_type -> croupier.v1.SampleRequest
+	21, // 34: croupier.v1.Simulator.Apply:input_type -> croupier.v1.ApplyRequest
+	23, // 35: croupier.v1.Simulator.Expand:input_type -> croupier.v1.ExpandRequest
+	1,  // 36: croupier.v1.Referee.Play:output_type -> croupier.v1.PlayResponse
+	17, // 37: croupier.v1.Simulator.PlayOut:output_type -> croupier.v1.PlayOutResponse
+	20, // 38: croupier.v1.Simulator.Sample:output_type -> croupier.v1.SampleResponse
+	22, // 39: croupier.v1.Simulator.Apply:output_type -> croupier.v1.ApplyResponse
+	24, // 40: croupier.v1.Simulator.Expand:output_type -> croupier.v1.ExpandResponse
+	36, // [36:41] is the sub-list for method output_type
+	31, // [31:36] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_croupier_v1_referee_proto_init() }
@@ -2196,7 +2383,7 @@ func file_croupier_v1_referee_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_croupier_v1_referee_proto_rawDesc), len(file_croupier_v1_referee_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -56,6 +56,13 @@ func (s *Simulator) Apply(position *Position, moves ...string) *Position {
 	return response.Position
 }
 
+// Expand tries the moves of many positions in one call.
+func (s *Simulator) Expand(request *ExpandRequest) []*Expansion {
+	var response ExpandResponse
+	s.call("Expand", request, &response)
+	return response.Expansions
+}
+
 func (s *Simulator) call(method string, request, response any) {
 	must(0, s.connection.Invoke(withToken(s.token), "/croupier.v1.Simulator/"+method, request, response))
 }

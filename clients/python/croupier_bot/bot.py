@@ -1,6 +1,7 @@
 """Runs a bot: a function from a turn to a move, or a class with one object for each table."""
 
 import inspect
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
@@ -78,7 +79,7 @@ def run(
         concurrency=concurrency,
         batch_size=batch_size if batch else 0,
         wants_text=text,
-        wants_history=Simulator.is_started,
+        wants_history=Simulator.is_started or "referee.learning" in sys.modules,
         stateless=stateless,
         skips_ends=not isinstance(bot, type),
     )

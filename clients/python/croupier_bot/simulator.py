@@ -66,6 +66,22 @@ class Simulator:
         request = pb.ApplyRequest(position=position.id, moves=moves)
         return pb.ApplyResponse.FromString(self._call("Apply", request)).position
 
+    def expand(
+        self,
+        positions: Sequence[pb.Position],
+        samples: int = 0,
+        promising: bool = False,
+        random: bool = False,
+        children: bool = True,
+    ) -> Sequence[pb.Expansion]:
+        """Try the moves of many positions in one call, and play each out `samples` times."""
+        request = pb.ExpandRequest(
+            positions=[position.id for position in positions],
+            options=pb.PlayOutOptions(samples=samples, promising=promising, random=random),
+            only_outcomes=not children,
+        )
+        return pb.ExpandResponse.FromString(self._call("Expand", request)).expansions
+
     def _call(self, method: str, request: Any) -> bytes:
         call: grpc.UnaryUnaryMultiCallable[bytes, bytes]
         call = self._channel.unary_unary(f"/{SIMULATOR}/{method}")

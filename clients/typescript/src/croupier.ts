@@ -7,6 +7,7 @@ export * from "./croupier/turn.js";
 export type {
   Counter,
   Event,
+  Expansion,
   GameEnd,
   Move,
   Outcome,

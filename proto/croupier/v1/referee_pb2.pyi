@@ -986,6 +986,96 @@ class ApplyResponse(_message.Message):
 Global___ApplyResponse: _TypeAlias = ApplyResponse  # noqa: Y015
 
 @_typing.final
+class ExpandRequest(_message.Message):
+    """Asks what the moves of some positions lead to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    ONLY_OUTCOMES_FIELD_NUMBER: _builtins.int
+    only_outcomes: _builtins.bool
+    """Whether to leave the children out, and give only the outcomes."""
+    @_builtins.property
+    def positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The positions' ids. They may have up to 20,000 children in all."""
+
+    @_builtins.property
+    def options(self) -> Global___PlayOutOptions:
+        """Which moves to try, and how to play them out. With no `samples`, they are not
+        played out. `seconds` and `position` are ignored.
+        """
+
+    def __init__(
+        self,
+        *,
+        positions: _abc.Iterable[_builtins.int] | None = ...,
+        options: Global___PlayOutOptions | None = ...,
+        only_outcomes: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["only_outcomes", b"only_outcomes", "options", b"options", "positions", b"positions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExpandRequest: _TypeAlias = ExpandRequest  # noqa: Y015
+
+@_typing.final
+class ExpandResponse(_message.Message):
+    """What the moves of some positions lead to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXPANSIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def expansions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Expansion]:
+        """One for each position, in order."""
+
+    def __init__(
+        self,
+        *,
+        expansions: _abc.Iterable[Global___Expansion] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expansions", b"expansions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExpandResponse: _TypeAlias = ExpandResponse  # noqa: Y015
+
+@_typing.final
+class Expansion(_message.Message):
+    """The moves of one position. It has none if its game is over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    CHILDREN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def outcomes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]:
+        """One for each move, for the seat that is to move in that position."""
+
+    @_builtins.property
+    def children(self) -> _containers.RepeatedCompositeFieldContainer[Global___Position]:
+        """The position after each of those moves. They have no `hands`."""
+
+    def __init__(
+        self,
+        *,
+        outcomes: _abc.Iterable[Global___Outcome] | None = ...,
+        children: _abc.Iterable[Global___Position] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["children", b"children", "outcomes", b"outcomes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Expansion: _TypeAlias = Expansion  # noqa: Y015
+
+@_typing.final
 class Position(_message.Message):
     """A moment of a simulated game. The 50,000 that were last used are kept."""
 

@@ -26,6 +26,7 @@ from referee.game import (
     View,
 )
 from referee.games import tricks
+from referee.games.hearts.kernel import MOON_RULES, mask_of
 from referee.games.hearts.lessons import Lessons
 from referee.games.sampling import deal_out, mixed
 from referee.games.trick_positions import arrange_tricks
@@ -56,6 +57,17 @@ class HeartsState(tricks.TrickState):
 
     def clone(self) -> Self:
         return self.copy_with("hands", "taken", "passing", "points")
+
+    def as_numbers(self) -> list[int]:
+        """Return the game as `kernel.py` holds it. Any passing must be over."""
+        best = [tricks.best_of(self.trick)] if self.trick else []
+        winner = (self.to_move + self.trick.index(best[0]) - len(self.trick)) % 4 if best else 0
+        return [
+            *map(mask_of, (*self.hands, *self.taken)),
+            *(self.to_move, mask_of(self.trick), mask_of(best), winner, mask_of(self.gone)),
+            *(self.counts_jack, MOON_RULES.index(str(self.moon))),
+            *(self.queen_breaks, self.first_trick_points),
+        ]
 
     def _holder(self, card: Card) -> int:
         return next(seat for seat in SEATS if card in self.hands[seat])
@@ -225,12 +237,17 @@ def _while_passing(seen: Seen, rng: RandomSource) -> tuple[list[list[Card]], lis
     return dealt, [*passed, [event.cards[0] for event in chosen if event.seat == seen.seat]]
 
 
+def possible_holders(rules: Rules, seen: Seen) -> dict[Card, int]:
+    gifts = (event for event in seen.events if event.kind == "give")
+    known = {card: gift.target for gift in gifts for card in gift.cards if card != HIDDEN}
+    return tricks.possible_holders(seen, partial(_lacking, rules), known)
+
+
 def _in_play(
     rules: Rules, seen: Seen, rng: RandomSource
 ) -> tuple[list[list[Card]], list[Sequence[Card]]]:
     gifts = [event for event in seen.events if event.kind == "give"]
-    known = {card: gift.target for gift in gifts for card in gift.cards if card != HIDDEN}
-    hands = tricks.imagine_hands(seen, rng, partial(_lacking, rules), known)
+    hands = tricks.imagine_hands(seen, rng, possible_holders(rules, seen))
     passed: list[Sequence[Card]] = [
         mixed(hands[gift.target], rng)[:PASSED] if HIDDEN in gift.cards else gift.cards
         for gift in gifts

@@ -139,7 +139,8 @@ class Spades(Game, Lessons):
         return self.state_class(hands, rules, (previous.first + 1) % 4, previous.sheets())
 
     def imagine(self, rules: Rules, seen: Seen, rng: RandomSource) -> tuple[State, Sequence[Move]]:
-        hands = tricks.imagine_hands(seen, rng, partial(tricks.led_unbroken, "s"), {})
+        holders = tricks.possible_holders(seen, partial(tricks.led_unbroken, "s"), {})
+        hands = tricks.imagine_hands(seen, rng, holders)
         sheets = tuple(Sheet(seen.counter("total", s), seen.counter("bags", s)) for s in (0, 1))
         state = self.state_class(
             tuple(map(tricks.in_order, hands)), rules, (seen.number - 1) % 4, sheets

@@ -23,11 +23,14 @@ from referee.game import (
     State,
     View,
 )
+from referee.games.thirteen import kernel
 from referee.games.thirteen.combinations import COMBINATION, ORDER, SHAPES, cards_of, mask_of
 from referee.games.thirteen.lessons import Lessons
 from referee.games.thirteen.sampling import arrange, imagine
 from referee.games.thirteen.scoring import Penalties
 from referee.games.thirteen.state import CarryOver, ThirteenState
+from referee.games.thirteen.tables import step_thirteen
+from referee.integers import Ints, ints, zeros
 from referee.options import Value
 
 __all__ = ["Thirteen", "ThirteenState"]
@@ -124,6 +127,14 @@ class Thirteen(Game, Lessons):
             _action(move.kind, len(move.cards), move.cards[-1]) if move.cards else "pass": move
             for move in reversed(moves)
         }
+
+    def table_kernel(self, rules: Rules, seats: int, tables: int) -> tuple[object, list[Ints]]:
+        """Return the kernel for `vector_env`, and the arrays that end its arguments."""
+        hands = tuple((card,) for card in ORDER[:seats])
+        blank = ThirteenState(hands, {**rules, "instant_wins": False}, None).as_numbers()
+        room = map(zeros, (kernel.SIZE, kernel.MOST_MOVES, kernel.MOST_MOVES))
+        given = zeros(tables * kernel.SIZE), ints([*blank, int(rules["instant_wins"])])
+        return step_thirteen, [*given, *room]
 
     def describe(self, event: Event) -> str:
         who, cards = f"seat {event.seat}", event.cards_text

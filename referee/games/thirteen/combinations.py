@@ -49,6 +49,10 @@ class ChopRules(NamedTuple):
     def of(cls, rules: Rules) -> "ChopRules":
         return cls(rules["chops"] == "twos", int(rules["quad_level"]))
 
+    @property
+    def as_number(self) -> int:
+        return 2 * self.quad_level + self.twos_only
+
 
 @dataclass(slots=True)
 class Combination:
@@ -131,7 +135,7 @@ def _sequences(hand: int, each: int, least: int, most: int) -> list[int]:
     rank.
     """
     found: list[int] = []
-    held = _at_least(hand, each) & _BELOW_TWOS
+    held = at_least(hand, each) & _BELOW_TWOS
     starts = held
     for step in range(1, least):
         starts &= held >> 4 * step
@@ -152,7 +156,7 @@ def _sequences(hand: int, each: int, least: int, most: int) -> list[int]:
 
 def _sets(hand: int, size: int) -> list[int]:
     found: list[int] = []
-    ranks = _at_least(hand, size)
+    ranks = at_least(hand, size)
     while ranks:
         shift = (ranks & -ranks).bit_length() - 1
         ranks &= ranks - 1
@@ -160,7 +164,7 @@ def _sets(hand: int, size: int) -> list[int]:
     return found
 
 
-def _at_least(hand: int, count: int) -> int:
+def at_least(hand: int, count: int) -> int:
     """Return the lowest bit of each rank of which the hand has so many."""
     pairs = hand - (hand >> 1 & 5 * _RANKS)
     return ((pairs & 3 * _RANKS) + (pairs >> 2 & 3 * _RANKS) + (8 - count) * _RANKS) >> 3 & _RANKS

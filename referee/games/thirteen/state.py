@@ -88,6 +88,32 @@ class ThirteenState(State):
         self.hands = list(hands)
         self._repertoires = []
 
+    @property
+    def is_giving(self) -> bool:
+        """Whether a seat has still to give a card back for a tribute."""
+        return bool(self._settlement.awaiting)
+
+    def as_numbers(self) -> list[int]:
+        """Return the game as `kernel.py` holds it, but for who has played which cards."""
+        places = {seat: place for place, seat in enumerate(self.out, 1)}
+        places |= {seat: len(self.hands) - n for n, (seat, _) in enumerate(self._fouls)}
+        fouled = {seat: mask_of(cards) for seat, cards in self._fouls}
+        by_seat: Sequence[dict[int, int]] = (
+            dict(enumerate(self.hands)),
+            {},
+            places,
+            fouled,
+            dict(enumerate(self._dealt_sizes)),
+        )
+        return [
+            *(each.get(seat, 0) for each in by_seat for seat in range(4)),
+            *(self.to_move, self.pile.mask if self.pile else 0, self._last),
+            *(sum(1 << seat for seat in set(each)) for each in (self._passed, self._skipped)),
+            *(self._must_lead, len(self.out), len(self._fouls), len(self.hands)),
+            *(self._lockout, self._chop_after_pass, self.chops.as_number, self.may_finish_on_two),
+            *(bool(self.penalties), *(self.penalties or (0, 0, 0))),
+        ]
+
     def has_usual_choice(self) -> bool:
         """Say whether the seat may lead any combination, or play any that beats the pile."""
         if self.pile:

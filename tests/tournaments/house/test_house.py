@@ -14,6 +14,7 @@ from referee.protocol import wire
 from referee.protocol.feed import Feed
 from referee.ruleset import Ruleset
 from tournaments.house.thirteen import tactics
+from tournaments.house.thirteen.plans import own_memo
 
 GAME = registry.load("thirteen")
 
@@ -40,7 +41,6 @@ def turns(seats, preset, seed):
 def test_the_quick_tactics_agree_with_the_rules_on_what_can_be_played(preset):
     for turn in (turn for seed in range(60) for turn in turns(4, preset, seed) if turn.pile):
         legal = [mask_of(move.cards) for move in turn.moves]
-        chosen = tactics.choose(
-            mask_of(turn.hand), mask_of(turn.pile), 9, ChopRules(preset == "southern", 1), True
-        )
+        chops = ChopRules(preset == "southern", 1).as_number
+        chosen = tactics.choose(mask_of(turn.hand), mask_of(turn.pile), 9, chops, True, own_memo())
         assert chosen in legal and (chosen or len(legal) == 1)

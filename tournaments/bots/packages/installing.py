@@ -15,6 +15,7 @@ from pathlib import Path
 import trio
 from packaging.requirements import Requirement
 
+from referee.cache import cache_folder
 from tournaments.bots import toolchains
 from tournaments.bots.build_jobs import BuildError, run_in_sandbox, run_job
 from tournaments.bots.packages import fetching, registries
@@ -25,7 +26,6 @@ from tournaments.bots.sandbox import dependencies, runtime
 from tournaments.bots.sandbox.bubblewrap import BOT_FOLDER
 from tournaments.bots.starters import clients_folder
 from tournaments.model.bots import P, Program
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import InputError
 from tournaments.model.setup import Limits
 from tournaments.platform.disks import remove_tree

@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from referee.cache import cache_folder
 from tournaments.bots import toolchains
 from tournaments.bots.starters import write_starter
-from tournaments.model.cache import cache_folder
 from tournaments.model.errors import Failure
 from tournaments.model.output import last_lines
 from tournaments.model.text import indent

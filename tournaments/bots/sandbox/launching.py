@@ -9,6 +9,7 @@ from pathlib import Path
 
 import trio
 
+from referee import compiling
 from referee.simulation import GAME_FILE
 from tournaments.bots import transports
 from tournaments.bots.output_tagger import OnOutput
@@ -26,7 +27,7 @@ from tournaments.platform.process_trees import Command
 
 _SOCKET = "/run/referee.sock"
 _SNAPSHOT, _VIEW = "/run/snapshot", "/run/view"
-_GAME = "/run/game.py"
+_GAME, _KERNELS = "/run/game.py", "/run/kernels"
 
 
 class Sandbox:
@@ -66,6 +67,8 @@ class Sandbox:
             mounts += ["--ro-bind", str(folder), str(folder)]
             environment.pop("PYTHONPATH", None)  # Croupier's packages must not hide that one's.
         environment["CROUPIER_ADDRESS"] = f"unix:{_SOCKET}"
+        mounts += ["--ro-bind-try", str(compiling.kernels_folder()), _KERNELS]
+        environment[compiling.FOLDER] = _KERNELS
         if GAME_FILE in variables:
             mounts += ["--ro-bind", variables[GAME_FILE], _GAME]
             environment[GAME_FILE] = _GAME

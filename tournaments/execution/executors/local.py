@@ -9,6 +9,7 @@ from itertools import chain
 import trio
 
 from referee.dispatch.settings import Capacity
+from referee.engine.records import Notice
 from referee.errors import RefereeError
 from referee.service.referee import Referee, raise_error
 from referee.service.server import LOOPBACK, Tls, serve
@@ -17,6 +18,8 @@ from tournaments.bots.sandbox.monitor import Isolation
 from tournaments.execution.executors.chunks import paced_chunks
 from tournaments.execution.executors.executor import Executor, OnNews, OnRecord
 from tournaments.execution.executors.launcher import Launcher
+from tournaments.house.bot import is_quick
+from tournaments.house.search import compile_search
 from tournaments.llm.calls import Ledger, ModelCalls
 from tournaments.model.bots import Bot
 from tournaments.model.setup import Setup
@@ -94,12 +97,17 @@ async def local_executor(
             await trio.sleep(1)
             executor.pass_on_output()
 
+    def say_from_thread(text: str) -> None:
+        trio.from_thread.run_sync(on_news, Notice("Note:", text, text))
+
     def pass_on_last_output() -> None:
         for output in launcher.take_output():
             on_news(output)
 
     needs_sandbox = setup.sandbox or any(bot.needs_sandbox(setup) for bot in bots)
     settings = replace(setup, sandbox=needs_sandbox).table_settings()
+    if not (bots and all(map(is_quick, bots))):  # A bot may search, and must not wait for this.
+        await trio.to_thread.run_sync(compile_search, setup.load_game(), say_from_thread)
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         collect_seldom()

@@ -425,6 +425,37 @@ pub struct ApplyResponse {
     #[prost(message, optional, tag = "1")]
     pub position: ::core::option::Option<Position>,
 }
+/// Asks what the moves of some positions lead to.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ExpandRequest {
+    /// The positions' ids. They may have up to 20,000 children in all.
+    #[prost(uint32, repeated, tag = "1")]
+    pub positions: ::prost::alloc::vec::Vec<u32>,
+    /// Which moves to try, and how to play them out. With no `samples`, they are not
+    /// played out. `seconds` and `position` are ignored.
+    #[prost(message, optional, tag = "2")]
+    pub options: ::core::option::Option<PlayOutOptions>,
+    /// Whether to leave the children out, and give only the outcomes.
+    #[prost(bool, tag = "3")]
+    pub only_outcomes: bool,
+}
+/// What the moves of some positions lead to.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ExpandResponse {
+    /// One for each position, in order.
+    #[prost(message, repeated, tag = "1")]
+    pub expansions: ::prost::alloc::vec::Vec<Expansion>,
+}
+/// The moves of one position. It has none if its game is over.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Expansion {
+    /// One for each move, for the seat that is to move in that position.
+    #[prost(message, repeated, tag = "1")]
+    pub outcomes: ::prost::alloc::vec::Vec<Outcome>,
+    /// The position after each of those moves. They have no `hands`.
+    #[prost(message, repeated, tag = "2")]
+    pub children: ::prost::alloc::vec::Vec<Position>,
+}
 /// A moment of a simulated game. The 50,000 that were last used are kept.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Position {

@@ -21,7 +21,7 @@ use stream::Stream;
 pub use turn::{NOBODY, new_turn};
 use v1::{Answer, Hello};
 pub use v1::{Counter, Event, GameEnd, Move, Pile, Range, Turn, Welcome};
-pub use v1::{Outcome, PlayOutOptions, Position};
+pub use v1::{ExpandRequest, Expansion, Outcome, PlayOutOptions, Position};
 
 /// How long a ready answer may wait for others to share its message.
 const SEND_EVERY: Duration = Duration::from_millis(25);

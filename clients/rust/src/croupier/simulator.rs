@@ -11,6 +11,7 @@ use tonic::transport::{Channel, Endpoint};
 
 use crate::stream::{RUNTIME, WELCOME, with_token};
 use crate::v1::{ApplyRequest, ApplyResponse, PlayOutRequest, PlayOutResponse};
+use crate::v1::{ExpandRequest, ExpandResponse, Expansion};
 use crate::v1::{SampleRequest, SampleResponse};
 use crate::{Outcome, PlayOutOptions, Position, Turn};
 
@@ -86,6 +87,11 @@ impl Simulator {
         let (position, moves) = (position.id, moves.iter().map(|&text| text.into()).collect());
         let response: ApplyResponse = self.call("Apply", ApplyRequest { position, moves });
         response.position.unwrap_or_default()
+    }
+
+    /// Tries the moves of many positions in one call.
+    pub fn expand(&self, request: ExpandRequest) -> Vec<Expansion> {
+        self.call::<ExpandResponse>("Expand", request).expansions
     }
 
     fn call<R: Message + Default + 'static>(

@@ -51,6 +51,20 @@ export class Simulator {
       .position as v1.Position;
   }
 
+  /** Tries the moves of many positions in one call. */
+  async expand(
+    positions: v1.Position[],
+    options: Partial<v1.PlayOutOptions> = {},
+    onlyOutcomes = false,
+  ): Promise<v1.Expansion[]> {
+    const request = v1.ExpandRequest.encode({
+      positions: positions.map(({ id }) => id),
+      options: { ...v1.PlayOutOptions.decode(new Uint8Array()), ...options },
+      onlyOutcomes,
+    });
+    return v1.ExpandResponse.decode(await this.call("Expand", request.finish())).expansions;
+  }
+
   private call(method: string, request: Uint8Array): Promise<Buffer> {
     const same = (bytes: Buffer) => bytes;
     return new Promise((resolve, reject) =>

@@ -377,6 +377,35 @@ export interface ApplyResponse {
   position: Position | undefined;
 }
 
+/** Asks what the moves of some positions lead to. */
+export interface ExpandRequest {
+  /** The positions' ids. They may have up to 20,000 children in all. */
+  positions: number[];
+  /**
+   * Which moves to try, and how to play them out. With no `samples`, they are not
+   * played out. `seconds` and `position` are ignored.
+   */
+  options:
+    | PlayOutOptions
+    | undefined;
+  /** Whether to leave the children out, and give only the outcomes. */
+  onlyOutcomes: boolean;
+}
+
+/** What the moves of some positions lead to. */
+export interface ExpandResponse {
+  /** One for each position, in order. */
+  expansions: Expansion[];
+}
+
+/** The moves of one position. It has none if its game is over. */
+export interface Expansion {
+  /** One for each move, for the seat that is to move in that position. */
+  outcomes: Outcome[];
+  /** The position after each of those moves. They have no `hands`. */
+  children: Position[];
+}
+
 /** A moment of a simulated game. The 50,000 that were last used are kept. */
 export interface Position {
   /** Names it in later requests. Never 0. */
@@ -2471,6 +2500,191 @@ export const ApplyResponse: MessageFns<ApplyResponse> = {
             }
 
             message.position = Position.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseExpandRequest(): ExpandRequest {
+  return { positions: [], options: undefined, onlyOutcomes: false };
+}
+
+export const ExpandRequest: MessageFns<ExpandRequest> = {
+  encode(message: ExpandRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.positions.length !== 0) {
+      writer.uint32(10).fork();
+      for (const v of message.positions) {
+        writer.uint32(v);
+      }
+      writer.join();
+    }
+    if (message.options !== undefined) {
+      PlayOutOptions.encode(message.options, writer.uint32(18).fork()).join();
+    }
+    if (message.onlyOutcomes !== false) {
+      writer.uint32(24).bool(message.onlyOutcomes);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ExpandRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseExpandRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag === 8) {
+              message.positions.push(reader.uint32());
+
+              continue;
+            }
+
+            if (tag === 10) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.positions.push(reader.uint32());
+              }
+
+              continue;
+            }
+
+            break;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.options = PlayOutOptions.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.onlyOutcomes = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseExpandResponse(): ExpandResponse {
+  return { expansions: [] };
+}
+
+export const ExpandResponse: MessageFns<ExpandResponse> = {
+  encode(message: ExpandResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.expansions) {
+      Expansion.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ExpandResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseExpandResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.expansions.push(Expansion.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseExpansion(): Expansion {
+  return { outcomes: [], children: [] };
+}
+
+export const Expansion: MessageFns<Expansion> = {
+  encode(message: Expansion, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.outcomes) {
+      Outcome.encode(v!, writer.uint32(10).fork()).join();
+    }
+    for (const v of message.children) {
+      Position.encode(v!, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Expansion {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseExpansion();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.outcomes.push(Outcome.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.children.push(Position.decode(reader, reader.uint32()));
             continue;
           }
         }

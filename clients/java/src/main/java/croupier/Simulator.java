@@ -3,6 +3,9 @@ package croupier;
 import com.google.protobuf.Message;
 import croupier.v1.ApplyRequest;
 import croupier.v1.ApplyResponse;
+import croupier.v1.ExpandRequest;
+import croupier.v1.ExpandResponse;
+import croupier.v1.Expansion;
 import croupier.v1.Outcome;
 import croupier.v1.PlayOutOptions;
 import croupier.v1.PlayOutRequest;
@@ -70,6 +73,11 @@ public final class Simulator {
     var request =
         ApplyRequest.newBuilder().setPosition(position.getId()).addAllMoves(List.of(moves));
     return call("Apply", request.build(), ApplyResponse.getDefaultInstance()).getPosition();
+  }
+
+  /** Tries the moves of many positions in one call. */
+  public List<Expansion> expand(ExpandRequest request) {
+    return call("Expand", request, ExpandResponse.getDefaultInstance()).getExpansionsList();
   }
 
   private <Q extends Message, R extends Message> R call(String name, Q request, R empty) {
