@@ -41,7 +41,10 @@ def _rate(work: Iterator[int]) -> float:
 
 def _turns(game: str, seats: int) -> Iterator[Turn]:
     """Yield a turn with a choice from each of many games, after any passing."""
-    ruleset, rng = new_game(game, seats, {"passing": False} if game == "hearts" else {}).ruleset, random.Random(0)
+    ruleset, rng = (
+        new_game(game, seats, {"passing": False} if game == "hearts" else {}).ruleset,
+        random.Random(0),
+    )
     welcome = pb.PlayResponse.FromString(wire.welcome(ruleset, 1, (600, 0, 0, 0))).welcome
     for number in count():
         feed = Feed(match := Match(ruleset, Fixture.friendly("x" * seats, b"%d" % number)))

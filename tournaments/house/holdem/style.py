@@ -3,21 +3,17 @@
 import math
 import random
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 
-from referee.cards import Cards
+from referee.cards import DECK, Card, Cards
 from referee.game import Move, RangedMove, State
 from referee.games.holdem.betting import BOARD
 from referee.games.holdem.state import HoldemState
-from referee.games.holdem.strength import numbers
 from referee.simulation import Beliefs, Simulation
-from tournaments.house.holdem.planner import against_a_bet, equity
+from tournaments.house.holdem.planner import against_a_bet, steady_equity
 from tournaments.house.search import Style
 
-
-@lru_cache(maxsize=10_000)
-def _equity(hole: Cards, board: Cards, rivals: int) -> float:
-    return equity(numbers(hole), numbers(board), rivals, random.Random(0), samples=40)
+_SAMPLES, _GUESSES = 60, 6
 
 
 def choose(_searching: int, state: State) -> Move:
@@ -26,7 +22,7 @@ def choose(_searching: int, state: State) -> Move:
     if not (owed := min(max(betting.bets) - betting.bets[seat], betting.stacks[seat])):
         return moves[0]
     pot, board = sum(betting.spent()), state.board[: BOARD[betting.street]]
-    chance = _equity(state.holes[seat], board, len(betting.live) - 1)
+    chance = steady_equity(state.holes[seat], board, len(betting.live) - 1, _SAMPLES)
     odds = owed / (pot + owed)
     return moves[against_a_bet(chance, odds, pot / betting.stakes.big_blind) > odds]
 
@@ -47,21 +43,35 @@ def likely_samples(beliefs: Beliefs, rng: random.Random) -> Iterator[Simulation]
 
     The more that a rival has put in, the better its cards tend to be.
     """
-    while True:
-        drawn = [beliefs.sample(rng) for _ in range(6)]
-        yield rng.choices(drawn, list(map(_weight, drawn)))[0]
-
-
-def _weight(sample: Simulation) -> float:
-    state, weight = sample.state, 1.0
+    first = beliefs.sample(rng)
+    state, seat = first.state, first.to_move
     assert isinstance(state, HoldemState)
-    betting = state.betting
-    for seat, spent in enumerate(betting.spent()):
-        power = min(math.log2(max(spent / betting.stakes.big_blind, 1)), 6)
-        if power and seat in betting.live and seat != sample.to_move:
-            board = state.board[: BOARD[betting.street]]
-            weight *= (_equity(state.holes[seat], board, 1) + 0.01) ** power
-    return weight
+    betting, board = state.betting, state.board[: BOARD[state.betting.street]]
+    left = [card for card in DECK if card not in state.holes[seat] + board]
+    blinds = [max(spent / betting.stakes.big_blind, 1) for spent in betting.spent()]
+    powers = [min(math.log2(each), 6) * (s in betting.live) for s, each in enumerate(blinds)]
+
+    def take() -> Card:
+        return unseen.pop(int(rng.random() * len(unseen)))
+
+    def hole_of(rival: int) -> Cards:
+        holes = [(take(), take()) for _ in range(_GUESSES if powers[rival] else 1)]
+        if not powers[rival]:
+            return holes[0]
+        weights = [
+            (steady_equity(each, board, 1, _SAMPLES) + 0.01) ** powers[rival] for each in holes
+        ]
+        holes.remove(chosen := rng.choices(holes, weights)[0])
+        unseen.extend(chain(*holes))
+        return chosen
+
+    while True:  # Betting does not depend on the cards, so they can simply be dealt again.
+        sample, unseen = first.clone(), left.copy()
+        assert isinstance(sample.state, HoldemState)
+        holes = (state.holes[s] if s == seat else hole_of(s) for s in range(len(powers)))
+        sample.state.holes = tuple(holes)
+        sample.state.board = (*board, *(take() for _ in range(5 - len(board))))
+        yield sample
 
 
 STYLE = Style(choose, candidates, likely_samples)
