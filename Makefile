@@ -42,6 +42,8 @@ lint: .venv/.dev
 
 bench: .venv/.test out/peer/.ready out/release/.$(LAST_RELEASE)
 	$(BIN)/python -u -m benchmarks.speed --release out/release $(BENCH)
+	$(BIN)/python -u benchmarks/waits.py
+	out/release/.venv/bin/python -u benchmarks/waits.py
 
 bench-all: bench
 	$(BIN)/python -u -m benchmarks.shapes --release out/release $(SHAPES)
@@ -51,7 +53,7 @@ out/release/.$(LAST_RELEASE):
 	mkdir -p out/release
 	git archive $(LAST_RELEASE) | tar -x -C out/release
 	$(PYTHON) -m venv out/release/.venv
-	out/release/.venv/bin/pip install --quiet 'out/release/[web]' httpx psutil
+	out/release/.venv/bin/pip install --quiet 'out/release/[web,train]' httpx psutil
 	@touch $@
 
 # The peer gets an environment of its own. Its other dependencies are for games that we do not run.

@@ -6,28 +6,14 @@ The same seed gives the same games in every language, so only Python's plays eno
 """
 
 import sys
-import time
-from collections.abc import Iterator
-from typing import Any
-from unittest.mock import patch
 
-from benchmarks.in_process import house_chooser
 from benchmarks.running import scratch, timed
-from referee.engine.match import Match
-from referee.engine.records import Fixture, Record
-from referee.game import NOBODY
-from referee.games import registry
-from referee.protocol.feed import Feed
-from referee.ruleset import Ruleset
-from referee.service.referee import welcome
+from referee.engine.records import Record
 from referee.simulation import new_game
 from tournaments import api
 from tournaments.bots import toolchains
 from tournaments.bots.starters import write_starter
-from tournaments.house import searcher
-from tournaments.house.in_process import InProcessBot
-from tournaments.house.search import outcomes, promising_moves, style_of
-from tournaments.model.setup import Setup
+from tournaments.house.search import promising_moves, style_of
 from tournaments.store.reader import open_store
 
 SAMPLES = 40
@@ -71,35 +57,11 @@ def measure_starter(language: str, rounds: int) -> tuple[float, str]:
     return sum(map(play_outs_in, records)) / seconds, f"{lead:+.0f} ({low:+.0f} to {high:+.0f})"
 
 
-def measure_searcher(games: int) -> float:
-    """Return its play-outs a second, in this process, where it pays for no messages."""
-    setup = Setup.of(Ruleset.of(registry.load("thirteen"), 2), games=1)
-    play_outs, seconds = 0, 0.0
-
-    def counted(*arguments: Any) -> Iterator[list[float]]:
-        nonlocal play_outs
-        for results in outcomes(*arguments):
-            play_outs += len(results)
-            yield results
-
-    with patch.object(searcher, "outcomes", counted):
-        for number in range(games):
-            feed = Feed(match := Match(setup.ruleset(), Fixture.friendly("ab", b"%d" % number)))
-            bot = InProcessBot("searcher", welcome(setup.table_settings()), SAMPLES)
-            choosers, began = [bot.choose, house_chooser(setup, "planner")], time.monotonic()
-            while match.to_move != NOBODY:
-                match.play(choosers[match.to_move](feed))
-            seconds += time.monotonic() - began
-    return play_outs / seconds
-
-
 def main(rounds: int = 400) -> None:
-    house = measure_searcher(2 * ROUNDS_FOR_SPEED)
-    print(f"searcher makes {house:,.0f} play-outs a second.")
     for language in toolchains.LANGUAGES:
         if language != "stdio" and not toolchains.missing_for(language):
             rate, _ = measure_starter(language, ROUNDS_FOR_SPEED)
-            print(f"| {language} | {rate:,.0f} | {rate / house:.0%} |", flush=True)
+            print(f"| {language} | {rate:,.0f} |", flush=True)
     print(f"Lead over planner in {2 * rounds} games: {measure_starter('python', rounds)[1]} Elo")
 
 

@@ -83,9 +83,8 @@ def hands_a_second(hands: int, acpc: Path | None) -> dict[str, Measure]:
     """Return the whole runs of heads-up no-limit hold'em, by name."""
 
     def long_matches(copy: Copy, acpc: Path | None = None) -> float:
-        """The release has no `stateless`, and is given fewer hands, since it is so much slower."""
-        each = min(hands // (2 if copy is HERE else 8), 10_000)
-        return poker.croupier(2 * each, each, copy is HERE, acpc, copy)
+        each = min(hands // 2, 10_000)
+        return poker.croupier(2 * each, each, True, acpc, copy)
 
     rows: dict[str, Measure] = {
         "Python bots, in matches of 20 hands": lambda copy: poker.croupier(hands, 20, copy=copy),

@@ -6,7 +6,6 @@ from packaging.requirements import Requirement
 from tests.support import ROOT
 
 PRIVATE_PARTS = {
-    "grpcio": "referee/service/calls.py",
     "hypercorn": "tournaments/web/server/hypercorn_adapter.py",
     "typer": "tournaments/cli/menu.py",
     "distributed": "tournaments/execution/distributed/dask_internals.py",

@@ -28,7 +28,6 @@ class TurnEncoder:
 
     def __init__(self, match: Match) -> None:
         self._match, seats = match, range(match.seats)
-        self._encode_event = wire.event_encoder(match.seats)
         self._has_text, self._has_decisions = match.ruleset.features.text, match.game.has_decisions
         self._as_heard_by = [itemgetter(seat) for seat in seats]
         # No card goes into a table's id or a seed.
@@ -88,7 +87,7 @@ class TurnEncoder:
             # Squaring mixes the count of moves into the middle bits.
             mixed = self._seeds[seat] + moves_before * 0x9E3779B97F4A7C15
             seed = mixed * mixed >> 48 & 0xFFFFFFFF
-            events += map(self._encode_event, match.events[len(events) :])
+            events += wire.events(match.events[len(events) :], match.seats)
             fields = self._headings[seat]
             if extras and extras.text:
                 fields += wire.text(prompt(match, seat, self.offered))
@@ -111,7 +110,7 @@ class TurnEncoder:
         if match.number != self._number:
             self._begin_game()
         with blaming(match.game.name):
-            self._events += map(self._encode_event, match.events[len(self._events) :])
+            self._events += wire.events(match.events[len(self._events) :], match.seats)
         self.finished_games.append((self._events, (record.number, record.places, record.scores)))
 
     def game_end(self, seat: int, index: int, first_event: int, closes_table: bool) -> bytes:

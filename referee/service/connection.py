@@ -1,16 +1,15 @@
-"""One bot's stream, between a call on grpcio's threads and its reader on trio's."""
+"""One bot's stream, between its call on the server's thread and its reader on trio's."""
 
+import asyncio
 import math
-import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+import grpc
 import trio
 
-from referee.service.calls import Call
 from referee.service.inbox import Inbox
 
 UNREAD_MESSAGES = 16
@@ -18,22 +17,25 @@ UNREAD_MESSAGES = 16
 
 
 class Connection:
-    def __init__(self, call: Call, inbox: Inbox) -> None:
-        self._inbox = inbox
+    """It is made on the server's thread, where `serve` runs. All else is for trio's."""
+
+    def __init__(self, inbox: Inbox) -> None:
+        self._inbox, self._loop = inbox, asyncio.get_running_loop()
         self._keep, self._kept = trio.open_memory_channel[tuple[bytes, float]](math.inf)
         self._hear: Callable[[bytes, float], None] | None = None
         self._open = True
-        self._lock = threading.Lock()  # It guards the rest.
-        self._call: Call | None = call
-        self._outbox: deque[bytes | None] = deque()  # The first is on its way.
-        self._unread = 0
+        self._outbox = asyncio.Queue[bytes | None]()
+        self._room = asyncio.Event()
+        self._arrived = self._taken = 0
+        self._ended = asyncio.Event()
+
+    def _tell_server(self, work: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # It has stopped.
+            self._loop.call_soon_threadsafe(work)
 
     def send(self, message: bytes | None) -> None:
         """Queue a message. This never blocks, even if the bot does not read."""
-        with self._lock:
-            self._outbox.append(message)
-            if len(self._outbox) == 1:
-                self._send_next()
+        self._tell_server(partial(self._outbox.put_nowait, message))
 
     async def receive(self) -> tuple[bytes, float]:
         """Return the next message and the `time.perf_counter` of its arrival, or raise
@@ -60,8 +62,7 @@ class Connection:
 
     def abort(self) -> None:
         """End the stream now."""
-        if call := self.let_go():
-            call.cancel()
+        self._tell_server(self._ended.set)
         self._close()
 
     def hang_up(self) -> None:
@@ -80,49 +81,37 @@ class Connection:
             self._keep.send_nowait((message, arrived))
 
     def _make_room(self) -> None:
-        with self._lock:
-            self._unread -= 1
-            if self._unread == UNREAD_MESSAGES - 1:
-                self._read_next()
+        self._taken += 1
+        if self._arrived - self._taken >= UNREAD_MESSAGES - 1:
+            self._tell_server(self._room.set)
 
-    # These run on any thread.
-
-    def begin(self) -> None:
-        with self._lock:
-            self._read_next()
-
-    def let_go(self) -> Call | None:
-        """Start nothing more on the call: its server may be about to stop."""
-        with self._lock:
-            call, self._call = self._call, None
-        return call
-
-    def _read_next(self) -> None:
-        if self._call:
-            self._call.receive(self._arrive)
-        else:
+    async def serve(self, call: grpc.aio.ServicerContext[bytes, bytes]) -> None:
+        """Carry messages both ways, until either end has had enough."""
+        tasks = []
+        try:
+            await call.send_initial_metadata(())
+            tasks = [asyncio.create_task(carry(call)) for carry in (self._write, self._read)]
+            await self._ended.wait()
+            if not tasks[0].done():
+                call.set_code(grpc.StatusCode.CANCELLED)
+                call.set_details("the referee has ended the stream")
+        finally:
+            for task in tasks:
+                task.cancel()
             self.hang_up()
 
-    def _arrive(self, message: bytes | None) -> None:
-        if message is None:
-            return self.hang_up()
-        with self._lock:
-            self._unread += 1
-            self._inbox.put(partial(self._deliver, message, time.perf_counter()))
-            if self._unread < UNREAD_MESSAGES:
-                self._read_next()
-        return None
+    async def _write(self, call: grpc.aio.ServicerContext[bytes, bytes]) -> None:
+        with suppress(grpc.aio.BaseError):  # The bot has gone.
+            while (message := await self._outbox.get()) is not None:
+                await call.write(message)
+        self._ended.set()
 
-    def _send_next(self) -> None:
-        if not self._call:
-            self._outbox.clear()
-        elif (message := self._outbox[0]) is None:
-            self._call.finish()
-        else:
-            self._call.send(message, self._sent)
-
-    def _sent(self) -> None:
-        with self._lock:
-            self._outbox.popleft()
-            if self._outbox:
-                self._send_next()
+    async def _read(self, call: grpc.aio.ServicerContext[bytes, bytes]) -> None:
+        with suppress(grpc.aio.BaseError):
+            while isinstance(message := await call.read(), bytes):
+                self._arrived += 1
+                self._inbox.put(partial(self._deliver, message, time.perf_counter()))
+                while self._arrived - self._taken >= UNREAD_MESSAGES:
+                    await self._room.wait()
+                    self._room.clear()
+        self.hang_up()

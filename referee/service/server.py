@@ -1,12 +1,14 @@
 """The gRPC server: where it listens, and whom it admits."""
 
+import asyncio
 import hashlib
 import secrets
-from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import grpc
 import trio
@@ -16,7 +18,6 @@ from grpc_reflection.v1alpha import reflection
 from croupier.v1 import SERVICE
 from croupier.v1 import referee_pb2 as _registered_for_reflection  # noqa: F401
 from referee.errors import ListenError
-from referee.service.calls import Call, Respond
 from referee.service.connection import Connection
 from referee.service.inbox import Inbox
 
@@ -26,7 +27,6 @@ PING = 10
 """The seconds between pings on an idle stream. A longer silence shows that it is broken."""
 
 _TRANSPORT_LIMIT = 4 * 1024 * 1024  # Past this grpcio drops the stream without saying why.
-_THREADS = 8
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),
@@ -75,54 +75,36 @@ class Server:
     def forget(self, token: str) -> None:
         self._once.pop(token_hash(token), None)
 
-    def _play(
-        self, _requests: Iterator[bytes], context: grpc.ServicerContext, respond: Respond
-    ) -> None:
-        given = dict(context.invocation_metadata()).get("authorization", "")
+    async def _play(self, _requests: object, call: grpc.aio.ServicerContext[bytes, bytes]) -> None:
+        given = dict(call.invocation_metadata() or ()).get("authorization", "")
         key = token_hash(str(given).removeprefix("Bearer "))
         admit = self._once.pop(key, None) or self.standing.get(key)
         if admit is None:
-            context.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong or has been used")
+            await call.abort(grpc.StatusCode.UNAUTHENTICATED, "the token is wrong or has been used")
         if len(self._connections) >= MAX_STREAMS:
-            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, f"over {MAX_STREAMS} bots at once")
-        connection = Connection(Call(context, respond), self.inbox)
-
-        def ended() -> None:
-            self._connections.discard(connection)
-            connection.let_go()
-
-        self._connections.add(connection)
-        if not context.add_callback(ended):
-            return ended()
+            await call.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, f"over {MAX_STREAMS} bots at once")
+        self._connections.add(connection := Connection(self.inbox))
         self.inbox.put(partial(admit, connection))
-        return connection.begin()
+        try:
+            await connection.serve(call)
+        finally:
+            self._connections.discard(connection)
 
-    # The call outlives its handler, so an open stream holds no thread. grpcio's own health
-    # service is written this way.
-    vars(_play)["experimental_non_blocking"] = True
-
-
-class _SideCalls(grpc.ServerInterceptor):
-    """Health and reflection need no token, so they get few threads and cannot starve play."""
-
-    def __init__(self, pool: ThreadPoolExecutor) -> None:
-        self._pool = pool
-
-    def intercept_service(self, continuation, handler_call_details):  # type: ignore[no-untyped-def]
-        handler = continuation(handler_call_details)
-        if handler is None or handler_call_details.method.startswith(f"/{SERVICE}/"):
-            return handler
-        kind = next(name for name in _KINDS if getattr(handler, name))
-        inner = getattr(handler, kind)
-
-        def behaviour(*arguments: object) -> object:
-            return inner(*arguments)
-
-        vars(behaviour).update(getattr(inner, "__dict__", {}), experimental_thread_pool=self._pool)
-        return handler._replace(**{kind: behaviour})
-
-
-_KINDS = ("unary_unary", "unary_stream", "stream_unary", "stream_stream")
+    async def start(self, address: str, public: tuple[str, Tls | None] | None) -> grpc.aio.Server:
+        play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
+            self._play
+        )
+        handler = grpc.method_handlers_generic_handler(SERVICE, {"Play": play})
+        inner = grpc.aio.server(handlers=[handler], options=_OPTIONS)
+        healthy = health.aio.HealthServicer()
+        await healthy.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+        health_pb2_grpc.add_HealthServicer_to_server(healthy, inner)
+        names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
+        reflection.enable_server_reflection(names, inner)
+        self.address = _listen(inner, address, None)
+        self.public_address = _listen(inner, *public) if public else ""
+        await inner.start()
+        return inner
 
 
 @asynccontextmanager
@@ -134,38 +116,40 @@ async def serve(
     Port 0 picks a free one.
     """
     server = Server()
-    pool, side_pool = ThreadPoolExecutor(_THREADS, "door"), ThreadPoolExecutor(_THREADS, "side")
-    play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(server._play)
-    inner = grpc.server(
-        pool,
-        [grpc.method_handlers_generic_handler(SERVICE, {"Play": play})],
-        [_SideCalls(side_pool)],
-        _OPTIONS,
-    )
-    healthy = health.HealthServicer()
-    healthy.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
-    health_pb2_grpc.add_HealthServicer_to_server(healthy, inner)
-    names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
-    reflection.enable_server_reflection(names, inner)
-    try:
-        server.address = _listen(inner, address, None)
-        server.public_address = _listen(inner, *public) if public else ""
-        inner.start()
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(server.inbox.work)
-            yield server
-            nursery.cancel_scope.cancel()
-    finally:
-        for connection in list(server._connections):
-            connection.abort()
+    async with _asyncio_thread() as run_there:
+        inner = await run_there(server.start(address, public))
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(server.inbox.work)
+                yield server
+                nursery.cancel_scope.cancel()
+        finally:
+            await run_there(inner.stop(None))
+            server.inbox.close()
+
+
+@asynccontextmanager
+async def _asyncio_thread() -> AsyncIterator[Callable[[Coroutine[Any, Any, Any]], Awaitable[Any]]]:
+    """Yield a way to run a coroutine under asyncio, which grpcio supports as it does not trio."""
+    loop = asyncio.new_event_loop()
+
+    def run_loop() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop):  # It ends the tasks that are left.
+            loop.run_forever()
+
+    async def run_there(work: Coroutine[Any, Any, Any]) -> Any:
+        future = asyncio.run_coroutine_threadsafe(work, loop)
         with trio.CancelScope(shield=True):
-            await trio.to_thread.run_sync(inner.stop(None).wait)
-        server.inbox.close()
-        pool.shutdown(wait=False)
-        side_pool.shutdown(wait=False)
+            return await trio.to_thread.run_sync(future.result)
+
+    threading.Thread(target=run_loop, name="server", daemon=True).start()
+    try:
+        yield run_there
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
 
 
-def _listen(inner: grpc.Server, address: str, tls: Tls | None) -> str:
+def _listen(inner: grpc.aio.Server, address: str, tls: Tls | None) -> str:
     try:
         if tls is None:
             port = inner.add_insecure_port(address)

@@ -224,7 +224,7 @@ class HidingChecks(RandomPlay):
             for step in (*game.moves, None):
                 news, told, seat = match.events[told:], len(match.events), match.to_move
                 words = wire.text(match.text(viewer))
-                said = [wire.event_encoder(match.seats)(event)[viewer] for event in news]
+                said = [event[viewer] for event in wire.events(news, match.seats)]
                 heard = [wire.turn(1, 0, words, said, match.view(viewer), ())]
                 end = feed.finish_game() if seat == NOBODY else None
                 if viewer != NOBODY and seat in (viewer, NOBODY):

@@ -110,9 +110,7 @@ async def open_executor(
             RefereeConfig(setup, bots, Capacity(jobs, processes, referees=referees), limits)
             for jobs in shares
         ]
-        by_rotation = _can_share_by_rotation(setup, options.jobs, referees)
-        seconds = limits.seconds if by_rotation else seconds
-        async with multi_process_executor(configs, seconds, by_rotation, on_news) as several:
+        async with multi_process_executor(configs, seconds, on_news) as several:
             # One referee does best for a bot that waits or batches, since it keeps all the tables.
             if options.referees or not await several.tables_wanted():
                 yield several
@@ -141,23 +139,10 @@ def _count_referees(work: Workload, options: Options) -> int:
     most = min(
         options.jobs, work.games // (GAMES_PER_REFEREE // 4 if has_lines else GAMES_PER_REFEREE)
     )
-    if isolates_rotations(setup):  # They share each rotation, so each needs its own processes.
-        fit_in_memory = process_budget() // in_a_rotation(setup)
-        wanted = max(options.jobs // JOBS_PER_REFEREE, min(options.jobs, setup.group_size))
-        return max(1, min(wanted, most, fit_in_memory))
-    counts = range(2, most + 1)
-    by_rotation = [
-        each for each in counts if _can_share_by_rotation(work.setup, options.jobs, each)
-    ]
-    fit_in_memory = process_budget() // (len(work.bots) * work.setup.seats)
-    by_block = min(options.jobs // JOBS_PER_REFEREE, most, fit_in_memory)
-    return max(1, by_block, *by_rotation)
-
-
-def _can_share_by_rotation(setup: Setup, jobs: int, referees: int) -> bool:
-    """Say whether the referees can have equal work, and equal jobs to do it with."""
-    is_even = setup.group_size % referees == 0 and jobs % referees == 0
-    return is_even and not isolates_rotations(setup)
+    # Each referee has its own processes: those of one rotation in the sandbox, and else of all.
+    processes = in_a_rotation(setup) if isolates_rotations(setup) else len(work.bots) * setup.seats
+    wanted = max(options.jobs // JOBS_PER_REFEREE, min(options.jobs, setup.group_size))
+    return max(1, min(wanted, most, process_budget() // processes))
 
 
 def _chunk_limits(work: Workload, options: Options, processes: int) -> ChunkLimits:

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import tempfile
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from tournaments.model.match_results import MatchResults
 from tournaments.model.proof import fixed_form
 from tournaments.model.setup import Setup
 from tournaments.model.sizes import total_games
+from tournaments.model.text import roughly
 from tournaments.model.tournament import Tournament
 from tournaments.ratings.cross_table import margin_of_lead
 from tournaments.ratings.sequential import MIN_BLOCKS, elo_of
@@ -141,8 +143,13 @@ class Tuner:
             if saved.trials:
                 self._say(f"Resuming: {len(saved.trials)} trials are in {folder}.")
             try:
+                first, began = len(saved.trials), time.monotonic()
                 while len(saved.trials) < trials and (setting := self._next(saved)):
                     self._try(saved, setting, trials, games)
+                    if len(saved.trials) == first + 1:
+                        left = trials - len(saved.trials) + 2 * confirm / games
+                        wait = roughly(left * (time.monotonic() - began))
+                        self._say(f"At this pace, the search will take another {wait}.")
                 return self._confirm(saved, confirm)
             except KeyboardInterrupt as stop:
                 raise Interrupted.saying("Stopped. Run the same command to resume.", stop) from None

@@ -132,7 +132,7 @@ def test_the_shuffle_of_a_large_deck_favours_no_card():
 
 @pytest.mark.parametrize("seen_by", [(), (1,), (1, NOBODY), (NOBODY,), (0, 2, 7)])
 def test_an_events_cards_go_only_to_those_it_names(seen_by):
-    told = wire.event_encoder(3)(Event("peek", 1, ("As", "Kd"), seen_by=seen_by))
+    (told,) = wire.events([Event("peek", 1, ("As", "Kd"), seen_by=seen_by)], 3)
     for seat in (0, 1, 2, NOBODY):
         (heard,) = pb.Turn.FromString(told[seat]).events
         assert (heard.size, list(heard.cards)) == (2, ["As", "Kd"] * (seat in seen_by))
@@ -142,7 +142,7 @@ def test_an_events_cards_go_only_to_those_it_names(seen_by):
 def test_any_amount_is_encoded_as_protobuf_would_encode_it(value, least):
     view = View([Pile("hand", 0, 2, ("As", "Td")), Pile("won", 1, 2, ("As", "é 7"))])
     view = view._replace(counters=[GameCounter("pot", -1, value)])
-    event = wire.event_encoder(2)(Event("bet", 0, value=value))[0]
+    event = wire.events([Event("bet", 0, value=value)], 2)[0][0]
     encoded = wire.turn(1, 1, b"", [event], view, [RangedMove("raise", least, 2 * least)])
     assert pb.Batch.FromString(encoded).turns[0] == pb.Turn(
         id=1,

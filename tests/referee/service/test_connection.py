@@ -1,4 +1,4 @@
-"""The referee's end of a stream against the Python client's, each in both of its ways."""
+"""The referee's end of a stream against the Python client's."""
 
 import re
 import threading
@@ -48,7 +48,7 @@ def test_a_flood_waits_with_its_sender_and_none_of_it_is_lost():
     async def main():
         async with joined() as (connection, call), trio.open_nursery() as nursery:
             nursery.start_soon(on_thread, list, map(call.send, MESSAGES))
-            while connection._unread < UNREAD_MESSAGES:
+            while connection._arrived < UNREAD_MESSAGES:
                 await trio.sleep(0.01)
             await trio.sleep(0.2)
             taken_at, heard = time.perf_counter(), []

@@ -187,7 +187,7 @@ def test_an_executor_plays_a_game_that_came_from_a_file(tmp_path, options):
     assert [len(record.moves) for record in records] == [12] * 4
 
 
-@pytest.mark.parametrize(("most", "stops"), [(1024, 2), (16, 6)])
+@pytest.mark.parametrize(("most", "stops"), [(1024, 2), (16, 4)])
 def test_the_sandbox_restarts_its_bots_only_as_often_as_the_largest_chunk_needs(most, stops):
     setup = replace(setup_of("thirteen", ["lowest", "random"], rounds=40, games=1), sandbox=True)
     executor = InProcessExecutor(setup)

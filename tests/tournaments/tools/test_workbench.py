@@ -252,5 +252,5 @@ def test_the_searching_starter_plays_every_game(tmp_path, game):
 
 def test_the_learning_example_soon_beats_lowest(tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "learner", tmp_path / "learner")
-    subprocess.run([sys.executable, folder / "train.py", "1600"], check=True)
+    subprocess.run([sys.executable, folder / "train.py", "300000"], check=True)
     croupier("compare", folder, "lowest", "--seats", 4, "--seed", 1, "--elo1", 60)

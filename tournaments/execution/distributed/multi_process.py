@@ -18,12 +18,10 @@ from tournaments.schedules.schedule import Block, BlockSet
 class MultiProcessExecutor(Executor):
     """Use `multi_process_executor`."""
 
-    def __init__(
-        self, configs: Sequence[RefereeConfig], seconds: float, by_rotation: bool, on_news: OnNews
-    ) -> None:
+    def __init__(self, configs: Sequence[RefereeConfig], seconds: float, on_news: OnNews) -> None:
         self.chunk_limits = configs[0].chunk_limits
         self.referees = [RefereeProcess(config) for config in configs]
-        self._queue, self._by_rotation = ChunkQueue(len(configs), seconds), by_rotation
+        self._queue = ChunkQueue(len(configs), seconds)
         self._on_news = on_news
         self._threads = trio.CapacityLimiter(len(configs))
 
@@ -35,19 +33,19 @@ class MultiProcessExecutor(Executor):
     async def play(self, blocks: BlockSet, on_record: OnRecord) -> None:
         self._queue.begin(blocks)
         async with trio.open_nursery() as nursery:
-            for number in range(len(self.referees)):
-                nursery.start_soon(self._keep_busy, number, on_record)
+            for referee in self.referees:
+                nursery.start_soon(self._keep_busy, referee, on_record)
 
     async def stop_bots(self) -> None:
         async with trio.open_nursery() as nursery:
             for referee in self.referees:
                 nursery.start_soon(self._ask, referee, [], ignore)
 
-    async def _keep_busy(self, number: int, on_record: OnRecord) -> None:
+    async def _keep_busy(self, referee: RefereeProcess, on_record: OnRecord) -> None:
         queue = self._queue
-        while chunk := queue.take_rotations(number) if self._by_rotation else queue.take():
+        while chunk := queue.take():
             began = time.monotonic()
-            await self._ask(self.referees[number], chunk, on_record)
+            await self._ask(referee, chunk, on_record)
             queue.note_time(chunk, time.monotonic() - began)
 
     async def _ask(self, referee: RefereeProcess, chunk: list[Block], on_record: OnRecord) -> None:
@@ -80,13 +78,10 @@ class MultiProcessExecutor(Executor):
 
 @asynccontextmanager
 async def multi_process_executor(
-    configs: Sequence[RefereeConfig], seconds: float, by_rotation: bool, on_news: OnNews
+    configs: Sequence[RefereeConfig], seconds: float, on_news: OnNews
 ) -> AsyncIterator[MultiProcessExecutor]:
-    """Start a referee for each config. Each is given chunks that take about `seconds`.
-
-    With `by_rotation`, each referee plays its own rotations of every block.
-    """
-    executor = MultiProcessExecutor(configs, seconds, by_rotation, on_news)
+    """Start a referee for each config. Each is given chunks that take about `seconds`."""
+    executor = MultiProcessExecutor(configs, seconds, on_news)
     try:
         yield executor
     finally:

@@ -5,7 +5,6 @@ fills their messages. A small one keeps every rotation's process at work, which 
 """
 
 import time
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -60,7 +59,6 @@ class ChunkQueue:
         self.referees = referees
         self._pacer = Pacer(ChunkLimits(1, self.MOST_BLOCKS, seconds), first=4)
         self._lost: list[list[Block]] = []
-        self._reserved: dict[int, deque[list[Block]]] = defaultdict(deque)
         self._blocks: Iterator[Block] = iter(())
         self._count = self._left = 0
 
@@ -76,21 +74,7 @@ class ChunkQueue:
         size, equal_share = self._pacer.size, -(-self._count // self.referees)
         last_share = max(1, size // 8, self._left // self.referees)
         fair_share = equal_share if equal_share <= size else last_share
-        return self._cut(min(size, fair_share))
-
-    def take_rotations(self, referee: int) -> list[Block]:
-        """Like `take`, but each referee has rotations of its own, so no bot process is doubled."""
-        while not self._reserved[referee] and (blocks := self._cut(self._pacer.size)):
-            for each in range(self.referees):
-                parts = (
-                    [f for f in block if f.rotation % self.referees == each] for block in blocks
-                )
-                if chunk := list[Block](filter(None, parts)):
-                    self._reserved[each].append(chunk)
-        return self._reserved[referee].popleft() if self._reserved[referee] else []
-
-    def _cut(self, count: int) -> list[Block]:
-        taken = list(islice(self._blocks, count))
+        taken = list(islice(self._blocks, min(size, fair_share)))
         self._left -= len(taken)
         return taken
 
