@@ -1,6 +1,9 @@
 """Plays the policy that train.py has saved."""
 
+import os
 from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Idle threads would take the other bots' cores.
 
 import numpy as np
 

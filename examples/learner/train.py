@@ -1,10 +1,9 @@
-"""Trains a Thirteen bot by playing it against itself: python train.py [SECONDS]
+"""Trains a Thirteen bot by playing it against itself: python train.py [CHOICES]
 
 It is a clipped policy gradient with a learnt baseline, on one hidden layer, in NumPy alone.
 """
 
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -107,12 +106,12 @@ def slopes(
     }
 
 
-def train(seconds: float) -> None:
+def train(total: int) -> None:
     mean = {name: np.zeros_like(each) for name, each in weights.items()}
     square = {name: np.zeros_like(each) for name, each in weights.items()}
-    ends, choices = time.monotonic() + seconds, 0
+    choices = 0
     for step, batch in enumerate((each for each in batches() if len(each[0])), 1):
-        rate = RATE * max(ends - time.monotonic(), 0) / seconds
+        rate = RATE * max(1 - choices / total, 0)
         for name, slope in slopes(*batch).items():  # Adam.
             mean[name] += 0.1 * (slope - mean[name])
             square[name] += 0.01 * (slope**2 - square[name])
@@ -128,4 +127,4 @@ def train(seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    train(float(sys.argv[1]) if sys.argv[1:] else 300)
+    train(int(sys.argv[1]) if sys.argv[1:] else 9_000_000)

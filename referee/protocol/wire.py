@@ -1,16 +1,19 @@
 """Encodes what bots are sent.
 
-Protobuf messages merge when their bytes are joined. So each move and event is encoded once, as a
-`Turn` that holds nothing else, and a turn is a join of such pieces.
+Protobuf messages merge when their bytes are joined. So each move, event, pile and counter is encoded
+once, as a `Turn` that holds nothing else, and a turn is a join of such pieces. Building every turn
+afresh made a whole run over a quarter slower.
 """
 
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
+from google.protobuf import any_pb2
+
 from croupier.v1 import referee_pb2 as pb
-from referee.cards import DECK
+from referee.cards import DECK, Cards
 from referee.errors import Misdeal
-from referee.game import MAX_AMOUNT, NOBODY, Event, Move, RangedMove, View, check_cards
+from referee.game import MAX_AMOUNT, NOBODY, Counter, Event, Move, RangedMove, View, check_cards
 from referee.memo import Memo
 from referee.options import rule_text
 from referee.ruleset import Ruleset
@@ -56,7 +59,24 @@ def _event(key: tuple[Event, int]) -> EncodedEvent:
     return tuple([shown if event.cards_for(seat) else hidden for seat in (*range(seats), NOBODY)])
 
 
+def _pile(pile: tuple[str, int, int, Cards]) -> bytes:
+    name, owner, size, cards = pile
+    check_cards(cards)
+    piece = pb.Turn()
+    piece.piles.add(name=name, owner=owner, size=size, cards=cards)
+    return piece.SerializeToString()
+
+
+def _counter(counter: Counter) -> bytes:
+    name, owner, value = counter
+    piece = pb.Turn()
+    piece.counters.add(name=name, owner=owner, value=value)
+    return piece.SerializeToString()
+
+
 _MOVES = Memo(_move, 30_000)
+_PILES = Memo(_pile, 10_000)
+_COUNTERS = Memo(_counter, 10_000)
 _EVENTS = Memo(_event, 10_000)
 
 
@@ -100,15 +120,12 @@ def turn(
     moves: Iterable[Move],
 ) -> bytes:
     """Return one turn, as a `Batch` that holds nothing else."""
-    piece = pb.Batch()
-    added = piece.turns.add(id=turn_id, seed=seed)
-    added.MergeFromString(b"".join([shared, *heard, *map(_MOVES.__getitem__, moves)]))
-    for name, owner, size, cards in view.piles:
-        check_cards(cards)
-        added.piles.add(name=name, owner=owner, size=size, cards=cards)
-    for name, owner, value in view.counters:
-        added.counters.add(name=name, owner=owner, value=value)
-    if len(encoded := piece.SerializeToString()) > MAX_TURN:
+    fields = [pb.Turn(id=turn_id, seed=seed).SerializeToString(), shared, *heard]
+    fields += map(_MOVES.__getitem__, moves)
+    fields += [_PILES[name, owner, size, tuple(cards)] for name, owner, size, cards in view.piles]
+    fields += map(_COUNTERS.__getitem__, view.counters)
+    # An `Any` has its bytes in the field where a `Batch` has its turns, and does not parse them.
+    if len(encoded := any_pb2.Any(value=b"".join(fields)).SerializeToString()) > MAX_TURN:
         raise Misdeal(f"a turn takes {len(encoded):,} bytes; the limit is {MAX_TURN:,}")
     return encoded
 

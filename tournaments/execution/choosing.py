@@ -111,7 +111,8 @@ async def open_executor(
             for jobs in shares
         ]
         async with multi_process_executor(configs, seconds, on_news) as several:
-            # One referee does best for a bot that waits or batches, since it keeps all the tables.
+            # Only a bot that has connected says whether it waits or batches. One referee then keeps
+            # all the tables: a batching bot's run was eight times as fast as with two referees.
             if options.referees or not await several.tables_wanted():
                 yield several
                 return
@@ -139,9 +140,9 @@ def _count_referees(work: Workload, options: Options) -> int:
     most = min(
         options.jobs, work.games // (GAMES_PER_REFEREE // 4 if has_lines else GAMES_PER_REFEREE)
     )
-    # Each referee has its own processes: those of one rotation in the sandbox, and else of all.
-    processes = in_a_rotation(setup) if isolates_rotations(setup) else len(work.bots) * setup.seats
-    wanted = max(options.jobs // JOBS_PER_REFEREE, min(options.jobs, setup.group_size))
+    wanted, processes = options.jobs // JOBS_PER_REFEREE, len(work.bots) * setup.seats
+    if isolates_rotations(setup):  # Only one rotation's processes run, so more referees cost less.
+        wanted, processes = max(wanted, min(options.jobs, setup.group_size)), in_a_rotation(setup)
     return max(1, min(wanted, most, process_budget() // processes))
 
 
