@@ -5,9 +5,10 @@ QUICK := -n 2 --dist loadfile -m 'not ($(HEAVY) or wine)'
 EXTRAS := web,cluster,fast,openspiel,parquet,plot,train,tune
 # OpenSpiel has no wheel for a later one yet.
 NEWEST_PYTHON ?= 3.14
+ENGINE ?= docker
 LAST_RELEASE := 51db254
 
-.PHONY: demo test test-all test-windows test-versions lint proto docs reference bench bench-all
+.PHONY: demo test test-all test-windows test-versions test-image lint proto docs reference bench bench-all
 
 demo: .venv/.core
 	@rm -rf out/demo out/demo-site
@@ -33,6 +34,10 @@ test-versions: .venv/.test
 	$(BIN)/uv pip install --python out/lowest --resolution lowest-direct --editable '.[$(EXTRAS)]'
 	$(BIN)/uv pip install --python out/lowest --editable '.[test]'
 	out/lowest/bin/pytest $(QUICK)
+
+test-image:
+	$(ENGINE) build -f deploy/Containerfile -t croupier $(BUILD_OPTIONS) .
+	ENGINE='$(ENGINE)' scripts/try-image croupier
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

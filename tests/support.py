@@ -36,14 +36,18 @@ def croupier(*words, code=0, **options):
     if hasattr(os, "fork") and options.keys() <= {"cwd"}:
         done = run_forked(words, **options)
     else:
-        done = subprocess.run([*CROUPIER, *words], capture_output=True, text=True, **options)
+        done = subprocess.run([*CROUPIER, *words], capture_output=True, encoding="utf-8", **options)
     assert code in (None, done.returncode), done.stdout + done.stderr
     assert code == 0 or 'File "' + str(ROOT / "tournaments") not in done.stderr, done.stderr
     return done
 
 
 def start(*words, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
+    options = {
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.STDOUT,
+        "encoding": "utf-8",
+    } | options
     return subprocess.Popen([*CROUPIER, *map(str, words)], **options)
 
 
@@ -86,7 +90,9 @@ def write_tournament(folder, bots=None, name="cup.toml", **keys):
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / name
     top = {key: each for key, each in keys.items() if key not in sections}
-    path.write_text(lines(top) + "".join(f"\n[{k}]\n{lines(v)}" for k, v in sections.items()))
+    path.write_text(
+        lines(top) + "".join(f"\n[{k}]\n{lines(v)}" for k, v in sections.items()), encoding="utf-8"
+    )
     return path
 
 
@@ -124,10 +130,10 @@ def faults_by_bot(games):
 def write_bot(folder, source, command=("python3", "bot.py"), **keys):
     """A bot's folder, with `source` in the command's last word."""
     folder.mkdir(parents=True)
-    (folder / command[-1]).write_text(source)
+    (folder / command[-1]).write_text(source, encoding="utf-8")
     manifest = {"name": folder.name, "command": list(command), **keys}
     (folder / "bot.toml").write_text(
-        "".join(f"{k} = {json.dumps(v)}\n" for k, v in manifest.items())
+        "".join(f"{k} = {json.dumps(v)}\n" for k, v in manifest.items()), encoding="utf-8"
     )
     return folder
 
@@ -184,9 +190,11 @@ def with_plug_in(folder, source, package="mine", entry="mine = mine:Mine"):
     """An environment in which `source`, which defines `Mine`, is installed as the game `mine`."""
     about = folder / "plug-ins" / f"{package.replace('-', '_')}-1.dist-info"
     about.mkdir(parents=True)
-    (about / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1\n")
-    (about / "entry_points.txt").write_text(f"[croupier.games]\n{entry}\n")
-    (about.parent / "mine.py").write_text(source)
+    (about / "METADATA").write_text(
+        f"Metadata-Version: 2.1\nName: {package}\nVersion: 1\n", encoding="utf-8"
+    )
+    (about / "entry_points.txt").write_text(f"[croupier.games]\n{entry}\n", encoding="utf-8")
+    (about.parent / "mine.py").write_text(source, encoding="utf-8")
     return os.environ | {"PYTHONPATH": str(about.parent)}
 
 

@@ -99,7 +99,7 @@ def test_an_author_makes_checks_plays_and_compares_a_bot(system):
 def test_on_windows_a_program_is_found_without_its_suffix(wine, tmp_path):
     folder = write_bot(tmp_path / "mine", "", build=["./make"])
     (folder / "make.cmd").write_text("copy source.txt bot.py\r\n")
-    (folder / "source.txt").write_text(LOWEST)
+    (folder / "source.txt").write_text(LOWEST, encoding="utf-8")
     assert "lowest" in System(*wine, tmp_path).croupier("play", "mine", "--against", "lowest")
 
 

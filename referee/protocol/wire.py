@@ -1,8 +1,8 @@
 """Encodes what bots are sent.
 
-Protobuf messages merge when their bytes are joined. So each move, event, pile and counter is encoded
-once, as a `Turn` that holds nothing else, and a turn is a join of such pieces. Building every turn
-afresh made a whole run over a quarter slower.
+Protobuf messages merge when their bytes are joined. So each move, event, pile and counter is
+encoded once, as a `Turn` that holds nothing else, and a turn is a join of such pieces. Building
+every turn afresh made a whole run over a quarter slower.
 """
 
 from collections.abc import Iterable, Sequence

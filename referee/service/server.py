@@ -4,11 +4,11 @@ import asyncio
 import hashlib
 import secrets
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeVar
 
 import grpc
 import trio
@@ -21,12 +21,16 @@ from referee.errors import ListenError
 from referee.service.connection import Connection
 from referee.service.inbox import Inbox
 
+T = TypeVar("T")
+
 LOOPBACK = "127.0.0.1:0"
 MAX_STREAMS = 1024
 PING = 10
 """The seconds between pings on an idle stream. A longer silence shows that it is broken."""
 
 _TRANSPORT_LIMIT = 4 * 1024 * 1024  # Past this grpcio drops the stream without saying why.
+
+_starting = threading.Lock()
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),
@@ -116,37 +120,36 @@ async def serve(
     Port 0 picks a free one.
     """
     server = Server()
-    async with _asyncio_thread() as run_there:
-        inner = await run_there(server.start(address, public))
-        try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(server.inbox.work)
-                yield server
-                nursery.cancel_scope.cancel()
-        finally:
-            await run_there(inner.stop(None))
-            server.inbox.close()
-
-
-@asynccontextmanager
-async def _asyncio_thread() -> AsyncIterator[Callable[[Coroutine[Any, Any, Any]], Awaitable[Any]]]:
-    """Yield a way to run a coroutine under asyncio, which grpcio supports as it does not trio."""
-    loop = asyncio.new_event_loop()
-
-    def run_loop() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop):  # It ends the tasks that are left.
-            loop.run_forever()
-
-    async def run_there(work: Coroutine[Any, Any, Any]) -> Any:
-        future = asyncio.run_coroutine_threadsafe(work, loop)
-        with trio.CancelScope(shield=True):
-            return await trio.to_thread.run_sync(future.result)
-
-    threading.Thread(target=run_loop, name="server", daemon=True).start()
+    inner = await _under_asyncio(server.start(address, public))
     try:
-        yield run_there
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(server.inbox.work)
+            yield server
+            nursery.cancel_scope.cancel()
     finally:
-        loop.call_soon_threadsafe(loop.stop)
+        await _under_asyncio(inner.stop(None))
+        server.inbox.close()
+
+
+@cache
+def _asyncio_loop() -> asyncio.AbstractEventLoop:
+    """Start the one loop that all of this process's servers share, for as long as it lives.
+
+    grpcio has one poller, which prints errors if it has several loops, or is shut down in use.
+    """
+    loop = asyncio.new_event_loop()
+    loop.call_soon(grpc.aio.init_grpc_aio)
+    threading.Thread(target=loop.run_forever, name="server", daemon=True).start()
+    return loop
+
+
+async def _under_asyncio(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine under asyncio, which grpcio supports as it does not trio."""
+    with _starting:
+        future = asyncio.run_coroutine_threadsafe(work, _asyncio_loop())
+    with trio.CancelScope(shield=True):
+        await trio.to_thread.run_sync(future.exception)
+    return future.result()
 
 
 def _listen(inner: grpc.aio.Server, address: str, tls: Tls | None) -> str:

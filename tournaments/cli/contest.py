@@ -17,9 +17,10 @@ from tournaments.cli.progress import shown
 from tournaments.cli.streams import say, tell
 from tournaments.config.roster import Layout, read_roster
 from tournaments.contest import seasons
+from tournaments.contest.backups import back_up
 from tournaments.contest.finals.results import Result
 from tournaments.contest.finals.tournament import final_tournament, note_place, obstacle
-from tournaments.contest.folder import back_up
+from tournaments.contest.folder import SAVED_FILE
 from tournaments.contest.host_actions import HostActions, link
 from tournaments.contest.ladder import pausing
 from tournaments.contest.people import roster_import
@@ -307,11 +308,12 @@ def backup(
     force: Force = False,
 ) -> None:
     """Example: club --out saved"""
-    held = ", ".join(["its store", *back_up(folder, out, force)])
-    tell(
-        f"{out} now holds the whole contest: {held}. To restore it, serve with that "
-        "--out. The folders of any bots that its file names are yours to copy."
-    )
+    copied, lacking = back_up(folder, out, force)
+    tell(f"{out} now holds the contest: {', '.join(['its store', *copied])}.")
+    if lacking:
+        tell(f"It lacks {', '.join(lacking)}, which you must copy yourself.")
+    file, place = shlex.quote(str(out / SAVED_FILE)), shlex.quote(str(out))
+    tell(f"To restore it: croupier serve {file} --out {place}")
 
 
 def final(

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from tournaments.model import text
 from tournaments.ratings.rows import HeadToHead, MatchStanding, ScoredSeat, SeatResult, Standing
-from tournaments.ratings.wording import Measure, PairWording, Wording, chance, elo
+from tournaments.ratings.wording import ROUGH, Measure, PairWording, Wording, chance, elo
 from tournaments.records.brackets import bracket_text
 from tournaments.store.contest import is_contest
 from tournaments.store.naming import open_shown
@@ -70,7 +70,7 @@ def standings_table(
     if matches:
         lines.append("Elo, Place and Wins are of whole matches.")
     if any(row.bound for row in played) and "Elo" in columns:
-        lines.append("≥ and ≤ mark a bound: after a perfect or zero score, only one end is known.")
+        lines.append(ROUGH)
     if groups > 1:
         lines.append(
             f"Not comparable: these are {groups} groups that never met, even "
@@ -138,8 +138,8 @@ def print_standings(folder: Path) -> None:
     with open_shown(folder) as store:
         ranking = ranking_of(store)
         print(f"\n{standings_table(ranking.rows, Measure.of(store.setup))}")
-    if ranking.ties:
-        print(f"\n{bracket_text(ranking.ties)}")
+        if ranking.ties:
+            print(f"\n{bracket_text(ranking.ties, Measure.of(store.setup))}")
 
 
 def print_notes(folder: Path) -> None:

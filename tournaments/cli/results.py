@@ -116,7 +116,9 @@ def rate(
     else:
         (names, tally), measure = read_results(*first, say), Measure("score a game")
     ranking = Ranking.of(tally, names, form.anchor)
-    form.show(ranking, Measure("bb/100", 100 / big_blind) if big_blind else measure, {})
+    if big_blind:
+        measure = Measure("bb/100", 100 / big_blind, is_heads_up=tally.sides == 2)
+    form.show(ranking, measure, {})
 
 
 def _anchor(given: str | None) -> tuple[str, float] | None:
@@ -185,4 +187,4 @@ class _Form:
             if ranking.seats:
                 print(f"\n{printing.seat_table(ranking.seats, measure)}")
         if ranking.ties:
-            print(f"\n{bracket_text(ranking.ties)}")
+            print(f"\n{bracket_text(ranking.ties, measure)}")

@@ -39,7 +39,7 @@ def serve(
             metavar="N",
             min=0,
             max=65535,
-            help="The port for bots that play from elsewhere.",
+            help="The port for bots that play from elsewhere, or for a proxy to pass them to.",
             show_default="any",
         ),
     ] = 0,

@@ -1,22 +1,29 @@
 """Reads a contest's file: a tournament file, with an optional `[contest]` section."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from referee.games.registry import is_file_name
+from tournaments.bots.program import ProgramBot
+from tournaments.bots.windows_files import find_manifest
 from tournaments.config import keys
 from tournaments.config.section import Section, fold, read_keys
 from tournaments.config.times import moment_in
 from tournaments.config.tournament import read_top
 from tournaments.llm.bot import ModelBot
 from tournaments.model.bots import Bot
-from tournaments.model.errors import Problems
+from tournaments.model.errors import InputError, Problems
 from tournaments.model.setup import MB, WITH_A_MODEL, ContestSettings
 from tournaments.model.tournament import Tournament
+from tournaments.store.contest import reading
 
 MIN_CODE = 6
+SAVED_BOTS = "saved-bots"
+"""The folder of a backup that has the snapshots of the file's own bots."""
 
 
 def _moment(section: Section, key: str) -> float | None:
@@ -31,6 +38,43 @@ def _join_code(section: Section) -> str:
     if code and not MIN_CODE <= len(code) <= 60:
         raise section.error("join_code", f"this must have {MIN_CODE} to 60 characters")
     return code
+
+
+def _backup_every(section: Section) -> float:
+    if "backup_every" not in section:
+        return ContestSettings.backup_every
+    is_off = fold(str(section.value("backup_every"))) == "false"
+    return 0 if is_off else section.seconds("backup_every")
+
+
+def _saved_bots(folder: Path) -> dict[str, Bot]:
+    """Return the bots that a backup holds, which stand in for those that its file names."""
+    if not (folder / SAVED_BOTS).is_dir():
+        return {}
+    with reading(folder) as store:
+        stored = {entry.name: entry for entry in store.entries()}
+        bots = [ProgramBot.from_json(each) for each in store.facts.sources or ()]
+    return {
+        bot.name: replace(
+            bot, folder=place, entry=stored[bot.name].entry, earlier_hash=stored[bot.name].source
+        )
+        for bot in bots
+        if bot.source and (place := folder.resolve() / SAVED_BOTS / bot.source).is_dir()
+    }
+
+
+def files_named_by(path: Path) -> Iterator[Path]:
+    """Yield the other files that are read with this one: a game's, and those of any models."""
+    with suppress(InputError):  # The host may be in the middle of editing it.
+        top = Section.read(path)
+        if is_file_name(top.text("game") or "") and top.file("game").is_file():
+            yield top.file("game")
+        for entry in map(top.section("bots").section, top.section("bots").raw):
+            if "path" in entry and (manifest := find_manifest(entry.file("path"))):
+                entry = Section.read(manifest)
+                yield from [manifest] if "model" in entry else []
+            if "prompt" in entry and entry.file("prompt").is_file():
+                yield entry.file("prompt")
 
 
 def _changed(top: Section, changes: Mapping[str, Any]) -> Section:
@@ -53,7 +97,7 @@ def read_contest(
     if changes:
         top = _changed(top, changes)
     with Problems() as problems:
-        tournament = read_top(top, problems, growing=True)
+        tournament = read_top(top, problems, growing=True, saved=_saved_bots(path.parent))
         for key in ("deals", "schedule", "challengers", "duplicate", "field", "pool"):
             if key in top:
                 reason = "a contest has no use for this: its ladder makes its own schedule"
@@ -73,6 +117,8 @@ def read_contest(
             "closes": lambda key: _moment(section, key),
             "join_code": lambda key: _join_code(section),
             "final": lambda key: section.flag(key, False),
+            "backup_every": lambda key: _backup_every(section),
+            "backups_kept": lambda key: section.whole(key, ContestSettings.backups_kept, 1, 10_000),
             "reads_per_minute": lambda key: section.whole(
                 key, ContestSettings.reads_per_minute, 60, 10**9
             ),
@@ -85,6 +131,7 @@ def read_contest(
     given["title"] = (
         (changes or {}).get("title")
         or given["title"]
+        or tournament.title
         or f"{tournament.setup.game.capitalize()} contest"
     )
     settings = ContestSettings(**given)

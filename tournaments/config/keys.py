@@ -26,6 +26,7 @@ TOURNAMENT = {
     "game": Key(
         "The game to play, or its `.py` file. It is required. `croupier games` lists the choices."
     ),
+    "title": Key("What its report is called.", "the game's name"),
     "seats": Key(
         "How many sit at each table.", "the game's usual number, or the number of bots if fewer"
     ),
@@ -171,6 +172,8 @@ CONTEST = {
         "The ladder's pace at other times, which limits how fast the store grows.",
         f"{ContestSettings.games_per_minute}",
     ),
+    "backup_every": Key("The time between automatic backups, or `false` for none.", '`"1h"`'),
+    "backups_kept": Key("How many of them are kept.", f"{ContestSettings.backups_kept}"),
     "reads_per_minute": Key(
         "How many requests one address may make, and a fifth of them at once. A slow page counts "
         "as several.",

@@ -110,11 +110,14 @@ def _check_schedule(top: Section, tournament: Tournament, max_games: int) -> Non
         )
 
 
-def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournament | None:
+def read_top(
+    top: Section, problems: Problems, growing: bool = False, saved: Mapping[str, Bot] | None = None
+) -> Tournament | None:
     """Read the keys that a tournament and a contest share.
 
     If there are problems, what it gives is good only for finding more. It gives nothing if they
     leave the schedule unknown. If the field is `growing`, the file's bots do not limit the seats.
+    A bot that a backup has `saved` is not read from its own files.
     """
     problems.read(top.allow, keys.TOURNAMENT)
     game, entries = problems.read(_game, top), problems.read(_entries, top)
@@ -153,7 +156,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     readers |= {key: reader for key, reader in optional.items() if key in top}
     ruleset = game and problems.read(_ruleset, top, game, 4 if growing else len(names), problems)
     settings, seed = read_keys(problems, readers), problems.read(_seed, top)
-    bots = (*_bots(entries, problems), *field) if entries else ()
+    bots = (*_bots(entries, problems, saved or {}), *field) if entries else ()
     duration = (problems.read(top.seconds, "duration") if "duration" in top else 0) or 0
     if duration and not growing:
         kind = STAGE_SCHEDULES[settings.get("schedule", schedule)]
@@ -192,7 +195,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     for bot in bots[: len(bots) - len(field)]:
         if bot.runs_own_code and (objection := bot.objection(setup)):
             problems.add(entries.error(bot.name, objection))
-    private = [top.path]
+    private, title = [top.path], (problems.read(top.text, "title") or "").strip()[:100]
     if "deals" in top and duration:
         problems.add(top.error("duration", "fixed deals fix the rounds, so give `rounds` instead"))
     elif "deals" in top and (deals := problems.read(_deals, top, ruleset, setup)):
@@ -201,7 +204,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
     private += [
         entries.section(bot.name).file("path")
         for bot in bots
-        if bot.program_hash and bot.name in entries.raw
+        if bot.program_hash and bot.name in entries.raw and bot.name not in (saved or ())
     ]
     private += [
         top.section("field").file(key)
@@ -221,6 +224,7 @@ def read_top(top: Section, problems: Problems, growing: bool = False) -> Tournam
         tuple(passed_over),
         frozenset(key for key in keys.TOURNAMENT if key not in top),
         budget=budget,
+        title=title,
     )
 
 
@@ -283,12 +287,14 @@ def _entries(top: Section) -> Section:
     return entries
 
 
-def _bots(entries: Section, problems: Problems) -> tuple[Bot, ...]:
+def _bots(entries: Section, problems: Problems, saved: Mapping[str, Bot]) -> tuple[Bot, ...]:
     first: dict[str, str] = {}
     for name in entries.raw:
         if (other := first.setdefault(text.as_seen(name), name)) != name:
             problems.add(entries.error(name, f"{name!a} looks just like {other!a}. Rename one."))
-    readers = dict.fromkeys(entries.raw, lambda name: read_entry(name, entries.section(name)))
+    readers = dict.fromkeys(
+        entries.raw, lambda name: saved.get(name) or read_entry(name, entries.section(name))
+    )
     return tuple(read_keys(problems, readers).values())
 
 

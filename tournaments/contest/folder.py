@@ -1,23 +1,19 @@
-"""A contest's folder: taking it up to serve it, and copying it."""
+"""A contest's folder: taking it up to serve it."""
 
-import glob
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tournaments.config.contest import read_contest
-from tournaments.execution.earlier_releases import as_begun
+from tournaments.execution.earlier_releases import as_begun, with_earlier_hashes
 from tournaments.execution.field_changes import is_stored_as
 from tournaments.model.bots import Program
 from tournaments.model.errors import InputError
 from tournaments.model.setup import ContestSettings
 from tournaments.model.tournament import Tournament
-from tournaments.platform.writing import writing_folder
-from tournaments.store import database
-from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
-from tournaments.store.database import FILE_NAME
-from tournaments.store.reader import open_store
+from tournaments.store.contest import ContestStore, reading
+from tournaments.store.database import BACKUPS, FILE_NAME
 from tournaments.store.writer import Writer, open_writer
 
 SAVED_FILE = "contest.toml"
@@ -25,11 +21,24 @@ _LIVE = ("opens", "closes", "join_code")
 _FIXED = ("game", "seats", "games", "rules", "rank_by")
 
 
+def with_snapshots(tournament: Tournament, folder: Path, private: Sequence[Path]) -> Tournament:
+    """Return the contest with its file's own bots as they are now."""
+    hashes = {}
+    if (folder / FILE_NAME).exists():
+        with reading(folder) as store:
+            hashes = {entry.name: entry.source for entry in store.entries()}
+    private = [*tournament.private, folder, *private]
+    bots = with_earlier_hashes(tournament.bots, tournament.setup, private, hashes)
+    return replace(tournament, bots=bots)
+
+
 @contextmanager
 def open_to_serve(
     tournament: Tournament, settings: ContestSettings, folder: Path
 ) -> Iterator[Writer[ContestStore]]:
     """Create the store or check it, and bring in the file's bots and limits."""
+    if (above := folder.resolve().parent).name == BACKUPS and (above.parent / FILE_NAME).exists():
+        raise InputError(f"backups in {above} are deleted in turn. Serve a copy of this one.")
     if not (folder / FILE_NAME).exists():
         ContestStore.create(folder / FILE_NAME, tournament.setup, ContestStore.add_contest_tables)
     with reading(folder) as store:
@@ -91,51 +100,3 @@ def file_of(store: ContestStore) -> Path:
     """Return the file that it was last served with, or else a backup's copy of that."""
     file, saved = Path(store.facts.file), store.path.parent / SAVED_FILE
     return saved if saved.is_file() and not file.is_file() else file
-
-
-def back_up(folder: Path, destination: Path, force: bool = False) -> list[str]:
-    """Copy a contest, and return the names of what was copied beside its store."""
-    with reading(folder) as store:
-        source, file = store.path, file_of(store)
-        elsewhere = [Path(place, FILE_NAME) for place in store.facts.finals or ()]
-    finals: dict[str, Path] = {}
-    for path in (*sorted(source.parent.glob(f"*/{FILE_NAME}")), *filter(Path.is_file, elsewhere)):
-        if not _is_a_backup(path) and not any(map(path.samefile, finals.values())):
-            numbered = (path.parent.name + f"-{n}" * (n > 1) for n in range(1, len(finals) + 3))
-            finals[next(name for name in numbered if name not in (*finals, "bots", SEASONS))] = path
-    stores = {Path(name, FILE_NAME): path for name, path in finals.items()} | {
-        Path(FILE_NAME): source
-    }
-    for path in source.parent.glob(f"{SEASONS}/**/{FILE_NAME}"):
-        stores[path.relative_to(source.parent)] = path
-    names = [*stores, Path(SAVED_FILE)]
-    originals = {path.resolve() for path in (*stores.values(), file)}
-    if any((destination / name).resolve() in originals for name in names):
-        raise InputError(f"{destination} holds the contest itself. Choose another folder.")
-
-    def has_room(folder: Path) -> bool:
-        """Say whether the backup can go into this folder.
-
-        An earlier backup is in the way, since it may have been restored and served since.
-        """
-        return not any((folder / name).exists() for name in names)
-
-    journals = [f"{glob.escape(str(name))}-*" for name in stores]
-    in_use = (destination / FILE_NAME).exists() and force
-    with (
-        database.sole_runner(destination) if in_use else nullcontext(),
-        writing_folder(destination, has_room, force, private=True, outdated=journals) as draft,
-    ):
-        for name, path in stores.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            database.copy(path, draft / name)
-        if not file.is_file():
-            return list(finals)
-        (draft / SAVED_FILE).touch(0o600)  # It can hold the seed.
-        shutil.copyfile(file, draft / SAVED_FILE)
-        return [*finals, SAVED_FILE]
-
-
-def _is_a_backup(path: Path) -> bool:
-    with open_store(path) as store:
-        return is_contest(store)

@@ -13,6 +13,7 @@ from tournaments.bots.sandbox.launching import open_sandbox
 from tournaments.contest.client import ContestClient
 from tournaments.model.errors import Failure, InputError
 from tournaments.model.setup import Limits
+from tournaments.platform.sockets import keep_alive
 
 
 async def _pump(
@@ -36,10 +37,7 @@ class Tunnel:
     say: Callable[[str], None]
 
     async def relay(self, local: trio.abc.Stream) -> bool:
-        """Relay until either end closes, and return False if the referee fell silent.
-
-        False if the referee fell silent.
-        """
+        """Relay until either end closes, and return False if the referee fell silent."""
         with trio.move_on_after(self.silence) as patience:
 
             def heard() -> None:
@@ -60,6 +58,7 @@ class Tunnel:
     async def _open(self) -> trio.abc.Stream | None:
         try:
             plain = await trio.open_tcp_stream(self.host, self.port)
+            keep_alive(plain)
             if not self.tls:
                 return plain
             self.tls.set_alpn_protocols(["h2"])

@@ -53,6 +53,7 @@ def _apply(plan: Plan, store: Editor) -> None:
             pledge = proof.commitment(stretch, plan.setup, [e.public() for e in store.entries()])
             store.add_stretches([replace(stretch, commitment=pledge)])
     store.facts.students = list(map(asdict, tournament.students)) or store.facts.students
+    store.facts.title = tournament.title
     store.facts.duration = max(tournament.duration, store.facts.duration)
     store.facts.sources = [bot.to_json() for bot in tournament.bots if isinstance(bot, Program)]
     # A limit on starting that proved too tight can be changed, and the change is recorded.

@@ -318,4 +318,7 @@ class ContestSettings:
     join_code: str = ""
     final: bool = False
     """Whether the final starts by itself at the close."""
+    backup_every: float = 3600
+    """The seconds between automatic backups, or 0 for none."""
+    backups_kept: int = 24
     reads_per_minute: int = 3_000

@@ -31,6 +31,7 @@ class Tournament:
     budget: Spending = NO_BUDGET
     final_stages: tuple[Stage, ...] = ()
     """The stages of a contest's final."""
+    title: str = ""
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Return it with new names for some bots. One whose new name is empty is left out."""

@@ -56,3 +56,13 @@ def disk_used(root: Path) -> float:
         except OSError:
             return float("inf")  # A folder that cannot be measured could hide anything.
     return total
+
+
+def size_of(path: Path) -> int:
+    """Return the bytes in a file or a folder, which may be changing meanwhile."""
+    total = path.stat().st_size if path.is_file() else 0
+    for folder, _, names in os.walk(path):
+        for name in names:
+            with suppress(OSError):
+                total += os.lstat(os.path.join(folder, name)).st_size
+    return total

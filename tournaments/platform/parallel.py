@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,8 @@ from tournaments.model.errors import Failure
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_MOST_ON_WINDOWS = 61
 
 
 def _begin() -> None:
@@ -47,6 +50,7 @@ def spread(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]
     if jobs == 1:
         yield from map(work, tasks)
         return
+    jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin)
     try:
         waiting: deque[Future[R]] = deque()

@@ -114,6 +114,12 @@ def rename_unless_beaten(draft: Path, finished: Path) -> None:
             raise
 
 
+def remove_drafts(folder: Path) -> None:
+    """Remove the folders that killed writers have left. Nobody else may be writing here."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def _merge(draft: Path, folder: Path, outdated: Sequence[str]) -> None:
     for pattern in outdated:
         for old in list(folder.glob(pattern)):

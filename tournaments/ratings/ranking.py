@@ -82,7 +82,7 @@ class Ranking:
     def shown(self, name_of: Callable[[str], str]) -> Self:
         """Return the same ranking, under the names that its readers are to see."""
         rows = [replace(row, bot=name_of(row.bot)) for row in self.rows]
-        ties = [replace(tie, bots=list(map(name_of, tie.bots))) for tie in self.ties]
+        ties = [tie.shown(name_of) for tie in self.ties]
         return replace(self, rows=rows, names=list(map(name_of, self.names)), ties=ties)
 
     def with_rows(self, rows: Sequence[Standing]) -> Self:

@@ -1,6 +1,7 @@
 """The rows of results. They stand apart from the fit, which loads numpy."""
 
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 WALKOVER = "walkover"
@@ -23,7 +24,7 @@ class Standing:
     faults: int
     """How many of those it forfeited."""
     bound: str | None
-    """`"lower"` if the bot has a perfect score, so that only `low` is known; or `"upper"`."""
+    """`"lower"` if only `low` is known, since none of the rest ever beat it; or `"upper"`."""
     group: int
     """Bots in different groups never met, even through others, and cannot be compared."""
     better_than_next: float | None
@@ -159,3 +160,6 @@ class Tie:
     """What decided between those two, if their points were level. Or else `WALKOVER`."""
     more_blocks: int = 0
     """How many blocks were added because they were level."""
+
+    def shown(self, name_of: Callable[[str], str]) -> "Tie":
+        return replace(self, bots=list(map(name_of, self.bots)))

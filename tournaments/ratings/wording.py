@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median_low
 from typing import Self
 
@@ -13,6 +13,11 @@ from tournaments.ratings.rows import (
     ScoredHeadToHead,
     ScoredStanding,
     Standing,
+)
+
+ROUGH = (
+    "~ marks a rough figure. That bot, alone or with a few others, never lost to the rest of "
+    "the field, or never beat it. So only one end of its interval is known."
 )
 
 
@@ -26,6 +31,10 @@ class Measure:
     counted: str = "games"
     """What the ratings count: games, or whole matches."""
     without_luck: bool = False
+    is_heads_up: bool = False
+    """Whether two play for each other's chips, so that a lead is twice what its bot wins."""
+    unit: str = ""
+    """What a total is counted in, if scores rank."""
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -35,6 +44,8 @@ class Measure:
             factor,
             "matches" if setup.ranking.rank_by == "matches" else "games",
             setup.ranking.luck,
+            bool(setup.ranking.rate) and setup.group_size == 2,
+            setup.ranking.unit if setup.ranking.rank_by == "scores" else "",
         )
 
     @property
@@ -83,17 +94,19 @@ class Wording:
 
 
 class PairWording:
-    """Words the cells of a cross-table: the lead where scores rank, and otherwise the share."""
+    """Words the cells of a cross-table: a lead or winnings where scores rank, or else a share."""
 
     def __init__(self, cells: Iterable[HeadToHead], measure: Measure) -> None:
         scored = [cell for cell in cells if isinstance(cell, ScoredHeadToHead)]
+        measure = replace(measure, factor=measure.factor / 2) if measure.is_heads_up else measure
         self.measure, self.by_scores = measure, bool(scored)
         self._digits = measure.digits(cell.lead_high - cell.lead for cell in scored)
         self._widest = max((abs(cell.lead) for cell in scored), default=0)
 
     @property
     def heading(self) -> str:
-        return f"Lead, in {self.measure.name}" if self.by_scores else "Score"
+        what = "Winnings" if self.measure.is_heads_up else "Lead"
+        return f"{what}, in {self.measure.name}" if self.by_scores else "Score"
 
     @property
     def meaning(self) -> str:
@@ -104,6 +117,8 @@ class PairWording:
                 "rival (a tie counts half)"
             )
         luck = ", without the luck" if self.measure.without_luck else ""
+        if self.measure.is_heads_up:
+            return f"What each bot wins from each rival, in {self.measure.name}{luck}"
         return f"Each bot's score less its rival's, in {self.measure.name}{luck}"
 
     def figure(self, cell: HeadToHead) -> str:
@@ -125,7 +140,7 @@ class PairWording:
 
 
 def elo(row: Standing) -> str:
-    return f"{ {'lower': '≥', 'upper': '≤', None: ''}[row.bound] }{row.elo:.0f}"
+    return f"{'~' if row.bound else ''}{row.elo:.0f}"
 
 
 def chance(share: float | None) -> str:

@@ -75,7 +75,7 @@ def new_tally(setup: Setup) -> Tally:
 def add_blocks(tally: Tally, games: Results, setup: Setup) -> None:
     sides = setup.first_seats
     scores: Floats | None = None
-    games = _as_matches(games, setup) if tally.by_matches else games
+    games = as_matches(games, setup) if tally.by_matches else games
     bots = games.bots[:, sides]
     if tally.by_matches:
         tally.games_in_matches += total(bots, games.number.repeat(len(sides)), tally.bots)
@@ -92,7 +92,7 @@ def add_blocks(tally: Tally, games: Results, setup: Setup) -> None:
     tally.thinking += total(games.bots, games.thinking, tally.bots) / 1e6
 
 
-def _as_matches(games: Results, setup: Setup) -> Results:
+def as_matches(games: Results, setup: Setup) -> Results:
     """Add each match up into one row, placed as a `Scoreboard` would place it."""
     starts, names = np.flatnonzero(games.number == 1), ("places", "faulted", "turns", "thinking")
     sums = {name: np.add.reduceat(getattr(games, name), starts) for name in (*names, "scores")}

@@ -36,8 +36,10 @@ def rules_lines(ruleset: Ruleset) -> str:
     )
 
 
-def sandbox_note(setup: Setup) -> str:
+def sandbox_note(setup: Setup, has_programs: bool = True) -> str:
     """Return what follows "Sandbox:" wherever results are checked or published."""
     if setup.sandbox:
         return "on. No bot could read the deals or its rivals' files."
-    return "off (sandbox = false). The host trusted the bots not to read the deals or each other."
+    if not has_programs:
+        return "not needed. No bot brought code of its own."
+    return "off. The host trusted the bots not to read the deals or each other."

@@ -8,9 +8,9 @@ of its first version, so that a new version keeps the points and the place of th
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, count, groupby, islice, pairwise
 from typing import TypeAlias
 
@@ -41,6 +41,19 @@ class _Paused(Exception):
     """The last round that was asked for is over."""
 
 
+@dataclass
+class Draw:
+    """How one round of a Swiss or a knock-out was drawn, by the versions that played it."""
+
+    stage: int
+    field: list[str]
+    """The bots that were still in the stage, in the order of their seeds."""
+    byes: list[str]
+    ties: Sequence[Tie] = ()
+    places: Mapping[str, int] | None = None
+    """After a round of a knock-out, these are the finishing places that were settled."""
+
+
 class StagedSchedule(Schedule):
     def __init__(
         self,
@@ -68,6 +81,8 @@ class StagedSchedule(Schedule):
         self.round_ends = [0]
         """The number of the last block of each round that has been dealt, after a 0."""
         self.ties: list[Tie] = []
+        self.draws: dict[int, Draw] = {}
+        """They are kept by the numbers of their rounds."""
         self.stage_reached = dict.fromkeys(setup.bots, 1)
         self.is_over = False
 
@@ -161,6 +176,14 @@ class StagedSchedule(Schedule):
         self._between_rounds()
         self.round_ends.append(self._block)
 
+    def _note_draw(self, field: Sequence[str], tables: Iterable[Sequence[str]]) -> Draw:
+        seated, names = set(chain(*tables)), self._present
+        present = [bot for bot in field if bot in names]
+        byes = [names[bot] for bot in present if bot not in seated]
+        draw = Draw(len(self._stage_starts), [names[bot] for bot in present], byes)
+        self.draws[len(self.round_ends) - 1] = draw
+        return draw
+
     def _lot(self, occasion: str) -> Callable[[str], bytes]:
         """Return a key that puts bots in an order drawn from the secret of the round in hand.
 
@@ -203,7 +226,9 @@ class StagedSchedule(Schedule):
             elif stage.kind.pairs_by_points:
                 for bot in set(field) - set(before) if index else ():
                     swiss.welcome(bot)
-                blocks += [self._deal(t, index) for t in swiss.next_round(results.by_points(field))]
+                tables = swiss.next_round(results.by_points(field))
+                self._note_draw(field, tables)
+                blocks += [self._deal(table, index) for table in tables]
             else:
                 if field != before:
                     league = fixed_schedule(self.setup.for_stage(stage, field), ())
@@ -237,6 +262,8 @@ class StagedSchedule(Schedule):
         pairings, losses, left, first = next(bracket), Counter[str](), len(seeds), self._block
         while True:
             ties = yield from self._play_ties(number, stage, pairings, seeds)
+            still_in = [bot for bot in seeds if losses[bot] < stage.kind.lives]
+            draw = self._note_draw(still_in, (pairing.bots for pairing in pairings))
             orders = [tie.order() for tie in ties]
             pairs = zip(pairings, orders, strict=True)
             losers = [bot for pairing, order in pairs for bot in order[pairing.going_on :]]
@@ -245,6 +272,7 @@ class StagedSchedule(Schedule):
             left -= len(out)
             # Those who go out together share a place. Only a final's own table is put in order.
             self._place(out, left, ties[0].standing if left == 1 else lambda _: 0)
+            draw.ties, draw.places = self.ties[-len(ties) :], self.places
             try:
                 pairings = bracket.send(orders)
             except StopIteration as end:

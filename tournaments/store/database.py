@@ -1,6 +1,7 @@
 """Creates, opens and copies the SQLite file, and explains its errors."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from tournaments.platform.writing import writing_file
 from tournaments.store import schema
 
 FILE_NAME = "tournament.db"
+BACKUPS = "backups"
+"""The folder beside a store for its copies."""
 PATIENCE = 30
 """Seconds to wait for another program's lock."""
 
@@ -126,6 +129,8 @@ def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]
 def held_open(path: Path) -> Iterator[sqlite3.Connection]:
     """Open the store for the one writer of a run or a contest, who holds `sole_runner`."""
     with explained(path), closing(_connect(path, "mode=rw")) as db:
+        if schema.STORE.version(db) < schema.STORE.latest:
+            copy_before_upgrade(path)
         try:
             # In WAL mode readers and the writer never wait for each other. But it works through
             # shared memory, which two machines do not have.
@@ -173,6 +178,14 @@ def copy(source: Path, destination: Path) -> None:
     with transaction(source) as db, _drafted(destination) as target:
         db.backup(target)
         target.execute("PRAGMA journal_mode = DELETE")
+
+
+def copy_before_upgrade(path: Path) -> None:
+    """Keep the store as an earlier release can open it. An upgrade may take several steps."""
+    folder = path.parent / BACKUPS / time.strftime("before-upgrade-%Y-%m-%d")
+    if not (folder / path.name).exists():
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        copy(path, folder / path.name)
 
 
 @contextmanager

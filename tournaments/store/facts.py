@@ -10,6 +10,7 @@ Json: TypeAlias = Mapping[str, Any]
 
 class TournamentFacts(Repository):
     setup = Fact[Json]({})
+    title = Fact("")
     seeded = Fact[bool | None](None)
     """Whether its secret came from a `seed`."""
     private = Fact[Sequence[str] | None](None)
@@ -38,7 +39,6 @@ class SeasonRequest(TypedDict):
 
 
 class ContestFacts(TournamentFacts):
-    title = Fact("")
     url = Fact("")
     """The address at which it was last served."""
     file = Fact("")

@@ -13,6 +13,7 @@ from tournaments.model.sizes import total_games
 from tournaments.model.text import plural
 from tournaments.model.tournament import Tournament
 from tournaments.ratings.duels import Duel
+from tournaments.ratings.wording import Measure
 from tournaments.schedules.sequential import RoundsInOrder, SequentialSchedule
 from tournaments.tools import saved_runs
 from tournaments.tools.verdict import Comparison, forfeits
@@ -55,6 +56,8 @@ def compare(
     elif better is False and float(lead.split()[0].replace(",", "")) > 0:
         verdict += f" by {duel.wanted()} or more"
     sentence = f"{verdict}: {lead} (95% interval {span}) after {rounds.games:,} games."
+    if duel.unit != "Elo" and Measure.of(setup).is_heads_up:
+        sentence += " That is its lead, and what it wins is half as much."
     at_fault = next((name for name, count in rounds.faults.items() if count > max_faults), None)
     if at_fault:
         better = None

@@ -10,9 +10,41 @@ from referee.games.thirteen.combinations import (
     Repertoire,
     mask_of,
 )
+from referee.games.thirteen.scoring import INSTANT_WIN, Penalties, wins_at_once
 from referee.teaching import Example, Look, Teacher, cards_in, count_in
 
 _FOUR, _FOUR_PAIRS = "9s 9c 9d 9h", "5s 5c 6s 6c 7s 7c 8s 8c"
+
+
+def _on_payments(rules: Rules, seen: Seen) -> str:
+    """Say why a hand wins at once, and at the end of a game for points what each seat pays."""
+    last, for_points = seen.events[-1], rules["scoring"] == "cards"
+    if last.kind == "show":
+        payment = f", and each rival pays {INSTANT_WIN}" * for_points
+        return f"a hand with {wins_at_once(last.cards)} wins at once{payment}"
+    if not for_points or last.kind not in ("out", "foul"):
+        return ""
+    penalties, plays = Penalties.of(rules), [e for e in seen.events if e.kind == "play"]
+    if last.kind == "foul":
+        return _payment(penalties, last.seat, len(plays[-1].cards), plays[-1].cards, True)
+    hands = [pile for pile in seen.view.piles if pile.name == "hand" and pile.size]
+    return "; ".join(
+        _payment(penalties, seat, size, cards, any(play.seat == seat for play in plays))
+        for _, seat, size, cards in hands
+    )
+
+
+def _payment(penalties: Penalties, seat: int, size: int, cards: Cards, has_played: bool) -> str:
+    """The viewer may not be able to see the cards."""
+    is_known, twos = len(cards) == size, [card for card in cards if card[0] == "2"]
+    parts = [f"{size} for its {'card' if size == 1 else 'cards'}"]
+    parts += (f"{penalties.cost((two,), True) - 1} more for {two}" for two in twos)
+    if not is_known and (penalties.black_two or penalties.red_two):
+        parts.append("more for any 2")
+    if not has_played and penalties.frozen > 1:
+        parts.append(f"times {penalties.frozen} as it never played")
+    total = f" {penalties.cost(cards, has_played)}:" if is_known and parts[1:] else ""
+    return f"seat {seat} pays{total} {', '.join(parts)}"
 
 
 def _example(pile: str, play: str, allowed: bool, why: str) -> Example:
@@ -111,6 +143,10 @@ class Lessons(Teacher):
         return unused if rules["lockout"] else [*unused, "chop_after_pass"]
 
     def comment(self, rules: Rules, seen: Seen) -> str:
+        parts = self._on_tribute(rules, seen), _on_payments(rules, seen)
+        return "; ".join(filter(None, parts))
+
+    def _on_tribute(self, rules: Rules, seen: Seen) -> str:
         """Explain tribute, both when it comes to be owed and when it is paid."""
         last = seen.events[-1]
         if last.kind == "tribute":

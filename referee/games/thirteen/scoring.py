@@ -31,13 +31,14 @@ class Penalties(NamedTuple):
         return (13 + 2 * self.black_two + 2 * self.red_two) * self.frozen
 
 
-def wins_at_once(hand: Cards) -> bool:
-    """Four 2s, every rank from 3 to A, five pairs in a row, or any six pairs win at once."""
+def wins_at_once(hand: Cards) -> str:
+    """Return what makes this hand win at once, if anything does."""
     held = Counter(card[0] for card in hand)
     pairs = "".join("x" if held[rank] >= 2 else " " for rank in RANKS)
-    return (
-        held["2"] == 4
-        or all(held[rank] for rank in RANKS[:-1])
-        or "xxxxx" in pairs[:-1]
-        or pairs.count("x") >= 6
-    )
+    reasons = {
+        "all four 2s": held["2"] == 4,
+        "every rank from 3 to A": all(held[rank] for rank in RANKS[:-1]),
+        "five pairs in a row": "xxxxx" in pairs[:-1],
+        "six pairs": pairs.count("x") >= 6,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")

@@ -89,12 +89,12 @@ def served(folder, *options, bots=HOUSE, verify=True, env=None, **keys):
         )
     try:
         found = re.search(r"https?://\S+", process.stdout.readline())
-        assert found, (folder / "log").read_text()
+        assert found, (folder / "log").read_text(encoding="utf-8")
         yield Contest(folder, process, found[0], verify)
     finally:
         process.terminate()
         process.communicate()
-    logged = (folder / "log").read_text()
+    logged = (folder / "log").read_text(encoding="utf-8")
     assert process.returncode in (0, -signal.SIGKILL) and "Traceback" not in logged, logged
 
 
@@ -130,7 +130,9 @@ def proxied(contest, tmp_path):
     nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     need("nginx", nginx)
     port, (certificate, key, trusting) = free_port(), self_signed(tmp_path)
-    server = re.search("(?s)```nginx\n(.*?)```", (ROOT / "docs/guides/serving.md").read_text())[1]
+    server = re.search(
+        "(?s)```nginx\n(.*?)```", (ROOT / "docs/guides/serving.md").read_text(encoding="utf-8")
+    )[1]
     for old, new in {
         "listen 443": f"listen 127.0.0.1:{port}",
         "127.0.0.1:8000": f"127.0.0.1:{contest.port}",
@@ -142,7 +144,9 @@ def proxied(contest, tmp_path):
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     own = "".join(f"{kind}_temp_path {tmp_path}/nginx;" for kind in kinds)
     alone = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
-    (tmp_path / "conf").write_text(f"{alone} http {{ access_log off; {own} {server} }}")
+    (tmp_path / "conf").write_text(
+        f"{alone} http {{ access_log off; {own} {server} }}", encoding="utf-8"
+    )
     url = f"https://127.0.0.1:{port}"
     with subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "conf"]) as proxy:
         try:

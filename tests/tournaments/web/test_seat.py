@@ -146,6 +146,7 @@ def test_a_poker_contest_takes_an_acpc_player_and_a_person_chooses_a_raises_size
         expect(page.locator("#prompt")).to_have_text("The pot is 200, and you may check.")
         page.get_by_label("Raise to: from 200 to 20,000").press("Control+a")
         page.keyboard.type("1234")
+        page.locator("button.card").first.click()
         expect(page.get_by_label("The amount")).to_have_value("1234")
         page.get_by_role("button", name="Raise").click()
         expect(page.locator("#table")).to_contain_text("pot 2,468")

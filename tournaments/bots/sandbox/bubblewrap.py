@@ -13,11 +13,25 @@ from tournaments.platform.linux import seccomp
 from tournaments.platform.linux.cgroups import MAX_THREADS
 from tournaments.platform.pipes import run_with_descriptor
 from tournaments.platform.resources import allowed_threads
-from tournaments.platform.supervisor import IS_LINUX
+from tournaments.platform.supervisor import IS_LINUX, read
 
 BOT_FOLDER = "/bot"
 SCRATCH = ("/tmp", "/dev/shm")
 _SLACK = 1024 * 1024  # Scratch holds a little more than its limit, so that going over shows.
+_DEBIANS_SWITCH = "kernel.unprivileged_userns_clone"
+
+CONTAINER_OPTIONS = (
+    "--security-opt seccomp=unconfined --security-opt apparmor=unconfined "
+    "--security-opt systempaths=unconfined"
+)
+"""What bubblewrap needs of Docker. Podman takes these too, and needs all but the second."""
+IN_A_CONTAINER = (
+    "Croupier's image has one, on any system with Docker or Podman. Build it once, in a clone of "
+    "Croupier:\n    docker build -f deploy/Containerfile -t croupier .\n"
+    "Then, in your own folder, write this in place of `croupier`:\n"
+    f'    docker run --rm -it --init --cap-drop ALL -v "${{PWD}}:/work" '
+    f"{CONTAINER_OPTIONS} croupier"
+)
 
 
 def wrap(
@@ -75,7 +89,7 @@ def can_overlay(example: Path) -> bool:
 def problem() -> str | None:
     """Return why there can be no sandbox on this machine, and how to get one."""
     if not IS_LINUX:
-        return "the sandbox needs Linux, such as WSL on Windows or a virtual machine on a Mac."
+        return f"the sandbox needs Linux. {IN_A_CONTAINER}"
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed. On Debian or Ubuntu: apt install bubblewrap"
     try:
@@ -87,12 +101,27 @@ def problem() -> str | None:
         return f"it cannot filter system calls ({error}). On Debian: apt install libseccomp2"
     said = done.stderr.strip()[-300:]
     if done.returncode and said.startswith("bwrap:"):
-        return (
-            f"bubblewrap cannot make a sandbox here: {said}\n"
-            "It needs version 0.8 or later, and user namespaces. Ubuntu 24.04 and later need an "
-            "AppArmor profile for bwrap; a container needs to be allowed to create namespaces."
-        )
+        return f"bubblewrap cannot make a sandbox here: {said}\n{_cure(said)}"
     return f"bubblewrap works, but Python failed inside it: {said}" if done.returncode else None
+
+
+def _cure(said: str) -> str:
+    """Name what is in bubblewrap's way, from what it said and from this machine's settings."""
+    if "Unknown option" in said:
+        return f"It needs version 0.8 or later. {IN_A_CONTAINER}"
+    if os.path.exists("/.dockerenv") or os.path.exists("/run/.containerenv"):
+        return f"This container's defaults are in the way. Start it with:\n    {CONTAINER_OPTIONS}"
+    if read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns").strip() == b"1":
+        profile = f"profile bwrap {shutil.which('bwrap')} flags=(unconfined) {{ userns, }}"
+        return (
+            "AppArmor forbids it user namespaces, as it does on Ubuntu 24.04. To allow them:\n"
+            f"    echo 'abi <abi/4.0>, {profile}' | sudo tee /etc/apparmor.d/bwrap\n"
+            "    sudo apparmor_parser -r /etc/apparmor.d/bwrap"
+        )
+    for setting, value in (("user.max_user_namespaces", 15000), (_DEBIANS_SWITCH, 1)):
+        if read(f"/proc/sys/{setting.replace('.', '/')}").strip() == b"0":
+            return f"User namespaces are off. To allow them: sudo sysctl {setting}={value}"
+    return f"It must be allowed to create user namespaces. {IN_A_CONTAINER}"
 
 
 def require(way_out: str = "") -> None:

@@ -1,7 +1,7 @@
 """What a contest's finals and earlier seasons have shown, in the same words everywhere."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +10,12 @@ from typing import Self
 from tournaments.model.errors import Failure
 from tournaments.model.people import DisplayNames
 from tournaments.model.setup import Setup
-from tournaments.model.text import listed
 from tournaments.ratings.ranking import Ranking
-from tournaments.ratings.rows import WALKOVER
-from tournaments.ratings.wording import chance
+from tournaments.ratings.wording import Measure
 from tournaments.records.brackets import DrawnRound, bracket
 from tournaments.records.ranking import ranking_of
+from tournaments.records.rounds import Round, rounds_of
+from tournaments.records.winners import verdict, winner_of
 from tournaments.store.contest import SEASONS, ContestStore, is_contest, reading
 from tournaments.store.database import FILE_NAME
 from tournaments.store.naming import (
@@ -27,9 +27,6 @@ from tournaments.store.naming import (
 )
 from tournaments.store.reader import Store, open_store
 from tournaments.store.unplayed import games_left
-
-SURE = 0.95
-"""A leader has won if it is at least this sure to be better than each other entrant."""
 
 
 def place_of_final(store: ContestStore) -> Path | None:
@@ -99,10 +96,11 @@ class Result:
     headline: str = ""
     """Who has won, or why nobody has."""
     remark: str = ""
+    rounds: Sequence[Round] = ()
 
     @property
     def bracket(self) -> Sequence[DrawnRound]:
-        return bracket(self.ranking.ties) if self.ranking else ()
+        return bracket(self.ranking.ties, Measure.of(self.setup)) if self.ranking else ()
 
     @property
     def is_ladder(self) -> bool:
@@ -128,10 +126,9 @@ class Result:
                 if setup.format.timed:
                     share = min((store.facts.seconds) / store.facts.duration, 0.99)
                 return replace(result, share=share)
-            ranking, theirs = ranking_of(store), _may_win(store)
-        is_a_cup = ranking.ties and ranking.ties[-1].stage == len(setup.format.stages)
-        headline, remark = (_cup_verdict if is_a_cup else verdict)(ranking, theirs, "the final")
-        return replace(result, ranking=ranking, headline=headline, remark=remark)
+            ranking, theirs, rounds = ranking_of(store), _may_win(store), rounds_of(store)
+        headline, remark = winner_of(ranking, setup, theirs, "the final")
+        return replace(result, ranking=ranking, headline=headline, remark=remark, rounds=rounds)
 
     @classmethod
     def of_ladder(cls, place: Path, naming: DisplayNames) -> Self:
@@ -170,46 +167,3 @@ class Season:
     def result(self) -> Result | None:
         """The one that counts: its last final that was finished, or else its ladder."""
         return next((each for each in reversed(self.finals) if each.headline), self.ladder)
-
-
-def _cup_verdict(ranking: Ranking, entrants: Collection[str], what: str) -> tuple[str, str]:
-    """A knock-out has a winner however close it was, so the remark says how close."""
-    best = [row.bot for row in ranking.among(entrants).rows if row.rank == 1]
-    if not best:
-        return f"No entrant has a game that counts in {what}.", ""
-    first, last = best[0], ranking.ties[-1]
-    if first != last.bots[0]:
-        outcome = "tied in" if best[1:] else "won"
-        remark = f"{last.bots[0]}, which cannot win, finished higher."
-        return f"{listed(best)} {outcome} {what}.", remark
-    how = (
-        f"was level, and was decided by {last.tie_break}"
-        if last.tie_break
-        else f"is {chance(last.sure)} sure"
-    )
-    how = "was a walkover" if last.tie_break == WALKOVER else how
-    return f"{first} won {what}.", f"Its result against {last.bots[1]} {how}."
-
-
-def verdict(ranking: Ranking, entrants: Collection[str], what: str) -> tuple[str, str]:
-    """Return a headline and any remark.
-
-    Only an entrant can win, and only by a lead that is sure.
-    """
-    rated = [row for row in ranking.rows if row.games]
-    ranked = [row for row in rated if row.bot in entrants]
-    if not ranked:
-        return f"No entrant has a game that counts in {what}.", ""
-    first, *others = ranked
-    above = [row.bot for row in rated if row.rank < first.rank]
-    remark = f"{listed(above)}, which cannot win, finished higher." if above else ""
-    if not others:
-        return f"{first.bot} was the only entrant in {what}.", remark
-    if level := [row.bot for row in others if row.rank == first.rank]:
-        return f"{listed([first.bot, *level])} tied in {what}.", remark
-    chances = {row.bot: ranking.chance_better(first.bot, row.bot) or 0 for row in others}
-    rival = min(chances, key=chances.__getitem__)
-    if chances[rival] >= SURE:
-        return f"{first.bot} won {what}.", remark
-    doubt = f"Its lead over {rival} is only {int(100 * chances[rival])}% sure, so it could be luck."
-    return f"{first.bot} leads {what}, with no clear winner.", f"{doubt} {remark}".strip()

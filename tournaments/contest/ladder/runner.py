@@ -12,6 +12,7 @@ import trio
 from referee.dispatch.settings import Capacity
 from referee.engine.records import Notice, Output
 from referee.service.server import Tls
+from tournaments.contest.health import Pulse
 from tournaments.contest.ladder import pausing
 from tournaments.contest.ladder.delayed_output import DelayedOutput
 from tournaments.contest.ladder.live_ratings import LiveRatings
@@ -55,6 +56,7 @@ class Ladder:
     ledger: Ledger = field(default_factory=Ledger)
     side_tasks: dict[str, Callable[[], Awaitable[None]]] = field(default_factory=dict)
     """Other tasks that run entrants' bots, and so must pause when the ladder does."""
+    pulse: Pulse = field(default_factory=Pulse)
     models_rest_until: float = -math.inf
 
     async def run(
@@ -113,6 +115,7 @@ class LadderPlay:
         self._playing: frozenset[str] = frozenset()
         self._tokens: set[tuple[str, str]] = set()  # Entrants, and their tokens' hashes.
         self._unpacked: dict[str, Submission] = {}  # The versions that have a workspace.
+        self._turns, self._began = 0, trio.current_time()
 
     async def run(self) -> None:
         folder = self._ladder.folder
@@ -129,6 +132,9 @@ class LadderPlay:
                 await self._refresh()
                 await trio.sleep(REFRESH_SECONDS)
             self._schedule.is_pausing = True
+            while True:
+                self._note_progress()
+                await trio.sleep(REFRESH_SECONDS)
 
         self._schedule.is_pausing = pausing.is_requested(self._ladder.folder)
         async with trio.open_nursery() as nursery:
@@ -137,6 +143,14 @@ class LadderPlay:
             nursery.start_soon(follow_the_host)
             await play_schedule(self._schedule, self._executor, self._ladder.delayed_output.add)
             nursery.cancel_scope.cancel()
+
+    def _note_progress(self) -> None:
+        """A ladder that fails again and again, soon after each start, makes no progress."""
+        turns = sum(status.turns for status in self._referee.status.values())
+        is_moving = turns != self._turns or not len(self._ladder.delayed_output)
+        if is_moving and trio.current_time() > self._began + 2 * RETRY_SECONDS:
+            self._ladder.pulse.beat()
+        self._turns = turns
 
     def _read_store(self) -> tuple[LadderStatus, list[Person]]:
         with reading(self._ladder.folder) as store:
@@ -174,6 +188,7 @@ class LadderPlay:
         ladder.ratings.set_status(
             replace(status, playing=playing, benched=benched, resting=resting, short=short)
         )
+        self._note_progress()
         await self._referee.dismiss(known.keys() - playing)
         if not resting:  # A final may be using any of the builds.
             await self._discard_unused_builds()

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import trio
 
+from tournaments.contest.health import Pulse
 from tournaments.contest.submissions import uploads
 from tournaments.contest.supervision import RETRY_SECONDS, errors_logged
-from tournaments.execution.admission import check_submission
+from tournaments.execution.admission import CHECK_SECONDS, check_submission
 from tournaments.execution.checks import Outcome
 from tournaments.model.bots import Bot
 from tournaments.model.errors import DiskFull, InputError
@@ -32,12 +33,17 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class BuildQueue:
     def __init__(self, folder: Path, setup: Setup, writer: Writer[ContestStore]) -> None:
         self._folder, self._setup, self._writer = folder, setup, writer
-        self._busy: set[int] = set()
+        self._busy: dict[int, Pulse] = {}
+        self._pulse = Pulse()
         self.ready: dict[str, tuple[Submission, Bot]] = {}
         """Each entrant's own version."""
         self._locks: dict[int, trio.Lock] = defaultdict(trio.Lock)
         self._lent = Counter[int]()
         self._unbuildable: dict[int, float] = {}
+
+    @property
+    def has_stalled(self) -> bool:
+        return any(pulse.has_stalled for pulse in (self._pulse, *self._busy.values()))
 
     @asynccontextmanager
     async def lent(self, submission: Submission) -> AsyncIterator[Bot]:
@@ -74,8 +80,11 @@ class BuildQueue:
                 taken = self._busy.copy()
                 for submission in reversed(await self._read(Submissions.queued)):
                     if submission.id not in taken and len(self._busy) < AT_ONCE:
-                        self._busy.add(submission.id)
+                        # Fetching its packages and building it each have the time for a build.
+                        allowed = 2 * self._setup.limits.build_time + CHECK_SECONDS
+                        self._busy[submission.id] = Pulse(allowed)
                         nursery.start_soon(self._take, submission)
+                self._pulse.beat()
                 await trio.sleep(0.25)
 
     async def _follow_choices(self) -> None:
@@ -117,7 +126,7 @@ class BuildQueue:
             await trio.sleep(RETRY_SECONDS)
         if not is_taken:
             await self.discard(submission)
-        self._busy.remove(submission.id)
+        del self._busy[submission.id]
         log.info(
             "%s %s", submission.name, "joins the ladder" if bot else "failed its build or check"
         )

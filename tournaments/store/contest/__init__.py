@@ -49,9 +49,11 @@ class ContestStore(Editor):
         for statement in FIRST_FORMAT:
             self._db.execute(statement)
         self.facts.contest_format = 1
-        self.upgrade()
+        CONTEST.upgrade(self._db)
 
     def upgrade(self) -> None:
+        if CONTEST.version(self._db) < CONTEST.latest:
+            database.copy_before_upgrade(self.path)
         CONTEST.upgrade(self._db)
 
     def begin_season(self, setup: Setup) -> None:
@@ -93,7 +95,10 @@ def _opened(folder: Path, write: bool) -> Iterator[ContestStore]:
             raise InputError(
                 f"{path} was written by a newer version of Croupier. Upgrade to open it."
             )
-        (CONTEST.upgrade if write else CONTEST.read_as_current)(connection)
+        if write:
+            store.upgrade()
+        else:
+            CONTEST.read_as_current(connection)
         yield store
 
 

@@ -4,7 +4,7 @@ import hmac
 import logging
 import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -19,6 +19,7 @@ from referee.service.server import token_hash
 from tournaments.contest.finals.results import Season
 from tournaments.contest.hosting import Contest
 from tournaments.contest.ladder.live_ratings import Snapshot
+from tournaments.model.formats import Stage
 from tournaments.model.people import tidied
 from tournaments.store.contest import reading
 from tournaments.store.contest.people import Person
@@ -59,6 +60,7 @@ class Site:
     proxied_to: str | None
     """Behind a proxy, the `host:port` that the proxy calls. Only then are its headers trusted."""
     public_url: str | None
+    final_stages: Sequence[Stage] = ()
     _warned: bool = False
     logins: RateLimit = field(default_factory=lambda: RateLimit(FAILED_LOGINS_A_MINUTE, 60))
     _ready: dict[str, tuple[Snapshot, Notices, bytes]] = field(default_factory=dict)

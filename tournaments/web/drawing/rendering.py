@@ -18,6 +18,7 @@ from tournaments.model.setup import Setup
 from tournaments.ratings import wording
 from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.rows import HeadToHead, Standing
+from tournaments.records.brackets import meaning_of_points
 from tournaments.records.replaying import outcome
 from tournaments.records.rules_text import as_drawn
 
@@ -65,7 +66,10 @@ def _templates() -> Environment:
         "drawn": as_drawn,
         "outcome": outcome,
         "chance": wording.chance,
+        "meaning_of_points": lambda setup: meaning_of_points(wording.Measure.of(setup)),
+        "roughly": text.roughly,
     }
+    templates.globals["rough"] = wording.ROUGH
     return templates
 
 

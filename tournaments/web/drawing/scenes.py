@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
+from referee.cards import Cards
 from referee.engine.records import Record
 from referee.engine.scoreboard import Scoreboard
 from referee.errors import blaming
@@ -32,6 +33,7 @@ class SceneBuilder:
         self._taker = NOBODY
         self._recalled: list[tuple[str, Sequence[str]]] = []
         self._received: list[tuple[int, str]] = []
+        self._revealed: list[tuple[int, str, Cards]] = []
         self._faults_told = 0
 
     def scene(self, frame: Frame, record: Record | None = None) -> dict[str, Any]:
@@ -46,6 +48,7 @@ class SceneBuilder:
             for fault in frame.faults[self._faults_told :]
         ]
         self._faults_told = len(frame.faults)
+        self._revealed = self._revealed_in(frame) or self._revealed
         lines, gifts = self._narrator.lines(frame), self._follow(frame)
         with blaming(self._ruleset.game.name):
             labels = [self._label(c) for c in frame.view.counters if c.name != look.total]
@@ -60,6 +63,7 @@ class SceneBuilder:
             "texts": [(seat, told) for seat, told in frame.texts.items() if told],
             "recalled": self._recalled,
             "received": self._received,
+            "revealed": self._revealed,
             "forfeited": [seat for fault in frame.faults for seat in partners[fault.seat]],
             "said": forfeits + [line.words for line in lines if line.kind != "deal"],
             "notices": forfeits + gifts + [line.words for line in lines if line.kind == "comment"],
@@ -78,6 +82,21 @@ class SceneBuilder:
         if counter.name in look.chips:
             return counter.owner, words, "chip"
         return counter.owner, words, {look.button: "button", look.out: "out"}.get(counter.name, "")
+
+    def _revealed_in(self, frame: Frame) -> list[tuple[int, str, Cards]]:
+        """Return the cards that several seats have just shown together, such as sealed bids.
+
+        They stay before their seats until the next such cards, unless they are drawn elsewhere.
+        """
+        drawn = {card for pile in frame.view.piles if pile.owner != NOBODY for card in pile.cards}
+        shown = [
+            (event.seat, event.kind, event.cards)
+            for event in frame.events
+            if event.public and event.seat != NOBODY and set(event.cards) - drawn
+        ]
+        look = self._teacher.look
+        shown = [each for each in shown if each[1] not in look.recalled and not look.tricks]
+        return shown if len({seat for seat, _, _ in shown}) > 1 else []
 
     def _follow(self, frame: Frame) -> list[str]:
         """Keep track of what stays drawn, and return a notice of any cards that you were given.
@@ -103,7 +122,9 @@ class SceneBuilder:
     def _ending(self, record: Record) -> dict[str, Any]:
         announcer, board = self._announcer, deepcopy(self._earlier)
         board.add(record.places, record.scores)
-        if not self._setup.is_last_of_match(record):
+        is_over = self._setup.is_last_of_match(record)
+        places = board.result().places if is_over else record.places
+        if not is_over:
             verdict = announcer.game(record)
         elif record.number == 1:
             verdict = announcer.match(board)
@@ -111,10 +132,10 @@ class SceneBuilder:
             verdict = announcer.match(board)
             if announcer.you == NOBODY and self._setup.group_size > 1:
                 verdict += f" {announcer.game(record, 'the last game')}"
-        best, worst = min(record.places), max(record.places)
+        best, worst = min(places), max(places)
         return {
             "verdict": verdict,
-            "winners": [seat for seat, place in enumerate(record.places) if place == best < worst],
+            "winners": [seat for seat, place in enumerate(places) if place == best < worst],
             "results": self._results(record),
             "sheet": self._score_sheet(board, record),
         }

@@ -1,12 +1,11 @@
 """The host's pages. Every route here is wrapped in `_hosts_only`, by the one list at the end."""
 
-import os
 import shutil
 import tempfile
 import tomllib
 import zipfile
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from inspect import iscoroutinefunction
 from io import BytesIO
 from pathlib import Path
@@ -21,34 +20,38 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from tournaments.contest import seasons
+from tournaments.contest.backups import automatic_backups, back_up
 from tournaments.contest.finals.starting import ask_for_final
 from tournaments.contest.finals.tournament import obstacle
-from tournaments.contest.folder import back_up, file_of
+from tournaments.contest.folder import file_of
 from tournaments.contest.host_actions import HostActions, link
 from tournaments.contest.marks.gradebooks import gradebooks
 from tournaments.contest.marks.sheet import GRADES, marks_of
 from tournaments.model import text
 from tournaments.model.errors import InputError
+from tournaments.platform.disks import size_of
 from tournaments.platform.pipes import path_of_open_file
 from tournaments.records.rules_text import rules_lines
 from tournaments.store.contest import SEASONS, ContestStore
 from tournaments.store.contest.ladder import Search
-from tournaments.store.database import FILE_NAME
+from tournaments.store.database import BACKUPS, FILE_NAME
+from tournaments.store.naming import open_shown
 from tournaments.web.context import queries
 from tournaments.web.context.form_states import FormStates
-from tournaments.web.context.site import Flash, own_form, site_of, typed, whole_number
+from tournaments.web.context.site import Flash, Site, own_form, site_of, typed, whole_number
 from tournaments.web.host.rosters import Rosters
 from tournaments.web.members.sign_in import form_page
 from tournaments.web.static_pages import feedback
 
 
-def _size(path: Path) -> int:
-    total = path.stat().st_size if path.is_file() else 0
-    for folder, _, names in os.walk(path):
-        for name in names:
-            with suppress(OSError):
-                total += os.lstat(os.path.join(folder, name)).st_size
-    return total
+def _upkeep(site: Site) -> dict[str, Any]:
+    return {
+        "problems": site.contest.problems(),
+        "backups": list(automatic_backups(site.folder).values()),
+        "backup_problem": site.contest.backups.problem,
+        "settings": site.settings,
+        "disk_lasts": site.contest.backups.seconds_until_full(),
+    }
 
 
 def overview(request: Request) -> Response:
@@ -73,6 +76,8 @@ def overview(request: Request) -> Response:
         url=site.url(request),
         rules=rules_lines(site.setup.ruleset()),
         grades=GRADES,
+        final_stages=site.final_stages,
+        **_upkeep(site),
         **values,
     )
 
@@ -106,7 +111,15 @@ def faults(request: Request) -> Response:
     site = site_of(request)
     with site.reading() as store:
         records = store.ladder.games_of(None, queries.NEWEST, 30, Search(faulted=True))
-    return site.page(request, "host/faults", records=records, snapshot=site.snapshot)
+    finals = []
+    for result in site.notices.finals:
+        with open_shown(result.place, naming=result.naming) as played:
+            counts, latest = Counter[str](), deque[Any](maxlen=30)
+            for bot, match, number, fault in played.faults():
+                counts[bot] += 1
+                latest += [] if fault.from_bench else [(bot, match, number, fault)]
+        finals.append((result, counts.most_common(), list(reversed(latest))))
+    return site.page(request, "host/faults", finals=finals, records=records, snapshot=site.snapshot)
 
 
 def disk(request: Request) -> Response:
@@ -115,11 +128,14 @@ def disk(request: Request) -> Response:
         "The store: games, uploads and logs": list(site.folder.glob(f"{FILE_NAME}*")),
         "Builds, which can be made again": [site.folder / "bots"],
         "Private matches": [site.folder / "private"],
+        "Backups": [site.folder / BACKUPS],
         "Earlier seasons": [site.folder / SEASONS],
         "Finals": [path.parent for path in site.folder.glob(f"*/{FILE_NAME}")],
     }
-    used = {name: sum(map(_size, paths)) for name, paths in parts.items()}
-    return site.page(request, "host/disk", used=used, free=shutil.disk_usage(site.folder).free)
+    used = {name: sum(map(size_of, paths)) for name, paths in parts.items()}
+    return site.page(
+        request, "host/disk", **_upkeep(site), used=used, free=shutil.disk_usage(site.folder).free
+    )
 
 
 def record(request: Request) -> Response:
@@ -254,7 +270,12 @@ def marks(request: Request) -> Response:
     asked, site = request.query_params, request.query_params.get("site")
     try:
         faults, grade = whole_number(request, "faults"), asked.get("grade", "")
-        found = marks_of(site_of(request).folder, (), faults, grade, "ladder" in asked)
+        folder, current = site_of(request).folder, site_of(request).notices.season
+        if (season := whole_number(request, "season", current)) != current:
+            folder = folder / SEASONS / str(season)
+        if not 1 <= season <= current:
+            raise HTTPException(404, "There is no such season.")
+        found = marks_of(folder, (), faults, grade, "ladder" in asked)
         sheets = dict(gradebooks(found, asked.get("assignment", "")[:200] or "Croupier"))
         if site and site not in sheets:
             raise InputError(

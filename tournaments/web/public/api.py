@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 import trio
+from starlette.datastructures import URL
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
@@ -47,6 +48,18 @@ async def cross(request: Request) -> Response:
     )
 
 
+def _referee(request: Request) -> dict[str, object] | None:
+    """Return where remote bots connect, if they can."""
+    if not (site := site_of(request)).bots_port:
+        return None
+    if site.tls or not site.proxied_to:
+        return {"port": site.bots_port, "tls": site.tls, "ping": PING}
+    url = URL(site.url(request))
+    tls = url.scheme == "https"
+    # A proxy does not pass the referee's pings on, so a silence of any length is no fault.
+    return {"port": url.port or (443 if tls else 80), "tls": tls, "ping": 10**8}
+
+
 def contest(request: Request) -> Response:
     site = site_of(request)
     with site.reading() as store:
@@ -74,9 +87,7 @@ def contest(request: Request) -> Response:
             "closes": window.closes,
             "announcements": [each._asdict() for each in news],
             "upload": site.settings.upload,
-            "referee": {"port": site.bots_port, "tls": site.tls, "ping": PING}
-            if site.bots_port
-            else None,
+            "referee": _referee(request),
         }
     )
 

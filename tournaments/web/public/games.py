@@ -20,6 +20,7 @@ from tournaments.records import rivalry as rivalries
 from tournaments.records.chances import chances
 from tournaments.records.ranking import ranking_of
 from tournaments.records.replaying import Excerpt, remarks_of
+from tournaments.records.rounds import Round, round_with
 from tournaments.store.contest.ladder import Search
 from tournaments.store.naming import ShownStore
 from tournaments.web.context import queries
@@ -45,7 +46,9 @@ def game_json(request: Request, store: ShownStore) -> dict[str, Any]:
     return game_file.as_json(store, excerpt)
 
 
-def replay_routes(prefix: str, opener: Opener) -> list[Route]:
+def replay_routes(
+    prefix: str, opener: Opener, rounds: Callable[[Request], Sequence[Round]] = lambda _: ()
+) -> list[Route]:
     """Return the routes for the games of one store."""
     worked_out: dict[str, Any] = {}
 
@@ -72,7 +75,9 @@ def replay_routes(prefix: str, opener: Opener) -> list[Route]:
         data["chances"] = f"{base}/games/{record.match}/{record.number}/chances"
         near = range(max(record.number - 2, 1), min(record.number + 3, games + 1))
         values = {"record": record, "data": data, "numbers": sorted({1, games, *near})}
-        return site.page(request, "replay", base=base, **values)
+        return site.page(
+            request, "replay", base=base, round=round_with(rounds(request), record.block), **values
+        )
 
     async def prospects(request: Request) -> Response:
         def find() -> Excerpt:

@@ -45,7 +45,6 @@ async def front(request: Request) -> Response:
             "seats": (),
             "commitments": (),
             "amendments": (),
-            "result": None,
             "disqualified": snapshot.naming.disqualified,
         }
         return site.html(

@@ -98,7 +98,19 @@ def bracket(request: Request) -> Response:
     if not (rounds := _finished(request).bracket):
         raise HTTPException(404, "That final had no knock-out.")
     values = {"title": site_of(request).settings.title, "home": _find(request)[1], "root": "/"}
-    return HTMLResponse(render("bracket", bracket=rounds, live=False, **values))
+    return HTMLResponse(
+        render("bracket", bracket=rounds, setup=_finished(request).setup, live=False, **values)
+    )
+
+
+def one_round(request: Request) -> Response:
+    result, number = _finished(request), whole_number(request, "round")
+    if not 1 <= number <= len(result.rounds):
+        raise HTTPException(404, "There is no such round.")
+    found = result.rounds[number - 1]
+    values = {"round": found, "rounds": result.rounds, "records": (), "base": _find(request)[1]}
+    board = leaderboard(found.standings, result.setup)
+    return HTMLResponse(site_of(request).html("round", setup=result.setup, board=board, **values))
 
 
 def file(request: Request) -> Response:
@@ -130,6 +142,7 @@ def routes() -> list[Route]:
             Route(f"{prefix}/bracket", bracket),
             Route(f"{prefix}/{'ladder' if 'ladder' in prefix else 'final'}.jsonl.gz", file),
             Route(prefix + "/versus/{bot}/{rival}", versus),
-            *games.replay_routes(prefix, _open),
+            Route(prefix + "/rounds/{round}", one_round),
+            *games.replay_routes(prefix, _open, lambda request: _finished(request).rounds),
         ]
     return found

@@ -54,7 +54,8 @@ async def _error(request: Request, error: Exception) -> Response:
 
 def _health(request: Request) -> Response:
     with reading(site_of(request).folder):
-        return PlainTextResponse("ok\n")
+        problems = site_of(request).contest.problems()
+    return PlainTextResponse("\n".join(problems or ["ok"]) + "\n", 503 if problems else 200)
 
 
 def make_app(site: Site) -> Starlette:

@@ -6,7 +6,7 @@ import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -14,11 +14,12 @@ from typing import TypeAlias
 import trio
 
 from referee.service.server import Tls
-from tournaments.bots.preparing import prepare_all, require_sandbox, take_snapshots
+from tournaments.bots.preparing import prepare_all, require_sandbox
 from tournaments.bots.sandbox import bubblewrap
 from tournaments.config.bots import check_bots
 from tournaments.contest import seasons
-from tournaments.contest.folder import open_to_serve, read_this_season
+from tournaments.contest.folder import open_to_serve, read_this_season, with_snapshots
+from tournaments.contest.health import feed_watchdog, watchdog
 from tournaments.contest.host_actions import HostActions, link
 from tournaments.contest.hosting import Contest
 from tournaments.contest.supervision import (
@@ -82,11 +83,8 @@ def serve(file: Path, folder: Path, network: Network, jobs: int, announce: Annou
             if not (folder / FILE_NAME).exists():
                 check_bots(tournament.bots, tournament.setup)
             require_sandbox((), tournament.setup)
-            bots = take_snapshots(
-                tournament.bots, tournament.setup, [*tournament.private, folder, *key]
-            )
-            tournament = replace(tournament, bots=bots)
-            with open_to_serve(tournament, settings, folder) as writer:
+            tournament = with_snapshots(tournament, folder, key)
+            with open_to_serve(tournament, settings, folder) as writer, watchdog():
                 hosting = _Hosting(tournament, settings, network, jobs, listener, writer)
                 run_to_end(partial(hosting.run, announce))
             announce = _log_new_season
@@ -120,9 +118,17 @@ class _Hosting:
             return None if store.facts.host_token else HostActions(store, "serve").renew_own_token()
 
         async with trio.open_nursery() as nursery:
+            nursery.start_soon(feed_watchdog)
             bots_port = await contest.start(nursery, self.jobs, self._for_remote_bots())
             proxied_to = address if network.behind_proxy else None
-            site = Site(contest, bots_port, bool(network.tls), proxied_to, network.public_url)
+            site = Site(
+                contest,
+                bots_port,
+                bool(network.tls),
+                proxied_to,
+                network.public_url,
+                self.tournament.final_stages,
+            )
             serve_site = partial(serve_http, make_app(site), self.listener, network.tls)
             nursery.start_soon(run_and_restart, "the site", serve_site)
             nursery.start_soon(run_and_restart, "the notices", site.keep_notices)
@@ -140,6 +146,6 @@ class _Hosting:
             return None  # Nothing could keep a remote bot's two seats from sharing their hands.
         tls = Tls(*(path.read_bytes() for path in network.tls)) if network.tls else None
         loopback = ipaddress.ip_address(self.listener.getsockname()[0]).is_loopback
-        if network.behind_proxy and (loopback or not tls):
+        if network.behind_proxy and (loopback or not tls) and not network.bots_port:
             return None  # The proxy passes on the site alone.
         return f"{network.bracketed}:{network.bots_port}", tls

@@ -15,6 +15,8 @@ let busy = false;
 let suggestion = -1;
 let wantsToSkip = false;
 let isCutOff = false;
+/** The moves that have controls now. Those are kept while they apply, with what has been typed. */
+let controlled = null;
 
 /** What the picked cards could be played as. Each is a move's text, or several. */
 function playsPicked() {
@@ -94,8 +96,11 @@ function pick(wanted) {
   const plain = fitting.length === 1 && !fitting[0].range;
   const listed = [...(plain ? [] : fitting), ...game.moves.filter((move) => !move.cards.length)];
   const many = listed.length > 4 && !listed.some((move) => move.range);
-  byId("sizes").replaceChildren();
-  byId("others").replaceChildren(...(many ? [menu(listed)] : listed.map(control)));
+  if (JSON.stringify([game.step, listed]) !== controlled) {
+    controlled = JSON.stringify([game.step, listed]);
+    byId("sizes").replaceChildren();
+    byId("others").replaceChildren(...(many ? [menu(listed)] : listed.map(control)));
+  }
   byId("play").disabled = !plain;
   byId("prompt").textContent = game.prompt || (game.scenes.at(-1).verdict ?? "");
   if (picked().length && !fitting.length) explain().catch(() => {});

@@ -109,6 +109,9 @@ window.Table = (() => {
         if (size > 2 && size > cards.length) notes.append(element("span", "", `${size} cards`));
       } else if (telling.length) front.append(`${name} `, ...spell(telling));
     }
+    for (const [owner, kind, cards] of scene.revealed) {
+      if (owner === seat) front.append(`${kind} `, ...spell(cards));
+    }
     for (const card of box.querySelectorAll("[data-card]")) {
       if (scene.received.some(([to, given]) => to === seat && given === card.dataset.card)) {
         card.classList.add("received");

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tournaments.contest.finals.results import Result, Season
+from tournaments.contest.finals.results import Result, Season, entrants_bots
 from tournaments.model.errors import InputError
+from tournaments.model.text import listed
 from tournaments.platform.writing import writing_folder
+from tournaments.ratings.ranking import Ranking
+from tournaments.ratings.wording import Measure
 from tournaments.records.brackets import bracket
 from tournaments.records.chances import chances
 from tournaments.records.publishing import publish
 from tournaments.records.ranking import ranking_of
 from tournaments.records.replaying import Excerpt
+from tournaments.records.rounds import round_with, rounds_of
 from tournaments.records.rules_text import sandbox_note
+from tournaments.records.winners import winner_of
 from tournaments.store.contest import ContestStore, is_contest, reading
 from tournaments.store.naming import ShownStore, open_shown, reading_shown
 from tournaments.store.unplayed import DealsToCome
@@ -30,6 +35,7 @@ def write_report(place: Path, folder: Path, replays: int, force: bool = False) -
         "game-*.html",
         "cross-*.html",
         "bracket.html",
+        "round-*.html",
         "season-*/*.html",
         "season-*/*.jsonl.gz",
     )
@@ -55,7 +61,7 @@ def _draft(place: Path, folder: Path, replays: int) -> None:
                 "give away a deal that is still to be played. Run it to its end first, or "
                 "to the end of a round with --through-round."
             )
-        title = f"{store.setup.game.capitalize()} tournament"
+        title = store.facts.title or f"{store.setup.game.capitalize()} tournament"
         title += f", after round {paused:,}" if (paused := store.facts.paused_after) else ""
         return _write_pages(store, folder, list(store.numbers()), replays, title)
 
@@ -91,6 +97,15 @@ def _write_result(result: Result, folder: Path, replays: int, title: str) -> Non
         return _write_pages(store, folder, list(store.numbers()), replays, title, result)
 
 
+def _winner(store: ShownStore, ranking: Ranking) -> tuple[str, str]:
+    """In a class, the host's own bots cannot win."""
+    entrants = entrants_bots(store) or set(ranking.names)
+    if not store.facts.paused_after:
+        return winner_of(ranking, store.setup, entrants, "the tournament")
+    first = [row.bot for row in ranking.among(entrants).rows if row.rank == 1]
+    return f"{listed(first)} {'are' if first[1:] else 'is'} top of the table so far.", ""
+
+
 def _write_pages(
     store: ShownStore,
     folder: Path,
@@ -105,13 +120,14 @@ def _write_pages(
     """
     ranking = result.ranking if result and result.ranking else ranking_of(store)
     setup, rows = store.setup, ranking.rows
+    rounds = result.rounds if result else rounds_of(store)
 
     def write(name: str, template: str, **values: object) -> None:
         shared = {"title": title, "setup": setup, "root": "../" if result else ""}
         page = render(template, live=False, base="", **shared, **values)
         (folder / name).write_text(page, encoding="utf-8")
 
-    total, drawn = len(games), bracket(ranking.ties)
+    total, drawn = len(games), bracket(ranking.ties, Measure.of(setup))
     count = min(replays, total)
     shown, hidden = [], DealsToCome(store)
     for index in range(count):  # They are spread over the tournament.
@@ -119,7 +135,28 @@ def _write_pages(
         shown.append(record := excerpt.last)
         data = with_twins(excerpt, excerpt.twins(store), {}) | {"chances": chances(excerpt)}
         name = f"game-{record.match}-{record.number}.html"
-        write(name, "replay", record=record, data=data, numbers=())
+        write(
+            name,
+            "replay",
+            record=record,
+            data=data,
+            numbers=(),
+            round=round_with(rounds, record.block),
+        )
+    for each in rounds:
+        own, board = (
+            [e for e in shown if e.block in each.blocks],
+            leaderboard(each.standings, setup),
+        )
+        write(
+            f"round-{each.number}.html",
+            "round",
+            round=each,
+            rounds=rounds,
+            board=board,
+            records=own,
+        )
+    kinds = {each.entry.partition(" ")[0] for each in store.entries()}
     starts = HeatMap.starts(rows)
     for start in starts:
         heat = HeatMap.of(ranking, setup, start)
@@ -129,13 +166,14 @@ def _write_pages(
         "leaderboard",
         board=leaderboard(rows, setup),
         games=ranking.games,
-        result=result,
+        winner=(result.headline, result.remark) if result else _winner(store, ranking),
+        rounds=rounds,
         disqualified=store.naming.disqualified,
         heat=HeatMap.of(ranking, setup),
         records=shown,
         seats=ranking.seats,
         commitments=[] if is_contest(store) else [e.commitment for e in store.stretches()[:10]],
-        sandbox=sandbox_note(setup),
+        sandbox=sandbox_note(setup, has_programs=not kinds <= {"house", "model"}),
         amendments=store.history(),
         bracket=drawn,
         history=history(store),
