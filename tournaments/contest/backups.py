@@ -121,7 +121,7 @@ class Backups:
         self._began, self._first_size = time.monotonic(), size_of(self._folder / FILE_NAME)
 
     def seconds_until_full(self) -> float:
-        """Return how long the disk will have room for the store and all of its backups.
+        """Return how long the disk will have room for the store, one backup and the next.
 
         The growth since the server started is carried on. In its first hour, the ladder's pace is.
         """
@@ -129,9 +129,9 @@ class Backups:
         growth = settings.games_per_minute / 60 * _BYTES_A_GAME
         if (seconds := time.monotonic() - self._began) > 3600:
             growth = (size - self._first_size) / seconds
-        copies = settings.backups_kept if settings.backup_every else 0
-        still_to_come = max(copies - len(automatic_backups(self._folder)), 0) * size
-        room = shutil.disk_usage(self._folder).free - LEAST_FREE - still_to_come
+        room, copies = shutil.disk_usage(self._folder).free - LEAST_FREE, 0
+        if settings.backup_every:
+            room += sum(map(size_of, automatic_backups(self._folder))) - (copies := 2) * size
         return max(room, 0) / (growth * (1 + copies)) if growth > 0 else math.inf
 
     async def run(self) -> None:

@@ -128,7 +128,7 @@ def test_backups_are_rotated_and_one_restores_the_contest_with_nothing_else(tmp_
     with start("serve", restored / "contest.toml", "--out", restored, "--port", 0) as server:
         try:
             assert " is at " in (said := server.stdout.readline()), said + server.stdout.read()
-            wait_for(lambda: new_players() >= {"a", "b", "c", "Ana v1"})
+            wait_for(lambda: len(new_players()) == len(bots) + 1)
         finally:
             server.terminate()
     assert not any(game["faults"] for game in export(restored))

@@ -106,7 +106,8 @@ def final_tournament(
             raise InputError(
                 "the contest's file gives the final's stages, so it takes no other schedule"
             )
-        setup = replace(setup, bots=_seeded(setup.bots, ladder)).with_format(
+        bots = _seeded(bots, ladder)
+        setup = replace(setup, bots=tuple(bot.name for bot in bots)).with_format(
             schedule=STAGED, stages=given.final_stages, rounds=1, seeding="order"
         )
         if problem := stages_problem(setup) or bye_problem(setup):
@@ -128,7 +129,7 @@ def final_tournament(
     return Tournament(setup, tuple(bots), None, private, duration, budget=left)
 
 
-def _seeded(bots: Sequence[str], ladder: Ranking) -> tuple[str, ...]:
+def _seeded(bots: Sequence[Bot], ladder: Ranking) -> list[Bot]:
     """Return the bots in the ladder's order. A lot decides between those that are level."""
     ranks = {row.bot: row.rank for row in ladder.rows}
-    return tuple(sorted(bots, key=lambda bot: (ranks.get(bot, math.inf), secrets.token_bytes())))
+    return sorted(bots, key=lambda bot: (ranks.get(bot.name, math.inf), secrets.token_bytes()))
