@@ -29,7 +29,8 @@ from tests.support import (
     need,
     wait_for,
 )
-from tournaments.bots.toolchains import LANGUAGES, environment
+from tournaments.bots import transports
+from tournaments.bots.toolchains import LANGUAGES, environment, startable
 from tournaments.config.bots import read_folder
 from tournaments.simulator.service import SimulatorService
 
@@ -76,6 +77,10 @@ def bot(language, conforming):
     return conforming(language)
 
 
+def argv_of(bot):
+    return transports.command(bot.protocol, startable(bot.command, bot.folder), None)
+
+
 def installed():
     return [each for each in LANGUAGES if os.environ.get("CI") or has_toolchain(each)]
 
@@ -119,7 +124,7 @@ async def dialogue(bot, address="127.0.0.1:0", through=None, welcome=None, **var
         }
         options = {"cwd": bot.folder, "env": environment() | variables}
         options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        with subprocess.Popen(bot.argv(), **options) as process, trio.fail_after(120):
+        with subprocess.Popen(argv_of(bot), **options) as process, trio.fail_after(120):
             try:
                 connection = await connections.receive()
                 hello = pb.PlayRequest.FromString((await connection.receive())[0]).hello
@@ -306,7 +311,7 @@ def test_it_exits_cleanly_when_the_referee_goes_away(bot, leave):
 
 def test_with_no_referee_it_says_what_is_missing(bot):
     env = {k: v for k, v in environment().items() if k in ("PATH", "JAVA_HOME", "HOME")}
-    done = subprocess.run(bot.argv(), cwd=bot.folder, env=env, capture_output=True, text=True)
+    done = subprocess.run(argv_of(bot), cwd=bot.folder, env=env, capture_output=True, text=True)
     assert done.returncode == 1 and "CROUPIER_ADDRESS" in done.stderr
 
 

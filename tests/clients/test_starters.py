@@ -73,7 +73,8 @@ def test_a_starter_passes_its_unit_test_and_plays_as_the_others_do(
     need(f"the toolchain for {language}", has_toolchain(language))
     folder, fresh = workshop(language), write(language, kind, tmp_path / "fresh")
     for file in (path for path in fresh.rglob("*") if path.is_file()):
-        if file.read_bytes() != (old := folder / file.relative_to(fresh)).read_bytes():
+        old = folder / file.relative_to(fresh)
+        if not old.exists() or file.read_bytes() != old.read_bytes():
             shutil.copyfile(file, old)  # Only these files are built again.
     assert UNIT_TESTS[language] in (folder / "README.md").read_text()
     done = subprocess.run(

@@ -33,7 +33,10 @@ def test_the_pages_examples_run():
         if "Simulator()" in code:  # That one is a whole bot, like the searching starter.
             continue
         exec(code, found := {})
-        assert (found.get("state") or found["table"].game).over
+        if "tables" in found:
+            assert found["rewards"].shape == (256,)
+        else:
+            assert (found.get("state") or found["table"].game).over
 
 
 def test_a_game_starts_from_given_hands_and_a_clone_plays_on_alone():
@@ -96,7 +99,7 @@ def test_a_live_turn_gives_the_environments_observation_and_its_actions_moves(ga
         feed = Feed(table)
         same = new_game(game, table.seats, hands=table.hands)
         monkeypatch.setattr(
-            "referee.learning.environment.new_game", lambda *_, same=same, **__: same
+            "referee.learning.environment.dealt_at_random", lambda *_, same=same, **__: same
         )
         training.reset()
         while table.to_move != NOBODY:

@@ -50,9 +50,9 @@ def test_a_raise_is_tried_in_three_amounts_or_in_those_asked_for():
         played_out(known, moves=["raise 7"])
 
 
-def test_the_clock_stops_a_search_after_its_first_guess():
+def test_the_clock_stops_a_search_after_its_first_guesses():
     found = played_out(knowing("thirteen", "3s 2h"), samples=10**6, seconds=1e-9)
-    assert {each.play_outs for each in found} == {1}
+    assert {each.play_outs for each in found} in ({1}, {256})  # Compiled ones come 256 at a time.
 
 
 def test_positions_can_be_walked_to_the_end_and_the_oldest_are_forgotten(monkeypatch):

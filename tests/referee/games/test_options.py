@@ -78,7 +78,7 @@ def test_for_points_a_finish_on_twos_pays_as_if_they_were_held():
     ],
 )
 def test_these_hands_win_at_once(hand, wins):
-    assert wins_at_once(tuple(hand.split())) == wins
+    assert bool(wins_at_once(tuple(hand.split()))) == wins
 
 
 @pytest.mark.parametrize(("scoring", "scores"), [("cards", (-13, -13, 26)), ("places", None)])

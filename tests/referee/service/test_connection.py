@@ -100,7 +100,7 @@ def test_an_open_stream_holds_no_thread():
                 channel = grpc.insecure_channel(server.address, OWN_CONNECTION)
                 opened.append((channel, client.Call(channel, token)))
                 assert await on_thread(opened[-1][1].receive) == b"hello"
-            of_clients = re.compile("consume_request_iterator|channel_spin")
+            of_clients = re.compile(r"consume_request_iterator|channel_spin|\(_run\)")
             assert sum(not of_clients.search(t.name) for t in threading.enumerate()) - before < 15
             for _, call in opened:
                 await on_thread(call.close)

@@ -69,11 +69,11 @@ def offline_environment() -> dict[str, str]:
 
 
 def offline_command(argv: Sequence[str]) -> list[str]:
-    """Return a build command that works from the shared caches. npm rewrites its cache's index even
-    to read it, so each build gets its own copy of that.
+    """Return a build command that works from the shared caches. npm changes its cache even to
+    read it, so each build gets its own copy of the index, and its own links to the packages.
     """
     shared, own = f"{INSIDE}/npm/_cacache", "/tmp/npm/_cacache"
-    copy = f"mkdir -p {own} && cp -r {shared}/index-* {own} && ln -s {shared}/content-* {own}"
+    copy = f"mkdir -p {own} && cp -r {shared}/index-* {own} && cp -rs {shared}/content-* {own}"
     return ["sh", "-c", f'if [ -d {shared} ]; then {copy}; fi; exec "$@"', "sh", *argv]
 
 
