@@ -20,7 +20,7 @@ test: .venv/.test
 	$(BIN)/pytest $(QUICK)
 
 test-all: test
-	$(BIN)/pytest -n 3 --dist loadfile -m '($(HEAVY)) and not wine'
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -m '($(HEAVY)) and not wine'
 
 test-windows: .venv/.test
 	scripts/wine-python

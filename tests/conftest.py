@@ -12,6 +12,9 @@ def pytest_configure(config):
         os.environ.pop(name, None)
     # Tests run side by side, and NumPy's threads spin while they wait for a core.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # The tests' bots are built far more often than they are run for long.
+    os.environ["CXXFLAGS"] = "-O0"
+    os.environ["MAVEN_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     os.environ["CROUPIER_KERNELS"] = str(config.rootpath / "out" / "kernels")
     for package in ("proto", "clients/python/croupier_bot", "referee", "tournaments"):
         compileall.compile_dir(config.rootpath / package, quiet=2)

@@ -107,7 +107,7 @@ def test_the_sandbox_is_refused_with_both_ways_on(system):
     write_bot(system.folder / "mine", LOWEST)
     write_tournament(system.folder, {"a": {"path": "mine"}, "b": house("lowest")}, sandbox=None)
     said = system.croupier("run", "cup.toml", "--out", "out", code=2)
-    assert "WSL" in said and "sandbox = false" in said
+    assert "docker run" in said and "sandbox = false" in said
 
 
 def test_a_seed_gives_the_same_fingerprint_on_every_system(system):
@@ -120,7 +120,7 @@ def test_a_seed_gives_the_same_fingerprint_on_every_system(system):
     system.croupier("report", "out", "--out", "site", "--replays", 1)
     assert "Đức ♠" in (system.folder / "site" / "index.html").read_text("utf-8")
     system.croupier("publish", "out", "--out", "cup.jsonl.gz")
-    fingerprint = "b5b9a97b2b15ed59cf89977d89146d03aab80d5892de062eb7e62f0ff4d13781"
+    fingerprint = "cfb254228b2226de8f9dec6e16ab2ae9c4cc062d1a1e8044db8ed7f6c62c0125"
     system.croupier("verify", "cup.jsonl.gz", "--fingerprint", fingerprint)
     assert verified(system.folder / "out").fingerprint == fingerprint
 

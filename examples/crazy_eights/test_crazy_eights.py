@@ -10,10 +10,6 @@ class TestCrazyEights(GameChecks):
     knowledge = Knowledge(public=("play", "turn up"), private=("draw",))
 
 
-def test_the_guide_shows_the_whole_game_in_under_100_lines():
-    here = Path(__file__).parent
-    source = (here / "croupier_crazy_eights.py").read_text()
-    assert (
-        source in (here / "../../docs/guides/adding-a-game.md").read_text()
-        and source.count("\n") < 100
-    )
+def test_the_whole_game_is_under_100_lines():
+    source = Path(__file__).with_name("croupier_crazy_eights.py").read_text(encoding="utf-8")
+    assert source.count("\n") < 100

@@ -25,6 +25,8 @@ def built_starter(language, tmp_path_factory):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (shared / language).exists():
             croupier("new", language, shared / language)
-            assert "is sound" in croupier("check", shared / language, "--game", "thirteen").stdout
+            without_optimising(shared / language)
+            said = croupier("check", shared / language, "--game", "thirteen", "--no-sandbox")
+            assert "is sound" in said.stdout
     copy = tmp_path_factory.mktemp(language) / "bot"
     return shutil.copytree(shared / language, copy, symlinks=True)

@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from tests.clients.building import WITH_CLIENTS, built_starter
+from tests.clients.building import WITH_CLIENTS, built_starter, without_optimising
 from tests.support import croupier, export, faults_by_bot, has_toolchain, house, need, play
 from tournaments.bots.starters import clients_folder
 from tournaments.bots.toolchains import environment
@@ -34,6 +34,7 @@ TABLES = {
 def write(language, kind, folder):
     option = ["--search"] if kind == "search" else ["--game", TABLES[kind]["game"]]
     croupier("new", language, folder, *option)
+    without_optimising(folder)
     return folder
 
 

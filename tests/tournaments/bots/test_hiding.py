@@ -107,9 +107,9 @@ def test_with_no_sandbox_to_be_had_both_ways_on_are_given(tmp_path):
 
     file = write_tournament(tmp_path, bots, sandbox=False)
     croupier("run", file, "--out", tmp_path / "out", env=env)
-    assert "sandbox = false" in croupier("verify", tmp_path / "out").stdout
+    assert "off. The host trusted" in croupier("verify", tmp_path / "out").stdout
     croupier("report", tmp_path / "out", "--out", tmp_path / "site")
-    assert "sandbox = false" in (tmp_path / "site" / "index.html").read_text()
+    assert "off. The host trusted" in (tmp_path / "site" / "index.html").read_text()
 
     file = write_tournament(tmp_path, bots, sandbox=None, rounds=3)
     croupier("run", file, "--out", tmp_path / "out", env=env)  # It goes on as it began.

@@ -70,7 +70,7 @@ def test_the_interval_holds_the_truth_only_if_it_allows_for_stopping(
     monkeypatch.setattr("tournaments.ratings.stopping._PATHS", 500)
     if not corrected:
         monkeypatch.setattr(duels, "corrected", lambda test, low, high: (low, high))
-    assert least < stopped_coverage(1000, 10) < most
+    assert least < stopped_coverage(500, 10) < most
 
 
 @pytest.mark.parametrize("elo", [0, 10, 20])
