@@ -1,11 +1,12 @@
 # Put your domain below, edit contest/contest.toml, and run this here: docker compose up -d --build
 name: croupier
+x-address: &address https://club.example
 
 services:
   caddy:
-    image: ${CADDY_IMAGE:-caddy:2}
+    image: caddy:2
     environment:
-      DOMAIN: ${DOMAIN:-club.example}
+      DOMAIN: *address
     ports: ["80:80", "443:443"]
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
@@ -18,9 +19,8 @@ services:
       context: ..
       dockerfile: deploy/Containerfile
     # None of its ports is published, so the only network that it trusts is the one to Caddy.
-    command: >-
-      serve /work/contest.toml --out /club --host 0.0.0.0 --bots-port 8001
-      --behind-proxy --trusted-network
+    command: [serve, /work/contest.toml, --out=/club, --public-url, *address, --behind-proxy,
+      --bots-port=8001, --host=0.0.0.0, --trusted-network]
     volumes:
       - ./contest:/work:ro
       - club:/club

@@ -100,7 +100,7 @@ class Dialogue:
             answers = pb.PlayRequest.FromString(
                 (await self.connection.receive())[0]
             ).answers.answers
-            assert answers and all(answer.HasField("move") for answer in answers)
+            assert answers and all(answer.HasField("move") or answer.mix for answer in answers)
             self.mixes |= {answer.turn: dict(answer.mix) for answer in answers}
             self.notes |= {answer.turn: answer.note for answer in answers}
             messages.append(

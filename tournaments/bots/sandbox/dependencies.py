@@ -44,7 +44,7 @@ def _locations(root: str) -> dict[str, str]:
         "GOMODCACHE": f"{root}/go",
         "GOTOOLCHAIN": "local",  # Go would fetch a newer one for itself, which no sandbox can use.
         "CARGO_HOME": f"{root}/cargo",
-        "MAVEN_OPTS": f"-Dmaven.repo.local={root}/maven -XX:TieredStopAtLevel=1",  # It starts sooner.
+        "MAVEN_OPTS": f"-Dmaven.repo.local={root}/maven -XX:TieredStopAtLevel=1",  # A quick start.
         "npm_config_cache": f"{root}/npm",
     }
 
