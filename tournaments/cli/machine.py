@@ -27,7 +27,7 @@ def doctor() -> None:
         ("Clock", "gives back time spent waiting for a core" if fair else "wall time only"),
         (
             "Sandbox",
-            f"no: {problem}"
+            "no"
             if problem
             else "yes: files, network and processes are cut off, and system calls filtered",
         ),
@@ -40,6 +40,8 @@ def doctor() -> None:
         if is_root():
             rows.append(("User", "root: an ordinary account is safer for strangers' bots"))
     print(text.columns(rows, left=(0, 1)))
+    if problem:
+        print(f"\nThere is no sandbox, because {problem}")
     print("\nToolchains:")
     print(text.indent(text.columns(map(_toolchain, toolchains.LANGUAGES), left=(0, 1)), "  "))
 

@@ -7,8 +7,10 @@ from collections import Counter
 import pytest
 
 from tests.support import croupier, export, house, play, standings
+from tournaments.records.replaying import Excerpt
 from tournaments.records.rounds import MOST_IN_A_STAGE, rounds_of
 from tournaments.store.naming import open_shown
+from tournaments.web.drawing.scenes import replay_data
 
 FIVE = {
     name: house(kind)
@@ -85,3 +87,17 @@ def test_a_season_that_has_stopped_has_no_winner_yet(tmp_path):
     croupier("report", tmp_path / "out", "--out", site := tmp_path / "site", "--replays", 1)
     assert "top of the table so far" in words_of(site / "index.html")
     assert [page.name for page in site.glob("round-*")] == ["round-1.html"]
+
+
+def test_at_the_end_of_a_match_the_star_is_on_the_winner_of_the_match(tmp_path):
+    play(tmp_path, {name: house("random") for name in "ab"}, seats=2, rounds=20, games=3)
+    upsets = 0
+    with open_shown(tmp_path / "out") as store:
+        for match in range(1, 41):
+            games = store.match(match)
+            data = replay_data(Excerpt.of(store, match, 3), every_view=False)
+            last = data["parts"][data["views"]["all"][-1]]
+            (starred,) = (data["parts"][index] for index in last["winners"])
+            assert sum(game.places[starred] == 1 for game in games) >= 2
+            upsets += games[-1].places[starred] != 1
+    assert upsets
