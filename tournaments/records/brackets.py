@@ -24,7 +24,7 @@ def points_in_words(points: float, measure: Measure) -> str:
     """Write what a bot has won at one table."""
     if not measure.unit:
         return f"{points:,.1f}".removesuffix(".0")
-    figure = f"{points:+z,.{int(abs(points) < 100)}f}".removesuffix(".0")
+    figure = f"{points:+z,.{int(abs(points) < 10)}f}".removesuffix(".0")
     return f"{figure} {measure.unit}"
 
 
