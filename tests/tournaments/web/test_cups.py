@@ -15,8 +15,9 @@ STAGES = [{"schedule": "swiss", "rounds": 2, "advance": 4}, {"schedule": "knocko
 
 
 def test_a_final_in_stages_has_a_winner_and_a_bracket_to_reveal(page, tmp_path):
-    with served(tmp_path, stages=STAGES, rounds=None, games=2) as contest:
-        contest.submit(contest.invite("Ana"), bot_zip())
+    """A final has no seed, so only a sole entrant is sure not to tie."""
+    bots = {name: house(name) for name in ("planner", "shedder", "lowest", "random")}
+    with served(tmp_path, bots=bots, stages=STAGES, rounds=None, games=2) as contest:
         contest.submit(contest.invite("Bo"), bot_zip("len(turn.moves) - 1"))
         contest.host("close")
         sign_in(page, re.search(r"http\S+", contest.host("host").stdout)[0])

@@ -69,11 +69,15 @@ def offline_environment() -> dict[str, str]:
 
 
 def offline_command(argv: Sequence[str]) -> list[str]:
-    """Return a build command that works from the shared caches. npm changes its cache even to
-    read it, so each build gets its own copy of the index, and its own links to the packages.
+    """Return a build command that works from the shared caches.
+
+    npm rewrites its cache's index even to read it, so each build gets its own copy of that. Before
+    version 10, which Debian lacks, it changes the packages' modes too, so those are then copied.
     """
     shared, own = f"{INSIDE}/npm/_cacache", "/tmp/npm/_cacache"
-    copy = f"mkdir -p {own} && cp -r {shared}/index-* {own} && cp -rs {shared}/content-* {own}"
+    is_old = "[ -f package.json ] && npm --version | grep -q '^[0-9][.]'"
+    packages = f"if {is_old}; then take='cp -r'; else take='ln -s'; fi; $take {shared}/content-*"
+    copy = f"mkdir -p {own} && cp -r {shared}/index-* {own} && {packages} {own}"
     return ["sh", "-c", f'if [ -d {shared} ]; then {copy}; fi; exec "$@"', "sh", *argv]
 
 
