@@ -1,3 +1,3 @@
 """Croupier's protocol. Each major version is a sub-package, such as `croupier.v1`."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
