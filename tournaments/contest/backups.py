@@ -10,6 +10,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
 
 import trio
@@ -111,6 +112,12 @@ def automatic_backups(folder: Path) -> dict[Path, float]:
     return {each: calendar.timegm(time.strptime(each.name, _NAME)) for each in sorted(found)}
 
 
+@lru_cache(maxsize=10_000)
+def _size_of_backup(folder: Path) -> int:
+    """A backup never changes, and an open page of the host's asks for this every few seconds."""
+    return size_of(folder)
+
+
 class Backups:
     """Makes one whenever it is due, and deletes the oldest."""
 
@@ -131,7 +138,8 @@ class Backups:
             growth = (size - self._first_size) / seconds
         room, copies = shutil.disk_usage(self._folder).free - LEAST_FREE, 0
         if settings.backup_every:
-            room += sum(map(size_of, automatic_backups(self._folder))) - (copies := 2) * size
+            copies = 2
+            room += sum(map(_size_of_backup, automatic_backups(self._folder))) - copies * size
         return max(room, 0) / (growth * (1 + copies)) if growth > 0 else math.inf
 
     async def run(self) -> None:

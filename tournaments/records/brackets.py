@@ -47,13 +47,13 @@ def bracket(ties: Sequence[Tie], measure: Measure) -> list[DrawnRound]:
     return [
         DrawnRound(
             f"Stage {own[0].stage}: {own[0].title}" if has_several else own[0].title,
-            [_drawn(tie, measure) for tie in own],
+            [drawn_tie(tie, measure) for tie in own],
         )
         for own in rounds
     ]
 
 
-def _drawn(tie: Tie, measure: Measure) -> DrawnTie:
+def drawn_tie(tie: Tie, measure: Measure) -> DrawnTie:
     lines = [
         (bot, points_in_words(points, measure), place < tie.going_on)
         for place, (bot, points) in enumerate(zip(tie.bots, tie.points, strict=True))

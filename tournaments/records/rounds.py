@@ -13,7 +13,7 @@ from tournaments.ratings.ranking import Ranking
 from tournaments.ratings.rows import Standing
 from tournaments.ratings.tally import Tally
 from tournaments.ratings.wording import Measure
-from tournaments.records.brackets import DrawnTie, bracket, points_in_words
+from tournaments.records.brackets import DrawnTie, drawn_tie, points_in_words
 from tournaments.records.ranking import add_blocks, as_matches, counted_games, new_tally
 from tournaments.schedules.stages import Draw, StagedSchedule
 from tournaments.store.naming import ShownStore
@@ -146,10 +146,8 @@ class _Teller:
         if draw and draw.ties:
             ids = {name: bot for bot, name in enumerate(self._names)}
             for tie in draw.ties:
-                table = bracket([tie.shown(shown)], measure)[0].ties[0]
-                drawn.append(
-                    (table, tables.first_match.get(tuple(sorted(map(ids.__getitem__, tie.bots)))))
-                )
+                group = tuple(sorted(ids[bot] for bot in tie.bots))
+                drawn.append((drawn_tie(tie.shown(shown), measure), tables.first_match.get(group)))
             return drawn
         for group, points in tables.points.items():
             best_first = sorted(zip(group, points, strict=True), key=lambda each: -each[1])

@@ -95,12 +95,11 @@ async def seasons(request: Request) -> Response:
 
 def bracket(request: Request) -> Response:
     """The page has no status line, since that would name the winner too soon."""
-    if not (rounds := _finished(request).bracket):
+    result = _finished(request)
+    if not (rounds := result.bracket):
         raise HTTPException(404, "That final had no knock-out.")
     values = {"title": site_of(request).settings.title, "home": _find(request)[1], "root": "/"}
-    return HTMLResponse(
-        render("bracket", bracket=rounds, setup=_finished(request).setup, live=False, **values)
-    )
+    return HTMLResponse(render("bracket", bracket=rounds, setup=result.setup, live=False, **values))
 
 
 def one_round(request: Request) -> Response:
